@@ -1,0 +1,5 @@
+//! Proves that a reimplementation of a game's sound code does what the original did.
+
+pub mod audio;
+pub mod engine;
+pub mod trace;

@@ -1,0 +1,159 @@
+//! What happens in a run. `docs/trace-format.md` gives the stored form.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// A system's clock as an exact ratio: `.0` cycles take `.1` seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Clock(pub u64, pub u64);
+
+impl Clock {
+    /// For people to read; nothing that feeds a trace uses it.
+    pub fn seconds(self, cycles: u64) -> f64 {
+        cycles as f64 * self.1 as f64 / self.0 as f64
+    }
+
+    /// The whole cycles in `time`.
+    pub fn cycles(self, time: std::time::Duration) -> u64 {
+        (time.as_nanos() * u128::from(self.0) / (u128::from(self.1) * 1_000_000_000)) as u64
+    }
+}
+
+/// One line of a trace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    /// Whole cycles from the start. Only a foreign trace timed by frame may lack it.
+    pub t: Option<u64>,
+    /// The driver's frame, where it has frames.
+    pub frame: Option<u32>,
+    /// What happened.
+    pub body: Body,
+}
+
+impl Event {
+    /// An event at cycle `t`, in no frame.
+    pub fn at(t: u64, body: Body) -> Self {
+        Self { t: Some(t), frame: None, body }
+    }
+
+    /// The event's kind.
+    pub fn kind(&self) -> Kind {
+        match self.body {
+            Body::State(_) => Kind::State,
+            Body::Write(_) => Kind::Write,
+            Body::Toggle => Kind::Toggle,
+            Body::Mix(_) => Kind::Mix,
+            Body::Dac(_) => Kind::Dac,
+        }
+    }
+}
+
+/// What an event says, apart from when.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Body {
+    /// Fields of a track or channel changed.
+    State(State),
+    /// The driver wrote a sound register.
+    Write(Write),
+    /// A one-bit speaker flipped.
+    Toggle,
+    /// A software mixer produced a frame of samples.
+    Mix(Mix),
+    /// Samples left a hardware FIFO.
+    Dac(Dac),
+}
+
+/// New values of some fields of one part of a driver. Every field is 0 until it is first set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct State {
+    /// The part, such as `player0.track3`.
+    pub unit: Arc<str>,
+    /// Field names and their new values.
+    pub set: Vec<(Cow<'static, str>, i64)>,
+}
+
+/// A write to a sound register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Write {
+    /// The register's address.
+    pub addr: u32,
+    /// Bytes written: 1, 2 or 4.
+    pub size: u8,
+    /// The value, with no bits beyond `size`.
+    pub value: u32,
+    /// The address of the writing instruction. Reported, never compared.
+    pub pc: Option<u32>,
+}
+
+/// One frame of a software mixer's output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mix {
+    /// Signed bytes.
+    pub left: Vec<u8>,
+    /// Signed bytes, as many as `left`.
+    pub right: Vec<u8>,
+    /// Cycles a sample.
+    pub period: u32,
+}
+
+/// Evenly spaced samples that left a FIFO. The event is stamped at or after the last of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dac {
+    /// Which FIFO.
+    pub fifo: Fifo,
+    /// The cycle of the first sample.
+    pub start: u64,
+    /// Cycles from one sample to the next.
+    pub period: u32,
+    /// Signed bytes.
+    pub samples: Vec<u8>,
+}
+
+/// One of the GBA's two sample queues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fifo {
+    /// 0x0400_00A0.
+    A,
+    /// 0x0400_00A4.
+    B,
+}
+
+/// The kinds of event, causes ahead of their effects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// See [`State`].
+    State,
+    /// See [`Write`].
+    Write,
+    /// See [`Body::Toggle`].
+    Toggle,
+    /// See [`Mix`].
+    Mix,
+    /// See [`Dac`].
+    Dac,
+}
+
+impl Kind {
+    /// Every kind, in order.
+    pub const ALL: [Self; 5] = [Self::State, Self::Write, Self::Toggle, Self::Mix, Self::Dac];
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl FromStr for Kind {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::deserialize(serde::de::value::StrDeserializer::new(&name.trim().to_lowercase()))
+    }
+}

@@ -2,4 +2,7 @@
 
 pub mod audio;
 pub mod engine;
+mod error;
 pub mod trace;
+
+pub use error::{Error, Result};

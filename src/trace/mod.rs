@@ -1,5 +1,41 @@
 //! Events, their storage, and their comparison.
+//!
+//! A trace is a [`Header`] and a stream of [`Event`]s. Engines and stored files are both a
+//! [`Source`], so [`diff`] compares any two, in constant memory.
+//!
+//! ```
+//! use earwitness::trace::{Difference, Plain, Reader, Rules, diff};
+//!
+//! let trace = |second_toggle: u64| {
+//!     let text = format!(
+//!         r#"{{"earwitness":1,"system":"apple2","timing":"cycle"}}
+//!            {{"kind":"toggle","t":10}}
+//!            {{"kind":"toggle","t":{second_toggle}}}"#
+//!     );
+//!     Reader::new("example", std::io::Cursor::new(text))
+//! };
+//! let comparison = diff(&mut trace(20)?, &mut trace(21)?, &Rules::default(), &Plain)?;
+//! assert_eq!(comparison.divergence.unwrap().difference, Difference::Timing);
+//! # Ok::<(), earwitness::Error>(())
+//! ```
 
+mod diff;
 mod event;
+mod header;
+mod ledger;
+mod legend;
+mod line;
+mod reader;
+mod source;
+mod writer;
 
+pub use diff::{
+    Afterwards, Comparison, Difference, Divergence, FieldDifference, Rules, Sighting, diff,
+};
 pub use event::{Body, Clock, Dac, Event, Fifo, Kind, Mix, State, Write};
+pub use header::{EngineKind, Header, Input, Reference, Timing};
+pub use ledger::{Cell, Ledger};
+pub use legend::{Legend, Origin, Plain, Register, Subject};
+pub use reader::Reader;
+pub use source::{End, Source};
+pub use writer::{Encoding, write};

@@ -1,0 +1,230 @@
+//! Turns a mismatch into words, with the names that a system's legend gives.
+
+use std::fmt::Write as _;
+
+use super::{Afterwards, Difference, Divergence, FieldDifference, Sighting};
+use crate::trace::{Body, Clock, End, Event, Kind, Ledger, Legend, State, Subject, Write};
+
+/// Samples shown from the first that differs.
+const SAMPLES_SHOWN: usize = 6;
+
+pub(super) struct Explainer<'a> {
+    pub clock: Option<Clock>,
+    pub legend: &'a dyn Legend,
+}
+
+/// Where two sample events first differ: the lane (0 is left, or a FIFO's only one) and index.
+type Spot = (usize, usize);
+
+impl Explainer<'_> {
+    pub fn seconds(&self, t: Option<u64>) -> Option<f64> {
+        Some(self.clock?.seconds(t?))
+    }
+
+    fn at(&self, difference: Difference, frame: Option<u32>, t: Option<u64>) -> Divergence {
+        Divergence {
+            difference,
+            kind: None,
+            field: None,
+            summary: String::new(),
+            frame,
+            t,
+            seconds: self.seconds(t),
+            last_match: None,
+            reference: None,
+            candidate: None,
+            fields: Vec::new(),
+            origins: Vec::new(),
+            afterwards: Afterwards::default(),
+        }
+    }
+
+    /// Explains two events that do not match; one may be absent.
+    pub fn events(
+        &self,
+        difference: Difference,
+        [a, b]: [Option<&Event>; 2],
+        last_match: Option<&Event>,
+        ledger: &Ledger,
+    ) -> Divergence {
+        let blamed = if difference == Difference::Extra { b.or(a) } else { a.or(b) };
+        let Some(event) = blamed else { return self.at(difference, None, None) };
+        let pair = a.zip(b).filter(|_| difference == Difference::Value);
+        let spot = pair.and_then(|(a, b)| first_differing_sample(&a.body, &b.body));
+        let field = self.field(event, pair, spot);
+        let what = field.clone().unwrap_or_else(|| format!("a {}", event.kind()));
+        let summary = match difference {
+            Difference::Value => format!("value differs in {what}"),
+            Difference::Timing => format!("timing differs: {what} comes {}", lateness(a, b)),
+            Difference::Order => format!("order differs, from {what} on"),
+            Difference::Missing => format!("missing event: the candidate lacks {what}"),
+            Difference::Extra => format!("extra event: the reference lacks {what}"),
+            Difference::EndedEarly => ended_early(a.is_some()),
+        };
+        let subject = match &event.body {
+            Body::State(state) => Some(Subject::Unit(&state.unit)),
+            Body::Write(write) => Some(Subject::Write(write)),
+            Body::Mix(_) | Body::Dac(_) => Some(Subject::Samples),
+            Body::Toggle => None,
+        };
+        let frame = [a, b].into_iter().filter_map(|event| event?.frame).min();
+        Divergence {
+            kind: Some(event.kind()),
+            field,
+            summary,
+            last_match: last_match.map(|event| self.sight(event, None)),
+            reference: a.map(|event| self.sight(event, spot)),
+            candidate: b.map(|event| self.sight(event, spot)),
+            origins: subject.map(|it| self.legend.origins(it, ledger)).unwrap_or_default(),
+            ..self.at(difference, frame, event.t)
+        }
+    }
+
+    /// Explains a ledger that disagrees at the end of `frame`, by its earliest cause.
+    pub fn state(&self, frame: u32, stamps: [Option<u64>; 2], ledger: &Ledger) -> Divergence {
+        let mut cells: Vec<_> = ledger.differences().collect();
+        cells.sort_by_cached_key(|&(unit, cell)| (self.legend.rank(unit, &cell.name), unit, &cell.name));
+        let (unit, cell) = cells[0];
+        let event = |t, frame, value| {
+            let state = State { unit: unit.into(), set: vec![(cell.name.clone(), value)] };
+            Event { t, frame, body: Body::State(state) }
+        };
+        let a = event(stamps[0], Some(frame), cell.value);
+        let b = event(stamps[1], Some(frame), cell.candidate);
+        let agreed = if cell.frame == frame { cell.before } else { cell.value };
+        let last_match = frame.checked_sub(1).map(|frame| event(None, Some(frame), agreed));
+        let fields = cells.iter().map(|(unit, cell)| FieldDifference {
+            unit: (*unit).to_owned(),
+            field: cell.name.to_string(),
+            reference: cell.value,
+            candidate: cell.candidate,
+        });
+        Divergence {
+            fields: fields.collect(),
+            ..self.events(Difference::Value, [Some(&a), Some(&b)], last_match.as_ref(), ledger)
+        }
+    }
+
+    /// Explains two runs whose events agree but whose lengths do not.
+    pub fn lengths(&self, ends: [End; 2], candidate_is_shorter: bool) -> Divergence {
+        let end = ends[usize::from(candidate_is_shorter)];
+        let summary = ended_early(candidate_is_shorter);
+        Divergence { summary, ..self.at(Difference::EndedEarly, end.frame, end.t) }
+    }
+
+    /// Rewords a divergence whose real cause is that the candidate has no events of some kinds.
+    pub fn absent_kinds(divergence: &mut Divergence, absent: &[Kind], compared: &[Kind]) {
+        let names = |kinds: &[Kind], between| {
+            kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(between)
+        };
+        let rest: Vec<Kind> = compared.iter().copied().filter(|k| !absent.contains(k)).collect();
+        divergence.summary = format!("missing events: the candidate has no {}", names(absent, " or "));
+        if !rest.is_empty() {
+            let _ = write!(divergence.summary, " (--kinds {} compares the rest)", names(&rest, ","));
+        }
+        divergence.difference = Difference::Missing;
+        (divergence.field, divergence.candidate, divergence.last_match) = (None, None, None);
+        divergence.fields.clear();
+        divergence.origins.clear();
+    }
+
+    fn field(
+        &self,
+        event: &Event,
+        pair: Option<(&Event, &Event)>,
+        spot: Option<Spot>,
+    ) -> Option<String> {
+        match &event.body {
+            Body::Toggle => None,
+            Body::State(state) => Some(format!("{}.{}", state.unit, state.set.first()?.0)),
+            Body::Mix(_) => spot.map(|(lane, i)| format!("mix.{}[{i}]", ["left", "right"][lane])),
+            Body::Dac(_) => spot.map(|(_, i)| format!("dac.samples[{i}]")),
+            Body::Write(write) => {
+                let Some(register) = self.legend.register(write) else {
+                    return Some(format!("register {:#x}", write.addr));
+                };
+                let other = match pair {
+                    Some((_, Event { body: Body::Write(other), .. })) => self.legend.register(other),
+                    _ => None,
+                };
+                let differing = other.filter(|other| other.name == register.name).and_then(|other| {
+                    register.fields.iter().find(|field| !other.fields.contains(field)).copied()
+                });
+                Some(match differing {
+                    Some((field, _)) => format!("{}.{field}", register.name),
+                    None => register.name,
+                })
+            }
+        }
+    }
+
+    fn sight(&self, event: &Event, spot: Option<Spot>) -> Sighting {
+        let excerpt = |lanes: [&[u8]; 2]| match spot {
+            Some((lane, index)) => {
+                let shown = lanes[lane].iter().skip(index).take(SAMPLES_SHOWN);
+                shown.fold(format!(", from sample {index}:"), |text, &s| format!("{text} {}", s as i8))
+            }
+            None => String::new(),
+        };
+        let samples = |lanes: [&[u8]; 2], period| {
+            format!("{} samples {period} cycles apart{}", lanes[0].len(), excerpt(lanes))
+        };
+        let text = match &event.body {
+            Body::Toggle => "toggle".to_owned(),
+            Body::State(state) => state.set.iter().fold(state.unit.to_string(), |text, (name, value)| {
+                format!("{text} {name}={}", self.legend.spell(name, *value))
+            }),
+            Body::Write(write) => self.write_text(write),
+            Body::Mix(mix) => format!("mix of {}", samples([&mix.left, &mix.right], mix.period)),
+            Body::Dac(dac) => {
+                let samples = samples([&dac.samples, &[]], dac.period);
+                format!("FIFO {:?} from cycle {}: {samples}", dac.fifo, dac.start)
+            }
+        };
+        Sighting { text, event: event.clone() }
+    }
+
+    fn write_text(&self, write: &Write) -> String {
+        let value = format!("{:#0width$x}", write.value, width = 2 + 2 * usize::from(write.size));
+        let mut text = match self.legend.register(write) {
+            Some(register) => {
+                let start = format!("{} = {value}", register.name);
+                register.fields.iter().fold(start, |text, (name, v)| format!("{text} {name}={v}"))
+            }
+            None => format!("register {:#x} = {value}", write.addr),
+        };
+        if let Some(pc) = write.pc {
+            let _ = write!(text, ", written at {pc:#010x}");
+        }
+        text
+    }
+}
+
+fn ended_early(candidate_ended: bool) -> String {
+    let (short, long) =
+        if candidate_ended { ("candidate", "reference") } else { ("reference", "candidate") };
+    format!("ended early: the {short} stops while the {long} goes on")
+}
+
+/// How much later `b` is than `a`, in frames if those differ.
+fn lateness(a: Option<&Event>, b: Option<&Event>) -> String {
+    let stamps = |event: Option<&Event>| event.map_or((None, None), |e| (e.frame.map(u64::from), e.t));
+    let (unit, a, b) = match (stamps(a), stamps(b)) {
+        ((Some(a), _), (Some(b), _)) if a != b => ("frame", a, b),
+        ((_, a), (_, b)) => ("cycle", a.unwrap_or(0), b.unwrap_or(0)),
+    };
+    let plural = if a.abs_diff(b) == 1 { "" } else { "s" };
+    format!("{} {unit}{plural} {}", a.abs_diff(b), if b > a { "late" } else { "early" })
+}
+
+fn first_differing_sample(a: &Body, b: &Body) -> Option<Spot> {
+    let position = |a: &[u8], b: &[u8]| a.iter().zip(b).position(|(a, b)| a != b);
+    match (a, b) {
+        (Body::Mix(a), Body::Mix(b)) => {
+            let lanes = [position(&a.left, &b.left), position(&a.right, &b.right)];
+            (0..2).filter_map(|lane| Some((lane, lanes[lane]?))).min_by_key(|spot| spot.1)
+        }
+        (Body::Dac(a), Body::Dac(b)) => Some((0, position(&a.samples, &b.samples)?)),
+        _ => None,
+    }
+}

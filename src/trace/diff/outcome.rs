@@ -1,0 +1,117 @@
+//! What a comparison found, decoded and ready to report.
+
+use serde::Serialize;
+
+use crate::trace::{EngineKind, Event, Input, Kind, Origin, Reference, Timing};
+
+/// The result of comparing two sound traces with at least one event between them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    /// What the verdict rests on.
+    pub reference: Reference,
+    /// What was held to it.
+    pub candidate: EngineKind,
+    /// Whether cycles were compared, or only frames, order and values.
+    pub timing: Timing,
+    /// The kinds compared.
+    pub kinds: Vec<Kind>,
+    /// The reference's events of those kinds.
+    pub events: u64,
+    /// The notes that began, where either side counted them.
+    pub notes: Option<u64>,
+    /// The last frame compared.
+    pub frames: Option<u32>,
+    /// The length of the run.
+    pub seconds: Option<f64>,
+    /// The files behind the reference.
+    pub inputs: Vec<Input>,
+    /// Where the traces first part. `None` is the verdict "same".
+    pub divergence: Option<Divergence>,
+}
+
+/// How two traces part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Difference {
+    /// The events correspond, but say different things.
+    Value,
+    /// The same event comes at another time.
+    Timing,
+    /// The same events come in another order.
+    Order,
+    /// The candidate lacks an event.
+    Missing,
+    /// The candidate has an event too many.
+    Extra,
+    /// One trace stops while the other goes on.
+    EndedEarly,
+}
+
+/// The first point at which two traces part.
+#[derive(Clone, Debug, Serialize)]
+pub struct Divergence {
+    /// How.
+    pub difference: Difference,
+    /// In which kind of event; none if the traces only differ in length.
+    pub kind: Option<Kind>,
+    /// The register, field or sample concerned, such as `player0.track3.lfo_phase`.
+    pub field: Option<String>,
+    /// One sentence on what is wrong.
+    pub summary: String,
+    /// The frame.
+    pub frame: Option<u32>,
+    /// The cycle.
+    pub t: Option<u64>,
+    /// The time.
+    pub seconds: Option<f64>,
+    /// The last event of this kind on which the traces agreed.
+    pub last_match: Option<Sighting>,
+    /// What the reference has here.
+    pub reference: Option<Sighting>,
+    /// What the candidate has here.
+    pub candidate: Option<Sighting>,
+    /// All state fields that differ in this frame, causes first.
+    pub fields: Vec<FieldDifference>,
+    /// The tracks and song data behind it.
+    pub origins: Vec<Origin>,
+    /// What follows.
+    pub afterwards: Afterwards,
+}
+
+/// An event, and what it means.
+#[derive(Clone, Debug, Serialize)]
+pub struct Sighting {
+    /// With register and field names.
+    pub text: String,
+    /// As in the trace.
+    pub event: Event,
+}
+
+/// A state field on which the traces disagree.
+#[derive(Clone, Debug, Serialize)]
+pub struct FieldDifference {
+    /// The track or channel.
+    pub unit: String,
+    /// The field's name.
+    pub field: String,
+    /// Its value in the reference.
+    pub reference: i64,
+    /// Its value in the candidate.
+    pub candidate: i64,
+}
+
+/// The rest of two traces that have parted.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Afterwards {
+    /// For each kind that differs: in how many frames, or, without frames, in how many events.
+    pub differences: Vec<(Kind, u64)>,
+    /// Whether the traces agree again, from some event to their end.
+    pub rejoins: bool,
+    /// The frame from which they do.
+    pub rejoin_frame: Option<u32>,
+    /// The cycle from which they do.
+    pub rejoin_t: Option<u64>,
+    /// The least and greatest lateness of the candidate in cycles, over events that differ only
+    /// in time. Equal values are a constant offset; others are drift.
+    pub offset_cycles: Option<(i64, i64)>,
+}

@@ -1,0 +1,108 @@
+//! One of the two traces in a comparison, with a little lookahead.
+
+use std::collections::VecDeque;
+
+use crate::error::{Result, bail};
+use crate::trace::{End, Event, Header, Kind, Source};
+
+/// A busy MP2K frame has about 100 events.
+const MAX_EVENTS_PER_FRAME: usize = 100_000;
+
+pub(super) struct Side<'a> {
+    source: &'a mut dyn Source,
+    wanted: &'a [Kind],
+    batch: Vec<Event>,
+    /// Events of the wanted kinds, read but not yet compared.
+    queue: VecDeque<Event>,
+    /// The stamps of the latest event read, of any kind.
+    latest: End,
+    /// Events read so far, by kind.
+    counts: [u64; Kind::ALL.len()],
+    pub end: Option<End>,
+}
+
+impl<'a> Side<'a> {
+    pub fn new(source: &'a mut dyn Source, wanted: &'a [Kind]) -> Result<Self> {
+        let mut side = Self {
+            source,
+            wanted,
+            batch: Vec::new(),
+            queue: VecDeque::new(),
+            latest: End::default(),
+            counts: Default::default(),
+            end: None,
+        };
+        side.read_while(|side| side.counts.iter().all(|&count| count == 0))?;
+        Ok(side)
+    }
+
+    pub fn header(&self) -> &Header {
+        self.source.header()
+    }
+
+    pub fn count(&self, kind: Kind) -> u64 {
+        self.counts[kind as usize]
+    }
+
+    /// An empty trace counts as having frames: it can be compared either way.
+    pub fn has_frames(&self) -> bool {
+        self.latest.frame.is_some() || self.latest.t.is_none()
+    }
+
+    /// Whether nothing is left to compare.
+    pub fn is_spent(&self) -> bool {
+        self.end.is_some() && self.queue.is_empty()
+    }
+
+    fn read_while(&mut self, more: impl Fn(&Self) -> bool) -> Result<()> {
+        while self.end.is_none() && more(self) {
+            if self.queue.len() > MAX_EVENTS_PER_FRAME {
+                bail!("a frame has more than the limit of {MAX_EVENTS_PER_FRAME} events");
+            }
+            self.end = self.source.advance(&mut self.batch)?;
+            for event in self.batch.drain(..) {
+                self.latest = End { t: event.t, frame: event.frame, notes: None };
+                self.counts[event.kind() as usize] += 1;
+                if self.wanted.contains(&event.kind()) {
+                    self.queue.push_back(event);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The frame of the next event, looking no further than frame `limit`, since an engine
+    /// may run for ever without an event of the wanted kinds.
+    pub fn next_frame(&mut self, limit: Option<u32>) -> Result<Option<u32>> {
+        let within = |frame: Option<u32>| limit.is_none() || frame <= limit;
+        self.read_while(|side| side.queue.is_empty() && within(side.latest.frame))?;
+        Ok(self.queue.front().and_then(|event| event.frame).filter(|&frame| within(Some(frame))))
+    }
+
+    /// Moves the events of `frame` into `by_kind`.
+    pub fn take_frame(&mut self, frame: u32, by_kind: &mut [Vec<Event>]) -> Result<()> {
+        self.read_while(|side| side.latest.frame <= Some(frame))?;
+        by_kind.iter_mut().for_each(Vec::clear);
+        while let Some(event) = self.queue.pop_front_if(|event| event.frame <= Some(frame)) {
+            by_kind[event.kind() as usize].push(event);
+        }
+        Ok(())
+    }
+
+    /// The next `count` events, or as many as come by cycle `limit`.
+    pub fn upcoming(&mut self, count: usize, limit: Option<u64>) -> Result<&[Event]> {
+        let within = |t: Option<u64>| limit.is_none() || t <= limit;
+        self.read_while(|side| side.queue.len() < count && within(side.latest.t))?;
+        let events = &*self.queue.make_contiguous();
+        let events = &events[..count.min(events.len())];
+        Ok(&events[..events.partition_point(|event| within(event.t))])
+    }
+
+    pub fn skip(&mut self, count: usize) {
+        self.queue.drain(..count);
+    }
+
+    pub fn abandon(&mut self) -> Result<()> {
+        if self.end.is_none() { self.source.abandon() } else { Ok(()) }
+    }
+}

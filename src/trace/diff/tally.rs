@@ -1,0 +1,238 @@
+//! Keeps score of a comparison, kind by kind, and draws the conclusion.
+
+use super::align::{classify, matching, same_body};
+use super::explain::Explainer;
+use super::side::Side;
+use super::{Afterwards, Comparison, Difference, Divergence, Rules};
+use crate::error::{Result, bail};
+use crate::trace::{Body, Clock, End, Event, Kind, Ledger, Legend, Timing};
+
+/// An event that is missing from one frame and turns up this soon after is late, not missing.
+const LATE_FRAMES: u32 = 8;
+
+/// A frame and a cycle, which order moments.
+type Stamp = (Option<u32>, Option<u64>);
+
+#[derive(Default)]
+struct Tally {
+    first: Option<Divergence>,
+    last_match: Option<Event>,
+    differences: u64,
+    last_difference: Option<Stamp>,
+    offset_cycles: Option<(i64, i64)>,
+}
+
+pub(super) struct Tallies<'a> {
+    timing: Timing,
+    explainer: Explainer<'a>,
+    ledger: Ledger,
+    kinds: [Tally; Kind::ALL.len()],
+    /// The latest moment compared.
+    latest: Option<Stamp>,
+    /// The first moment after the latest difference of each kind.
+    after_difference: [Option<Stamp>; Kind::ALL.len()],
+}
+
+impl<'a> Tallies<'a> {
+    pub fn new(timing: Timing, clock: Option<Clock>, legend: &'a dyn Legend) -> Self {
+        Self {
+            timing,
+            explainer: Explainer { clock, legend },
+            ledger: Ledger::default(),
+            kinds: Default::default(),
+            latest: None,
+            after_difference: Default::default(),
+        }
+    }
+
+    /// Compares one frame's events, sorted by side and kind. `ended` marks a side that stopped
+    /// before this frame.
+    pub fn frame(
+        &mut self,
+        frame: u32,
+        [reference, candidate]: &mut [[Vec<Event>; Kind::ALL.len()]; 2],
+        ended: [bool; 2],
+    ) -> Result<()> {
+        let t = reference.iter().filter_map(|events| events.first()?.t).min();
+        self.arrive((Some(frame), t));
+        for (kind, (a, b)) in Kind::ALL.into_iter().zip(reference.iter_mut().zip(candidate)) {
+            if kind == Kind::State {
+                self.state(frame, a, b, ended)?;
+                continue;
+            }
+            let matched = matching(a, b, self.timing);
+            let tally = &mut self.kinds[kind as usize];
+            if matched == a.len() && matched == b.len() {
+                tally.last_match = a.pop().or(tally.last_match.take());
+                continue;
+            }
+            tally.last_match = a[..matched].last().cloned().or(tally.last_match.take());
+            let (a, b) = (&a[matched..], &b[matched..]);
+            let difference = classify(a, b, self.timing).0;
+            self.mismatch(kind, difference, [a.first(), b.first()], ended);
+        }
+        Ok(())
+    }
+
+    /// State is compared by where it stands at the end of the frame, so a port may set fields in
+    /// any order, or repeat them.
+    fn state(&mut self, frame: u32, a: &[Event], b: &[Event], ended: [bool; 2]) -> Result<()> {
+        for event in a {
+            let Body::State(state) = &event.body else { continue };
+            self.ledger.set_reference(state, frame)?;
+        }
+        for event in b {
+            let Body::State(state) = &event.body else { continue };
+            self.ledger.set_candidate(state)?;
+        }
+        let firsts = [a.first(), b.first()];
+        if !self.ledger.agrees() {
+            let tally = &mut self.kinds[Kind::State as usize];
+            if tally.first.is_none() && ended == [false; 2] {
+                let stamps = firsts.map(|event| event.and_then(|event| event.t));
+                tally.first = Some(self.explainer.state(frame, stamps, &self.ledger));
+            }
+            self.mismatch(Kind::State, Difference::Value, firsts, ended);
+        } else if let [Some(a), Some(b)] = firsts
+            && self.timing == Timing::Cycle
+            && a.t != b.t
+        {
+            self.mismatch(Kind::State, Difference::Timing, firsts, ended);
+        }
+        Ok(())
+    }
+
+    /// Compares the heads of two traces without frames. Returns how many events of each it used.
+    pub fn run(&mut self, a: &[Event], b: &[Event]) -> (usize, usize) {
+        let matched = matching(a, b, self.timing);
+        for event in &a[..matched] {
+            self.arrive((None, event.t));
+            self.kinds[event.kind() as usize].last_match = Some(event.clone());
+        }
+        let Some(event) = a.first().or(b.first()).filter(|_| matched == 0) else {
+            return (matched, matched);
+        };
+        self.arrive((None, event.t));
+        let (difference, skip_a, skip_b) = classify(a, b, self.timing);
+        let kind = if difference == Difference::Extra { b[0].kind() } else { event.kind() };
+        self.mismatch(kind, difference, [a.first(), b.first()], [a.is_empty(), b.is_empty()]);
+        (skip_a, skip_b)
+    }
+
+    fn arrive(&mut self, now: Stamp) {
+        self.latest = Some(now);
+        for after in &mut self.after_difference {
+            after.get_or_insert(now);
+        }
+    }
+
+    fn mismatch(
+        &mut self,
+        kind: Kind,
+        difference: Difference,
+        events: [Option<&Event>; 2],
+        ended: [bool; 2],
+    ) {
+        let tally = &mut self.kinds[kind as usize];
+        tally.differences += 1;
+        tally.last_difference = self.latest;
+        self.after_difference[kind as usize] = None;
+        if let (Difference::Timing, [Some(a), Some(b)]) = (difference, events) {
+            let offset = b.t.unwrap_or(0).wrapping_sub(a.t.unwrap_or(0)) as i64;
+            let (least, most) = tally.offset_cycles.unwrap_or((offset, offset));
+            tally.offset_cycles = Some((least.min(offset), most.max(offset)));
+        }
+        let Some(first) = &mut tally.first else {
+            let difference = if ended == [false; 2] { difference } else { Difference::EndedEarly };
+            let last_match = tally.last_match.as_ref();
+            tally.first = Some(self.explainer.events(difference, events, last_match, &self.ledger));
+            return;
+        };
+        if tally.differences == 2
+            && let Some(pair) = displaced(first, difference, events)
+        {
+            let Divergence { last_match, origins, .. } = first.clone();
+            let timing = self.explainer.events(Difference::Timing, pair, None, &self.ledger);
+            *first = Divergence { last_match, origins, ..timing };
+        }
+    }
+
+    pub fn conclude(
+        mut self,
+        [reference, candidate]: &[Side; 2],
+        wanted: &[Kind],
+        rules: &Rules,
+    ) -> Result<Comparison> {
+        let header = reference.header();
+        let has = |kind: &Kind| header.kinds.is_some() || reference.count(*kind) > 0;
+        let kinds: Vec<Kind> = wanted.iter().copied().filter(has).collect();
+        let events = kinds.iter().map(|&kind| reference.count(kind)).sum();
+        if events == 0 {
+            bail!("no events to compare: the reference has none of the kinds that can be compared");
+        }
+        let end = reference.end.unwrap_or_default();
+        let order = |d: &Divergence| (d.frame, d.t.filter(|_| d.frame.is_none()));
+        let firsts = kinds.iter().filter_map(|&kind| self.kinds[kind as usize].first.take());
+        let mut divergence = firsts.min_by_key(order);
+        if let Some(divergence) = &mut divergence {
+            divergence.afterwards = self.afterwards(&kinds);
+            let absent = kinds.iter().filter(|&&k| candidate.count(k) == 0 && reference.count(k) > 0);
+            let absent: Vec<Kind> = absent.copied().collect();
+            if divergence.kind.is_some_and(|kind| absent.contains(&kind)) {
+                Explainer::absent_kinds(divergence, &absent, &kinds);
+            }
+        }
+        // An unsealed trace does not say where it ends, only where its last event is.
+        if header.sealed
+            && let Some(other) = candidate.end.filter(|_| candidate.header().sealed)
+        {
+            let length = |end: End| end.frame.map(u64::from).or(end.t);
+            let (ours, theirs) = (length(end), length(other));
+            if theirs < ours || (theirs > ours && !rules.candidate_may_run_on) {
+                divergence.get_or_insert_with(|| self.explainer.lengths([end, other], theirs < ours));
+            }
+        }
+        Ok(Comparison {
+            reference: header.reference,
+            candidate: candidate.header().engine,
+            timing: self.timing,
+            kinds,
+            events,
+            notes: end.notes.or(candidate.end.and_then(|end| end.notes)),
+            frames: end.frame,
+            seconds: self.explainer.seconds(end.t),
+            inputs: header.inputs.clone(),
+            divergence,
+        })
+    }
+
+    fn afterwards(&self, kinds: &[Kind]) -> Afterwards {
+        let differing = kinds.iter().map(|&kind| (kind, &self.kinds[kind as usize]));
+        let differing: Vec<_> = differing.filter(|(_, tally)| tally.differences > 0).collect();
+        let last = differing.iter().max_by_key(|(_, tally)| tally.last_difference);
+        let rejoin = last.and_then(|&(kind, _)| self.after_difference[kind as usize]);
+        let offsets = differing.iter().filter_map(|(_, tally)| tally.offset_cycles);
+        Afterwards {
+            differences: differing.iter().map(|(kind, tally)| (*kind, tally.differences)).collect(),
+            rejoins: rejoin.is_some(),
+            rejoin_frame: rejoin.and_then(|stamp| stamp.0),
+            rejoin_t: rejoin.and_then(|stamp| stamp.1),
+            offset_cycles: offsets.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
+        }
+    }
+}
+
+/// If `first` was a missing or extra event and `events` hold its twin on the other side, the pair.
+fn displaced<'a>(
+    first: &'a Divergence,
+    difference: Difference,
+    events: [Option<&'a Event>; 2],
+) -> Option<[Option<&'a Event>; 2]> {
+    let (a, b) = match (first.difference, difference) {
+        (Difference::Missing, Difference::Extra) => (&first.reference.as_ref()?.event, events[1]?),
+        (Difference::Extra, Difference::Missing) => (events[0]?, &first.candidate.as_ref()?.event),
+        _ => return None,
+    };
+    let near = a.frame?.abs_diff(b.frame?) <= LATE_FRAMES;
+    (near && same_body(a, b)).then_some([Some(a), Some(b)])
+}

@@ -1,0 +1,70 @@
+//! How a system's names for registers, fields and song data reach the comparator.
+
+use serde::Serialize;
+
+use super::{Ledger, Write};
+
+/// A system's knowledge of its own traces. It shapes reports and never a verdict.
+pub trait Legend {
+    /// Decodes a write.
+    fn register(&self, _write: &Write) -> Option<Register> {
+        None
+    }
+
+    /// Orders state fields, causes ahead of their effects.
+    fn rank(&self, _unit: &str, _field: &str) -> usize {
+        0
+    }
+
+    /// Spells a state field's value.
+    fn spell(&self, _field: &str, value: i64) -> String {
+        value.to_string()
+    }
+
+    /// The tracks and song data behind a difference, given the reference's state at that moment.
+    fn origins(&self, _subject: Subject<'_>, _state: &Ledger) -> Vec<Origin> {
+        Vec::new()
+    }
+}
+
+/// The legend of a system that we know nothing about.
+pub struct Plain;
+
+impl Legend for Plain {}
+
+/// A decoded write.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Register {
+    /// The datasheet's name.
+    pub name: String,
+    /// The fields that the write covers.
+    pub fields: Vec<(&'static str, u32)>,
+}
+
+/// What differs.
+#[derive(Clone, Copy, Debug)]
+pub enum Subject<'a> {
+    /// A field of this unit.
+    Unit(&'a str),
+    /// This write.
+    Write(&'a Write),
+    /// Sampled sound.
+    Samples,
+}
+
+/// A track, and the song data that it ran last.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Origin {
+    /// The track's unit.
+    pub track: String,
+    /// The channel through which it acted.
+    pub channel: Option<String>,
+    /// The address of the first command.
+    pub address: u32,
+    /// That address, counted from the track's first byte, where the song data is at hand.
+    pub offset: Option<i64>,
+    /// The frame in which it ran.
+    pub frame: u32,
+    /// The commands, decoded, where the song data is at hand.
+    pub commands: Vec<String>,
+}

@@ -1,0 +1,180 @@
+//! One line of JSON to and from an event.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use serde::de::{MapAccess, Visitor};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Body, Dac, End, Event, Fifo, Kind, Mix, State, Write};
+use crate::error::{Error, Place, Result, bail};
+
+/// The last line of a sealed trace.
+#[derive(Debug, Serialize)]
+pub(super) struct Seal {
+    pub events: u64,
+    /// Of all the lines before this one, each ending in a line feed.
+    pub sha256: String,
+    #[serde(flatten)]
+    pub end: End,
+}
+
+pub(super) enum Line {
+    Event(Event),
+    Seal(Seal),
+}
+
+impl Serialize for Event {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("kind", &self.kind())?;
+        self.t.map(|t| map.serialize_entry("t", &t)).transpose()?;
+        self.frame.map(|frame| map.serialize_entry("frame", &frame)).transpose()?;
+        match &self.body {
+            Body::Toggle => {}
+            Body::State(state) => {
+                map.serialize_entry("unit", &*state.unit)?;
+                map.serialize_entry("set", &Fields(Cow::Borrowed(&state.set)))?;
+            }
+            Body::Write(write) => {
+                map.serialize_entry("addr", &write.addr)?;
+                map.serialize_entry("size", &write.size)?;
+                map.serialize_entry("value", &write.value)?;
+                write.pc.map(|pc| map.serialize_entry("pc", &pc)).transpose()?;
+            }
+            Body::Mix(mix) => {
+                map.serialize_entry("period", &mix.period)?;
+                map.serialize_entry("left", &BASE64_STANDARD.encode(&mix.left))?;
+                map.serialize_entry("right", &BASE64_STANDARD.encode(&mix.right))?;
+            }
+            Body::Dac(dac) => {
+                map.serialize_entry("fifo", &dac.fifo)?;
+                map.serialize_entry("start", &dac.start)?;
+                map.serialize_entry("period", &dac.period)?;
+                map.serialize_entry("samples", &BASE64_STANDARD.encode(&dac.samples))?;
+            }
+        }
+        map.end()
+    }
+}
+
+/// The `set` of a `state` event: a JSON object whose order is kept.
+struct Fields<'a>(Cow<'a, [(Cow<'static, str>, i64)]>);
+
+impl Serialize for Fields<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Fields<'static> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Fields(Cow::Owned(Vec::new())))
+    }
+}
+
+impl<'de> Visitor<'de> for Fields<'static> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object of whole numbers")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.to_mut().push(entry);
+        }
+        Ok(self)
+    }
+}
+
+/// Every member that a line can have. Others are ignored.
+#[derive(Deserialize)]
+#[serde(expecting = "an event")]
+struct Members {
+    kind: Option<Kind>,
+    t: Option<u64>,
+    frame: Option<u32>,
+    unit: Option<String>,
+    set: Option<Fields<'static>>,
+    addr: Option<u32>,
+    size: Option<u8>,
+    value: Option<u32>,
+    pc: Option<u32>,
+    period: Option<u32>,
+    left: Option<String>,
+    right: Option<String>,
+    fifo: Option<Fifo>,
+    start: Option<u64>,
+    samples: Option<String>,
+    events: Option<u64>,
+    sha256: Option<String>,
+    notes: Option<u64>,
+}
+
+/// Parses one line of JSON, with an error that gives the column and not serde's "line 1".
+pub(super) fn from_json<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<T> {
+    serde_json::from_slice(text).map_err(|error| {
+        if error.is_eof() {
+            return Error::new("the line is cut short");
+        }
+        Error::new(error.to_string().replace(" at line 1 column", " at column"))
+    })
+}
+
+fn required<T>(member: Option<T>, name: &str) -> Result<T> {
+    member.ok_or_else(|| Error::new(format!("`{name}` is missing")))
+}
+
+fn samples(member: Option<String>, name: &str) -> Result<Vec<u8>> {
+    let decoded = BASE64_STANDARD.decode(required(member, name)?);
+    decoded.map_err(Error::new).at(format_args!("`{name}` is not base64"))
+}
+
+impl Line {
+    pub fn parse(text: &[u8]) -> Result<Self> {
+        let line: Members = from_json(text)?;
+        let (t, frame) = (line.t, line.frame);
+        let Some(kind) = line.kind else {
+            let (Some(events), Some(sha256)) = (line.events, line.sha256) else {
+                bail!("`kind` is missing");
+            };
+            let end = End { t, frame, notes: line.notes };
+            return Ok(Self::Seal(Seal { events, sha256, end }));
+        };
+        let body = match kind {
+            Kind::Toggle => Body::Toggle,
+            Kind::State => Body::State(State {
+                unit: required(line.unit, "unit")?.into(),
+                set: required(line.set, "set")?.0.into_owned(),
+            }),
+            Kind::Write => {
+                let (size, value) = (required(line.size, "size")?, required(line.value, "value")?);
+                if !matches!(size, 1 | 2 | 4) {
+                    bail!("`size` is {size}, but must be 1, 2 or 4");
+                }
+                if u64::from(value) >> (8 * size) != 0 {
+                    bail!("`value` {value} does not fit `size` {size}");
+                }
+                Body::Write(Write { addr: required(line.addr, "addr")?, size, value, pc: line.pc })
+            }
+            Kind::Mix => {
+                let (left, right) = (samples(line.left, "left")?, samples(line.right, "right")?);
+                if left.len() != right.len() {
+                    bail!("`left` has {} samples, but `right` has {}", left.len(), right.len());
+                }
+                Body::Mix(Mix { left, right, period: required(line.period, "period")? })
+            }
+            Kind::Dac => Body::Dac(Dac {
+                fifo: required(line.fifo, "fifo")?,
+                start: required(line.start, "start")?,
+                period: required(line.period, "period")?,
+                samples: samples(line.samples, "samples")?,
+            }),
+        };
+        Ok(Self::Event(Event { t, frame, body }))
+    }
+}

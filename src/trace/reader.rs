@@ -1,0 +1,200 @@
+//! Reads a stored trace, ours or foreign, and notices damage.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use super::header::VERSION;
+use super::line::{Line, Seal, from_json};
+use super::{End, EngineKind, Event, Header, Reference, Source, Timing};
+use crate::error::{Error, Place, Result, bail};
+
+/// The longest line we write is a header of about 1 KiB, or a `mix` of about 2 KiB.
+const MAX_LINE_BYTES: u64 = 1 << 20;
+const EVENTS_PER_BATCH: usize = 64;
+const ZSTD_MAGIC: &[u8] = &[0x28, 0xB5, 0x2F, 0xFD];
+const BOM: &[u8] = "\u{FEFF}".as_bytes();
+
+/// A stored trace, plain or compressed.
+pub struct Reader {
+    lines: Lines,
+    header: Header,
+    events: u64,
+    /// The stamps of the latest event.
+    latest: End,
+}
+
+impl Reader {
+    /// Whether a file that begins with `start` looks like a trace.
+    pub fn recognises(start: &[u8]) -> bool {
+        let text = start.strip_prefix(BOM).unwrap_or(start);
+        start.starts_with(ZSTD_MAGIC) || text.trim_ascii_start().starts_with(b"{")
+    }
+
+    /// Opens the file at `path`.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::new(&path.display().to_string(), File::open(path).at(path.display())?)
+    }
+
+    /// Reads the header from `input`. Errors begin with `name`.
+    pub fn new(name: &str, input: impl Read + Send + 'static) -> Result<Self> {
+        let mut lines = Lines::new(name, input).at(name)?;
+        let header = read_header(&mut lines).at(name)?;
+        Ok(Self { lines, header, events: 0, latest: End::default() })
+    }
+
+    fn read_batch(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
+        for _ in 0..EVENTS_PER_BATCH {
+            let Some(text) = self.lines.next()? else {
+                if self.header.sealed {
+                    bail!("the trace is cut short: it is sealed, but its last line is missing");
+                }
+                return Ok(Some(self.latest));
+            };
+            match Line::parse(text)? {
+                Line::Seal(seal) => return self.check_seal(&seal).map(Some),
+                Line::Event(event) => {
+                    self.check_stamps(event.t, event.frame)?;
+                    if self.header.kinds.as_ref().is_some_and(|all| !all.contains(&event.kind())) {
+                        bail!("the header's `kinds` does not list `{}`", event.kind());
+                    }
+                    self.events += 1;
+                    events.push(event);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn check_stamps(&mut self, t: Option<u64>, frame: Option<u32>) -> Result<()> {
+        match self.header.timing {
+            Timing::Cycle if t.is_none() => bail!("`t` is missing, and the timing is `cycle`"),
+            Timing::Frame if frame.is_none() => {
+                bail!("`frame` is missing, and the timing is `frame`")
+            }
+            _ => {}
+        }
+        if self.events > 0 && frame.is_some() != self.latest.frame.is_some() {
+            bail!("only some events have a `frame`; give it on all or on none");
+        }
+        if frame < self.latest.frame {
+            bail!("`frame` goes backwards");
+        }
+        if self.header.timing == Timing::Cycle && t < self.latest.t {
+            bail!("`t` goes backwards");
+        }
+        self.latest = End { t: t.max(self.latest.t), frame, notes: None };
+        Ok(())
+    }
+
+    fn check_seal(&mut self, seal: &Seal) -> Result<End> {
+        if seal.events != self.events {
+            bail!("the trace is damaged: it has {} events, not {}", self.events, seal.events);
+        }
+        if !seal.sha256.eq_ignore_ascii_case(&self.lines.hash_of_earlier_lines()) {
+            bail!("the trace is damaged: its contents do not match its hash");
+        }
+        let End { t, frame, notes } = seal.end;
+        let end = End { t: t.or(self.latest.t), frame: frame.or(self.latest.frame), notes };
+        if end.t < self.latest.t || end.frame < self.latest.frame {
+            bail!("the trace is damaged: it ends before its last event");
+        }
+        if self.lines.next()?.is_some() {
+            bail!("the trace is damaged: it goes on after its seal");
+        }
+        Ok(end)
+    }
+}
+
+fn read_header(lines: &mut Lines) -> Result<Header> {
+    let Some(text) = lines.next()? else { bail!("the file is empty, so it is no trace") };
+    let members: serde_json::Value = from_json(text).at("not a trace: the first line is not JSON")?;
+    match members["earwitness"].as_u64() {
+        None => bail!("not a trace: the first line lacks `\"earwitness\": {VERSION}`"),
+        Some(version) if version != u64::from(VERSION) => {
+            bail!("trace format {version} is unknown; this release reads format {VERSION}")
+        }
+        Some(_) => {}
+    }
+    let mut header: Header = from_json(text).at("header")?;
+    if header.clock.is_some_and(|clock| clock.0 == 0 || clock.1 == 0) {
+        bail!("header: `clock` must be a ratio of two positive numbers");
+    }
+    // Without a seal nothing vouches for the header, so a verdict must not repeat its claims.
+    if !header.sealed {
+        (header.engine, header.reference) = (EngineKind::Foreign, Reference::Foreign);
+    }
+    Ok(header)
+}
+
+impl Source for Reader {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
+        let result = self.read_batch(events);
+        result.at(format_args!("{}: line {}", self.lines.name, self.lines.number))
+    }
+
+    fn abandon(&mut self) -> Result<()> {
+        while self.advance(&mut Vec::new())?.is_none() {}
+        Ok(())
+    }
+}
+
+/// The lines that are not blank, trimmed, so that a checkout with CRLF or a BOM keeps its seal.
+struct Lines {
+    name: String,
+    input: Box<dyn BufRead + Send>,
+    number: u64,
+    text: Vec<u8>,
+    /// Of the lines before the current one.
+    hash: Sha256,
+}
+
+impl Lines {
+    fn new(name: &str, input: impl Read + Send + 'static) -> Result<Self> {
+        let mut input = BufReader::new(input);
+        let input: Box<dyn BufRead + Send> = if input.fill_buf()?.starts_with(ZSTD_MAGIC) {
+            Box::new(BufReader::new(zstd::Decoder::with_buffer(input)?))
+        } else {
+            Box::new(input)
+        };
+        Ok(Self { name: name.to_owned(), input, number: 0, text: Vec::new(), hash: Sha256::new() })
+    }
+
+    fn next(&mut self) -> Result<Option<&[u8]>> {
+        if !self.current().is_empty() {
+            self.hash.update(self.text.trim_ascii());
+            self.hash.update(b"\n");
+        }
+        loop {
+            self.text.clear();
+            let read = self.input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.text);
+            match read.map_err(|error| Error::new(error).at("the trace is damaged or unreadable"))? {
+                0 => return Ok(None),
+                _ => self.number += 1,
+            }
+            if self.text.len() as u64 == MAX_LINE_BYTES {
+                bail!("a line is longer than the limit of {MAX_LINE_BYTES} bytes");
+            }
+            if self.number == 1 && self.text.starts_with(BOM) {
+                self.text.drain(..BOM.len());
+            }
+            if !self.current().is_empty() {
+                return Ok(Some(self.current()));
+            }
+        }
+    }
+
+    fn current(&self) -> &[u8] {
+        self.text.trim_ascii()
+    }
+
+    fn hash_of_earlier_lines(&self) -> String {
+        hex::encode(self.hash.clone().finalize())
+    }
+}

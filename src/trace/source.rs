@@ -1,0 +1,36 @@
+//! Anything that yields a trace: an engine, or a stored file.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Event, Header};
+use crate::Result;
+
+/// Where a run stopped. It may lie past the last event.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct End {
+    /// The length of the run in cycles.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub t: Option<u64>,
+    /// The last frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<u32>,
+    /// How many notes began, where that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notes: Option<u64>,
+}
+
+/// A stream of events, in order of time.
+pub trait Source: Send {
+    /// Describes the stream.
+    fn header(&self) -> &Header;
+
+    /// Appends the next few events, and returns the end once none will follow.
+    /// It is not called again after that.
+    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>>;
+
+    /// Called when the rest of the stream is not needed. A stored trace reads on to its seal, so
+    /// that damage anywhere in it is an error.
+    fn abandon(&mut self) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! Stores a trace, sealed.
+
+use std::io::{self, BufWriter, Write};
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::line::Seal;
+use super::{Header, Kind, Source};
+use crate::Result;
+
+/// How the lines are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// `.jsonl`.
+    Plain,
+    /// `.jsonl.zst`.
+    Zstd,
+}
+
+/// Runs `source` to its end and writes its events, all or only those of `kinds`.
+/// Returns how many it wrote.
+pub fn write(
+    source: &mut dyn Source,
+    kinds: Option<&[Kind]>,
+    encoding: Encoding,
+    mut output: impl Write,
+) -> Result<u64> {
+    if encoding == Encoding::Plain {
+        return write_lines(source, kinds, &mut output);
+    }
+    let mut encoder = zstd::Encoder::new(output, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+    let events = write_lines(source, kinds, &mut encoder)?;
+    encoder.finish()?.flush()?;
+    Ok(events)
+}
+
+fn write_lines(
+    source: &mut dyn Source,
+    kinds: Option<&[Kind]>,
+    output: &mut dyn Write,
+) -> Result<u64> {
+    let wanted = |kind: &Kind| kinds.is_none_or(|kinds| kinds.contains(kind));
+    let mut header = Header { sealed: true, ..source.header().clone() };
+    header.kinds.iter_mut().for_each(|kinds| kinds.retain(wanted));
+
+    let mut lines = Lines { output: BufWriter::new(output), text: Vec::new(), hash: Sha256::new() };
+    lines.put(&header)?;
+    let (mut batch, mut events) = (Vec::new(), 0);
+    let end = loop {
+        let end = source.advance(&mut batch)?;
+        for event in batch.drain(..).filter(|event| wanted(&event.kind())) {
+            lines.put(&event)?;
+            events += 1;
+        }
+        if let Some(end) = end {
+            break end;
+        }
+    };
+    lines.put(&Seal { events, sha256: hex::encode(lines.hash.clone().finalize()), end })?;
+    lines.output.flush()?;
+    Ok(events)
+}
+
+struct Lines<'a> {
+    output: BufWriter<&'a mut dyn Write>,
+    text: Vec<u8>,
+    hash: Sha256,
+}
+
+impl Lines<'_> {
+    fn put(&mut self, line: &impl Serialize) -> io::Result<()> {
+        self.text.clear();
+        serde_json::to_writer(&mut self.text, line)?;
+        self.text.push(b'\n');
+        self.hash.update(&self.text);
+        self.output.write_all(&self.text)
+    }
+}

@@ -1,0 +1,3 @@
+//! Processors, each knowing the machine around it only as a bus trait.
+
+pub mod arm;

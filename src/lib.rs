@@ -3,4 +3,5 @@
 pub mod audio;
 pub mod cpu;
 pub mod engine;
+pub mod gba;
 pub mod trace;

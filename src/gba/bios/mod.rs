@@ -1,0 +1,168 @@
+//! A substitute for the BIOS, with the services that sound code calls. It needs no file.
+//!
+//! The exception handlers and the loops are guest `code`. The SWI handler calls `SERVICE`, where
+//! the machine steps in to do the arithmetic or to pick the loop.
+
+mod code;
+
+use super::Fault;
+use crate::cpu::arm::{Access, Bus, Core, LR, MODE_IRQ, MODE_SUPERVISOR, MODE_SYSTEM, SP, Width};
+
+/// The size of the BIOS region.
+pub const BYTES: u32 = 0x4000;
+/// The last opcode that the real BIOS fetches before it starts the cartridge.
+pub const LATCH_AFTER_BOOT: u32 = 0xE129_F000;
+
+/// Unverified: stands for the time of any one calculation, which really depends on its operands.
+const CALCULATION_CYCLES: u32 = 64;
+const SOUNDBIAS: u32 = 0x0400_0088;
+
+/// The word that contains `addr`.
+pub fn word(addr: u32) -> u32 {
+    code::CODE.get(addr as usize / 4).copied().unwrap_or(0)
+}
+
+/// The reset vector is left out, so that a call through a null pointer is a fault.
+pub fn is_code(addr: u32) -> bool {
+    (code::SWI_VECTOR..4 * code::CODE.len() as u32).contains(&addr)
+}
+
+/// Whether [`serve`] takes the place of the instruction at `addr`.
+pub fn is_service_entry(addr: u32) -> bool {
+    addr == code::SERVICE
+}
+
+/// Sets the three stacks, and leaves the CPU in System mode with interrupts unmasked.
+pub fn reset_stacks(cpu: &mut impl Core) {
+    for (mode, top) in
+        [(MODE_SUPERVISOR, 0x0300_7FE0), (MODE_IRQ, 0x0300_7FA0), (MODE_SYSTEM, 0x0300_7F00)]
+    {
+        cpu.set_cpsr(mode);
+        cpu.set_register(SP, top);
+    }
+}
+
+/// Performs or begins the service whose number is in r12, for the SWI at `caller`.
+pub fn serve(cpu: &mut impl Core, bus: &mut impl Bus, caller: u32) -> Result<(), Fault> {
+    let [r0, r1, r2] = [0, 1, 2].map(|n| cpu.register(n));
+    let by_zero = Fault::DivisionByZero { addr: caller };
+    let mut next = cpu.register(LR);
+    match cpu.register(12) as u8 {
+        0x01 => register_ram_reset(bus, r0),
+        0x02 => next = code::HALT,
+        0x04 => next = code::INTR_WAIT,
+        0x05 => next = code::VBLANK_INTR_WAIT,
+        0x06 => give(cpu, bus, &divide(r0, r1).ok_or(by_zero)?),
+        0x07 => give(cpu, bus, &divide(r1, r0).ok_or(by_zero)?),
+        0x08 => give(cpu, bus, &[(0, r0.isqrt())]),
+        0x0B if r2 & 1 << 26 == 0 => {
+            next = begin_copy(cpu, Width::Half, [code::COPY_HALFWORDS, code::FILL_HALFWORDS]);
+        }
+        0x0B => next = begin_copy(cpu, Width::Word, [code::COPY_WORDS, code::FILL_WORDS]),
+        0x0C => next = begin_copy(cpu, Width::Word, [code::COPY_BLOCKS, code::FILL_BLOCKS]),
+        0x19 => sound_bias(bus, r0 != 0),
+        0x1F => {
+            let rate = bus.read(r0.wrapping_add(4) & !3, Width::Word, Access::NonSequential);
+            give(cpu, bus, &[(0, midi_key_to_frequency(rate, r1 as u8, r2 as u8))]);
+        }
+        number => return Err(Fault::UnsupportedBiosCall { addr: caller, number }),
+    }
+    cpu.jump(bus, next);
+    Ok(())
+}
+
+/// The BIOS's MidiKey2Freq: `rate` x 2^((`key` + `fraction` / 256 - 180) / 12), in its arithmetic.
+pub fn midi_key_to_frequency(rate: u32, key: u8, fraction: u8) -> u32 {
+    /// round(2^(31 + n / 12))
+    const SEMITONES: [u32; 12] = [
+        0x8000_0000,
+        0x879C_7C97,
+        0x8FAC_D61E,
+        0x9837_F052,
+        0xA145_17CC,
+        0xAADC_0848,
+        0xB504_F334,
+        0xBFC8_86BB,
+        0xCB2F_F52A,
+        0xD744_FCCB,
+        0xE411_F03A,
+        0xF1A1_BF39,
+    ];
+    let scale = |key: u8| SEMITONES[usize::from(key % 12)] >> (14 - key / 12);
+    let high_product = |a: u32, b: u32| ((u64::from(a) * u64::from(b)) >> 32) as u32;
+    let (key, fraction) = if key > 178 { (178, 255) } else { (key, fraction) };
+    let between = high_product(scale(key + 1) - scale(key), u32::from(fraction) << 24);
+    high_product(rate, scale(key) + between)
+}
+
+/// Ends a calculation by setting its result registers.
+fn give(cpu: &mut impl Core, bus: &mut impl Bus, results: &[(usize, u32)]) {
+    bus.internal(CALCULATION_CYCLES);
+    for &(n, value) in results {
+        cpu.set_register(n, value);
+    }
+}
+
+/// Div: the quotient, the remainder and the quotient's magnitude. With a zero divisor the real
+/// routine ends only for -1, 0 and 1.
+fn divide(dividend: u32, divisor: u32) -> Option<[(usize, u32); 3]> {
+    let (dividend, divisor) = (dividend as i32, divisor as i32);
+    let (quotient, remainder) = match (dividend, divisor) {
+        (-1..=1, 0) => (dividend | 1, dividend),
+        (_, 0) => return None,
+        _ => (dividend.wrapping_div(divisor), dividend.wrapping_rem(divisor)),
+    };
+    Some([(0, quotient as u32), (1, remainder as u32), (3, quotient.unsigned_abs())])
+}
+
+/// CpuSet and CpuFastSet, whose r2 has a count in bits 0 to 20 and "fill" in bit 24. Returns where
+/// to go on. Both refuse to read the BIOS.
+fn begin_copy(cpu: &mut impl Core, unit: Width, [copy, fill]: [u32; 2]) -> u32 {
+    let control = cpu.register(2);
+    let bytes = (control & 0x1F_FFFF) * unit.bytes();
+    cpu.set_register(11, 0);
+    cpu.set_register(12, bytes);
+    if bytes == 0 || cpu.register(0) & 0x0E00_0000 == 0 {
+        cpu.register(LR)
+    } else if control & 1 << 24 == 0 {
+        copy
+    } else {
+        fill
+    }
+}
+
+/// Approximate: the real routine slides to the new level, in steps that avoid a click.
+fn sound_bias(bus: &mut impl Bus, raised: bool) {
+    let resolution = bus.read(SOUNDBIAS, Width::Half, Access::NonSequential) & 0xC000;
+    let level = if raised { 0x200 } else { 0 };
+    bus.write(SOUNDBIAS, Width::Half, Access::NonSequential, resolution | level);
+}
+
+/// Each bit of `flags` clears one RAM or group of registers.
+fn register_ram_reset(bus: &mut impl Bus, flags: u32) {
+    /// The flag's bit, the first address, the bytes, and the word to fill them with.
+    const SPANS: [(u32, u32, u32, u32); 13] = [
+        (0, 0x0200_0000, 0x4_0000, 0),
+        // The top of IWRAM holds the stacks.
+        (1, 0x0300_0000, 0x7E00, 0),
+        (2, 0x0500_0000, 0x400, 0),
+        (3, 0x0600_0000, 0x1_8000, 0),
+        (4, 0x0700_0000, 0x400, 0),
+        (5, 0x0400_0120, 0x40, 0),
+        (6, 0x0400_0060, 0x28, 0),
+        (6, SOUNDBIAS, 4, 0x200),
+        (6, 0x0400_0090, 0x10, 0),
+        (7, 0x0400_0004, 0x5C, 0),
+        (7, 0x0400_00B0, 0x60, 0),
+        // Clears IE and acknowledges all of IF.
+        (7, 0x0400_0200, 4, 0xFFFF_0000),
+        (7, 0x0400_0204, 8, 0),
+    ];
+    // DISPCNT is set to forced blank whatever the flags.
+    bus.write(0x0400_0000, Width::Half, Access::NonSequential, 0x80);
+    for (_, start, bytes, value) in SPANS.into_iter().filter(|span| flags >> span.0 & 1 != 0) {
+        for addr in (start..start + bytes).step_by(4) {
+            bus.write(addr, Width::Word, Access::Sequential, value);
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! The system bus: everything in the console but the CPU, and the clock.
+//!
+//! | Region | Holds | Cycles (8 or 16 bits, 32 bits) |
+//! |---|---|---|
+//! | 0x00 | BIOS, 16 KiB | 1, 1 |
+//! | 0x02 | EWRAM, 256 KiB | 3, 6 |
+//! | 0x03 | IWRAM, 32 KiB | 1, 1 |
+//! | 0x04 | I/O | 1, 1 |
+//! | 0x05, 0x06 | Palette, VRAM | 1, 2 |
+//! | 0x07 | OAM | 1, 1 |
+//! | 0x08 to 0x0D | Cartridge | By WAITCNT |
+//! | 0x0E, 0x0F | Save RAM, 32 KiB | By WAITCNT |
+//!
+//! The screen is taken to be blank, so video memory never makes the CPU wait.
+
+mod io;
+mod memory;
+mod schedule;
+mod waits;
+
+use super::dma::Dma;
+use super::irq::Interrupts;
+use super::sound::Sound;
+use super::timers::Timers;
+use super::video::{self, DisplayStatus};
+use super::{NEVER, Rom, bios};
+use crate::cpu::arm::{Access, Bus, Width};
+use memory::Memory;
+use waits::Waits;
+
+#[derive(Clone)]
+pub struct SystemBus {
+    now: u64,
+    /// The first cycle at which an event is due or DMA wants the bus.
+    next_event: u64,
+    /// The first cycle at which the core must hand control back.
+    attention_at: u64,
+    /// The cycle at which the present run ends.
+    stop_at: u64,
+    /// The next cycle at which the beam may raise an interrupt or start DMA.
+    video_edge: u64,
+    halted: bool,
+    dma_has_bus: bool,
+    /// The last opcode fetch, which gives both the open bus and the executing instruction.
+    fetched: (u32, Width),
+    /// The last word fetched from the BIOS, which is all that other code can read of it.
+    bios_latch: u32,
+    rom: Rom,
+    pub memory: Memory,
+    waits: Waits,
+    display: DisplayStatus,
+    interrupts: Interrupts,
+    timers: Timers,
+    dma: Dma,
+    pub sound: Sound,
+    /// I/O registers that do nothing here but hold a value.
+    inert: [u16; io::REGISTERS],
+}
+
+impl SystemBus {
+    pub fn new(rom: Rom) -> Self {
+        Self {
+            now: 0,
+            next_event: 0,
+            attention_at: 0,
+            stop_at: NEVER,
+            video_edge: video::next_vblank(0),
+            halted: false,
+            dma_has_bus: false,
+            fetched: (super::ROM_BASE, Width::Word),
+            bios_latch: bios::LATCH_AFTER_BOOT,
+            rom,
+            memory: Memory::new(),
+            waits: Waits::new(),
+            display: DisplayStatus::default(),
+            interrupts: Interrupts::RESET,
+            timers: Timers::RESET,
+            dma: Dma::new(),
+            sound: Sound::new(),
+            inert: [0; io::REGISTERS],
+        }
+    }
+
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// Whether `addr` holds something that could be code.
+    pub fn is_executable(&self, addr: u32) -> bool {
+        match addr >> 24 {
+            0x00 => bios::is_code(addr),
+            0x02 | 0x03 | 0x05..=0x07 => true,
+            0x08..=0x0D => self.rom.covers(addr),
+            _ => false,
+        }
+    }
+
+    /// Writes RAM or I/O without spending time or leaving an event.
+    pub fn poke(&mut self, addr: u32, width: Width, value: u32) {
+        let (addr, value) = (width.align(addr), value & width.mask());
+        if addr >> 24 == 0x04 {
+            self.write_io(addr, width, value);
+        } else {
+            self.memory.write(addr, width, value);
+        }
+    }
+
+    /// A read by the CPU or DMA.
+    #[inline]
+    fn load(&mut self, addr: u32, width: Width, access: Access) -> u32 {
+        self.now += self.waits.data_cycles(self.now, addr, width, access);
+        match addr >> 24 {
+            0x04 => self.read_io(addr, width),
+            _ => self.contents(addr, width).unwrap_or_else(|| self.read_unmapped(addr, width)),
+        }
+    }
+
+    /// A write by the CPU or DMA.
+    #[inline]
+    fn store(&mut self, addr: u32, width: Width, access: Access, value: u32) {
+        self.now += self.waits.data_cycles(self.now, addr, width, access);
+        if addr >> 24 == 0x04 {
+            self.trace_write(addr, width, value);
+            self.write_io(addr, width, value);
+        } else {
+            self.memory.write(addr, width, value);
+        }
+    }
+
+    /// What RAM or the cartridge holds at `addr`.
+    #[inline]
+    fn contents(&self, addr: u32, width: Width) -> Option<u32> {
+        match addr >> 24 {
+            0x08..=0x0D => Some(self.rom.read32(addr) & width.mask()),
+            _ => self.memory.read(addr, width),
+        }
+    }
+
+    #[cold]
+    fn read_unmapped(&self, addr: u32, width: Width) -> u32 {
+        let word = match (addr < bios::BYTES, self.fetched.0 < bios::BYTES) {
+            (true, true) => bios::word(addr),
+            (true, false) => self.bios_latch,
+            (false, _) => self.open_bus(),
+        };
+        lane(word, addr, width)
+    }
+
+    /// What nothing drives reads as the last opcode fetched. A Thumb fetch leaves both halves of
+    /// the bus the same, except in 32-bit memory.
+    fn open_bus(&self) -> u32 {
+        let (addr, width) = self.fetched;
+        let at = |addr, width| self.contents(addr, width).unwrap_or(self.bios_latch & width.mask());
+        match (width, addr >> 24) {
+            (Width::Word, _) | (_, 0x00 | 0x07) => at(addr & !3, Width::Word),
+            // IWRAM drives only the half that was asked for, and the other keeps the fetch before.
+            (_, 0x03) => (at(addr, width) | at(addr - 2, width) << 16).rotate_left(8 * (addr & 2)),
+            _ => at(addr, width) * 0x1_0001,
+        }
+    }
+
+    #[cold]
+    fn fetch_elsewhere(&mut self, addr: u32, width: Width) -> u32 {
+        if addr < bios::BYTES {
+            self.bios_latch = bios::word(addr);
+        }
+        self.read_unmapped(addr, width)
+    }
+}
+
+/// The part of a word on the bus that a narrower read of `addr` takes.
+fn lane(word: u32, addr: u32, width: Width) -> u32 {
+    word >> (8 * (addr & 3)) & width.mask()
+}
+
+impl Bus for SystemBus {
+    #[inline]
+    fn fetch(&mut self, addr: u32, width: Width, access: Access) -> u32 {
+        self.yield_to_dma();
+        self.fetched = (addr, width);
+        self.now += self.waits.fetch_cycles(self.now, addr, width, access);
+        if !self.is_executable(addr) {
+            // The PC may be about to run off the end, which the machine must see happen.
+            self.attention_at = 0;
+        }
+        self.contents(addr, width).unwrap_or_else(|| self.fetch_elsewhere(addr, width))
+    }
+
+    #[inline]
+    fn read(&mut self, addr: u32, width: Width, access: Access) -> u32 {
+        self.yield_to_dma();
+        self.load(addr, width, access)
+    }
+
+    #[inline]
+    fn write(&mut self, addr: u32, width: Width, access: Access, value: u32) {
+        self.yield_to_dma();
+        self.store(addr, width, access, value);
+    }
+
+    #[inline]
+    fn internal(&mut self, cycles: u32) {
+        let end = self.now + u64::from(cycles);
+        // Internal cycles need no bus, so they pass alongside any DMA that starts during them.
+        while self.next_event < end && self.now < end {
+            self.now = self.now.max(self.next_event);
+            self.yield_to_dma();
+        }
+        self.now = self.now.max(end);
+    }
+
+    #[inline]
+    fn needs_attention(&self) -> bool {
+        self.now >= self.attention_at
+    }
+}

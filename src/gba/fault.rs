@@ -1,0 +1,40 @@
+//! The ways in which guest code can fail to go on.
+
+/// Why a [`Machine`](super::Machine) cannot continue. A new call or boot may still be begun.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    /// The CPU met an opcode that ARMv4T does not define.
+    #[error("undefined instruction {opcode:#X} at {addr:#010X}")]
+    UndefinedInstruction {
+        /// Where the instruction is.
+        addr: u32,
+        /// The ARM word or Thumb halfword.
+        opcode: u32,
+    },
+    /// The PC left RAM, the cartridge's image and the BIOS's routines.
+    #[error("execution in unmapped memory at {addr:#010X}")]
+    UnmappedExecution {
+        /// The PC.
+        addr: u32,
+    },
+    /// The BIOS substitute lacks a service.
+    #[error("unsupported BIOS call {number:#04X} at {addr:#010X}")]
+    UnsupportedBiosCall {
+        /// Where the SWI is.
+        addr: u32,
+        /// The service.
+        number: u8,
+    },
+    /// A call on which the real BIOS never returns.
+    #[error("BIOS division by zero at {addr:#010X}")]
+    DivisionByZero {
+        /// Where the SWI is.
+        addr: u32,
+    },
+    /// The CPU halted with no interrupt both enabled and able to occur.
+    #[error("a halt that nothing can wake at {addr:#010X}")]
+    EndlessHalt {
+        /// The SWI that halted, or the instruction after a direct write to HALTCNT.
+        addr: u32,
+    },
+}

@@ -1,0 +1,161 @@
+//! The CPU joined to the bus, and the controls that a harness works.
+
+use super::bus::SystemBus;
+use super::{Fault, ROM_BASE, Rom, bios, video};
+use crate::cpu::arm::{Core, Exit, LR, PC, SP, Shim, Width};
+use crate::trace::Event;
+
+/// Where a call made by the harness returns to. It is unmapped, so it disturbs no memory.
+const RETURN_ADDRESS: u32 = 0x01FF_FFF0;
+const REGISTER_ARGUMENTS: usize = 4;
+
+/// Why a run ended without a [`Fault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The call returned.
+    Returned,
+    /// The given cycle was reached, or passed by the rest of an instruction or a DMA transfer.
+    Reached,
+    /// A branch reached the breakpoint, whose instruction has not yet executed.
+    Breakpoint,
+}
+
+/// A console with a cartridge in it. A clone is a snapshot.
+#[derive(Clone)]
+pub struct Machine {
+    cpu: Shim,
+    bus: SystemBus,
+    breakpoint: Option<u32>,
+    /// The address of the latest SWI, which a fault inside the BIOS is blamed on.
+    bios_caller: u32,
+}
+
+impl Machine {
+    /// The console as the BIOS leaves it, at cycle 0 of line 0, with nothing yet to run.
+    pub fn new(rom: Rom) -> Self {
+        let mut cpu = Shim::default();
+        bios::reset_stacks(&mut cpu);
+        Self { cpu, bus: SystemBus::new(rom), breakpoint: None, bios_caller: 0 }
+    }
+
+    /// Cycles since power-on.
+    pub fn now(&self) -> u64 {
+        self.bus.now()
+    }
+
+    /// The first cycle after now at which line 160 begins.
+    pub fn next_vblank(&self) -> u64 {
+        video::next_vblank(self.now())
+    }
+
+    /// Starts the cartridge from its entry point.
+    pub fn begin_boot(&mut self) {
+        self.begin_call(ROM_BASE, &[]);
+    }
+
+    /// Abandons whatever was running and calls `addr` (bit 0 selects Thumb) by the AAPCS, in System
+    /// mode on fresh stacks. The two fetches that fill the pipeline take their time at once.
+    pub fn begin_call(&mut self, addr: u32, args: &[u32]) {
+        self.bus.end_halt();
+        bios::reset_stacks(&mut self.cpu);
+        let (in_registers, on_stack) = args.split_at(args.len().min(REGISTER_ARGUMENTS));
+        for (n, &value) in in_registers.iter().enumerate() {
+            self.cpu.set_register(n, value);
+        }
+        for &value in on_stack.iter().rev() {
+            let sp = self.cpu.register(SP).wrapping_sub(4);
+            self.cpu.set_register(SP, sp);
+            self.bus.poke(sp, Width::Word, value);
+        }
+        self.cpu.set_register(LR, RETURN_ADDRESS | addr & 1);
+        self.cpu.jump(&mut self.bus, addr);
+    }
+
+    /// Makes [`run`](Self::run) stop whenever a branch lands on `addr`. Bit 0 is ignored.
+    pub fn set_breakpoint(&mut self, addr: Option<u32>) {
+        self.breakpoint = addr.map(|addr| addr & !1);
+    }
+
+    /// Runs the CPU until something stops it. Stopping and resuming moves no cycle.
+    pub fn run(&mut self, until_cycle: u64) -> Result<Stop, Fault> {
+        self.bus.stop_at(until_cycle);
+        loop {
+            self.bus.catch_up();
+            let pc = self.cpu.register(PC);
+            if pc == RETURN_ADDRESS {
+                return Ok(Stop::Returned);
+            }
+            if !self.bus.is_executable(pc) {
+                return Err(Fault::UnmappedExecution { addr: pc });
+            }
+            if self.now() >= until_cycle {
+                return Ok(Stop::Reached);
+            }
+            if self.bus.is_halted() {
+                if !self.bus.can_wake() {
+                    let addr = if pc < bios::BYTES { self.bios_caller } else { pc };
+                    return Err(Fault::EndlessHalt { addr });
+                }
+                self.bus.sleep(until_cycle);
+            } else if self.bus.signals_irq() && self.cpu.interrupt(&mut self.bus) {
+                // The handler's first instruction is looked at like any other.
+            } else if bios::is_service_entry(pc) {
+                bios::serve(&mut self.cpu, &mut self.bus, self.bios_caller)?;
+            } else if self.execute()? {
+                return Ok(Stop::Breakpoint);
+            }
+        }
+    }
+
+    /// Lets the hardware run with the CPU stopped. Interrupts are requested but not taken.
+    pub fn idle(&mut self, until_cycle: u64) {
+        self.bus.catch_up();
+        while self.now() < until_cycle {
+            self.bus.skip(until_cycle);
+        }
+    }
+
+    /// Register `n` (0 to 15) of the current mode; 15 is the next instruction's address.
+    pub fn register(&self, n: usize) -> u32 {
+        self.cpu.register(n)
+    }
+
+    /// Sets register `n` (0 to 14), say to give a call that has been begun a deeper stack.
+    pub fn set_register(&mut self, n: usize, value: u32) {
+        self.cpu.set_register(n, value);
+    }
+
+    /// Looks at EWRAM or IWRAM. `None` if the span is elsewhere or passes the end of its RAM.
+    pub fn peek(&self, addr: u32, len: usize) -> Option<&[u8]> {
+        self.bus.memory.work_ram(addr, len)
+    }
+
+    /// Writes `size` (1, 2 or 4) bytes to RAM or I/O, taking no time and leaving no event.
+    pub fn poke(&mut self, addr: u32, size: u8, value: u32) {
+        if let Some(width) = Width::from_bytes(size) {
+            self.bus.poke(addr, width, value);
+        }
+    }
+
+    /// Appends the `write` and `dac` events since the last call, in order of time.
+    ///
+    /// A write made by DMA has no `pc`. A run of FIFO samples ends where their spacing changes,
+    /// when it is a frame old, and at this call; it is stamped with that cycle.
+    pub fn take_events(&mut self, into: &mut Vec<Event>) {
+        self.bus.catch_up();
+        self.bus.sound.take_events(self.bus.now(), into);
+    }
+
+    /// Gives the core a turn, and says whether it ended at the breakpoint.
+    fn execute(&mut self) -> Result<bool, Fault> {
+        match self.cpu.run(&mut self.bus) {
+            Exit::Paused => self.bus.reschedule(),
+            Exit::Branched => return Ok(self.breakpoint == Some(self.cpu.register(PC))),
+            Exit::SoftwareInterrupt { addr } => self.bios_caller = addr,
+            Exit::Undefined { addr, opcode } => {
+                return Err(Fault::UndefinedInstruction { addr, opcode });
+            }
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,55 @@
+//! A Game Boy Advance without a screen, and the model of its sound output.
+//!
+//! [`Machine`] runs a cartridge's code and reports what it does to the sound hardware;
+//! [`SoundChip`] turns such reports, from any engine, into sound.
+//!
+//! ```
+//! use earwitness::gba::{FRAME_CYCLES, Machine, ROM_BASE, Rom, Stop};
+//!
+//! let code = [0x1840_u16, 0x4770]; // adds r0, r0, r1; bx lr
+//! let mut machine = Machine::new(Rom::new(code.map(u16::to_le_bytes).concat()));
+//! machine.begin_call(ROM_BASE | 1, &[40, 2]);
+//! assert_eq!(machine.run(FRAME_CYCLES), Ok(Stop::Returned));
+//! assert_eq!(machine.register(0), 42);
+//! ```
+
+mod bios;
+mod bus;
+mod dma;
+mod fault;
+mod irq;
+mod machine;
+mod rom;
+mod sound;
+mod timers;
+mod video;
+
+pub use bios::midi_key_to_frequency;
+pub use fault::Fault;
+pub use machine::{Machine, Stop};
+pub use rom::{ROM_BASE, ROM_LIMIT, Rom};
+pub use sound::{MIX_LATENCY_CYCLES, SoundChip, SoundRegisters};
+pub use video::{FRAME_CYCLES, LINE_CYCLES};
+
+use crate::trace::Clock;
+
+/// The system clock, 2^24 Hz.
+pub const CLOCK: Clock = Clock(1 << 24, 1);
+
+/// The cycle of an event that is not scheduled.
+const NEVER: u64 = u64::MAX;
+
+/// A write to a 16-bit I/O register, of one byte lane or both.
+#[derive(Clone, Copy)]
+struct Lanes {
+    /// Has no bits outside `mask`.
+    value: u16,
+    mask: u16,
+}
+
+impl Lanes {
+    /// What a register that held `old` holds after the write.
+    fn over(self, old: u16) -> u16 {
+        old & !self.mask | self.value
+    }
+}

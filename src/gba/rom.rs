@@ -1,0 +1,76 @@
+//! The cartridge's contents.
+
+use std::sync::Arc;
+
+/// Where the cartridge begins. It appears again at 0x0A00_0000 and 0x0C00_0000.
+pub const ROM_BASE: u32 = 0x0800_0000;
+/// The most bytes that a cartridge can address.
+pub const ROM_LIMIT: usize = 32 << 20;
+
+const HEADER_BYTES: usize = 0xC0;
+
+/// A cartridge image. Clones share its bytes.
+#[derive(Clone)]
+pub struct Rom(Arc<Vec<u8>>);
+
+impl Rom {
+    /// Takes an image. The guest cannot reach bytes beyond [`ROM_LIMIT`].
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self(Arc::new(bytes))
+    }
+
+    /// Whether a file begins with a cartridge header.
+    ///
+    /// That is an ARM branch at the entry and the fixed 0x96 at 0xB2, or either of them with the
+    /// start of the logo. Homebrew has no logo, and patched games often have a wrong complement.
+    pub fn is_cartridge(bytes: &[u8]) -> bool {
+        bytes.first_chunk::<HEADER_BYTES>().is_some_and(|header| {
+            let signs =
+                [header[3] == 0xEA, header[0xB2] == 0x96, header[4..8] == [0x24, 0xFF, 0xAE, 0x51]];
+            signs.into_iter().filter(|&sign| sign).count() >= 2
+        })
+    }
+
+    /// The whole image.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// The byte at any cartridge address.
+    #[inline]
+    pub fn read8(&self, addr: u32) -> u8 {
+        let offset = offset(addr);
+        // Address and data share pins, so past the end each halfword reads as its own index.
+        self.0.get(offset).copied().unwrap_or((offset >> 1 >> (8 * (offset & 1))) as u8)
+    }
+
+    /// The two bytes from `addr` on, which need not be aligned.
+    #[inline]
+    pub fn read16(&self, addr: u32) -> u16 {
+        u16::from_le_bytes(self.read(addr))
+    }
+
+    /// The four bytes from `addr` on, which need not be aligned.
+    #[inline]
+    pub fn read32(&self, addr: u32) -> u32 {
+        u32::from_le_bytes(self.read(addr))
+    }
+
+    /// Whether the image reaches as far as a cartridge address.
+    pub(super) fn covers(&self, addr: u32) -> bool {
+        offset(addr) < self.0.len()
+    }
+
+    #[inline]
+    fn read<const N: usize>(&self, addr: u32) -> [u8; N] {
+        let reachable = &self.0[..self.0.len().min(ROM_LIMIT)];
+        match reachable.get(offset(addr)..).and_then(<[u8]>::first_chunk) {
+            Some(bytes) => *bytes,
+            None => std::array::from_fn(|i| self.read8(addr.wrapping_add(i as u32))),
+        }
+    }
+}
+
+fn offset(addr: u32) -> usize {
+    addr as usize % ROM_LIMIT
+}

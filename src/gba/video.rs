@@ -1,0 +1,93 @@
+//! Scanline timing. Nothing is drawn, so the beam's position is a function of the cycle.
+
+use super::{Lanes, NEVER, irq};
+
+/// Cycles a scanline.
+pub const LINE_CYCLES: u64 = 1232;
+/// Cycles a frame, which makes 59.7275 frames a second.
+pub const FRAME_CYCLES: u64 = LINES * LINE_CYCLES;
+
+const LINES: u64 = 228;
+const VISIBLE_LINES: u64 = 160;
+/// Drawing ends at cycle 960 of a line, but the flag, the IRQ and DMA come later.
+const HBLANK_CYCLE: u64 = 1006;
+
+/// The first cycle after `t` at which line 160 begins.
+pub fn next_vblank(t: u64) -> u64 {
+    next(t, VISIBLE_LINES * LINE_CYCLES, FRAME_CYCLES)
+}
+
+/// VCOUNT, 0x0400_0006.
+pub fn line(t: u64) -> u64 {
+    t / LINE_CYCLES % LINES
+}
+
+/// Whether VBlank begins at `t`.
+pub fn starts_vblank(t: u64) -> bool {
+    starts_line(t, VISIBLE_LINES)
+}
+
+/// Whether the HBlank of a visible line, the only kind that starts DMA, begins at `t`.
+pub fn starts_visible_hblank(t: u64) -> bool {
+    starts_hblank(t) && line(t) < VISIBLE_LINES
+}
+
+fn starts_hblank(t: u64) -> bool {
+    t % LINE_CYCLES == HBLANK_CYCLE
+}
+
+fn starts_line(t: u64, line: u64) -> bool {
+    t % FRAME_CYCLES == line * LINE_CYCLES
+}
+
+/// The first cycle after `t` that is `phase` cycles into a `period`.
+fn next(t: u64, phase: u64, period: u64) -> u64 {
+    t.saturating_add(period - (t % period + period - phase) % period)
+}
+
+/// DISPSTAT, 0x0400_0004: `LLLL LLLL ..CH Vchv` (line to match; IRQ enables and flags of the line
+/// counter, HBlank and VBlank).
+#[derive(Clone, Copy, Default)]
+pub struct DisplayStatus(u16);
+
+impl DisplayStatus {
+    pub fn read(self, t: u64) -> u16 {
+        // The VBlank flag drops one line early.
+        let vblank = (VISIBLE_LINES..LINES - 1).contains(&line(t));
+        let hblank = t % LINE_CYCLES >= HBLANK_CYCLE;
+        let matched = line(t) == self.match_line();
+        self.0 | u16::from(vblank) | u16::from(hblank) << 1 | u16::from(matched) << 2
+    }
+
+    pub fn write(&mut self, lanes: Lanes) {
+        self.0 = lanes.over(self.0) & 0xFF38;
+    }
+
+    /// The interrupts that will come, as IF bits.
+    pub fn interrupt_sources(self) -> u16 {
+        let impossible = if self.match_line() < LINES { 0 } else { irq::VCOUNT };
+        self.0 >> 3 & 7 & !impossible
+    }
+
+    /// The interrupts raised at `t`, as IF bits.
+    pub fn interrupts_at(self, t: u64) -> u16 {
+        let edges = (u16::from(starts_vblank(t)) * irq::VBLANK)
+            | (u16::from(starts_hblank(t)) * irq::HBLANK)
+            | (u16::from(starts_line(t, self.match_line())) * irq::VCOUNT);
+        edges & self.interrupt_sources()
+    }
+
+    /// The first cycle after `t` at which the beam may raise an interrupt or start DMA.
+    pub fn next_edge(self, t: u64, hblank_dma: bool) -> u64 {
+        let sources = self.interrupt_sources();
+        let hblank =
+            (hblank_dma || sources & irq::HBLANK != 0).then(|| next(t, HBLANK_CYCLE, LINE_CYCLES));
+        let matched = (sources & irq::VCOUNT != 0)
+            .then(|| next(t, self.match_line() * LINE_CYCLES, FRAME_CYCLES));
+        next_vblank(t).min(hblank.unwrap_or(NEVER)).min(matched.unwrap_or(NEVER))
+    }
+
+    fn match_line(self) -> u64 {
+        u64::from(self.0 >> 8)
+    }
+}

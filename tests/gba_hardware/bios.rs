@@ -1,0 +1,146 @@
+//! The BIOS substitute's services.
+
+use earwitness::gba::{FRAME_CYCLES, Fault, LINE_CYCLES, Machine, Stop};
+
+use crate::support::{
+    CODE, DATA, DISPSTAT, EWRAM, NR52, SOUNDBIAS, TIMER0, call, count_interrupts, put, read16,
+    with_arm, with_thumb, words,
+};
+
+const FILL: u32 = 1 << 24;
+const WORDS: u32 = 1 << 26;
+
+fn calling(service: u8) -> Machine {
+    with_thumb(&[0xDF00 | u16::from(service)])
+}
+
+fn swi(service: u8, args: &[u32]) -> [u32; 4] {
+    call(&mut calling(service), CODE | 1, args)
+}
+
+fn outcome(service: u8, args: &[u32]) -> Result<Stop, Fault> {
+    let mut machine = calling(service);
+    machine.begin_call(CODE | 1, args);
+    machine.run(FRAME_CYCLES)
+}
+
+#[test]
+fn division_truncates_and_square_roots_round_down() {
+    let expected = [-3, -1, 0, 3].map(i32::cast_unsigned);
+    assert_eq!(swi(0x06, &[-7_i32 as u32, 2]), expected);
+    assert_eq!(swi(0x07, &[2, -7_i32 as u32]), expected);
+    assert_eq!(swi(0x06, &[1 << 31, u32::MAX]), [1 << 31, 0, 0, 1 << 31]);
+    assert_eq!(outcome(0x06, &[5, 0]), Err(Fault::DivisionByZero { addr: CODE }));
+    assert_eq!([99, 100, u32::MAX].map(|n| swi(0x08, &[n])[0]), [9, 10, 0xFFFF]);
+}
+
+#[test]
+fn cpu_set_copies_and_fills() {
+    let set = |service, source, control| {
+        let mut machine = calling(service);
+        put(&mut machine, EWRAM, &[0x2_0001, 0x4_0003, 5, 6, 7, 8, 9, 10, 11]);
+        call(&mut machine, CODE | 1, &[source, DATA, control]);
+        words::<9>(&machine, DATA)
+    };
+    assert_eq!(set(0x0B, EWRAM, 3)[..3], [0x2_0001, 3, 0]);
+    assert_eq!(set(0x0B, EWRAM, FILL | 3)[..3], [0x1_0001, 1, 0]);
+    assert_eq!(set(0x0B, EWRAM, WORDS | 2)[..3], [0x2_0001, 0x4_0003, 0]);
+    assert_eq!(set(0x0B, EWRAM, WORDS | FILL | 2)[..3], [0x2_0001, 0x2_0001, 0]);
+    // CpuFastSet rounds up to eight words.
+    assert_eq!(set(0x0C, EWRAM, 1), [0x2_0001, 0x4_0003, 5, 6, 7, 8, 9, 10, 0]);
+    assert_eq!(set(0x0C, EWRAM + 8, FILL | 8), [5, 5, 5, 5, 5, 5, 5, 5, 0]);
+    assert_eq!(set(0x0C, EWRAM, 0), [0; 9]);
+    assert_eq!(set(0x0B, 8, WORDS | 9), [0; 9], "the BIOS is not copied");
+}
+
+#[test]
+fn a_service_keeps_the_callers_registers() {
+    let mut machine = calling(0x0C);
+    machine.begin_call(CODE | 1, &[EWRAM, DATA, 8]);
+    (4..=12).for_each(|n| machine.set_register(n, n as u32));
+    assert_eq!(machine.run(FRAME_CYCLES), Ok(Stop::Returned));
+    assert!((4..=12).all(|n| machine.register(n) == n as u32));
+    assert_eq!(machine.register(13), 0x0300_7F00);
+}
+
+#[test]
+fn vblank_wait_ignores_an_old_flag_and_other_interrupts() {
+    let mut machine = calling(0x05);
+    count_interrupts(&mut machine, 1 | 8);
+    machine.poke(DISPSTAT, 2, 8);
+    machine.poke(TIMER0, 4, 0x00C0_1000);
+    machine.poke(0x0300_7FF8, 2, 1);
+    call(&mut machine, CODE | 1, &[]);
+    assert_eq!(machine.now() / LINE_CYCLES, 160);
+    assert_eq!(words(&machine, DATA), [4]);
+}
+
+#[test]
+fn interrupt_wait_can_accept_an_old_flag() {
+    let mut machine = calling(0x04);
+    machine.poke(0x0300_7FF8, 2, 0b101);
+    call(&mut machine, CODE | 1, &[0, 0b100]);
+    assert_eq!(words(&machine, 0x0300_7FF8), [0b001]);
+}
+
+#[test]
+fn halt_ends_at_the_first_interrupt_or_is_a_fault() {
+    let mut machine = calling(0x02);
+    count_interrupts(&mut machine, 2);
+    machine.poke(DISPSTAT, 2, 0x10);
+    call(&mut machine, CODE | 1, &[]);
+    assert!((1006..LINE_CYCLES).contains(&machine.now()));
+    assert_eq!(outcome(0x02, &[]), Err(Fault::EndlessHalt { addr: CODE }));
+}
+
+#[test]
+fn midi_key_to_frequency_halves_each_octave_below_key_180() {
+    let frequency = |key, fraction| {
+        let mut machine = calling(0x1F);
+        put(&mut machine, DATA, &[0, 1 << 30]);
+        call(&mut machine, CODE | 1, &[DATA, key, fraction])[0]
+    };
+    for key in 0..=178 {
+        let exact = (30.0 + (f64::from(key) - 180.0) / 12.0).exp2();
+        assert!((f64::from(frequency(key, 0)) - exact).abs() < 1.5, "key {key}");
+    }
+    assert_eq!(frequency(60, 128), frequency(60, 0).midpoint(frequency(61, 0)));
+    assert_eq!(frequency(255, 0), frequency(178, 255));
+}
+
+#[test]
+fn sound_bias_keeps_the_resolution() {
+    let mut machine = calling(0x19);
+    machine.poke(SOUNDBIAS, 2, 0x4100);
+    for (r0, bias) in [(0, 0x4000), (1, 0x4200)] {
+        call(&mut machine, CODE | 1, &[r0]);
+        assert_eq!(read16(&mut machine, SOUNDBIAS), bias);
+    }
+}
+
+#[test]
+fn register_ram_reset_clears_only_what_is_asked() {
+    let mut machine = calling(0x01);
+    for addr in [EWRAM + 0x3_FFFC, DATA, NR52] {
+        put(&mut machine, addr, &[0x80]);
+    }
+    call(&mut machine, CODE | 1, &[0x41]);
+    assert_eq!((words(&machine, EWRAM + 0x3_FFFC), words(&machine, DATA)), ([0], [0x80]));
+    assert_eq!([NR52, SOUNDBIAS].map(|addr| read16(&mut machine, addr)), [0, 0x200]);
+}
+
+#[test]
+fn the_bios_reads_as_its_last_fetch() {
+    let code = [
+        0xE591_2000, // ldr r2, [r1]
+        0xEF08_0000, // swi 0x080000
+        0xE591_3000, // ldr r3, [r1]
+    ];
+    assert_eq!(call(&mut with_arm(&code), CODE, &[0, 0x100])[2..], [0xE129_F000, 0xE3A0_2004]);
+}
+
+#[test]
+fn any_other_service_is_named() {
+    let fault = outcome(0x1A, &[]).unwrap_err();
+    assert_eq!(fault.to_string(), "unsupported BIOS call 0x1A at 0x03000000");
+}

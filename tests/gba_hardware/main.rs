@@ -1,0 +1,10 @@
+//! The CPU and the GBA, driven by small programs of our own.
+
+mod bios;
+mod bus;
+mod chip;
+mod cpu;
+mod devices;
+mod fifo;
+mod machine;
+mod support;

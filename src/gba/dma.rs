@@ -7,6 +7,8 @@ use crate::cpu::arm::Width;
 
 /// From a request to the channel taking the bus.
 const START_DELAY_CYCLES: u64 = 2;
+/// The same from a timer's overflow, by way of a FIFO. Evidence: `fifo_2` in alyosha-tas/gba-tests.
+const FIFO_START_DELAY_CYCLES: u64 = 3;
 const CHANNEL_BYTES: u32 = 12;
 const FIFO_WORDS: u32 = 4;
 
@@ -129,7 +131,9 @@ impl Channel {
 
     fn request(&mut self, t: u64, trigger: Trigger) {
         if self.awaits(trigger) {
-            self.start_at = self.start_at.min(t + START_DELAY_CYCLES);
+            let delay =
+                if self.feeds_fifo() { FIFO_START_DELAY_CYCLES } else { START_DELAY_CYCLES };
+            self.start_at = self.start_at.min(t + delay);
         }
     }
 }

@@ -155,6 +155,8 @@ impl SystemBus {
         let value = self.dma.latch(channel, read, unit.width);
         self.store(unit.destination, unit.width, Access::Sequential, value);
         self.catch_up();
-        self.interrupts.raise(self.now, self.dma.end_transfer(channel));
+        // The interrupt is requested as the bus is given back. Evidence: only `fifo_6` in
+        // alyosha-tas/gba-tests.
+        self.interrupts.raise(self.now + 1, self.dma.end_transfer(channel));
     }
 }

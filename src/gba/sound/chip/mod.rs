@@ -20,7 +20,10 @@ use stream::Stream;
 use voices::Voice;
 
 /// From the VBlank after a `mix` event to its first sample leaving the FIFO.
-pub const MIX_LATENCY_CYCLES: u64 = 0;
+///
+/// Measured on FireRed's driver at 13,379 Hz, with VSync called at each VBlank. It is mostly the 27
+/// samples queued ahead, so it is too long for higher rates and too short for lower ones.
+pub const MIX_LATENCY_CYCLES: u64 = 33_912;
 
 /// The output for the DAC's largest swing from its middle, which leaves room for overshoot.
 const FULL_SCALE: f32 = 0.75;

@@ -159,12 +159,17 @@ impl SystemBus {
         }
     }
 
-    #[cold]
-    fn fetch_elsewhere(&mut self, addr: u32, width: Width) -> u32 {
+    #[inline(never)]
+    fn fetch_outside_iwram(&mut self, addr: u32, width: Width, access: Access) -> u32 {
+        self.now += self.waits.fetch_cycles(self.now, addr, width, access);
+        if !self.is_executable(addr) {
+            // The PC may be about to run off the end, which the machine must see happen.
+            self.attention_at = 0;
+        }
         if addr < bios::BYTES {
             self.bios_latch = bios::word(addr);
         }
-        self.read_unmapped(addr, width)
+        self.contents(addr, width).unwrap_or_else(|| self.read_unmapped(addr, width))
     }
 }
 
@@ -178,12 +183,12 @@ impl Bus for SystemBus {
     fn fetch(&mut self, addr: u32, width: Width, access: Access) -> u32 {
         self.yield_to_dma();
         self.fetched = (addr, width);
-        self.now += self.waits.fetch_cycles(self.now, addr, width, access);
-        if !self.is_executable(addr) {
-            // The PC may be about to run off the end, which the machine must see happen.
-            self.attention_at = 0;
+        // Mixers run from IWRAM, so nine fetches in ten end here.
+        if addr >> 24 == 0x03 {
+            self.now += self.waits.fetch_cycles(self.now, addr, width, access);
+            return self.memory.read(addr, width).unwrap_or(0);
         }
-        self.contents(addr, width).unwrap_or_else(|| self.fetch_elsewhere(addr, width))
+        self.fetch_outside_iwram(addr, width, access)
     }
 
     #[inline]

@@ -86,7 +86,12 @@ impl Voice {
     /// Runs the divider up to and including cycle `t`, and counts the times that it ran out.
     #[inline]
     fn steps_until(&mut self, t: u64, period: u64) -> u64 {
-        let steps = t.checked_sub(self.next_step).map_or(0, |late| late / period + 1);
+        let steps = match t.checked_sub(self.next_step) {
+            None => 0,
+            // The usual case, which is spared a division.
+            Some(late) if late < period => 1,
+            Some(late) => late / period + 1,
+        };
         self.next_step += steps * period;
         steps
     }

@@ -124,7 +124,7 @@ fn the_wave_channel_plays_the_bank_that_was_not_selected_for_writing() {
     let play = |bank: u32, volume| {
         let high_half = (0x90..0x98).step_by(2).map(|offset| (offset, 0xFFFF));
         let start = [(0x70, 0x80 | bank), (0x72, volume), (0x74, 0x8000 | (2048 - 256))];
-        psg(&Vec::from_iter(high_half.chain(start)))[8200..][..16_384].to_vec()
+        psg(&high_half.chain(start).collect::<Vec<_>>())[8200..][..16_384].to_vec()
     };
     // 65,536 / 256 = 256 Hz, or half of that over both banks.
     assert_eq!(rising_edges(&play(0x40, 0x2000)), 64);

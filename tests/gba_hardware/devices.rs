@@ -3,8 +3,8 @@
 use earwitness::gba::{FRAME_CYCLES, LINE_CYCLES, Stop};
 
 use crate::support::{
-    CODE, DATA, DISPSTAT, EWRAM, IF, IME, TIMER0, blank, call, count_interrupts, put, read16,
-    start_dma, with_arm, words,
+    CODE, DATA, DISPSTAT, EWRAM, FIFO_A, IF, IME, NR52, TIMER0, blank, call, count_interrupts, put,
+    read16, start_dma, with_arm, words,
 };
 
 const VCOUNT: u32 = 0x0400_0006;
@@ -118,13 +118,18 @@ fn switching_a_waiting_channel_to_immediate_moves_nothing() {
 
 #[test]
 fn dma_that_never_lets_go_does_not_hang_a_run() {
-    let mut machine = with_arm(&[SPIN]);
-    // Each channel restarts the other.
-    put(&mut machine, DATA, &[0x8500_0001]);
-    put(&mut machine, 0x0400_00B0, &[DATA, 0x0400_00DC]);
-    start_dma(&mut machine, 3, DATA, 0x0400_00B8, 0x8500_0001);
-    machine.begin_call(CODE, &[]);
+    let mut machine = with_arm(&[
+        0xE280_0001, // add r0, r0, #1
+        0xEAFF_FFFD, // b .-4
+    ]);
+    // Both FIFOs play a sample every cycle, which slow ROM cannot keep up with.
+    machine.poke(NR52, 1, 0x80);
+    machine.poke(TIMER0, 4, 0x0080_FFFF);
+    start_dma(&mut machine, 1, 0x0C00_0000, FIFO_A, 0xB600_0000);
+    start_dma(&mut machine, 2, 0x0C00_0000, FIFO_A + 4, 0xB600_0000);
+    machine.begin_call(CODE, &[0]);
     assert_eq!(machine.run(FRAME_CYCLES), Ok(Stop::Reached));
+    assert!(machine.register(0) < 5, "the CPU was starved");
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn streaming(control: u32) -> Machine {
 fn sound_dma_moves_words_whatever_its_width_bit() {
     for control in [0xB600_0000, 0xB200_0000] {
         // The first overflow finds the FIFO empty, and only asks for DMA.
-        assert_eq!(drain(streaming(control)), Vec::from_iter(0..98));
+        assert_eq!(drain(streaming(control)), (0..98).collect::<Vec<_>>());
     }
 }
 
@@ -54,7 +54,7 @@ fn dma_is_asked_for_when_four_words_are_free() {
         let mut machine = streaming(0xF600_0000);
         (0..words).for_each(|_| machine.poke(FIFO_A, 4, 0));
         start_timer(&mut machine, 0, 100);
-        let first_request = (0..).find(|n| {
+        let first_request = (0..10).find(|n| {
             machine.idle(150 + 100 * n);
             read16(&mut machine, IF) != 0
         });
@@ -116,7 +116,7 @@ fn a_run_ends_after_a_frame_or_when_its_spacing_changes() {
         runs(&mut machine).into_iter().map(|(t, d)| (t, d.start, d.period, d.samples.len()));
     let third = second + 1254 + 1000;
     assert_eq!(
-        Vec::from_iter(shapes),
+        shapes.collect::<Vec<_>>(),
         [(second, first, 1254, 224), (third, second, 1254, 2), (second + 4000, third, 1000, 2)]
     );
 }

@@ -153,15 +153,22 @@ proptest! {
     }
 
     #[test]
-    fn any_opcode_in_any_mode_ends_in_time(opcodes in vec(any::<u32>(), 200), r0 in operand()) {
+    fn any_opcode_in_any_mode_executes_or_is_named(
+        words in vec(any::<u32>(), 200),
+        r0 in operand(),
+    ) {
         let mut machine = blank();
-        for opcode in opcodes {
-            // msr cpsr_c with the opcode's condition as the mode, and then the opcode, always.
-            put(&mut machine, CODE, &[0xE321_F010 | opcode >> 28, 0xE000_0000 | opcode & !0 >> 4]);
+        for word in words {
+            // The word's condition becomes the mode that an MSR selects first.
+            let opcode = 0xE000_0000 | word & 0x0FFF_FFFF;
+            put(&mut machine, CODE, &[0xE321_F010 | word >> 28, opcode]);
             machine.begin_call(CODE, &[r0]);
-            let until = machine.now() + 8;
-            let outcome = machine.run(until);
-            prop_assert!(outcome != Ok(Stop::Reached) || machine.now() >= until);
+            match machine.run(machine.now() + 2) {
+                Ok(_) | Err(Fault::UnmappedExecution { .. }) => {}
+                Err(fault) => {
+                    prop_assert_eq!(fault, Fault::UndefinedInstruction { addr: CODE + 4, opcode });
+                }
+            }
         }
     }
 }

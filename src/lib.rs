@@ -1,10 +1,28 @@
 //! Proves that a reimplementation of a game's sound code does what the original did.
+//!
+//! The original runs on an emulated CPU and a native Rust driver on the same data. Each yields a
+//! [`trace`] of events, which the [`harness`] compares, stores or turns into sound.
+//!
+//! ```
+//! use earwitness::engine::{Length, Setup};
+//! use earwitness::harness::{Library, compare};
+//!
+//! // `Library::open_path("game.gba")` opens a game; no files means the bundled demos.
+//! let library = Library::open(&[], &Setup::default())?;
+//! let comparison = compare(&library.entry("2")?, Length::DEFAULT, None)?;
+//! assert!(comparison.divergence.is_none());
+//! # Ok::<(), earwitness::Error>(())
+//! ```
 
 pub mod audio;
+pub mod cli;
 pub mod cpu;
 pub mod engine;
 mod error;
 pub mod gba;
+pub mod harness;
+pub mod mp2k;
+pub mod report;
 pub mod trace;
 
 pub use error::{Error, Result};

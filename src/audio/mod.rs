@@ -1,7 +1,13 @@
 //! From level changes to PCM, and from PCM to files and the sound card.
 
+mod file;
+#[cfg(feature = "sdl")]
+mod speaker;
 mod steps;
 
+pub use file::Format;
+#[cfg(feature = "sdl")]
+pub use speaker::Speaker;
 pub use steps::Steps;
 
 /// One 16-bit sample of each side: left, right.

@@ -120,6 +120,11 @@ impl Machine {
         self.cpu.register(n)
     }
 
+    /// Whether a call with no stack arguments has left the stack as it found it.
+    pub fn is_stack_balanced(&self) -> bool {
+        self.cpu.register(SP) == bios::SYSTEM_STACK
+    }
+
     /// Sets register `n` (0 to 14), say to give a call that has been begun a deeper stack.
     pub fn set_register(&mut self, n: usize, value: u32) {
         self.cpu.set_register(n, value);

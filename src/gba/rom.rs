@@ -15,8 +15,8 @@ pub struct Rom(Arc<Vec<u8>>);
 
 impl Rom {
     /// Takes an image. The guest cannot reach bytes beyond [`ROM_LIMIT`].
-    pub fn new(bytes: Vec<u8>) -> Self {
-        Self(Arc::new(bytes))
+    pub fn new(bytes: impl Into<Arc<Vec<u8>>>) -> Self {
+        Self(bytes.into())
     }
 
     /// Whether a file begins with a cartridge header.

@@ -65,7 +65,13 @@ impl Ledger {
                 bail!("unit `{}` has more than the limit of {MAX_FIELDS} fields", state.unit);
             }
             if index == cells.len() {
-                cells.push(Cell { name: name.clone(), value: 0, candidate: 0, before: 0, frame: 0 });
+                cells.push(Cell {
+                    name: name.clone(),
+                    value: 0,
+                    candidate: 0,
+                    before: 0,
+                    frame: 0,
+                });
             }
             let cell = &mut cells[index];
             self.differing -= usize::from(cell.value != cell.candidate);

@@ -110,7 +110,8 @@ impl Reader {
 
 fn read_header(lines: &mut Lines) -> Result<Header> {
     let Some(text) = lines.next()? else { bail!("the file is empty, so it is no trace") };
-    let members: serde_json::Value = from_json(text).at("not a trace: the first line is not JSON")?;
+    let members: serde_json::Value =
+        from_json(text).at("not a trace: the first line is not JSON")?;
     match members["earwitness"].as_u64() {
         None => bail!("not a trace: the first line lacks `\"earwitness\": {VERSION}`"),
         Some(version) if version != u64::from(VERSION) => {
@@ -174,7 +175,9 @@ impl Lines {
         loop {
             self.text.clear();
             let read = self.input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.text);
-            match read.map_err(|error| Error::new(error).at("the trace is damaged or unreadable"))? {
+            match read
+                .map_err(|error| Error::new(error).at("the trace is damaged or unreadable"))?
+            {
                 0 => return Ok(None),
                 _ => self.number += 1,
             }

@@ -1,6 +1,7 @@
 //! Stores a trace, sealed.
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -16,6 +17,16 @@ pub enum Encoding {
     Plain,
     /// `.jsonl.zst`.
     Zstd,
+}
+
+impl Encoding {
+    /// The encoding that a file's name asks for, if it is named as a trace.
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        [(".jsonl", Self::Plain), (".jsonl.zst", Self::Zstd)]
+            .into_iter()
+            .find_map(|(ending, encoding)| name.ends_with(ending).then_some(encoding))
+    }
 }
 
 /// Runs `source` to its end and writes its events, all or only those of `kinds`.

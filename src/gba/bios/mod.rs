@@ -32,10 +32,13 @@ pub fn is_service_entry(addr: u32) -> bool {
     addr == code::SERVICE
 }
 
+/// The top of the stack that a program starts with.
+pub const SYSTEM_STACK: u32 = 0x0300_7F00;
+
 /// Sets the three stacks, and leaves the CPU in System mode with interrupts unmasked.
 pub fn reset_stacks(cpu: &mut impl Core) {
     for (mode, top) in
-        [(MODE_SUPERVISOR, 0x0300_7FE0), (MODE_IRQ, 0x0300_7FA0), (MODE_SYSTEM, 0x0300_7F00)]
+        [(MODE_SUPERVISOR, 0x0300_7FE0), (MODE_IRQ, 0x0300_7FA0), (MODE_SYSTEM, SYSTEM_STACK)]
     {
         cpu.set_cpsr(mode);
         cpu.set_register(SP, top);

@@ -21,7 +21,8 @@ pub(super) fn by_frame(sides: &mut [Side; 2], rules: &Rules, tallies: &mut Talli
         let spent = [reference.is_spent(), candidate.is_spent()];
         reference.take_frame(frame, &mut events[0])?;
         candidate.take_frame(frame, &mut events[1])?;
-        let ended = [&reference, &candidate].map(|side| side.end.is_some_and(|end| end.frame < Some(frame)));
+        let ended = [&reference, &candidate]
+            .map(|side| side.end.is_some_and(|end| end.frame < Some(frame)));
         tallies.frame(frame, &mut events, [spent[0] && ended[0], spent[1] && ended[1]])?;
     }
 }
@@ -37,7 +38,8 @@ pub(super) fn in_sequence(
         let none_left = reference.upcoming(1, None)?.is_empty();
         let limit = reference.end.and_then(|end| end.t);
         let limit = limit.filter(|_| rules.candidate_may_run_on && none_left);
-        let (a, b) = (reference.upcoming(4 * WINDOW, None)?, candidate.upcoming(4 * WINDOW, limit)?);
+        let (a, b) =
+            (reference.upcoming(4 * WINDOW, None)?, candidate.upcoming(4 * WINDOW, limit)?);
         if a.is_empty() && b.is_empty() {
             return Ok(());
         }
@@ -57,7 +59,8 @@ pub(super) fn same_body(a: &Event, b: &Event) -> bool {
 
 /// How many events at the start of `a` and `b` match.
 pub(super) fn matching(a: &[Event], b: &[Event], timing: Timing) -> usize {
-    let same = |(a, b): &(&Event, &Event)| same_body(a, b) && (timing == Timing::Frame || a.t == b.t);
+    let same =
+        |(a, b): &(&Event, &Event)| same_body(a, b) && (timing == Timing::Frame || a.t == b.t);
     a.iter().zip(b).take_while(same).count()
 }
 
@@ -71,7 +74,8 @@ pub(super) fn classify(a: &[Event], b: &[Event], timing: Timing) -> (Difference,
     };
     let alike = same_body(first_a, first_b);
     let shuffled = |n: &usize| {
-        let copies = |of: &Event, among: &[Event]| among[..*n].iter().filter(|e| same_body(e, of)).count();
+        let copies =
+            |of: &Event, among: &[Event]| among[..*n].iter().filter(|e| same_body(e, of)).count();
         a[..*n].iter().all(|event| copies(event, a) == copies(event, b))
     };
     if !alike && let Some(n) = (2..=WINDOW.min(a.len()).min(b.len())).find(shuffled) {
@@ -85,5 +89,7 @@ pub(super) fn classify(a: &[Event], b: &[Event], timing: Timing) -> (Difference,
     let in_place = (if alike { Difference::Timing } else { Difference::Value }, 1, 1);
     let missing = (1..=WINDOW.min(a.len() - 1)).map(|n| (Difference::Missing, n, 0));
     let extra = (1..=WINDOW.min(b.len() - 1)).map(|n| (Difference::Extra, 0, n));
-    missing.chain(extra).fold(in_place, |best, guess| if score(&guess) > score(&best) { guess } else { best })
+    missing
+        .chain(extra)
+        .fold(in_place, |best, guess| if score(&guess) > score(&best) { guess } else { best })
 }

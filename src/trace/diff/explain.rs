@@ -83,7 +83,9 @@ impl Explainer<'_> {
     /// Explains a ledger that disagrees at the end of `frame`, by its earliest cause.
     pub fn state(&self, frame: u32, stamps: [Option<u64>; 2], ledger: &Ledger) -> Divergence {
         let mut cells: Vec<_> = ledger.differences().collect();
-        cells.sort_by_cached_key(|&(unit, cell)| (self.legend.rank(unit, &cell.name), unit, &cell.name));
+        cells.sort_by_cached_key(|&(unit, cell)| {
+            (self.legend.rank(unit, &cell.name), unit, &cell.name)
+        });
         let (unit, cell) = cells[0];
         let event = |t, frame, value| {
             let state = State { unit: unit.into(), set: vec![(cell.name.clone(), value)] };
@@ -118,9 +120,11 @@ impl Explainer<'_> {
             kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(between)
         };
         let rest: Vec<Kind> = compared.iter().copied().filter(|k| !absent.contains(k)).collect();
-        divergence.summary = format!("missing events: the candidate has no {}", names(absent, " or "));
+        divergence.summary =
+            format!("missing events: the candidate has no {}", names(absent, " or "));
         if !rest.is_empty() {
-            let _ = write!(divergence.summary, " (--kinds {} compares the rest)", names(&rest, ","));
+            let _ =
+                write!(divergence.summary, " (--kinds {} compares the rest)", names(&rest, ","));
         }
         divergence.difference = Difference::Missing;
         (divergence.field, divergence.candidate, divergence.last_match) = (None, None, None);
@@ -144,12 +148,15 @@ impl Explainer<'_> {
                     return Some(format!("register {:#x}", write.addr));
                 };
                 let other = match pair {
-                    Some((_, Event { body: Body::Write(other), .. })) => self.legend.register(other),
+                    Some((_, Event { body: Body::Write(other), .. })) => {
+                        self.legend.register(other)
+                    }
                     _ => None,
                 };
-                let differing = other.filter(|other| other.name == register.name).and_then(|other| {
-                    register.fields.iter().find(|field| !other.fields.contains(field)).copied()
-                });
+                let differing =
+                    other.filter(|other| other.name == register.name).and_then(|other| {
+                        register.fields.iter().find(|field| !other.fields.contains(field)).copied()
+                    });
                 Some(match differing {
                     Some((field, _)) => format!("{}.{field}", register.name),
                     None => register.name,
@@ -162,7 +169,9 @@ impl Explainer<'_> {
         let excerpt = |lanes: [&[u8]; 2]| match spot {
             Some((lane, index)) => {
                 let shown = lanes[lane].iter().skip(index).take(SAMPLES_SHOWN);
-                shown.fold(format!(", from sample {index}:"), |text, &s| format!("{text} {}", s as i8))
+                shown.fold(format!(", from sample {index}:"), |text, &s| {
+                    format!("{text} {}", s as i8)
+                })
             }
             None => String::new(),
         };
@@ -171,9 +180,11 @@ impl Explainer<'_> {
         };
         let text = match &event.body {
             Body::Toggle => "toggle".to_owned(),
-            Body::State(state) => state.set.iter().fold(state.unit.to_string(), |text, (name, value)| {
-                format!("{text} {name}={}", self.legend.spell(name, *value))
-            }),
+            Body::State(state) => {
+                state.set.iter().fold(state.unit.to_string(), |text, (name, value)| {
+                    format!("{text} {name}={}", self.legend.spell(name, *value))
+                })
+            }
             Body::Write(write) => self.write_text(write),
             Body::Mix(mix) => format!("mix of {}", samples([&mix.left, &mix.right], mix.period)),
             Body::Dac(dac) => {
@@ -208,7 +219,8 @@ fn ended_early(candidate_ended: bool) -> String {
 
 /// How much later `b` is than `a`, in frames if those differ.
 fn lateness(a: Option<&Event>, b: Option<&Event>) -> String {
-    let stamps = |event: Option<&Event>| event.map_or((None, None), |e| (e.frame.map(u64::from), e.t));
+    let stamps =
+        |event: Option<&Event>| event.map_or((None, None), |e| (e.frame.map(u64::from), e.t));
     let (unit, a, b) = match (stamps(a), stamps(b)) {
         ((Some(a), _), (Some(b), _)) if a != b => ("frame", a, b),
         ((_, a), (_, b)) => ("cycle", a.unwrap_or(0), b.unwrap_or(0)),

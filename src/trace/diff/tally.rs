@@ -176,7 +176,8 @@ impl<'a> Tallies<'a> {
         let mut divergence = firsts.min_by_key(order);
         if let Some(divergence) = &mut divergence {
             divergence.afterwards = self.afterwards(&kinds);
-            let absent = kinds.iter().filter(|&&k| candidate.count(k) == 0 && reference.count(k) > 0);
+            let absent =
+                kinds.iter().filter(|&&k| candidate.count(k) == 0 && reference.count(k) > 0);
             let absent: Vec<Kind> = absent.copied().collect();
             if divergence.kind.is_some_and(|kind| absent.contains(&kind)) {
                 Explainer::absent_kinds(divergence, &absent, &kinds);
@@ -189,7 +190,8 @@ impl<'a> Tallies<'a> {
             let length = |end: End| end.frame.map(u64::from).or(end.t);
             let (ours, theirs) = (length(end), length(other));
             if theirs < ours || (theirs > ours && !rules.candidate_may_run_on) {
-                divergence.get_or_insert_with(|| self.explainer.lengths([end, other], theirs < ours));
+                divergence
+                    .get_or_insert_with(|| self.explainer.lengths([end, other], theirs < ours));
             }
         }
         Ok(Comparison {

@@ -1,0 +1,88 @@
+//! 16-bit stereo audio files.
+
+use std::io::{Seek, Write};
+
+use flac_codec::encode::{FlacSampleWriter, Options};
+
+use super::Stereo;
+use crate::error::{Error, Result, bail};
+
+/// A WAV file's sizes are 32 bits, and count its header too.
+const MAX_WAV_SAMPLES: u64 = (u32::MAX as u64 - 64) / 4;
+
+/// The kinds of audio file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Uncompressed.
+    Wav,
+    /// Lossless.
+    Flac,
+}
+
+impl Format {
+    /// The usual ending of a file's name.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Wav => "wav",
+            Self::Flac => "flac",
+        }
+    }
+
+    /// Refuses a length that the format cannot hold.
+    pub fn check_length(self, samples: u64) -> Result<()> {
+        if self == Self::Wav && samples > MAX_WAV_SAMPLES {
+            bail!("the sound is too long for a WAV file's 4 GiB; use FLAC or a lower --rate");
+        }
+        Ok(())
+    }
+
+    /// Writes all that `fill` yields; it appends samples, and returns false after the last.
+    /// Returns their number.
+    pub fn write(
+        self,
+        output: impl Write + Seek,
+        rate: u32,
+        mut fill: impl FnMut(&mut Vec<Stereo>) -> Result<bool>,
+    ) -> Result<u64> {
+        let mut pump = |put: &mut dyn FnMut(&[i16]) -> Result<()>| {
+            let (mut pcm, mut total, mut more) = (Vec::new(), 0, true);
+            while more {
+                pcm.clear();
+                more = fill(&mut pcm)?;
+                total += pcm.len() as u64;
+                self.check_length(total)?;
+                put(pcm.as_flattened())?;
+            }
+            Ok::<_, Error>(total)
+        };
+        match self {
+            Self::Wav => {
+                let sample_format = hound::SampleFormat::Int;
+                let spec = hound::WavSpec {
+                    channels: 2,
+                    sample_rate: rate,
+                    bits_per_sample: 16,
+                    sample_format,
+                };
+                let mut wav = hound::WavWriter::new(output, spec).map_err(Error::new)?;
+                let total = pump(&mut |samples| {
+                    let mut block = wav.get_i16_writer(samples.len() as u32);
+                    samples.iter().for_each(|&sample| block.write_sample(sample));
+                    block.flush().map_err(Error::new)
+                })?;
+                wav.finalize().map_err(Error::new)?;
+                Ok(total)
+            }
+            Self::Flac => {
+                let mut flac = FlacSampleWriter::new(output, Options::default(), rate, 16, 2, None)
+                    .map_err(Error::new)?;
+                let total = pump(&mut |samples| {
+                    let wide: Vec<i32> = samples.iter().map(|&sample| sample.into()).collect();
+                    flac.write(&wide).map_err(Error::new)
+                })?;
+                flac.finalize().map_err(Error::new)?;
+                Ok(total)
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Options that several commands share.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+use crate::engine::{File, Length, Setup, parse_time};
+use crate::error::{Error, Result, bail};
+use crate::harness::{Entry, Library, Playback};
+use crate::trace::{EngineKind, Kind, Reader};
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// The game's files, recognised by content [default: the bundled demos]
+    pub files: Vec<PathBuf>,
+    /// A song or sound, by the id that `list` prints; may be repeated [default: all]
+    #[arg(short = 'i', long = "item", value_name = "ITEM")]
+    pub items: Vec<String>,
+    /// Play our bundled songs on this cartridge's driver
+    #[arg(long, value_name = "GAME.gba", help_heading = "GBA")]
+    driver: Option<PathBuf>,
+    /// Take the driver's addresses from this ELF file
+    #[arg(long, value_name = "ELF", help_heading = "GBA")]
+    symbols: Option<PathBuf>,
+    /// Give addresses by hand: init, song-start, vsync, main, player-table, song-table; or songs=COUNT
+    #[arg(long, value_name = "NAME=0xADDRESS", value_delimiter = ',', value_parser = named_number, help_heading = "GBA")]
+    address: Vec<(String, u32)>,
+}
+
+fn number(text: &str) -> Result<u32> {
+    let text = text.trim().to_lowercase();
+    let parsed =
+        text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16));
+    parsed.map_err(|_| Error::new(format!("`{text}` is no number; write hexadecimal with 0x")))
+}
+
+fn named_number(text: &str) -> Result<(String, u32)> {
+    let Some((name, value)) = text.split_once('=') else { bail!("write it as NAME=0xADDRESS") };
+    Ok((name.trim().to_owned(), number(value)?))
+}
+
+pub fn read_files(paths: &[PathBuf]) -> Result<Vec<File>> {
+    paths.iter().map(|path| File::read(path)).collect()
+}
+
+impl Inputs {
+    pub fn open(&self) -> Result<Library> {
+        let read = |path: &Option<PathBuf>| path.as_deref().map(File::read).transpose();
+        let setup = Setup {
+            driver: read(&self.driver)?,
+            symbols: read(&self.symbols)?,
+            addresses: self.address.clone(),
+        };
+        Library::open(&read_files(&self.files)?, &setup)
+    }
+
+    /// Every file that is read.
+    pub fn paths(&self) -> Vec<&Path> {
+        self.files.iter().chain(&self.driver).chain(&self.symbols).map(PathBuf::as_path).collect()
+    }
+
+    /// The stored trace that was given in place of a game, if one was.
+    pub fn trace(&self) -> Result<Option<Reader>> {
+        let [path] = &self.files[..] else { return Ok(None) };
+        let mut start = Vec::new();
+        // A pipe cannot be read twice, and an unreadable file is reported by `open`.
+        let is_read = path.is_file()
+            && std::fs::File::open(path)
+                .and_then(|file| file.take(256).read_to_end(&mut start))
+                .is_ok();
+        if !(is_read && Reader::recognises(&start)) {
+            return Ok(None);
+        }
+        if !self.items.is_empty() {
+            bail!("{}: a trace is one item, so -i does not apply", path.display());
+        }
+        Reader::open(path).map(Some)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Extent {
+    /// Run exactly this long, as 90, 1.5 or 2:30 [default: to the item's end, or through its loops]
+    #[arg(long, value_name = "TIME", value_parser = positive_time)]
+    length: Option<Duration>,
+    /// Passes through an item's loop
+    #[arg(long, value_name = "N", default_value_t = 2, conflicts_with = "length", value_parser = clap::value_parser!(u32).range(1..))]
+    loops: u32,
+}
+
+fn positive_time(text: &str) -> Result<Duration> {
+    let time = parse_time(text)?;
+    if time < Duration::from_millis(1) {
+        bail!("a run lasts at least a millisecond");
+    }
+    Ok(time)
+}
+
+impl Extent {
+    pub fn of(&self, entry: &Entry) -> Length {
+        self.length.map_or(Length::Loops(self.loops), |time| {
+            Length::Cycles(entry.game.clock().cycles(time))
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Kinds {
+    /// Only these kinds of event, such as write,mix [default: all]
+    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
+    kinds: Option<Vec<Kind>>,
+}
+
+impl Kinds {
+    pub fn get(&self) -> Option<&[Kind]> {
+        self.kinds.as_deref()
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EngineName {
+    /// The game's own driver, on an emulated CPU
+    Emulated,
+    /// Our Rust driver
+    Native,
+}
+
+#[derive(clap::Args)]
+pub struct Engine {
+    /// The engine to run [default: emulated, where there is one]
+    #[arg(long, ignore_case = true)]
+    engine: Option<EngineName>,
+}
+
+impl Engine {
+    pub fn get(&self) -> Option<EngineKind> {
+        self.engine.map(|name| match name {
+            EngineName::Emulated => EngineKind::Emulated,
+            EngineName::Native => EngineKind::Native,
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Listening {
+    #[command(flatten)]
+    engine: Engine,
+    #[command(flatten)]
+    extent: Extent,
+    /// Fade out over this long: after the loops [default: 10], or within --length [default: 0]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    fade: Option<Duration>,
+    /// Samples a second
+    #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = clap::value_parser!(u32).range(1_000..=384_000))]
+    rate: u32,
+}
+
+impl Listening {
+    pub fn playback(&self) -> Playback {
+        let Extent { length, loops } = self.extent;
+        Playback { engine: self.engine.get(), length, loops, fade: self.fade, rate: self.rate }
+    }
+}

@@ -1,0 +1,49 @@
+//! `earwitness compare`.
+
+use std::path::{Path, PathBuf};
+
+use super::args::{Extent, Inputs, Kinds};
+use super::{Status, Terminal, batch};
+use crate::error::{Result, bail};
+use crate::harness::{Finding, Library, compare, compare_against};
+use crate::trace::{EngineKind, Reader, Source};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Put this trace in the native driver's place or, where no original can be run, in the original's
+    #[arg(long, value_name = "TRACE")]
+    against: Option<PathBuf>,
+    #[command(flatten)]
+    extent: Extent,
+    #[command(flatten)]
+    kinds: Kinds,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
+    let library = args.inputs.open()?;
+    if let Some(path) = &args.against {
+        return terminal.verdicts(&[against(args, &library, path)?], Status::Trouble);
+    }
+    for game in library.games() {
+        game.check_engine(EngineKind::Emulated)?;
+        game.check_engine(EngineKind::Native)?;
+    }
+    let findings = batch::run(&library.select(&args.inputs.items)?, |entry| {
+        let comparison = compare(entry, args.extent.of(entry), args.kinds.get());
+        Finding::new(entry.id.clone(), entry.name(), comparison)
+    });
+    terminal.verdicts(&findings, Status::Trouble)
+}
+
+fn against(args: &Args, library: &Library, path: &Path) -> Result<Finding> {
+    let mut trace = Reader::open(path)?;
+    let named = Vec::from_iter(trace.header().item.clone());
+    let ids = if args.inputs.items.is_empty() { &named } else { &args.inputs.items };
+    let [entry] = &library.select(ids)?[..] else {
+        bail!("{}: a trace is of one item; say which with -i", path.display());
+    };
+    let comparison = compare_against(entry, &mut trace, args.extent.of(entry), args.kinds.get());
+    Ok(Finding::new(entry.id.clone(), entry.name(), comparison))
+}

@@ -1,0 +1,75 @@
+//! Where `record` and `render` write, and their report of it.
+
+use std::path::{Path, PathBuf, is_separator};
+
+use serde_json::{Value, json};
+
+use super::Status;
+use super::terminal::{Terminal, complain};
+use crate::error::{Result, bail};
+use crate::harness::Output;
+use crate::report::printable;
+
+#[derive(clap::Args)]
+pub struct Destination {
+    /// A file, or a folder that gets one file for each item
+    #[arg(short, long, value_name = "PATH")]
+    pub output: PathBuf,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+}
+
+/// An item's id, its file, and whether that was written.
+pub type Written = (String, PathBuf, Result<()>);
+
+impl Destination {
+    /// Whether the path means a folder. `is_file_name` says that its ending names a format.
+    pub fn is_folder(&self, is_file_name: bool, items: usize) -> Result<bool> {
+        let path = &self.output;
+        let is_folder = path.is_dir()
+            || path.to_string_lossy().ends_with(is_separator)
+            || (!is_file_name && (items > 1 || (path.extension().is_none() && !path.exists())));
+        if items > 1 && !is_folder {
+            bail!(
+                "{}: {items} items do not fit one file; pick one with -i, or give a folder",
+                path.display()
+            );
+        }
+        Ok(is_folder)
+    }
+
+    /// Checks the path of one item, and has `write` fill it. `name` is its name within a folder.
+    pub fn write(
+        &self,
+        id: &str,
+        name: Option<String>,
+        inputs: &[&Path],
+        write: impl FnOnce(&Output) -> Result<u64>,
+    ) -> Written {
+        let path = name.map_or(self.output.clone(), |name| self.output.join(name));
+        let result = Output::new(&path, self.force, inputs).and_then(|output| write(&output));
+        (id.to_owned(), path, result.map(drop))
+    }
+}
+
+/// Lists the files written, and complains of the rest.
+pub fn report(written: &[Written], terminal: Terminal) -> Result<Status> {
+    let paths = written.iter().filter(|it| it.2.is_ok()).map(|it| it.1.display().to_string());
+    let item = |(id, path, result): &Written| match result {
+        Ok(()) => json!({ "id": id, "path": path.display().to_string() }),
+        Err(error) => json!({ "id": id, "error": error.to_string() }),
+    };
+    terminal.print(
+        || paths.map(|path| printable(&path) + "\n").collect(),
+        || json!({ "items": written.iter().map(item).collect::<Value>() }),
+    )?;
+    let mut status = Status::Same;
+    for (id, _, result) in written {
+        if let Err(error) = result {
+            complain(&format_args!("item {id}: {error}"));
+            status = Status::Trouble;
+        }
+    }
+    Ok(status)
+}

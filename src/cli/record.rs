@@ -1,0 +1,56 @@
+//! `earwitness record`.
+
+use std::io::stdout;
+use std::path::Path;
+
+use super::args::{Engine, Extent, Inputs, Kinds};
+use super::destination::{Destination, report};
+use super::{Status, Terminal, batch};
+use crate::error::{Place, Result, bail};
+use crate::harness::Entry;
+use crate::trace::{self, Encoding};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "A name that ends in .jsonl is plain text, and so is `-o -`, standard output. Others are compressed."
+)]
+pub struct Args {
+    #[command(flatten)]
+    destination: Destination,
+    #[command(flatten)]
+    engine: Engine,
+    #[command(flatten)]
+    extent: Extent,
+    #[command(flatten)]
+    kinds: Kinds,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
+    let library = args.inputs.open()?;
+    let entries = library.select(&args.inputs.items)?;
+    let start = |entry: &Entry| entry.start(args.engine.get(), args.extent.of(entry));
+    let Args { destination, kinds, .. } = args;
+
+    if destination.output == Path::new("-") {
+        let [entry] = &entries[..] else {
+            bail!("standard output takes one trace; pick an item with -i")
+        };
+        let written = start(entry).and_then(|mut it| {
+            trace::write(&mut *it, kinds.get(), Encoding::Plain, stdout().lock())
+        });
+        return written.at(format_args!("item {}", entry.id)).map(|_| Status::Same);
+    }
+    let named = Encoding::of(&destination.output);
+    let is_folder = destination.is_folder(named.is_some(), entries.len())?;
+    let encoding = named.filter(|_| !is_folder).unwrap_or(Encoding::Zstd);
+    let written = batch::run(&entries, |entry| {
+        let name = is_folder.then(|| format!("{}.jsonl.zst", entry.id));
+        destination.write(&entry.id, name, &args.inputs.paths(), |output| {
+            let mut source = start(entry)?;
+            output.write(|file| trace::write(&mut *source, kinds.get(), encoding, file))
+        })
+    });
+    report(&written, terminal)
+}

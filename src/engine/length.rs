@@ -1,0 +1,74 @@
+//! How long a run lasts.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result, bail};
+
+/// The longest run. A WAV file of 48 kHz stereo holds a little more than this.
+pub const MAX_RUN: Duration = Duration::from_hours(6);
+
+/// When an engine stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    /// At the end of the item, or after this many passes through its loop.
+    Loops(u32),
+    /// After this many cycles, also past the end of the item.
+    Cycles(u64),
+    /// When its reader stops asking: the reference sets the length.
+    Endless,
+}
+
+impl Length {
+    /// Two loops, as players of game music have it.
+    pub const DEFAULT: Self = Self::Loops(2);
+
+    /// The length as a header's `options` hold it.
+    pub fn to_options(self) -> Map<String, Value> {
+        let entry = match self {
+            Self::Loops(loops) => Some(("loops".to_owned(), loops.into())),
+            Self::Cycles(cycles) => Some(("cycles".to_owned(), cycles.into())),
+            Self::Endless => None,
+        };
+        entry.into_iter().collect()
+    }
+
+    /// The inverse of [`Self::to_options`], with the default where they give no length.
+    pub fn from_options(options: &Map<String, Value>) -> Self {
+        let number = |name| options.get(name)?.as_u64();
+        let loops = number("loops").and_then(|loops| loops.try_into().ok()).map(Self::Loops);
+        number("cycles").map(Self::Cycles).or(loops).unwrap_or(Self::DEFAULT)
+    }
+}
+
+/// Parses `[[h:]m:]s[.fraction]`, with a comma allowed for the point.
+///
+/// ```
+/// # use earwitness::engine::parse_time;
+/// assert_eq!(parse_time("2:30,5")?.as_millis(), 150_500);
+/// assert!(parse_time("1:75").is_err());
+/// # Ok::<(), earwitness::Error>(())
+/// ```
+pub fn parse_time(text: &str) -> Result<Duration> {
+    let invalid = || Error::new(format!("`{text}` is no time; write it as 90, 1.5 or 2:30"));
+    let number = |digits: &str| match digits.parse::<u32>() {
+        Ok(number) if !digits.starts_with('+') => Ok(u64::from(number)),
+        _ => Err(invalid()),
+    };
+    let (whole, fraction) = text.trim().split_once(['.', ',']).unwrap_or((text.trim(), "0"));
+    let whole = if whole.is_empty() && text.contains(['.', ',']) { "0" } else { whole };
+    let mut seconds = 0;
+    for (index, part) in whole.split(':').enumerate() {
+        let part = number(part)?;
+        if index > 2 || (index > 0 && part >= 60) {
+            return Err(invalid());
+        }
+        seconds = seconds * 60 + part;
+    }
+    let time = Duration::new(seconds, number(&format!("{fraction:0<9.9}"))? as u32);
+    if time > MAX_RUN {
+        bail!("`{text}` is longer than the limit of {} hours", MAX_RUN.as_secs() / 3600);
+    }
+    Ok(time)
+}

@@ -1,0 +1,119 @@
+//! Recognises the user's files, and picks items from them.
+
+use std::path::Path;
+
+use crate::engine::{File, Game, Length, Setup, System};
+use crate::error::{Error, Result, bail};
+use crate::mp2k::Mp2k;
+use crate::trace::{EngineKind, Header, Legend, Plain, Reader, Source};
+
+/// Adding a system takes one more entry here.
+const SYSTEMS: &[&dyn System] = &[&Mp2k];
+
+/// The system whose traces have this header.
+pub(super) fn system_of(header: &Header) -> Result<&'static dyn System> {
+    let system = SYSTEMS.iter().find(|system| system.name().eq_ignore_ascii_case(&header.system));
+    system.copied().ok_or_else(|| Error::new(format!("the system `{}` is unknown", header.system)))
+}
+
+pub(super) fn legend_of(header: &Header) -> Box<dyn Legend> {
+    system_of(header).map_or(Box::new(Plain), System::legend)
+}
+
+/// One game, or all the bundled demos.
+pub struct Library {
+    games: Vec<Box<dyn Game>>,
+}
+
+impl Library {
+    /// Recognises `files` by their contents. With none, opens the bundled demos.
+    pub fn open(files: &[File], setup: &Setup) -> Result<Self> {
+        let Some(first) = files.first() else {
+            let demos = SYSTEMS.iter().filter_map(|system| system.demo(setup).transpose());
+            return Ok(Self { games: demos.collect::<Result<_>>()? });
+        };
+        for system in SYSTEMS {
+            if let Some(game) = system.open(files, setup)? {
+                return Ok(Self { games: vec![game] });
+            }
+        }
+        let name = first.path().display();
+        if Reader::recognises(first.bytes()) {
+            bail!(
+                "{name}: this looks like a trace, not a game; traces go to diff, verify, render, play or --against"
+            );
+        }
+        let accepted: Vec<&str> = SYSTEMS.iter().map(|system| system.accepts()).collect();
+        bail!("{name}: not recognised; expected {}", accepted.join(", or "))
+    }
+
+    /// As [`Self::open`], for one file on disk and no options.
+    pub fn open_path(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open(&[File::read(path.as_ref())?], &Setup::default())
+    }
+
+    /// Its games.
+    pub fn games(&self) -> impl Iterator<Item = &dyn Game> {
+        self.games.iter().map(Box::as_ref)
+    }
+
+    /// Every item.
+    pub fn entries(&self) -> Vec<Entry<'_>> {
+        self.games()
+            .flat_map(|game| game.ids().into_iter().map(move |id| Entry { game, id }))
+            .collect()
+    }
+
+    /// The item with this id. Letter case and leading zeros do not matter.
+    pub fn entry(&self, id: &str) -> Result<Entry<'_>> {
+        let wanted = id.trim().parse::<u32>().map_or(id.trim().to_uppercase(), |n| n.to_string());
+        let mut entries = self.entries();
+        match entries.iter().position(|entry| entry.id == wanted) {
+            Some(index) => Ok(entries.swap_remove(index)),
+            None => bail!(
+                "there is no item `{id}`; `earwitness list` shows the {} that there are",
+                entries.len()
+            ),
+        }
+    }
+
+    /// The items with these ids, each once; with no ids, all.
+    pub fn select(&self, ids: &[String]) -> Result<Vec<Entry<'_>>> {
+        let mut entries = if ids.is_empty() { self.entries() } else { Vec::new() };
+        for id in ids {
+            let entry = self.entry(id)?;
+            if entries.iter().all(|known| known.id != entry.id) {
+                entries.push(entry);
+            }
+        }
+        if entries.is_empty() {
+            bail!("the files hold no item");
+        }
+        Ok(entries)
+    }
+}
+
+/// A song or sound of a game.
+#[derive(Clone)]
+pub struct Entry<'a> {
+    /// Its game.
+    pub game: &'a dyn Game,
+    /// Its id there.
+    pub id: String,
+}
+
+impl Entry<'_> {
+    /// Its name, where it has one.
+    pub fn name(&self) -> Option<String> {
+        self.game.name(&self.id)
+    }
+
+    /// Starts it on `engine`; by default, on the emulated one where there is one.
+    pub fn start(&self, engine: Option<EngineKind>, length: Length) -> Result<Box<dyn Source>> {
+        let default = || match self.game.check_engine(EngineKind::Emulated) {
+            Ok(()) => EngineKind::Emulated,
+            Err(_) => EngineKind::Native,
+        };
+        self.game.start(&self.id, engine.unwrap_or_else(default), length)
+    }
+}

@@ -1,0 +1,15 @@
+//! The jobs that users ask for: recognise inputs, then compare, record, verify or render.
+
+mod compare;
+mod finding;
+mod library;
+mod output;
+mod sound;
+mod verify;
+
+pub use compare::{compare, compare_against, diff_files};
+pub use finding::{Finding, Verdict};
+pub use library::{Entry, Library};
+pub use output::Output;
+pub use sound::{Playback, Sound};
+pub use verify::{find_goldens, verify};

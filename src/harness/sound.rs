@@ -1,0 +1,175 @@
+//! Any trace as a stream of PCM. Both engines and stored traces are heard through this.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use super::library::{Entry, system_of};
+use crate::audio::{Steps, Stereo};
+use crate::engine::{Chip, Length, MAX_RUN, System};
+use crate::error::{Result, bail};
+use crate::trace::{EngineKind, Event, Source};
+
+const DEFAULT_FADE: Duration = Duration::from_secs(10);
+const BLOCK: Duration = Duration::from_millis(20);
+
+/// How to sound an item.
+#[derive(Clone, Copy, Debug)]
+pub struct Playback {
+    /// By default, the emulated one where there is one.
+    pub engine: Option<EngineKind>,
+    /// Exactly this long, whatever the item does.
+    pub length: Option<Duration>,
+    /// Passes through a loop, ahead of the fade.
+    pub loops: u32,
+    /// Added to what loops (10 s by default), or taken from the end of `length` (none by default).
+    pub fade: Option<Duration>,
+    /// Samples a second.
+    pub rate: u32,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self { engine: None, length: None, loops: 2, fade: None, rate: 48_000 }
+    }
+}
+
+/// PCM on demand.
+pub struct Sound {
+    source: Box<dyn Source>,
+    system: &'static dyn System,
+    chip: Box<dyn Chip>,
+    steps: Steps,
+    events: Vec<Event>,
+    block_cycles: u64,
+    limit_cycles: u64,
+    /// The cycle of the latest event; `None` once the source has ended.
+    fed: Option<u64>,
+    rendered: u64,
+    /// The last cycle, once it is known.
+    end: Option<u64>,
+    fade_samples: Range<u64>,
+    samples_read: u64,
+}
+
+impl Sound {
+    /// Sounds an item of a game.
+    pub fn of_entry(entry: &Entry, playback: &Playback) -> Result<Self> {
+        let clock = entry.game.clock();
+        let (end, fade) = if let Some(length) = playback.length {
+            (Some(clock.cycles(length)), playback.fade)
+        } else {
+            let item = entry.game.item(&entry.id, playback.loops)?;
+            let fade = item.looping.map(|_| playback.fade.unwrap_or(DEFAULT_FADE));
+            (fade.map(|fade| item.cycles + clock.cycles(fade)), fade)
+        };
+        let length = end.map_or(Length::Loops(playback.loops), Length::Cycles);
+        Self::new(entry.start(playback.engine, length)?, end, fade, playback.rate)
+    }
+
+    /// Sounds a stored trace, to its end or for `playback.length`.
+    pub fn of_trace(trace: Box<dyn Source>, playback: &Playback) -> Result<Self> {
+        if playback.fade.is_some() && playback.length.is_none() {
+            bail!("a trace does not say where it loops, so --fade needs --length");
+        }
+        let clock = trace.header().clock.unwrap_or(system_of(trace.header())?.clock());
+        Self::new(
+            trace,
+            playback.length.map(|length| clock.cycles(length)),
+            playback.fade,
+            playback.rate,
+        )
+    }
+
+    fn new(
+        source: Box<dyn Source>,
+        end: Option<u64>,
+        fade: Option<Duration>,
+        rate: u32,
+    ) -> Result<Self> {
+        let system = system_of(source.header())?;
+        let clock = source.header().clock.unwrap_or(system.clock());
+        // PAL and NTSC differ by half a percent; a header far off that would ask for endless work.
+        if !(0.5..2.0).contains(&(clock.seconds(1) / system.clock().seconds(1))) {
+            bail!("the clock of {}/{} Hz is not that of the {}", clock.0, clock.1, system.name());
+        }
+        let steps = Steps::new(clock, rate);
+        let last = end.unwrap_or(0);
+        let fade_start = last.saturating_sub(clock.cycles(fade.unwrap_or_default()));
+        Ok(Self {
+            source,
+            system,
+            chip: system.chip(),
+            fade_samples: steps.samples(fade_start)..steps.samples(last),
+            steps,
+            events: Vec::new(),
+            block_cycles: clock.cycles(BLOCK),
+            limit_cycles: clock.cycles(MAX_RUN + DEFAULT_FADE),
+            fed: Some(0),
+            rendered: 0,
+            end,
+            samples_read: 0,
+        })
+    }
+
+    /// The number of samples, where it is known ahead.
+    pub fn samples(&self) -> Option<u64> {
+        self.end.map(|end| self.steps.samples(end))
+    }
+
+    /// Appends the next samples. Returns false with the last of them.
+    pub fn read(&mut self, pcm: &mut Vec<Stereo>) -> Result<bool> {
+        let until = self.rendered + self.block_cycles;
+        while self.fed.is_some_and(|fed| fed <= until + self.chip.lookahead_cycles()) {
+            self.feed()?;
+        }
+        self.rendered = until.min(self.end.unwrap_or(u64::MAX));
+        self.chip.render(self.rendered, &mut self.steps);
+        let (start, more) = (pcm.len(), Some(self.rendered) != self.end);
+        if more {
+            self.steps.read(self.rendered, pcm);
+        } else {
+            self.steps.finish(self.rendered, pcm);
+            if self.fed.take().is_some() {
+                self.source.abandon()?;
+            }
+        }
+        self.fade(&mut pcm[start..]);
+        Ok(more)
+    }
+
+    fn feed(&mut self) -> Result<()> {
+        let end = self.source.advance(&mut self.events)?;
+        let mut latest = self.fed.unwrap_or(0);
+        for mut event in self.events.drain(..) {
+            let t =
+                *event.t.get_or_insert_with(|| self.system.frame_start(event.frame.unwrap_or(0)));
+            latest = latest.max(t);
+            self.chip.feed(&event);
+        }
+        self.fed = end.is_none().then_some(latest);
+        if let Some(end) = end {
+            // Without a seal a trace has no length, so its last event is given time to be heard.
+            let sealed = end.t.filter(|_| self.source.header().sealed);
+            latest = sealed.unwrap_or(latest.saturating_add(4 * self.block_cycles));
+            self.end.get_or_insert(latest.max(self.rendered));
+        }
+        if latest > self.limit_cycles && self.end.is_none_or(|end| end > self.limit_cycles) {
+            bail!("the sound is longer than the limit of {} hours", MAX_RUN.as_secs() / 3600);
+        }
+        Ok(())
+    }
+
+    /// Linear in amplitude, as players of game music have it.
+    fn fade(&mut self, pcm: &mut [Stereo]) {
+        let Range { start, end } = self.fade_samples;
+        let first = self.samples_read;
+        self.samples_read += pcm.len() as u64;
+        if start == end || self.samples_read <= start {
+            return;
+        }
+        for (sample, index) in pcm.iter_mut().zip(first..).filter(|(_, index)| *index >= start) {
+            let gain = (end - index) as f32 / (end - start) as f32;
+            *sample = sample.map(|side| (f32::from(side) * gain) as i16);
+        }
+    }
+}

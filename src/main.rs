@@ -1,0 +1,5 @@
+//! The `earwitness` command.
+
+fn main() -> std::process::ExitCode {
+    earwitness::cli::main()
+}

@@ -1,0 +1,71 @@
+//! Our own songs, in a form that any game's driver can play. `roms/README.md` gives the format.
+
+use super::data::Data;
+use crate::engine::File;
+use crate::error::{Result, bail};
+use crate::gba::{ROM_BASE, ROM_LIMIT, Rom};
+
+const MAGIC: &[u8] = b"EWSONGS1";
+
+/// Songs linked for an address near the top of the cartridge space.
+#[derive(Clone)]
+pub struct Bank {
+    pub file: File,
+    address: u32,
+    pub song_count: u32,
+    pub song_table: u32,
+    names: u32,
+}
+
+impl Bank {
+    pub fn bundled() -> File {
+        File::new("songs.bin", include_bytes!("../../roms/gba/songs.bin"))
+    }
+
+    pub fn recognises(file: &File) -> bool {
+        file.bytes().starts_with(MAGIC)
+    }
+
+    pub fn new(file: &File) -> Result<Self> {
+        let bytes = file.bytes();
+        let Some(&[_, _, address, count, table, names]) = bytes.as_chunks::<4>().0.first_chunk()
+        else {
+            bail!("the song bank's header is cut short");
+        };
+        let [address, song_count, song_table, names] =
+            [address, count, table, names].map(u32::from_le_bytes);
+        if address.wrapping_sub(ROM_BASE) as usize + bytes.len() > ROM_LIMIT {
+            bail!("a song bank at {address:#010x} does not fit the cartridge space");
+        }
+        Ok(Self { file: file.clone(), address, song_count, song_table, names })
+    }
+
+    /// The image of `cartridge`, which may be empty, with the bank mapped in. The bank lies past
+    /// the end of all but the largest games; there it hides data that no sound-only boot reads,
+    /// provided that none of the addresses in `needed` is near it.
+    pub fn map_into(&self, cartridge: &[u8], needed: &[u32]) -> Result<Vec<u8>> {
+        /// The library's code and tables are smaller than this.
+        const MARGIN: u32 = 0x8000;
+        let bytes = self.file.bytes();
+        let span = self.address - MARGIN..self.address + bytes.len() as u32 + MARGIN;
+        if let Some(address) = needed.iter().find(|address| span.contains(address)) {
+            bail!(
+                "no room for our songs at {:#010x}: the driver uses {address:#010x}",
+                self.address
+            );
+        }
+        let offset = (self.address - ROM_BASE) as usize;
+        // Zeroed pages that are never touched cost no memory.
+        let mut image = vec![0; cartridge.len().max(offset + bytes.len())];
+        image[..cartridge.len()].copy_from_slice(cartridge);
+        image[offset..][..bytes.len()].copy_from_slice(bytes);
+        Ok(image)
+    }
+
+    pub fn name(&self, image: &Rom, song: u32) -> Option<String> {
+        let data = Data(image.clone());
+        let text = data.from(data.word(self.names.wrapping_add(4 * song)));
+        let name = std::ffi::CStr::from_bytes_until_nul(text).ok()?;
+        Some(name.to_string_lossy().into_owned())
+    }
+}

@@ -1,0 +1,150 @@
+//! Songs, voices and waves as they lie in a cartridge.
+
+use super::profile::MAX_TRACKS;
+use crate::error::{Result, bail};
+use crate::gba::{ROM_BASE, Rom};
+
+/// The address space as song data sees it. A native driver has no RAM image and no bus, so all
+/// but the cartridge reads as 0; the original also zeroes most reads from below 0x0200_0000.
+#[derive(Clone)]
+pub struct Data(pub Rom);
+
+impl Data {
+    /// The image from `address` on; empty if the address lies outside it.
+    pub fn from(&self, address: u32) -> &[u8] {
+        self.0.bytes().get(address.wrapping_sub(ROM_BASE) as usize..).unwrap_or_default()
+    }
+
+    pub fn contains(&self, address: u32) -> bool {
+        !self.from(address).is_empty()
+    }
+
+    #[inline]
+    pub fn byte(&self, address: u32) -> u8 {
+        match self.from(address).first() {
+            Some(&byte) => byte,
+            None if matches!(address >> 24, 0x08..=0x0D) => self.0.read8(address),
+            None => 0,
+        }
+    }
+
+    pub fn half(&self, address: u32) -> u16 {
+        u16::from_le_bytes(self.bytes(address))
+    }
+
+    pub fn bytes<const N: usize>(&self, address: u32) -> [u8; N] {
+        std::array::from_fn(|i| self.byte(address.wrapping_add(i as u32)))
+    }
+
+    /// A word as the CPU loads it: an unaligned address rotates the aligned word.
+    pub fn word(&self, address: u32) -> u32 {
+        u32::from_le_bytes(self.bytes(address & !3)).rotate_right(8 * (address & 3))
+    }
+
+    pub fn song_entry(&self, table: u32, number: u32) -> SongEntry {
+        let address = table.wrapping_add(8 * number);
+        SongEntry {
+            header: self.word(address),
+            player: self.half(address.wrapping_add(4)).into(),
+            player_again: self.half(address.wrapping_add(6)).into(),
+        }
+    }
+
+    /// Reads a song's header, and refuses junk.
+    pub fn song(&self, entry: SongEntry, player_count: usize) -> Result<Song> {
+        let SongEntry { header, player, .. } = entry;
+        if !self.contains(header) {
+            bail!("its table entry points at {header:#010x}, outside the cartridge");
+        }
+        if player >= player_count {
+            bail!("its table entry names player {player}, but there are only {player_count}");
+        }
+        let [track_count, _, priority, reverb] = self.bytes(header);
+        let junk = format_args!("its table entry points at {header:#010x}, which is no song");
+        if track_count > MAX_TRACKS {
+            bail!("{junk}: it would have {track_count} tracks");
+        }
+        let bank = self.word(header + 4);
+        let tracks: Vec<u32> =
+            (0..track_count.into()).map(|i| self.word(header + 8 + 4 * i)).collect();
+        if let Some(stray) = tracks.iter().find(|&&track| !self.contains(track)) {
+            bail!("{junk}: a track would lie at {stray:#010x}, outside the cartridge");
+        }
+        if track_count > 0 && !self.contains(bank) {
+            bail!("{junk}: its voices would lie at {bank:#010x}, outside the cartridge");
+        }
+        Ok(Song { header, player, priority, reverb, bank, tracks })
+    }
+
+    pub fn voice(&self, bank: u32, index: u8) -> Voice {
+        let address = bank.wrapping_add(12 * u32::from(index));
+        let [kind, key, length, pan_sweep] = self.bytes(address);
+        let [wave, envelope] = [4, 8].map(|offset| self.word(address.wrapping_add(offset)));
+        Voice { kind, key, length, pan_sweep, wave, envelope }
+    }
+
+    pub fn wave(&self, address: u32) -> Wave {
+        let word = |offset| self.word(address.wrapping_add(offset));
+        Wave {
+            is_compressed: self.half(address) != 0,
+            loops: self.byte(address.wrapping_add(3)) & 0xC0 != 0,
+            rate: word(4),
+            loop_start: word(8),
+            length: word(12),
+            samples: address.wrapping_add(16),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SongEntry {
+    pub header: u32,
+    pub player: usize,
+    /// The driver never reads it, but it tells a table from other data.
+    pub player_again: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Song {
+    pub header: u32,
+    pub player: usize,
+    pub priority: u8,
+    /// Applied to the whole driver if bit 7 is set.
+    pub reverb: u8,
+    pub bank: u32,
+    pub tracks: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Voice {
+    /// `RSCV FPPP`: rhythm, key split, compressed, reverse, fixed rate, PSG channel (0 is PCM).
+    pub kind: u8,
+    /// The key at which a drum sounds.
+    pub key: u8,
+    pub length: u8,
+    pub pan_sweep: u8,
+    /// A wave, a duty, a noise width, or the bank of a key split or rhythm.
+    pub wave: u32,
+    /// Attack, decay, sustain and release from the low byte up, or a key split's key map.
+    pub envelope: u32,
+}
+
+impl Voice {
+    pub const PSG: u8 = 0x07;
+    pub const FIXED: u8 = 0x08;
+    pub const REVERSE: u8 = 0x10;
+    pub const COMPRESSED: u8 = 0x20;
+    pub const KEY_SPLIT: u8 = 0x40;
+    pub const RHYTHM: u8 = 0x80;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Wave {
+    pub is_compressed: bool,
+    pub loops: bool,
+    /// At key 60, in 1/1024 Hz.
+    pub rate: u32,
+    pub loop_start: u32,
+    pub length: u32,
+    pub samples: u32,
+}

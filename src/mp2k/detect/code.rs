@@ -1,0 +1,86 @@
+//! Finds the Thumb routines that load a given constant. Positions are offsets in the image.
+
+use std::cell::OnceCell;
+
+use crate::gba::ROM_BASE;
+
+/// `ldr rN, [pc, #imm]` reaches this many bytes ahead.
+const LOAD_REACH: usize = 1024;
+/// How far before the load a routine's entry is looked for.
+const ENTRY_REACH: usize = 0x200;
+
+pub struct Thumb<'a> {
+    image: &'a [u8],
+    /// For each halfword, whether some `bl` leads to it.
+    called: OnceCell<Vec<bool>>,
+}
+
+fn halfword(image: &[u8], offset: usize) -> u16 {
+    image.get(offset..).and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u16::from_le_bytes(bytes))
+}
+
+/// The literal that the instruction at `offset` loads, if it is such a load.
+fn literal_at(image: &[u8], offset: usize) -> Option<usize> {
+    let opcode = halfword(image, offset);
+    (opcode >> 11 == 0b01001).then(|| ((offset + 4) & !3) + 4 * usize::from(opcode & 0xFF))
+}
+
+/// Where the routine at `address` keeps its literal of this `value`.
+pub fn literal_of(image: &[u8], address: u32, value: u32) -> Option<usize> {
+    let start = (address & !1).wrapping_sub(ROM_BASE) as usize;
+    let mut literals =
+        (start..start + ENTRY_REACH).step_by(2).filter_map(|at| literal_at(image, at));
+    literals.find(|&at| image.get(at..at + 4) == Some(&value.to_le_bytes()))
+}
+
+impl<'a> Thumb<'a> {
+    pub fn new(image: &'a [u8]) -> Self {
+        Self { image, called: OnceCell::new() }
+    }
+
+    /// Likely entries of the routines that load `value`, in order of address, each once.
+    pub fn routines_loading(&self, value: u32) -> impl Iterator<Item = usize> {
+        let words = self.image.as_chunks::<4>().0.iter().enumerate();
+        let literals = words
+            .filter(move |(_, word)| **word == value.to_le_bytes())
+            .map(|(index, _)| 4 * index);
+        let loads = literals.flat_map(move |literal| {
+            let before = (literal.saturating_sub(LOAD_REACH)..literal).step_by(2);
+            before.filter(move |&at| literal_at(self.image, at) == Some(literal))
+        });
+        let mut seen = std::collections::HashSet::new();
+        loads.flat_map(|load| self.entries_before(load)).filter(move |&entry| seen.insert(entry))
+    }
+
+    /// The nearest address that is called; for a routine that nothing calls directly, the nearest
+    /// `push {.., lr}`, or the load itself where it comes first.
+    fn entries_before(&self, load: usize) -> impl Iterator<Item = usize> {
+        let mut before = (load.saturating_sub(ENTRY_REACH)..=load).rev().step_by(2);
+        let called = before.clone().find(|&at| self.called()[at / 2]);
+        let push = before.find(|&at| halfword(self.image, at) >> 8 == 0xB5);
+        let mut entries: Vec<usize> = called.into_iter().chain(push).collect();
+        // An entry farther back than another may belong to the routine before, so the nearer goes
+        // first; but compilers put a few instructions ahead of the push.
+        entries.sort_by_key(|&entry| load - entry + if Some(entry) == called { 0 } else { 16 });
+        entries.into_iter().chain([load])
+    }
+
+    fn called(&self) -> &[bool] {
+        self.called.get_or_init(|| {
+            let halfwords = self.image.as_chunks::<2>().0;
+            let mut called = vec![false; halfwords.len()];
+            for (index, pair) in halfwords.windows(2).enumerate() {
+                let (high, low) = (u16::from_le_bytes(pair[0]), u16::from_le_bytes(pair[1]));
+                if high >> 11 == 0b11110 && low >> 11 == 0b11111 {
+                    let distance = (i32::from(high) << 21 >> 10) + i32::from(low & 0x7FF);
+                    if let Some(target) =
+                        called.get_mut((index + 2).wrapping_add_signed(distance as isize))
+                    {
+                        *target = true;
+                    }
+                }
+            }
+            called
+        })
+    }
+}

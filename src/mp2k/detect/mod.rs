@@ -1,0 +1,217 @@
+//! Finds MP2K in a cartridge, whichever compiler built it.
+//!
+//! No code is matched against a signature. `tables` finds the player and song tables by their
+//! shape, and `code` the routines that load their addresses. Each candidate routine is then run on
+//! an emulated machine, and accepted only if it does what that routine must do.
+
+mod code;
+mod overrides;
+mod tables;
+
+pub use overrides::Overrides;
+
+use self::code::Thumb;
+use super::data::Data;
+use super::guest::{Guest, IDENT, SOUND_INFO_POINTER, sound_info};
+use super::profile::{Code, Mode, PlayerSlot, Profile, RING_OFFSET, Revision};
+use super::state::{Globals, Links, Player, TrackId};
+use crate::error::{Error, Result, bail};
+use crate::gba::{ROM_BASE, Rom};
+use crate::trace::Body;
+
+/// Initialisation takes three frames; a routine that takes longer is something else.
+const TRIAL_FRAMES: u64 = 6;
+/// Bounds the time spent on a file full of things that look like tables or routines.
+/// FireRed needs 1 table and 3 to 9 trials for each routine.
+const MAX_TABLES: usize = 8;
+const MAX_TRIALS: usize = 64;
+const PLAYER_IDENT: u32 = 0x34;
+const SOUNDBIAS_HIGH: u32 = 0x0400_0089;
+
+pub fn profile(rom: &Rom, overrides: &Overrides) -> Result<Profile> {
+    let data = Data(rom.clone());
+    let mut pairs = tables::pairs(&data);
+    if let Some(players) = overrides.player_table {
+        pairs.retain(|pair| pair.players == players);
+    }
+    if let (Some(players), Some(songs)) = (overrides.player_table, overrides.song_table) {
+        pairs.push(tables::Pair { players, songs });
+    }
+    let search = Search { thumb: Thumb::new(rom.bytes()), data, overrides };
+    let mut first_error = None;
+    for &pair in pairs.iter().take(MAX_TABLES) {
+        match search.profile(pair) {
+            Ok(profile) => return Ok(profile),
+            Err(error) => first_error.get_or_insert(error),
+        };
+    }
+    let cause =
+        first_error.unwrap_or_else(|| Error::new("it has no player table with a song table"));
+    Err(Error::new(format!(
+        "no MP2K sound driver found: {cause}. If the game has one, give --symbols or --address"
+    )))
+}
+
+/// Makes the song start routine in `image` read its songs from `table`.
+pub fn redirect_song_table(image: &mut [u8], code: Code, table: u32) -> Result<()> {
+    let Some(offset) = code::literal_of(image, code.song_start, code.song_table) else {
+        bail!("the song start at {:#010x} does not load the song table", code.song_start & !1);
+    };
+    image[offset..][..4].copy_from_slice(&table.to_le_bytes());
+    Ok(())
+}
+
+struct Search<'a> {
+    data: Data,
+    thumb: Thumb<'a>,
+    overrides: &'a Overrides,
+}
+
+impl Search<'_> {
+    fn profile(&self, pair: tables::Pair) -> Result<Profile> {
+        let mut players = tables::players(&self.data, pair.players);
+        let is_open =
+            |guest: &Guest, player: &PlayerSlot| guest.word(player.address + PLAYER_IDENT) == IDENT;
+        let fresh = Guest::new(self.data.0.clone());
+        let (init, mut booted) =
+            self.routine("init", self.overrides.init, pair.players, &fresh, |guest, routine| {
+                guest.call(routine, &[], TRIAL_FRAMES).ok()?;
+                (guest.sound_info().is_some() && is_open(guest, players.first()?)).then_some(())
+            })?;
+        let info = booted.word(SOUND_INFO_POINTER);
+        players.truncate(players.iter().take_while(|player| is_open(&booted, player)).count());
+        let mode = read_mode(&mut booted, info);
+        mode.check()?;
+
+        let (vsync, _) = self.routine(
+            "vsync",
+            self.overrides.vsync,
+            SOUND_INFO_POINTER,
+            &booted,
+            |guest, routine| {
+                guest.machine.poke(info + sound_info::DMA_COUNTDOWN, 1, 2);
+                [1, mode.ring_frames()].into_iter().try_for_each(|countdown| {
+                    guest.call(routine, &[], 1).ok()?;
+                    (guest.byte(info + sound_info::DMA_COUNTDOWN) == countdown).then_some(())
+                })
+            },
+        )?;
+        let (main, _) = self.routine(
+            "main",
+            self.overrides.main,
+            SOUND_INFO_POINTER,
+            &booted,
+            |guest, routine| {
+                guest.machine.poke(info + RING_OFFSET, 1, 0x40);
+                guest.call(routine, &[], 1).ok()?;
+                let has_mixed = guest.byte(info + RING_OFFSET) != 0x40;
+                (has_mixed && guest.byte(info + sound_info::PSG_COUNTER) != 0).then_some(())
+            },
+        )?;
+
+        let song = |number| self.data.song(self.data.song_entry(pair.songs, number), players.len());
+        let count = tables::song_count(&self.data, pair.songs, players.len());
+        let valid = (0..count).filter_map(|number| Some((number, song(number).ok()?)));
+        let Some((number, trial)) = valid.min_by_key(|(_, song)| song.tracks.is_empty()) else {
+            bail!("the table at {:#010x} holds no song", pair.songs);
+        };
+        let player = players[trial.player].address;
+        let (song_start, _) = self.routine(
+            "song-start",
+            self.overrides.song_start,
+            pair.songs,
+            &booted,
+            |guest, routine| {
+                // Its siblings leave a song that is already playing alone, so start it twice.
+                (0..2).try_for_each(|_| {
+                    guest.call(routine, &[number], 1).ok()?;
+                    let state = Player::load(guest.ram(player, 0x40).ok()?, &NoLinks);
+                    guest.machine.poke(player + 0x04, 4, 1);
+                    (state.song == trial.header && state.status == 0).then_some(())
+                })
+            },
+        )?;
+
+        let song_table = self.overrides.song_table.unwrap_or(pair.songs);
+        let profile = Profile {
+            revision: Revision::Pokemon,
+            mode,
+            sound_info: info,
+            song_table,
+            song_count: self
+                .overrides
+                .songs
+                .unwrap_or_else(|| tables::song_count(&self.data, song_table, players.len())),
+            players,
+            code: Code { init, song_start, vsync, main, song_table: pair.songs },
+        };
+        profile.check()?;
+        Ok(profile)
+    }
+
+    /// The first routine that loads `literal` and passes `trial` on a copy of `guest`, and the
+    /// copy as it left it. A `given` routine is the only one tried.
+    fn routine(
+        &self,
+        name: &str,
+        given: Option<u32>,
+        literal: u32,
+        guest: &Guest,
+        trial: impl Fn(&mut Guest, u32) -> Option<()>,
+    ) -> Result<(u32, Guest)> {
+        let passes = |routine: u32| {
+            let mut guest = guest.clone();
+            trial(&mut guest, routine)?;
+            // An entry in the middle of a routine can seem to work, but unbalances the stack.
+            guest.machine.is_stack_balanced().then_some((routine, guest))
+        };
+        match given {
+            Some(routine) => passes(routine).ok_or_else(|| {
+                Error::new(format!(
+                    "the routine at {:#010x} does not act as `{name}`",
+                    routine & !1
+                ))
+            }),
+            None => {
+                let routines = self
+                    .thumb
+                    .routines_loading(literal)
+                    .map(|offset| (ROM_BASE + offset as u32) | 1);
+                let found = routines.take(MAX_TRIALS).find_map(passes);
+                found.ok_or_else(|| Error::new(format!("no routine acts as `{name}`")))
+            }
+        }
+    }
+}
+
+/// Reads the mode from a machine that has just been initialised.
+fn read_mode(guest: &mut Guest, info: u32) -> Mode {
+    let globals =
+        guest.ram(info, 0x10).map(|bytes| Globals::load(bytes, &NoLinks)).unwrap_or_default();
+    let mut events = Vec::new();
+    guest.machine.take_events(&mut events);
+    let resolution = events.iter().rev().find_map(|event| match event.body {
+        Body::Write(write) if write.addr == SOUNDBIAS_HIGH => Some(write.value as u8 >> 6),
+        _ => None,
+    });
+    Mode {
+        channels: globals.channel_count,
+        master_volume: globals.master_volume,
+        reverb: globals.reverb,
+        rate_index: guest.byte(info + sound_info::RATE_INDEX),
+        dac_bits: 9 - resolution.unwrap_or(0),
+    }
+}
+
+/// For structures that hold no links.
+struct NoLinks;
+
+impl Links for NoLinks {
+    fn channel(&self, _: u32) -> Option<usize> {
+        None
+    }
+
+    fn track(&self, _: u32) -> Option<TrackId> {
+        None
+    }
+}

@@ -1,0 +1,69 @@
+//! Addresses that the user supplies, directly or through an ELF file's symbols.
+
+use object::{Object, ObjectSymbol};
+
+use crate::engine::{File, Setup};
+use crate::error::{Error, Place, Result, bail};
+use crate::gba::{ROM_BASE, ROM_LIMIT};
+
+/// Each name that `--address` takes, and the symbols that decompilations use for it.
+const NAMES: [(&str, &[&str]); 7] = [
+    ("init", &["m4aSoundInit"]),
+    ("song-start", &["m4aSongNumStart"]),
+    ("vsync", &["m4aSoundVSync"]),
+    ("main", &["SoundMain", "m4aSoundMain"]),
+    ("player-table", &["gMPlayTable", "mplay_table"]),
+    ("song-table", &["gSongTable", "song_table"]),
+    ("songs", &[]),
+];
+
+/// What is absent here is detected.
+#[derive(Clone, Copy, Debug)]
+pub struct Overrides {
+    pub init: Option<u32>,
+    pub song_start: Option<u32>,
+    pub vsync: Option<u32>,
+    pub main: Option<u32>,
+    pub player_table: Option<u32>,
+    pub song_table: Option<u32>,
+    /// The number of entries in the song table.
+    pub songs: Option<u32>,
+}
+
+impl Overrides {
+    pub fn new(setup: &Setup) -> Result<Self> {
+        let mut values = match &setup.symbols {
+            Some(file) => symbols(file).at(file.path().display())?,
+            None => Default::default(),
+        };
+        for (name, value) in &setup.addresses {
+            let Some(index) = NAMES.iter().position(|known| known.0.eq_ignore_ascii_case(name))
+            else {
+                bail!(
+                    "--address: `{name}` is unknown; use {}",
+                    NAMES.map(|known| known.0).join(", ")
+                );
+            };
+            if NAMES[index].0 != "songs" && value.wrapping_sub(ROM_BASE) as usize >= ROM_LIMIT {
+                bail!(
+                    "--address: {name}={value:#x} is not in the cartridge, which begins at {ROM_BASE:#010x}"
+                );
+            }
+            values[index] = Some(*value);
+        }
+        let [init, song_start, vsync, main, player_table, song_table, songs] = values;
+        // The library's entry points are all Thumb code, and people write them with bit 0 clear.
+        let [init, song_start, vsync, main] = [init, song_start, vsync, main].map(|a| Some(a? | 1));
+        Ok(Self { init, song_start, vsync, main, player_table, song_table, songs })
+    }
+}
+
+fn symbols(file: &File) -> Result<[Option<u32>; NAMES.len()]> {
+    let elf = object::File::parse(&file.bytes()[..]).map_err(Error::new).at("not an ELF file")?;
+    let address = |name: &&str| Some(elf.symbol_by_name(name)?.address() as u32);
+    let values = NAMES.map(|(_, symbols)| symbols.iter().find_map(address));
+    if values.iter().all(Option::is_none) {
+        bail!("it has none of MP2K's symbols, such as m4aSoundInit or gSongTable");
+    }
+    Ok(values)
+}

@@ -1,0 +1,103 @@
+//! Recognises the player table and the song table by their shape.
+
+use crate::gba::ROM_BASE;
+use crate::mp2k::data::Data;
+use crate::mp2k::profile::{MAX_PLAYERS, MAX_TRACKS, PlayerSlot};
+
+/// How many words apart the two tables' addresses may lie in a literal pool.
+const POOL_REACH: usize = 3;
+/// A table goes on past this many bad entries in a row, if a good one follows.
+const MAX_GAP: u32 = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pair {
+    pub players: u32,
+    pub songs: u32,
+}
+
+/// Tables whose addresses stand together somewhere, as they do after each routine that takes a
+/// song's number.
+pub fn pairs(data: &Data) -> Vec<Pair> {
+    let words = data.0.bytes().as_chunks::<4>().0;
+    let size = data.0.bytes().len() as u32;
+    let pointer = |word: &[u8; 4]| {
+        Some(u32::from_le_bytes(*word))
+            .filter(|a| a.is_multiple_of(4) && a.wrapping_sub(ROM_BASE) < size)
+    };
+    let mut pairs = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let Some(table) = pointer(word) else { continue };
+        if player(data, table).is_none_or(|first| first.track_count == 0) {
+            continue;
+        }
+        let player_count = players(data, table).len();
+        let pool = words[index.saturating_sub(POOL_REACH)..].iter().take(2 * POOL_REACH + 1);
+        for songs in pool.filter_map(pointer) {
+            let pair = Pair { players: table, songs };
+            if songs != table
+                && !pairs.contains(&pair)
+                && begins_song_table(data, songs, player_count)
+            {
+                pairs.push(pair);
+            }
+        }
+        if pairs.len() >= super::MAX_TABLES {
+            break;
+        }
+    }
+    pairs
+}
+
+fn player(data: &Data, entry: u32) -> Option<PlayerSlot> {
+    let is_ram = |address: &u32| address.is_multiple_of(4) && matches!(address >> 24, 2 | 3);
+    let address = Some(data.word(entry)).filter(is_ram)?;
+    let tracks = Some(data.word(entry + 4)).filter(is_ram)?;
+    let [track_count, padding, checks_priority] = data.bytes(entry + 8);
+    let slot = PlayerSlot { address, tracks, track_count, checks_priority: checks_priority != 0 };
+    (track_count <= MAX_TRACKS && padding == 0).then_some(slot)
+}
+
+/// The entries that look like players. Only running the initialisation tells how many are.
+pub fn players(data: &Data, table: u32) -> Vec<PlayerSlot> {
+    (0..MAX_PLAYERS as u32).map_while(|index| player(data, table + 12 * index)).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Entry {
+    Song,
+    /// Shaped like an entry, but its song is junk.
+    Broken,
+    Other,
+}
+
+fn entry(data: &Data, table: u32, number: u32, player_count: usize) -> Entry {
+    let entry = data.song_entry(table, number);
+    if entry.player >= player_count || entry.player_again >= MAX_PLAYERS {
+        Entry::Other
+    } else if entry.header.is_multiple_of(4) && data.song(entry, player_count).is_ok() {
+        Entry::Song
+    } else if entry.player == entry.player_again && entry.header != 0 {
+        Entry::Broken
+    } else {
+        Entry::Other
+    }
+}
+
+fn begins_song_table(data: &Data, table: u32, player_count: usize) -> bool {
+    (0..MAX_GAP).any(|number| entry(data, table, number, player_count) == Entry::Song)
+}
+
+/// A table has no end mark, and hacks leave junk in it. It is taken to end after its last song
+/// and any broken entries that directly follow, so that those are reported and not lost.
+pub fn song_count(data: &Data, table: u32, player_count: usize) -> u32 {
+    let (mut count, mut last_song) = (0, 0);
+    for number in 0..1 << 16 {
+        match entry(data, table, number, player_count) {
+            Entry::Song => (count, last_song) = (number + 1, number),
+            _ if number > last_song + MAX_GAP => break,
+            Entry::Broken if number == count => count += 1,
+            _ => {}
+        }
+    }
+    count
+}

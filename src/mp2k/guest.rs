@@ -1,0 +1,89 @@
+//! Calls the original's routines on an emulated machine, and looks at its RAM.
+
+use super::profile::{RING_BYTES, RING_OFFSET};
+use crate::error::{Error, Result, bail};
+use crate::gba::{FRAME_CYCLES, Machine, Rom, Stop};
+
+/// Where the library keeps the address of its SoundInfo.
+pub const SOUND_INFO_POINTER: u32 = 0x0300_7FF0;
+/// "Smsh": SoundInfo and each player hold it while they are open and unlocked.
+pub const IDENT: u32 = 0x6873_6D53;
+const SOUND_INFO_BYTES: usize = RING_OFFSET as usize + 2 * RING_BYTES;
+const WAITCNT: u32 = 0x0400_0204;
+/// What nearly every game sets: 3 + 1 wait states on the cartridge, and prefetch.
+const USUAL_WAIT_STATES: u32 = 0x4014;
+
+/// Offsets in SoundInfo that are not part of the traced state.
+pub mod sound_info {
+    pub const DMA_COUNTDOWN: u32 = 0x04;
+    pub const RATE_INDEX: u32 = 0x08;
+    pub const PSG_COUNTER: u32 = 0x0A;
+    pub const PSG_CHANNELS: u32 = 0x1C;
+    pub const PSG_UPDATE: u32 = 0x28;
+    pub const PCM_CHANNELS: u32 = 0x50;
+}
+
+#[derive(Clone)]
+pub struct Guest {
+    pub machine: Machine,
+}
+
+impl Guest {
+    /// The start of the sound-only boot.
+    pub fn new(rom: Rom) -> Self {
+        let mut machine = Machine::new(rom);
+        machine.poke(WAITCNT, 2, USUAL_WAIT_STATES);
+        Self { machine }
+    }
+
+    /// Calls a routine, which must return within `frames`.
+    pub fn call(&mut self, routine: u32, args: &[u32], frames: u64) -> Result<()> {
+        self.call_watching(routine, args, frames, |_| {})
+    }
+
+    /// As [`Self::call`], with a look at the guest whenever it reaches its breakpoint.
+    pub fn call_watching(
+        &mut self,
+        routine: u32,
+        args: &[u32],
+        frames: u64,
+        mut at_breakpoint: impl FnMut(&Self),
+    ) -> Result<()> {
+        let deadline = self.machine.now() + frames * FRAME_CYCLES;
+        self.machine.begin_call(routine, args);
+        loop {
+            match self.machine.run(deadline).map_err(Error::new)? {
+                Stop::Returned => return Ok(()),
+                Stop::Breakpoint => at_breakpoint(self),
+                Stop::Reached => bail!(
+                    "the routine at {:#010x} has not returned after {frames} frames; \
+                     the song probably loops without waiting",
+                    routine & !1
+                ),
+            }
+        }
+    }
+
+    pub fn ram(&self, address: u32, bytes: usize) -> Result<&[u8]> {
+        let ram = self.machine.peek(address, bytes);
+        ram.ok_or_else(|| Error::new(format!("the driver's data at {address:#010x} is not in RAM")))
+    }
+
+    /// A byte of RAM; 0 elsewhere.
+    pub fn byte(&self, address: u32) -> u8 {
+        self.machine.peek(address, 1).map_or(0, |bytes| bytes[0])
+    }
+
+    /// A word of RAM; 0 elsewhere.
+    pub fn word(&self, address: u32) -> u32 {
+        let bytes = self.machine.peek(address, 4).and_then(<[u8]>::first_chunk);
+        bytes.map_or(0, |&bytes| u32::from_le_bytes(bytes))
+    }
+
+    /// The address of SoundInfo, if the driver has been initialised.
+    pub fn sound_info(&self) -> Option<u32> {
+        let address = self.word(SOUND_INFO_POINTER);
+        (self.word(address) == IDENT && self.ram(address, SOUND_INFO_BYTES).is_ok())
+            .then_some(address)
+    }
+}

@@ -1,0 +1,150 @@
+//! Reads an MP2K trace for a report: which field is a cause, and which track and commands lie
+//! behind an event.
+
+use super::command::{self as op, LENGTHS};
+use super::data::Data;
+use super::state::{
+    Channel, Globals, PCM_CHANNELS, Pcm, Player, Psg, Track, TrackId, TrackLink, channel_unit,
+    player_unit, track_unit,
+};
+use crate::gba;
+use crate::trace::{Ledger, Legend, Origin, Register, Subject, Write};
+
+const COMMANDS_SHOWN: usize = 8;
+
+pub struct Names {
+    /// The song data, where the game is at hand.
+    pub data: Option<Data>,
+}
+
+impl Legend for Names {
+    fn register(&self, write: &Write) -> Option<Register> {
+        gba::decode_write(write)
+    }
+
+    /// In the order in which a frame computes them.
+    fn rank(&self, unit: &str, field: &str) -> usize {
+        let (stage, fields): (usize, [&[&str]; 2]) = match unit {
+            "driver" => (0, [Globals::FIELDS, &[]]),
+            _ if unit.contains(".track") => (2, [Track::FIELDS, &[]]),
+            // A player's status only sums up its tracks.
+            _ if unit.starts_with("player") => {
+                (if field == "status" { 3 } else { 1 }, [Player::FIELDS, &[]])
+            }
+            "memory" => (3, [&[], &[]]),
+            _ if unit.starts_with("psg") => (4, [Channel::FIELDS, Psg::FIELDS]),
+            _ => (5, [Channel::FIELDS, Pcm::FIELDS]),
+        };
+        100 * stage + fields.concat().iter().position(|&name| name == field).unwrap_or(99)
+    }
+
+    fn spell(&self, field: &str, value: i64) -> String {
+        let channel = usize::try_from(value - 1).ok().filter(|&index| index < 16);
+        match field {
+            "track" => track_at(value).map(track_unit),
+            "newest_channel" | "newer" | "older" => channel.map(channel_unit),
+            "song" | "bank" | "cursor" | "return_0" | "return_1" | "return_2" | "voice_wave"
+            | "voice_envelope" | "wave" | "position" | "loaded_wave" => {
+                Some(format!("{value:#010x}"))
+            }
+            "flags" | "status" | "voice_type" | "running_command" | "pan_bits" | "control" => {
+                Some(format!("{value:#04x}"))
+            }
+            _ => None,
+        }
+        .unwrap_or_else(|| value.to_string())
+    }
+
+    fn origins(&self, subject: Subject<'_>, state: &Ledger) -> Vec<Origin> {
+        let channels = match subject {
+            Subject::Unit(unit) => {
+                if let Some(track) = parse_track_unit(unit) {
+                    return self.origin(track, None, state).into_iter().collect();
+                }
+                vec![unit.to_owned()]
+            }
+            Subject::Write(write) => gba::psg_channel_at(write.addr)
+                .map(|psg| channel_unit(PCM_CHANNELS + psg))
+                .into_iter()
+                .collect(),
+            Subject::Samples => {
+                let channels = (0..PCM_CHANNELS).map(channel_unit);
+                channels.filter(|unit| state.value(unit, "status") != 0).collect()
+            }
+        };
+        let origin = |channel: String| {
+            // A note whose track has ended still rings, unlinked.
+            let link = state.cell(&channel, "track")?;
+            self.origin(track_at(link.value).or(track_at(link.before))?, Some(channel), state)
+        };
+        channels.into_iter().filter_map(origin).collect()
+    }
+}
+
+fn track_at(link: i64) -> Option<TrackId> {
+    TrackLink(link.try_into().ok()?).get()
+}
+
+fn parse_track_unit(unit: &str) -> Option<TrackId> {
+    let (player, track) = unit.strip_prefix("player")?.split_once(".track")?;
+    Some(TrackId { player: player.parse().ok()?, track: track.parse::<u8>().ok()?.into() })
+}
+
+impl Names {
+    /// The commands that a track ran in the latest frame in which it ran any.
+    fn origin(&self, id: TrackId, channel: Option<String>, state: &Ledger) -> Option<Origin> {
+        let track = track_unit(id);
+        let cursor = state.cell(&track, "cursor")?;
+        let address = if cursor.before == 0 { cursor.value } else { cursor.before } as u32;
+        let mut origin = Origin {
+            track,
+            channel,
+            address,
+            offset: None,
+            frame: cursor.frame,
+            commands: Vec::new(),
+        };
+        if let Some(data) = &self.data {
+            let header = state.value(&player_unit(id.player), "song") as u32;
+            let start = data.word(header.wrapping_add(8 + 4 * id.track as u32));
+            origin.offset = Some(i64::from(address) - i64::from(start));
+            let running = state.cell(&origin.track, "running_command").map_or(0, |cell| {
+                if cell.frame == cursor.frame { cell.before } else { cell.value }
+            });
+            origin.commands = disassemble(data.from(address), running as u8);
+        }
+        Some(origin)
+    }
+}
+
+/// Spells the commands at the start of `bytes`, up to the first that waits or may jump.
+fn disassemble(mut bytes: &[u8], mut running: u8) -> Vec<String> {
+    let mut commands = Vec::new();
+    while let Some(&first) = bytes.first().filter(|_| commands.len() < COMMANDS_SHOWN) {
+        let command = if first < op::WAIT { running } else { first };
+        bytes = &bytes[usize::from(first >= op::WAIT)..];
+        running = if op::is_repeatable(command) { command } else { running };
+        let optional = |most| bytes.iter().take(most).take_while(|&&byte| byte < op::WAIT).count();
+        let name = match command {
+            op::WAIT..=op::LAST_WAIT => format!("W{:02}", LENGTHS[usize::from(command - op::WAIT)]),
+            op::TIE => "TIE".to_owned(),
+            op::TIE.. => format!("N{:02}", LENGTHS[usize::from(command - op::TIE)]),
+            _ => op::name(command).map_or(format!("{command:#04x}"), str::to_owned),
+        };
+        let (count, is_last) = match command {
+            op::WAIT => (0, false),
+            op::TIE.. => (optional(3), false),
+            op::EOT => (optional(1), false),
+            op::PORT => (2, false),
+            op::XCMD => (2, matches!(bytes.first(), Some(0 | 1 | 3 | 12..))),
+            op::MEMACC => (3, bytes.first() > Some(&5)),
+            op::REPT => (1, true),
+            op::PRIO.. if op::name(command).is_some() => (1, false),
+            _ => (0, true),
+        };
+        let (arguments, rest) = bytes.split_at(count.min(bytes.len()));
+        commands.push(arguments.iter().fold(name, |text, argument| format!("{text} {argument}")));
+        bytes = if is_last { &[] } else { rest };
+    }
+    commands
+}

@@ -1,0 +1,60 @@
+//! A PCM channel's envelope: 0 to 255, one step a frame.
+
+use super::quirk::{Quirk, Quirks};
+use crate::mp2k::data::Wave;
+use crate::mp2k::state::{Channel, Pcm};
+
+/// Takes a frame's step, starting the note if it is new. Returns whether the channel still sounds.
+pub fn step(channel: &mut Channel, pcm: &mut Pcm, wave: &Wave, quirks: Quirks) -> bool {
+    if channel.is(Channel::STARTING) {
+        if channel.is(Channel::RELEASED) && quirks.keeps(Quirk::InstantNoteIsSilent) {
+            channel.status = 0;
+            return false;
+        }
+        let offset = pcm.samples_left as u32;
+        pcm.position = wave.samples.wrapping_add(offset);
+        pcm.samples_left = wave.length.wrapping_sub(offset) as i32;
+        pcm.fraction = 0;
+        channel.envelope = 0;
+        channel.status = Channel::ATTACK | if wave.loops { Channel::LOOPS } else { 0 };
+    }
+    match next_level(channel) {
+        Some(level) => channel.envelope = level,
+        None => channel.status = 0,
+    }
+    channel.in_use()
+}
+
+/// `None` when the note dies.
+fn next_level(channel: &mut Channel) -> Option<u8> {
+    let level = channel.envelope;
+    let scaled = |factor: u8| ((u32::from(level) * u32::from(factor)) >> 8) as u8;
+    if channel.is(Channel::ECHOING) {
+        let frames = channel.echo_length;
+        channel.echo_length = frames.wrapping_sub(1);
+        return (frames > 1).then_some(level);
+    }
+    if channel.is(Channel::RELEASED) {
+        let level = scaled(channel.release);
+        return if level > channel.echo_volume { Some(level) } else { begin_echo(channel) };
+    }
+    match channel.status & Channel::STAGE {
+        Channel::ATTACK => {
+            let level = level.saturating_add(channel.attack);
+            channel.status -= u8::from(level == u8::MAX);
+            Some(level)
+        }
+        Channel::DECAY if scaled(channel.decay) > channel.sustain => Some(scaled(channel.decay)),
+        Channel::DECAY if channel.sustain == 0 => begin_echo(channel),
+        Channel::DECAY => {
+            channel.status -= 1;
+            Some(channel.sustain)
+        }
+        _ => Some(level),
+    }
+}
+
+fn begin_echo(channel: &mut Channel) -> Option<u8> {
+    channel.status |= Channel::ECHOING;
+    (channel.echo_volume > 0).then_some(channel.echo_volume)
+}

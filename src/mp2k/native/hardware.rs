@@ -1,0 +1,138 @@
+//! The native driver's writes: set-up of the sound unit, timer and DMAs, and a log of them all.
+
+use crate::gba::SoundRegisters;
+use crate::mp2k::profile::{Mode, Profile, RING_BYTES, RING_OFFSET};
+use crate::trace::{Body, Event, Write};
+
+pub const SOUND_BASE: u32 = 0x0400_0060;
+pub const SOUND_BYTES: u8 = 0x40;
+const NR50: u32 = 0x0400_0080;
+pub const NR51: u32 = 0x0400_0081;
+pub const SOUNDBIAS_HIGH: u32 = 0x0400_0089;
+pub const WAVE_RAM: u32 = 0x0400_0090;
+const SOUNDCNT_H: u32 = 0x0400_0082;
+const SOUNDCNT_X: u32 = 0x0400_0084;
+const FIFOS: [u32; 2] = [0x0400_00A0, 0x0400_00A4];
+const TM0CNT_L: u32 = 0x0400_0100;
+const TM0CNT_H: u32 = 0x0400_0102;
+
+/// DMA 1 feeds FIFO A (right) and DMA 2 FIFO B (left).
+const DMAS: [u32; 2] = [0x0400_00BC, 0x0400_00C8];
+const DMA_DESTINATION: u32 = 4;
+const DMA_COUNT: u32 = 8;
+const DMA_CONTROL: u32 = 10;
+/// An immediate copy of 4 words, which ends a repeating transfer.
+const DMA_FLUSH: u32 = 0x8440_0004;
+const DMA_OFF: u32 = 0x0400;
+const DMA_FEED_FIFO: u32 = 0xB600;
+
+/// The addresses of NRx0 to NRx4 of a PSG channel, counted from 0.
+pub struct PsgRegisters {
+    pub sweep_or_enable: u32,
+    pub length: u32,
+    pub volume: u32,
+    pub period: u32,
+    pub control: u32,
+}
+
+impl PsgRegisters {
+    pub fn of(channel: usize) -> Self {
+        let offsets =
+            [[0, 2, 3, 4], [1, 8, 9, 0xC], [0x10, 0x12, 0x13, 0x14], [0x11, 0x18, 0x19, 0x1C]];
+        let [sweep_or_enable, length, volume, period] = offsets[channel].map(|o| SOUND_BASE + o);
+        Self { sweep_or_enable, length, volume, period, control: period + 1 }
+    }
+}
+
+pub struct Hardware {
+    registers: SoundRegisters,
+    writes: Vec<Write>,
+    dma_runs: bool,
+}
+
+impl Hardware {
+    /// Makes the writes of the driver's initialisation, in the order of FireRed's trace.
+    pub fn initialised(profile: &Profile) -> Self {
+        let mut hardware =
+            Self { registers: SoundRegisters::new(), writes: Vec::new(), dma_runs: false };
+        hardware.stop_dma();
+        hardware.write(SOUNDCNT_X, 2, 0x8F);
+        hardware.write(SOUNDCNT_H, 2, 0xA90E);
+        hardware.set_dac_bits(8);
+        for side in 0..2 {
+            let ring = profile.sound_info.wrapping_add(RING_OFFSET + (side * RING_BYTES) as u32);
+            hardware.write(DMAS[side], 4, ring);
+            hardware.write(DMAS[side] + DMA_DESTINATION, 4, FIFOS[side]);
+        }
+        // The library starts at its default rate, and only then applies the game's mode.
+        hardware.start_samples(Mode { rate_index: 4, ..profile.mode });
+        hardware.silence_psg();
+        hardware.set_dac_bits(profile.mode.dac_bits);
+        hardware.stop_dma();
+        hardware.start_samples(profile.mode);
+        hardware
+    }
+
+    fn silence_psg(&mut self) {
+        self.write(SOUNDCNT_X, 2, 0x8F);
+        self.write(NR50, 2, 0);
+        let enveloped = [0, 1, 3].map(PsgRegisters::of);
+        enveloped.iter().for_each(|registers| self.write8(registers.volume, 0x08));
+        enveloped.iter().for_each(|registers| self.write8(registers.control, 0x80));
+        self.write8(PsgRegisters::of(2).sweep_or_enable, 0);
+        self.write8(NR50, 0x77);
+    }
+
+    fn set_dac_bits(&mut self, bits: u8) {
+        self.write8(SOUNDBIAS_HIGH, self.read8(SOUNDBIAS_HIGH) & 0x3F | (9 - bits) << 6);
+    }
+
+    fn start_samples(&mut self, mode: Mode) {
+        self.write(TM0CNT_H, 2, 0);
+        self.write(TM0CNT_L, 2, 0x1_0000 - mode.sample_cycles());
+        self.start_dma();
+        self.write(TM0CNT_H, 2, 0x80);
+    }
+
+    fn stop_dma(&mut self) {
+        if std::mem::take(&mut self.dma_runs) {
+            self.write_both_dmas(DMA_COUNT, 4, DMA_FLUSH);
+        }
+        self.write_both_dmas(DMA_CONTROL, 2, DMA_OFF);
+    }
+
+    fn start_dma(&mut self) {
+        self.dma_runs = true;
+        self.write_both_dmas(DMA_CONTROL, 2, DMA_FEED_FIFO);
+    }
+
+    /// Sends both DMAs back to the start of the ring.
+    pub fn restart_dma(&mut self) {
+        self.stop_dma();
+        self.start_dma();
+    }
+
+    fn write_both_dmas(&mut self, register: u32, size: u8, value: u32) {
+        for dma in DMAS {
+            self.write(dma + register, size, value);
+        }
+    }
+
+    pub fn read8(&self, addr: u32) -> u8 {
+        self.registers.read8(addr)
+    }
+
+    pub fn write8(&mut self, addr: u32, value: u8) {
+        self.write(addr, 1, value.into());
+    }
+
+    pub fn write(&mut self, addr: u32, size: u8, value: u32) {
+        self.registers.write(addr, size, value);
+        self.writes.push(Write { addr, size, value, pc: None });
+    }
+
+    /// Hands over the writes made so far, stamped `t`.
+    pub fn take_writes(&mut self, t: u64, events: &mut Vec<Event>) {
+        events.extend(self.writes.drain(..).map(|write| Event::at(t, Body::Write(write))));
+    }
+}

@@ -1,0 +1,85 @@
+//! The software mixer: reverb, then each PCM channel, into a ring of signed bytes a side.
+
+use super::quirk::Quirk;
+use super::sampler::Sampler;
+use super::{Driver, envelope};
+use crate::error::{Place, Result};
+use crate::mp2k::profile::RING_BYTES;
+use crate::trace::Mix;
+
+pub struct Ring {
+    right: [u8; RING_BYTES],
+    left: [u8; RING_BYTES],
+    /// One channel's samples for the frame. Only their low 16 bits reach the output.
+    samples: Vec<i16>,
+}
+
+impl Default for Ring {
+    fn default() -> Self {
+        Self { right: [0; RING_BYTES], left: [0; RING_BYTES], samples: Vec::new() }
+    }
+}
+
+impl Driver {
+    pub(super) fn mix(&mut self) -> Result<Mix> {
+        let mode = self.profile.mode;
+        let globals = self.state.globals;
+        let segment = mode.segment(globals.dma_countdown);
+        let seed = self.reverb(segment.clone());
+        let mut mix = Mix { left: seed.clone(), right: seed, period: mode.sample_cycles() };
+
+        for index in 0..globals.channel_count.into() {
+            let (channel, pcm) = (&mut self.state.channels[index], &mut self.state.pcm[index]);
+            if !channel.in_use() {
+                continue;
+            }
+            let wave = self.data.wave(channel.wave);
+            if !envelope::step(channel, pcm, &wave, self.quirks) {
+                continue;
+            }
+            let level = ((u32::from(globals.master_volume) + 1) * u32::from(channel.envelope)) >> 4;
+            pcm.right_gain = ((u32::from(channel.right) * level) >> 8) as u8;
+            pcm.left_gain = ((u32::from(channel.left) * level) >> 8) as u8;
+
+            let samples = &mut self.ring.samples;
+            samples.clear();
+            samples.resize(segment.len(), 0);
+            let sampler = Sampler { data: &self.data, wave, channel, pcm, quirks: self.quirks };
+            sampler.fill(samples, mode.step_factor()).at(format_args!("PCM channel {index}"))?;
+            let wraps = self.quirks.keeps(Quirk::MixerWraps);
+            add(&mut mix.right, samples, pcm.right_gain, wraps);
+            add(&mut mix.left, samples, pcm.left_gain, wraps);
+        }
+        self.ring.right[segment.clone()].copy_from_slice(&mix.right);
+        self.ring.left[segment].copy_from_slice(&mix.left);
+        Ok(mix)
+    }
+
+    /// What both sides start from: the sum of the two oldest frames in the ring, scaled.
+    fn reverb(&self, segment: std::ops::Range<usize>) -> Vec<u8> {
+        let globals = self.state.globals;
+        let next = if globals.dma_countdown == 2 {
+            0..segment.len()
+        } else {
+            segment.end..segment.end + segment.len()
+        };
+        let Ring { right, left, .. } = &self.ring;
+        let oldest = right[segment.clone()].iter().zip(&left[segment]);
+        let older = right[next.clone()].iter().zip(&left[next]);
+        let adds_one = self.quirks.keeps(Quirk::ReverbAddsOneIfNegative);
+        let seed = |((&a, &b), (&c, &d))| {
+            let sum: i32 = [a, b, c, d].into_iter().map(|sample: u8| i32::from(sample as i8)).sum();
+            let value = ((sum * i32::from(globals.reverb)) >> 9) as u8;
+            value.wrapping_add(u8::from(adds_one) & value >> 7)
+        };
+        oldest.zip(older).map(seed).collect()
+    }
+}
+
+fn add(side: &mut [u8], samples: &[i16], gain: u8, wraps: bool) {
+    for (sum, &sample) in side.iter_mut().zip(samples) {
+        let scaled = (sample.wrapping_mul(gain.into()) >> 8) as i8;
+        let old = *sum as i8;
+        *sum = if wraps { old.wrapping_add(scaled) } else { old.saturating_add(scaled) } as u8;
+    }
+}

@@ -1,0 +1,201 @@
+//! Reads one channel's wave at its pitch: plain, fixed-rate, reversed or compressed.
+
+use super::quirk::{Quirk, Quirks};
+use crate::error::{Result, bail};
+use crate::mp2k::data::{Data, Voice, Wave};
+use crate::mp2k::state::{Channel, Pcm};
+
+const FRACTION_BITS: u32 = 23;
+const ONE_SAMPLE: u32 = 1 << FRACTION_BITS;
+const BLOCK_SAMPLES: u32 = 64;
+const BLOCK_BYTES: u32 = 33;
+/// What `decoded_block` holds before the frame's first block.
+const NO_BLOCK: u32 = 0xFF00_0000;
+
+pub struct Sampler<'a> {
+    pub data: &'a Data,
+    pub wave: Wave,
+    pub channel: &'a mut Channel,
+    pub pcm: &'a mut Pcm,
+    pub quirks: Quirks,
+}
+
+/// How to walk a wave.
+#[derive(Clone, Copy)]
+struct Walk {
+    /// Added to the fraction for each sample put out.
+    step: u32,
+    /// 1, or -1 in reverse.
+    direction: u32,
+    /// The position and length of the loop. A length of 0 ends the note there.
+    looping: (u32, i32),
+}
+
+impl Sampler<'_> {
+    /// Fills `samples`, which start as zeros. A wave that ends frees its channel at once.
+    pub fn fill(mut self, samples: &mut [i16], step_factor: u32) -> Result<()> {
+        let (kind, wave, data) = (self.channel.voice_type, self.wave, self.data);
+        let loop_length = wave.length.wrapping_sub(wave.loop_start) as i32;
+        let loop_length = if self.channel.is(Channel::LOOPS) { loop_length } else { 0 };
+        let walk = Walk {
+            step: if kind & Voice::FIXED == 0 {
+                step_factor.wrapping_mul(self.channel.frequency)
+            } else {
+                ONE_SAMPLE
+            },
+            direction: 1,
+            looping: (wave.samples.wrapping_add(wave.loop_start), loop_length),
+        };
+        if kind & (Voice::REVERSE | Voice::COMPRESSED) != 0 {
+            return self.fill_special(samples, walk);
+        }
+        let mut moved = *self.pcm;
+        let sounds = if kind & Voice::FIXED == 0 {
+            self.interpolate(samples, &mut moved, walk, |position| data.byte(position))?
+        } else {
+            copy(samples, &mut moved, walk.looping, data)
+        };
+        // A channel that ends keeps the position that it had when the frame began.
+        if sounds {
+            *self.pcm = moved;
+        } else {
+            self.channel.status = 0;
+        }
+        Ok(())
+    }
+
+    fn fill_special(&mut self, samples: &mut [i16], mut walk: Walk) -> Result<()> {
+        let (wave, data) = (self.wave, self.data);
+        let reverse = self.channel.voice_type & Voice::REVERSE != 0;
+        let mut pcm = *self.pcm;
+        if !self.channel.is(Channel::PREPARED) {
+            self.channel.status |= Channel::PREPARED;
+            let offset = pcm.position.wrapping_sub(wave.samples);
+            let index = if reverse { wave.length.wrapping_sub(offset) } else { offset };
+            pcm.position = index.wrapping_add(if wave.is_compressed { 0 } else { wave.samples });
+        }
+        // In reverse, the stored position lies one above the sample being played.
+        let above = u32::from(reverse);
+        pcm.position = pcm.position.wrapping_sub(above);
+        walk.looping.0 = wave.loop_start;
+        if reverse {
+            (walk.direction, walk.looping.1) = (u32::MAX, 0);
+        }
+        let sounds = if wave.is_compressed {
+            let mut decoder =
+                Decoder { data, start: wave.samples, block: NO_BLOCK, samples: [0; _] };
+            let sounds =
+                self.interpolate(samples, &mut pcm, walk, |index| decoder.sample(index))?;
+            pcm.decoded_block = decoder.block;
+            sounds
+        } else {
+            // A compressed voice with a plain wave is silent, and stands still.
+            !reverse || self.interpolate(samples, &mut pcm, walk, |position| data.byte(position))?
+        };
+        if sounds {
+            pcm.position = pcm.position.wrapping_add(above);
+        } else {
+            // Here the original stores its working registers even for a channel that has ended.
+            self.channel.status = 0;
+            pcm.samples_left = 0;
+            let lookahead = if wave.is_compressed { walk.direction } else { 0 };
+            pcm.position = pcm.position.wrapping_add(lookahead);
+        }
+        *self.pcm = pcm;
+        Ok(())
+    }
+
+    /// Linear interpolation, in the original's 32-bit arithmetic. Returns false if the wave ends.
+    fn interpolate(
+        &self,
+        samples: &mut [i16],
+        pcm: &mut Pcm,
+        Walk { step, direction, looping: (loop_start, loop_length) }: Walk,
+        mut read: impl FnMut(u32) -> u8,
+    ) -> Result<bool> {
+        let kept_bits = if self.quirks.keeps(Quirk::LargeStepLeavesResidue) {
+            0xC07F_FFFF
+        } else {
+            ONE_SAMPLE - 1
+        };
+        let reads_on = self.quirks.keeps(Quirk::InterpolationReadsPastTheEnd);
+        let mut pair = |pcm: &Pcm| {
+            let next = if reads_on || pcm.samples_left > 1 {
+                pcm.position.wrapping_add(direction)
+            } else {
+                loop_start
+            };
+            let here = i32::from(read(pcm.position) as i8);
+            (here, i32::from(read(next) as i8) - here)
+        };
+        let (mut here, mut slope) = pair(pcm);
+        for sample in samples {
+            *sample = (here + ((pcm.fraction as i32).wrapping_mul(slope) >> FRACTION_BITS)) as i16;
+            pcm.fraction = pcm.fraction.wrapping_add(step);
+            let whole = pcm.fraction >> FRACTION_BITS;
+            if whole == 0 {
+                continue;
+            }
+            pcm.fraction &= kept_bits;
+            let ran_out = pcm.samples_left <= whole as i32;
+            pcm.samples_left = pcm.samples_left.wrapping_sub(whole as i32);
+            if !ran_out {
+                pcm.position = pcm.position.wrapping_add(whole.wrapping_mul(direction));
+            } else if loop_length == 0 {
+                return Ok(false);
+            } else if loop_length < 0 {
+                bail!("the loop of the wave at {:#010x} starts past its end", self.channel.wave);
+            } else {
+                let overshoot = pcm.samples_left.wrapping_neg().rem_euclid(loop_length);
+                pcm.position = loop_start.wrapping_add(overshoot as u32);
+                pcm.samples_left = loop_length - overshoot;
+            }
+            (here, slope) = pair(pcm);
+        }
+        Ok(true)
+    }
+}
+
+/// One sample of the wave for each of the output. Returns false if the wave ends.
+fn copy(samples: &mut [i16], pcm: &mut Pcm, looping: (u32, i32), data: &Data) -> bool {
+    for sample in samples {
+        *sample = (data.byte(pcm.position) as i8).into();
+        pcm.position = pcm.position.wrapping_add(1);
+        pcm.samples_left = pcm.samples_left.wrapping_sub(1);
+        if pcm.samples_left == 0 {
+            if looping.1 == 0 {
+                return false;
+            }
+            (pcm.position, pcm.samples_left) = looping;
+        }
+    }
+    true
+}
+
+/// Decodes DPCM. A block is a raw sample and 63 nibbles, the first alone in the low half of a byte.
+struct Decoder<'a> {
+    data: &'a Data,
+    start: u32,
+    block: u32,
+    samples: [u8; BLOCK_SAMPLES as usize],
+}
+
+impl Decoder<'_> {
+    fn sample(&mut self, index: u32) -> u8 {
+        if self.block != index / BLOCK_SAMPLES {
+            self.block = index / BLOCK_SAMPLES;
+            let address = self.start.wrapping_add(self.block.wrapping_mul(BLOCK_BYTES));
+            let bytes: [u8; BLOCK_BYTES as usize] = self.data.bytes(address);
+            self.samples[0] = bytes[0];
+            for i in 1..self.samples.len() {
+                let nibble = if i % 2 == 0 {
+                    bytes[1 + i / 2] as i8 >> 4
+                } else {
+                    (bytes[1 + i / 2] << 4) as i8 >> 4
+                };
+                self.samples[i] = self.samples[i - 1].wrapping_add_signed(nibble * nibble.abs());
+            }
+        }
+        self.samples[(index % BLOCK_SAMPLES) as usize]
+    }
+}

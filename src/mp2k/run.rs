@@ -1,0 +1,100 @@
+//! Steps either engine a frame at a time, adds the `state` events, and ends the run.
+
+use super::profile::Profile;
+use super::state::{DriverState, Recorder};
+use crate::error::{Place, Result};
+use crate::gba::{FRAME_CYCLES, LINE_CYCLES};
+use crate::trace::{Body, End, Event, Header, Source};
+
+/// Initialisation waits for line 159 twice, so the first VBlank after it is the third.
+const FIRST_VBLANK: u64 = 2 * FRAME_CYCLES + 160 * LINE_CYCLES;
+/// How long notes and reverb may ring on after a song's last command: 10 s.
+const MAX_TAIL_FRAMES: u32 = 600;
+
+/// The cycle at which a frame begins, unless the original has overrun an earlier one.
+pub fn frame_start(frame: u32) -> u64 {
+    frame.checked_sub(1).map_or(0, |n| FIRST_VBLANK + u64::from(n) * FRAME_CYCLES)
+}
+
+/// A driver that has been given a song.
+pub trait Frames: Send {
+    /// Runs a frame and appends its events. Returns the cycle at which the driver was done.
+    fn run(&mut self, frame: u32, events: &mut Vec<Event>) -> Result<u64>;
+
+    /// As the last frame left it.
+    fn state(&self) -> &DriverState;
+
+    /// How many notes have got a channel.
+    fn notes(&self) -> u64;
+
+    /// Lets the rest of `frame` pass, and returns the cycle at which the next one begins.
+    fn finish(&mut self, frame: u32, events: &mut Vec<Event>) -> u64;
+}
+
+/// When a run ends.
+#[derive(Clone, Copy, Debug)]
+pub enum Until {
+    /// After the frame that holds the last of this many cycles.
+    Cycles(u64),
+    /// When the song, whose last command is due in this frame, has died away.
+    Silence(u32),
+}
+
+pub struct Run<F> {
+    header: Header,
+    driver: F,
+    recorder: Recorder,
+    until: Until,
+    frame: u32,
+    /// Frames in a row with no note and no more than the last bit in the mix. A whole ring of them
+    /// means that the reverb has died too, and that the DMAs have played it.
+    quiet_frames: u8,
+    ring_frames: u8,
+}
+
+impl<F: Frames> Run<F> {
+    pub fn new(header: Header, profile: &Profile, driver: F, until: Until) -> Self {
+        let (recorder, ring_frames) = (Recorder::new(profile), profile.mode.ring_frames());
+        Self { header, driver, recorder, until, frame: 0, quiet_frames: 0, ring_frames }
+    }
+
+    fn is_over(&mut self, events: &[Event]) -> bool {
+        match self.until {
+            Until::Cycles(cycles) => frame_start(self.frame + 1) >= cycles,
+            Until::Silence(last_command) => {
+                let is_quiet = self.driver.state().is_idle() && events.iter().all(is_quiet);
+                self.quiet_frames = if is_quiet { self.quiet_frames + 1 } else { 0 };
+                self.quiet_frames > self.ring_frames || self.frame >= last_command + MAX_TAIL_FRAMES
+            }
+        }
+    }
+}
+
+/// Strong reverb never reaches zero: its rounding sustains a small constant level.
+fn is_quiet(event: &Event) -> bool {
+    let Body::Mix(mix) = &event.body else { return true };
+    [&mix.left, &mix.right].iter().all(|side| {
+        let samples = side.iter().map(|&sample| i32::from(sample as i8));
+        samples.clone().max().unwrap_or(0) - samples.min().unwrap_or(0) <= 1
+    })
+}
+
+impl<F: Frames> Source for Run<F> {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
+        let (first, frame) = (events.len(), self.frame);
+        let engine = self.header.engine;
+        let done =
+            self.driver.run(frame, events).at(format_args!("{engine} engine, frame {frame}"))?;
+        self.recorder.record(self.driver.state(), |body| events.push(Event::at(done, body)));
+        let next = self.driver.finish(frame, events);
+        events[first..].iter_mut().for_each(|event| event.frame = Some(frame));
+        let end = End { t: Some(next), frame: Some(frame), notes: Some(self.driver.notes()) };
+        let is_over = self.is_over(&events[first..]);
+        self.frame += 1;
+        Ok(is_over.then_some(end))
+    }
+}

@@ -1,0 +1,130 @@
+//! The driver's state, and its changes as `state` events.
+//!
+//! The native driver keeps a [`DriverState`] as its own; the emulated engine reads one from guest
+//! RAM after each frame. Only the names and the layout are shared, never a value.
+
+mod layout;
+mod record;
+
+use std::sync::Arc;
+
+pub use layout::{Channel, Globals, Pcm, Player, Psg, Track};
+pub use record::{ChannelLink, Links, TrackId, TrackLink};
+
+use self::record::Changes;
+use super::profile::Profile;
+use crate::trace::{Body, State};
+
+pub const PCM_CHANNELS: usize = 12;
+pub const PSG_CHANNELS: usize = 4;
+/// The size of the area that MEMACC is meant to use.
+pub const MEMORY_BYTES: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct DriverState {
+    pub globals: Globals,
+    pub players: Vec<Player>,
+    /// By player.
+    pub tracks: Vec<Vec<Track>>,
+    pub memory: [u8; MEMORY_BYTES],
+    /// The PCM channels, then the PSG's.
+    pub channels: [Channel; PCM_CHANNELS + PSG_CHANNELS],
+    pub pcm: [Pcm; PCM_CHANNELS],
+    pub psg: [Psg; PSG_CHANNELS],
+}
+
+impl DriverState {
+    /// All zero, as RAM is before the driver's initialisation.
+    pub fn new(profile: &Profile) -> Self {
+        let tracks = profile.players.iter().map(|p| vec![Track::default(); p.track_count.into()]);
+        Self {
+            globals: Globals::default(),
+            players: vec![Player::default(); profile.players.len()],
+            tracks: tracks.collect(),
+            memory: [0; MEMORY_BYTES],
+            channels: Default::default(),
+            pcm: Default::default(),
+            psg: Default::default(),
+        }
+    }
+
+    pub fn track(&mut self, id: TrackId) -> &mut Track {
+        &mut self.tracks[id.player][id.track]
+    }
+
+    /// Whether no song plays and no note sounds.
+    pub fn is_idle(&self) -> bool {
+        self.players.iter().all(Player::is_paused) && !self.channels.iter().any(Channel::in_use)
+    }
+}
+
+pub fn player_unit(player: usize) -> String {
+    format!("player{player}")
+}
+
+pub fn track_unit(id: TrackId) -> String {
+    format!("player{}.track{}", id.player, id.track)
+}
+
+/// PSG channels are numbered from 1, as their registers are.
+pub fn channel_unit(channel: usize) -> String {
+    match channel.checked_sub(PCM_CHANNELS) {
+        Some(psg) => format!("psg{}", psg + 1),
+        None => format!("pcm{channel}"),
+    }
+}
+
+/// Turns successive states into `state` events.
+pub struct Recorder {
+    known: DriverState,
+    /// In the order in which `record` visits them.
+    units: Vec<Arc<str>>,
+}
+
+impl Recorder {
+    pub fn new(profile: &Profile) -> Self {
+        let known = DriverState::new(profile);
+        let mut units = vec!["driver".to_owned()];
+        for (player, tracks) in known.tracks.iter().enumerate() {
+            units.push(player_unit(player));
+            units.extend((0..tracks.len()).map(|track| track_unit(TrackId { player, track })));
+        }
+        units.push("memory".to_owned());
+        units.extend((0..known.channels.len()).map(channel_unit));
+        Self { known, units: units.into_iter().map(Arc::from).collect() }
+    }
+
+    /// Emits an event for each unit that has changed since the last call.
+    pub fn record(&mut self, now: &DriverState, mut emit: impl FnMut(Body)) {
+        let mut units = self.units.iter();
+        let mut changes = Changes::new();
+        let mut flush = |changes: &mut Changes| {
+            if let Some(unit) = units.next().filter(|_| !changes.is_empty()) {
+                emit(Body::State(State { unit: unit.clone(), set: std::mem::take(changes) }));
+            }
+        };
+        let known = &mut self.known;
+        known.globals.update(&now.globals, &mut changes);
+        flush(&mut changes);
+        for (index, player) in known.players.iter_mut().enumerate() {
+            player.update(&now.players[index], &mut changes);
+            flush(&mut changes);
+            for (track, now) in known.tracks[index].iter_mut().zip(&now.tracks[index]) {
+                track.update(now, &mut changes);
+                flush(&mut changes);
+            }
+        }
+        let bytes = (0..MEMORY_BYTES).filter(|&i| known.memory[i] != now.memory[i]);
+        changes.extend(bytes.map(|i| (format!("byte{i}").into(), now.memory[i].into())));
+        known.memory = now.memory;
+        flush(&mut changes);
+        for (index, channel) in known.channels.iter_mut().enumerate() {
+            channel.update(&now.channels[index], &mut changes);
+            match index.checked_sub(PCM_CHANNELS) {
+                Some(psg) => known.psg[psg].update(&now.psg[psg], &mut changes),
+                None => known.pcm[index].update(&now.pcm[index], &mut changes),
+            }
+            flush(&mut changes);
+        }
+    }
+}

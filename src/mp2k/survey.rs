@@ -1,0 +1,167 @@
+//! Finds where a song ends or loops, by running its tracks without sound.
+//!
+//! A loop is found exactly, in ticks: a track loops when all that steers it recurs, and goes on
+//! recurring for a whole further pass. Only the length of a run depends on this. If the native
+//! sequencer steered wrongly, the traces would part before that length is reached.
+
+use std::collections::HashMap;
+
+use super::data::{Data, Song};
+use super::native::Driver;
+use super::profile::Profile;
+use super::run::frame_start;
+use super::state::{DriverState, MEMORY_BYTES, Track};
+use crate::engine::{Item, Loop, MAX_RUN};
+use crate::error::{Result, bail};
+use crate::gba::CLOCK;
+
+/// An hour. FireRed's longest loop is under three minutes.
+const SEARCH_LIMIT_FRAMES: u32 = 215_020;
+/// Tracks with unequal loops share a period, unless it is over this many times the longest.
+const MAX_COMMON_PERIOD: u64 = 8;
+
+/// How a song goes on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Its last command runs in this frame.
+    Ends(u32),
+    /// Frames: where its loop begins, where the second pass does, and where the last ends.
+    Loops { start: u32, second: u32, end: u32 },
+}
+
+impl Shape {
+    pub fn item(self) -> Item {
+        match self {
+            Self::Ends(frame) => Item { cycles: frame_start(frame), looping: None },
+            Self::Loops { start, second, end } => {
+                let [start_cycles, second, end] = [start, second, end].map(frame_start);
+                Item {
+                    cycles: end,
+                    looping: Some(Loop { start_cycles, cycles: second - start_cycles }),
+                }
+            }
+        }
+    }
+}
+
+/// Measures `song`, with `loops` passes through its loop.
+pub fn survey(data: &Data, profile: &Profile, song: &Song, loops: u32) -> Result<Shape> {
+    let mut driver = Driver::new(data.clone(), profile, song);
+    let mut watches: Vec<Watch> = song.tracks.iter().map(|_| Watch::default()).collect();
+    let mut tick_frames: Vec<u32> = Vec::new();
+    let mut found: Option<Period> = None;
+    for frame in 1.. {
+        let is_over = driver.run_silently(song.player, |state| {
+            if found.is_none() {
+                found = watch_tick(&mut watches, state, song.player, tick_frames.len() as u64);
+            }
+            tick_frames.push(frame);
+        })?;
+        if is_over {
+            return Ok(Shape::Ends(frame));
+        }
+        if let Some(Period { start, ticks }) = found {
+            let frame_of = |pass: u32| tick_frames.get((start + u64::from(pass) * ticks) as usize);
+            if let [Some(&start), Some(&second), Some(&end)] = [0, 1, loops].map(frame_of) {
+                return Ok(Shape::Loops { start, second, end });
+            }
+            if frame_start(frame) > CLOCK.cycles(MAX_RUN) {
+                bail!(
+                    "{loops} loops last longer than the limit of {} hours",
+                    MAX_RUN.as_secs() / 3600
+                );
+            }
+        } else if frame > SEARCH_LIMIT_FRAMES {
+            break;
+        }
+    }
+    bail!("the song neither ends nor repeats within an hour; give --length")
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Period {
+    /// The first tick of the first pass.
+    start: u64,
+    ticks: u64,
+}
+
+/// Returns the song's period once every track has ended or proved its own.
+fn watch_tick(
+    watches: &mut [Watch],
+    state: &DriverState,
+    player: usize,
+    tick: u64,
+) -> Option<Period> {
+    let tracks = &state.tracks[player];
+    let mut is_news = false;
+    for (watch, track) in watches.iter_mut().zip(tracks) {
+        is_news |= watch.see(track, state.memory, tick);
+    }
+    if !is_news {
+        return None;
+    }
+    let (mut start, mut common, mut longest) = (0, 1u64, 0);
+    for (watch, track) in watches.iter().zip(tracks) {
+        if track.is_live() {
+            let period = watch.proved()?;
+            common = (common / gcd(common, period.ticks)).saturating_mul(period.ticks);
+            (start, longest) = (start.max(period.start), longest.max(period.ticks));
+        } else {
+            start = start.max(watch.visits.last().map_or(0, |visit| visit.1));
+        }
+    }
+    let ticks = if common <= MAX_COMMON_PERIOD * longest { common } else { longest };
+    (longest > 0).then_some(Period { start, ticks })
+}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+/// All that decides where a track goes next, but for its running command. That may differ on the
+/// first pass without changing the music; where it does change it, the second pass shows.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Place {
+    cursor: u32,
+    returns: [u32; 3],
+    counts: [u16; 3],
+    memory: [u8; MEMORY_BYTES],
+}
+
+/// One track's history.
+#[derive(Default)]
+struct Watch {
+    /// Where it stood after each tick in which it ran commands, and that tick.
+    visits: Vec<(Place, u64)>,
+    /// The latest index in `visits` of each place.
+    latest: HashMap<Place, usize>,
+    /// A loop that has held so far: the index of its first visit, and its number of visits.
+    guess: Option<(usize, usize)>,
+    is_waiting: bool,
+}
+
+impl Watch {
+    /// Returns whether the track ran commands in this tick.
+    fn see(&mut self, track: &Track, memory: [u8; MEMORY_BYTES], tick: u64) -> bool {
+        if std::mem::replace(&mut self.is_waiting, track.wait > 0 || !track.is_live()) {
+            return false;
+        }
+        let mut returns = [track.return_0, track.return_1, track.return_2];
+        returns[track.pattern_depth.into()..].fill(0);
+        let counts = [track.wait.into(), track.repeat_count.into(), track.long_wait_count];
+        let place = Place { cursor: track.cursor, returns, counts, memory };
+        let index = self.visits.len();
+        self.guess = self.guess.filter(|&(_, count)| self.visits[index - count].0 == place);
+        if let Some(earlier) = self.latest.insert(place, index) {
+            self.guess.get_or_insert((earlier, index - earlier));
+        }
+        self.visits.push((place, tick));
+        true
+    }
+
+    fn proved(&self) -> Option<Period> {
+        let (first, count) = self.guess?;
+        let tick = |pass: usize| Some(self.visits.get(first + pass * count)?.1);
+        Some(Period { start: tick(0)?, ticks: tick(2)? - tick(1)? })
+    }
+}

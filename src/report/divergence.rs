@@ -1,0 +1,81 @@
+//! The first-divergence report.
+
+use super::text::{Lines, count, time};
+use crate::trace::{Afterwards, Comparison, Divergence, Origin, Sighting};
+
+const FIELDS_SHOWN: usize = 6;
+
+pub(super) fn describe(lines: &mut Lines, comparison: &Comparison, divergence: &Divergence) {
+    let mut place = stamp(divergence.frame, divergence.t);
+    place.extend(divergence.seconds.map(time));
+    lines.detail("first", &divergence.summary);
+    lines.detail("at", &place.join(", "));
+    let mut sighting = |label: &str, sighting: Option<&Sighting>| match sighting {
+        Some(Sighting { text, event }) => {
+            lines.detail(label, &format!("{text}  ({})", stamp(event.frame, event.t).join(", ")));
+        }
+        None => lines.detail(label, "nothing"),
+    };
+    if divergence.kind.is_some() {
+        sighting("last match", divergence.last_match.as_ref());
+        sighting("reference", divergence.reference.as_ref());
+        sighting("candidate", divergence.candidate.as_ref());
+    }
+    for origin in &divergence.origins {
+        lines.detail("behind it", &origin_text(origin));
+    }
+    if let [_, others @ ..] = &divergence.fields[..]
+        && !others.is_empty()
+    {
+        let shown = others.iter().take(FIELDS_SHOWN).map(|it| format!("{}.{}", it.unit, it.field));
+        let more =
+            others.len().checked_sub(FIELDS_SHOWN + 1).map(|n| format!("and {} more", n + 1));
+        lines.detail("with it", &shown.chain(more).collect::<Vec<_>>().join(", "));
+    }
+    if divergence.kind.is_some() {
+        lines.detail("afterwards", &afterwards(&divergence.afterwards, divergence.frame.is_some()));
+    }
+    for input in &comparison.inputs {
+        lines.detail("input", &format!("{}, SHA-256 {}", input.name, input.sha256));
+    }
+}
+
+fn stamp(frame: Option<u32>, t: Option<u64>) -> Vec<String> {
+    frame
+        .map(|frame| format!("frame {frame}"))
+        .into_iter()
+        .chain(t.map(|t| format!("cycle {t}")))
+        .collect()
+}
+
+fn origin_text(origin: &Origin) -> String {
+    let Origin { track, channel, address, offset, frame, commands } = origin;
+    let on = channel.as_ref().map(|channel| format!(" on {channel}")).unwrap_or_default();
+    let ran = if commands.is_empty() {
+        "the commands".to_owned()
+    } else {
+        format!("`{}`", commands.join(", "))
+    };
+    let offset = offset.map(|offset| format!(" (track byte {offset})")).unwrap_or_default();
+    format!("{track}{on} ran {ran} at {address:#010x}{offset} in frame {frame}")
+}
+
+fn afterwards(afterwards: &Afterwards, has_frames: bool) -> String {
+    let unit = if has_frames { "frame" } else { "event" };
+    let counts = afterwards
+        .differences
+        .iter()
+        .map(|(kind, n)| format!("{kind} differs in {}", count(*n, unit)));
+    let offset = afterwards.offset_cycles.map(|(least, most)| {
+        if least == most {
+            format!("a constant offset of {least:+} cycles")
+        } else {
+            format!("the offset drifts between {least:+} and {most:+} cycles")
+        }
+    });
+    let rejoin = match stamp(afterwards.rejoin_frame, afterwards.rejoin_t).first() {
+        Some(stamp) => format!("the traces rejoin at {stamp}"),
+        None => "the traces do not rejoin".to_owned(),
+    };
+    counts.chain(offset).chain([rejoin]).collect::<Vec<_>>().join("; ")
+}

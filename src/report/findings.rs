@@ -1,0 +1,109 @@
+//! The verdicts of `compare`, `verify` and `diff`.
+
+use serde_json::{Value, json};
+
+use super::divergence;
+use super::text::{Lines, count, time};
+use crate::harness::{Finding, Verdict};
+use crate::trace::{Comparison, EngineKind, Reference, Timing};
+
+/// A line for each finding, the first divergence of each that differs, and a summary.
+pub fn findings_text(findings: &[Finding]) -> String {
+    let mut lines = Lines::default();
+    for finding in findings {
+        let golden = finding.golden.as_ref().map(|path| path.display().to_string());
+        let name = finding.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+        let head = format!(
+            "{:<9} {}{name}",
+            finding.verdict().to_string(),
+            golden.as_ref().unwrap_or(&finding.id)
+        );
+        match (&finding.error, finding.decisive()) {
+            (Some(error), _) => lines.push(&format!("{head}: {error}")),
+            (None, Some(comparison)) => {
+                lines.push(&format!("{head}: {}", scope(finding, comparison)))
+            }
+            (None, None) => lines.push(&format!("{head}: {}", finding.remarks.join("; "))),
+        }
+        for comparison in &finding.comparisons {
+            let Some(divergence) = &comparison.divergence else { continue };
+            if finding.comparisons.len() > 1 {
+                lines.detail("engine", &comparison.candidate.to_string());
+            }
+            divergence::describe(&mut lines, comparison, divergence);
+        }
+        if finding.verdict() == Verdict::Different {
+            finding.remarks.iter().for_each(|remark| lines.detail("note", remark));
+        }
+        if finding.updated {
+            lines.detail("updated", "recorded again from the reference that made it");
+        }
+    }
+    if findings.len() > 1 {
+        let verdicts = [Verdict::Same, Verdict::Different, Verdict::Error, Verdict::Skipped];
+        let tally = verdicts.map(|v| (findings.iter().filter(|it| it.verdict() == v).count(), v));
+        let parts: Vec<String> =
+            tally.iter().filter(|it| it.0 > 0).map(|(n, v)| format!("{n} {v}")).collect();
+        lines.push(&format!("{} items: {}", findings.len(), parts.join(", ")));
+    }
+    caveats(&mut lines, findings);
+    lines.0
+}
+
+/// Who was held to what, on what, and how much of it.
+fn scope(finding: &Finding, decisive: &Comparison) -> String {
+    let held = finding.comparisons.iter().map(|comparison| {
+        let candidate = match comparison.candidate {
+            EngineKind::Foreign => "foreign trace".to_owned(),
+            engine => engine.to_string(),
+        };
+        let timing = if comparison.timing == Timing::Cycle { "to the cycle" } else { "by frame" };
+        format!("{candidate} {timing}")
+    });
+    let kinds: Vec<String> = decisive.kinds.iter().map(ToString::to_string).collect();
+    let mut amounts = vec![count(decisive.events, "event")];
+    amounts.extend(decisive.notes.map(|notes| count(notes, "note")));
+    amounts.extend(decisive.seconds.map(time));
+    let held = held.collect::<Vec<_>>().join(" and ");
+    format!("{held} against {}; {}; {}", decisive.reference, kinds.join(", "), amounts.join(", "))
+}
+
+/// What a reader must know before citing these verdicts.
+fn caveats(lines: &mut Lines, findings: &[Finding]) {
+    let rests_on = |reference| {
+        findings.iter().filter_map(Finding::decisive).any(|it| it.reference == reference)
+    };
+    if rests_on(Reference::StandIn) {
+        lines.push(
+            "note: a stand-in is a driver of our own, so a match with it says nothing of any game",
+        );
+    }
+    if rests_on(Reference::OwnRecording) {
+        lines.push("note: an own-recording is an earlier run of the native engine; it only guards against change");
+    }
+    let passed = findings.iter().filter(|finding| finding.verdict() == Verdict::Same);
+    let remarks: std::collections::BTreeSet<&String> = passed.flat_map(|it| &it.remarks).collect();
+    remarks.iter().for_each(|remark| lines.push(&format!("note: {remark}")));
+}
+
+/// `{"items": [{"id", "verdict", "reference", "events", ...}]}`.
+pub fn findings_json(findings: &[Finding]) -> Value {
+    json!({ "items": findings.iter().map(finding_json).collect::<Vec<_>>() })
+}
+
+fn finding_json(finding: &Finding) -> Value {
+    let mut item =
+        finding.decisive().map_or(json!({ "reference": null, "events": 0 }), |it| json!(it));
+    item["id"] = json!(finding.id);
+    item["name"] = json!(finding.name);
+    item["verdict"] = json!(finding.verdict());
+    item["error"] = json!(finding.error.as_ref().map(ToString::to_string));
+    item["remarks"] = json!(finding.remarks);
+    if let Some(golden) = &finding.golden {
+        let engine = |it: &Comparison| json!({ "engine": it.candidate, "verdict": Verdict::of(it), "timing": it.timing });
+        item["golden"] = json!(golden.display().to_string());
+        item["engines"] = finding.comparisons.iter().map(engine).collect();
+        item["updated"] = json!(finding.updated);
+    }
+    item
+}

@@ -1,0 +1,10 @@
+//! Results as text for people and as JSON for programs.
+
+mod divergence;
+mod findings;
+mod listing;
+mod text;
+
+pub use findings::{findings_json, findings_text};
+pub use listing::{Listed, listing_json, listing_text};
+pub use text::{printable, time};

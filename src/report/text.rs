@@ -1,0 +1,35 @@
+//! Small pieces of text that all reports share.
+
+/// Spells out control characters, so that text from a file cannot drive the terminal.
+pub fn printable(text: &str) -> String {
+    let spell =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(spell).collect()
+}
+
+/// `m:ss.mmm`.
+pub fn time(seconds: f64) -> String {
+    let millis = (seconds * 1000.0).round() as u64;
+    format!("{}:{:02}.{:03}", millis / 60_000, millis / 1000 % 60, millis % 1000)
+}
+
+/// `1 note`, `2 notes`.
+pub(super) fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A report under construction. Every line passes through [`printable`].
+#[derive(Default)]
+pub(super) struct Lines(pub String);
+
+impl Lines {
+    pub fn push(&mut self, line: &str) {
+        self.0 += &printable(line.trim_end());
+        self.0.push('\n');
+    }
+
+    /// An indented line with a label in the margin.
+    pub fn detail(&mut self, label: &str, text: &str) {
+        self.push(&format!("  {label:<11} {text}"));
+    }
+}

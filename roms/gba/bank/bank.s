@@ -24,14 +24,47 @@ song_names:
         .text   4
         .endm
 
+@ Begins a test song. Its header grows in a subsection too, by a pointer for each `track` up to
+@ `end_test`. Every test sets the reverb, so that it inherits nothing from an earlier song.
+        .macro  test name, reverb=0, priority=0
+        list    "\name", .Lheader\@
+        .text   5
+        .balign 4, 0
+.Lheader\@:
+        .byte   (9f - . - 8) / 4, 0, \priority, REVERB + \reverb
+        .word   test_voices
+        .text   4
+        .endm
+
+        .macro  track number, volume=100, position=0
+        .text   5
+        .word   .Ltrack\@
+        .text   4
+.Ltrack\@:
+        .ifnb   \number
+        setup   \number, \volume, \position
+        .endif
+        .endm
+
+        .macro  end_test
+        .text   5
+9:
+        .text   4
+        .endm
+
         list    "harbour-morning", harbour_morning
         list    "lantern-waltz", lantern_waltz
         list    "found-it", found_it
         .include "music/demos.s"
 
+        .include "bank/test-voices.s"
+        .include "bank/commands.s"
+        .include "bank/sounds.s"
+        .include "bank/quirks.s"
+        .include "bank/pokemon.s"
         .include "build/probes.s"
 
 @ Keeps the mixer's look-ahead from the last wave inside the bank.
+        .text   6
         .space  64
-        .balign 4, 0
         .set    song_count, songs_listed

@@ -79,7 +79,7 @@ def strings() -> Wave:
     length = period * cycles
     signal = [
         fsum(
-            level / harmonic * sine(harmonic * (cycles + detune) * i / length + detune * harmonic / 7)
+            level / harmonic * sine(harmonic * ((cycles + detune) * i / length + detune / 7))
             for detune, level in ((-1, 0.35), (0, 1.0), (1, 0.35))
             for harmonic in range(1, 7)
         )

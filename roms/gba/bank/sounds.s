@@ -44,7 +44,7 @@
         .endr
         end_test
 
-@ The last two notes of each are splits within a split, which are dropped.
+@ F4, Fs4, SUB_SPLIT and SUB_KIT lead to a split within a split, and are dropped.
         test    "key-split-and-rhythm"
         track   SPLIT
         phrase  C4 6, Cs4 6, D4 6, Eb4 6, E4 6, F4 4, Fs4 4
@@ -58,6 +58,8 @@
         wait    2
         eot     SUB_RIGHT               @ by the written key, not the drum's own
         wait    2
+        setup   KIT, 127, -64
+        phrase  SUB_LEFT 6              @ the drum's pan on top of the track's passes 255
         fine
         end_test
 
@@ -159,9 +161,11 @@
         phrase  106 3, 107 3, 118 3, 119 3
         keysh   127
         phrase  127 3
-        tune    0
         keysh   0
-        phrase  R 9
+        tie     40
+        wait    2
+        keysh   -100                    @ the same floor for a note that is already playing
+        wait    3
         fine
         .endr
         end_test

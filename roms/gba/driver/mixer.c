@@ -63,7 +63,8 @@ static void decode_block(const Wave *wave, u32 block)
     decoded[0] = *bytes++;
     for (u32 i = 1; i < BLOCK_SAMPLES; i++) {
         s32 nibble = i & 1 ? bytes[i / 2] & 15 : bytes[i / 2] >> 4;
-        decoded[i] = decoded[i - 1] + (nibble < 8 ? nibble * nibble : -(16 - nibble) * (16 - nibble));
+        s32 difference = nibble < 8 ? nibble * nibble : -(16 - nibble) * (16 - nibble);
+        decoded[i] = decoded[i - 1] + difference;
     }
 }
 

@@ -1,15 +1,15 @@
 @ MP2K songs and voices as assembler macros. Times are in ticks, 24 to the quarter note.
 
 @ Keys: C4 is middle C (60), Fs4 is F sharp and Bb4 is B flat. R is a rest in a `phrase`.
-        .macro  name_keys octave
+        .macro  name_keys n
         .set    semitone, 0
-        .irp    key, C\octave, Cs\octave, D\octave, Eb\octave, E\octave, F\octave, Fs\octave, G\octave, Gs\octave, A\octave, Bb\octave, B\octave
-        .set    \key, 12 * \octave + 12 + semitone
+        .irp    key, C\n, Cs\n, D\n, Eb\n, E\n, F\n, Fs\n, G\n, Gs\n, A\n, Bb\n, B\n
+        .set    \key, 12 * \n + 12 + semitone
         .set    semitone, semitone + 1
         .endr
         .endm
-        .irp    number, 1, 2, 3, 4, 5, 6, 7
-        name_keys \number
+        .irp    octave, 1, 2, 3, 4, 5, 6, 7
+        name_keys \octave
         .endr
         .set    R, -1
 

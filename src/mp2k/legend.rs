@@ -128,7 +128,7 @@ fn disassemble(mut bytes: &[u8], mut running: u8) -> Vec<String> {
         let name = match command {
             op::WAIT..=op::LAST_WAIT => format!("W{:02}", LENGTHS[usize::from(command - op::WAIT)]),
             op::TIE => "TIE".to_owned(),
-            op::TIE.. => format!("N{:02}", LENGTHS[usize::from(command - op::TIE)]),
+            0xD0.. => format!("N{:02}", LENGTHS[usize::from(command - op::TIE)]),
             _ => op::name(command).map_or(format!("{command:#04x}"), str::to_owned),
         };
         let (count, is_last) = match command {

@@ -21,7 +21,7 @@ pub fn findings_text(findings: &[Finding]) -> String {
         match (&finding.error, finding.decisive()) {
             (Some(error), _) => lines.push(&format!("{head}: {error}")),
             (None, Some(comparison)) => {
-                lines.push(&format!("{head}: {}", scope(finding, comparison)))
+                lines.push(&format!("{head}: {}", scope(finding, comparison)));
             }
             (None, None) => lines.push(&format!("{head}: {}", finding.remarks.join("; "))),
         }

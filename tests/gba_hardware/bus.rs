@@ -22,7 +22,7 @@ fn cost(opcode: u32, args: &[u32]) -> u64 {
 fn cartridge_cost(waitcnt: u32, code: &[u16], args: &[u32]) -> u64 {
     let [with, without] = [code, &[]].map(|code| {
         let image = code.iter().chain(&[THUMB_BX_LR]).flat_map(|half| half.to_le_bytes());
-        let mut machine = Machine::new(Rom::new(image.collect()));
+        let mut machine = Machine::new(Rom::new(image.collect::<Vec<_>>()));
         machine.poke(WAITCNT, 2, waitcnt);
         call(&mut machine, ROM_BASE | 1, args);
         machine.now()

@@ -2,7 +2,7 @@
 
 use earwitness::audio::{Steps, Stereo};
 use earwitness::engine::Chip;
-use earwitness::gba::{CLOCK, FRAME_CYCLES, LINE_CYCLES, MIX_LATENCY_CYCLES, SoundChip};
+use earwitness::gba::{CLOCK, FRAME_CYCLES, LINE_CYCLES, MIX_LATENCY_SAMPLES, SoundChip};
 use earwitness::trace::{Body, Dac, Event, Fifo, Mix, Write};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -168,7 +168,7 @@ fn a_mix_alone_is_heard_in_stereo_from_the_next_vblank() {
     };
     let events = [mix(vblank, 10, -20), mix(vblank + 2 * FRAME_CYCLES - 1, 30, -20)];
     let pcm = render(&events, 4 * FRAME_CYCLES);
-    let start = vblank + FRAME_CYCLES + MIX_LATENCY_CYCLES;
+    let start = vblank + FRAME_CYCLES + MIX_LATENCY_SAMPLES * 1254;
     assert_eq!([start, start + FRAME_CYCLES].map(|t| jump(&pcm, t)), [[40, -80], [80, 0]]);
 
     let with_dac = [&[dac(Fifo::A, 0)][..], &events].concat();

@@ -12,7 +12,7 @@ use crate::support::{
 };
 
 fn image(code: &[u32]) -> Rom {
-    Rom::new(code.iter().flat_map(|word| word.to_le_bytes()).collect())
+    Rom::new(code.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
 }
 
 /// Runs in steps of `chunk` cycles, and returns all that can be seen afterwards.

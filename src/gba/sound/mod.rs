@@ -8,7 +8,7 @@ mod fifo;
 mod psg;
 mod registers;
 
-pub use chip::{MIX_LATENCY_CYCLES, SoundChip};
+pub use chip::{MIX_LATENCY_SAMPLES, SoundChip};
 pub use registers::SoundRegisters;
 
 use crate::cpu::arm::Width;

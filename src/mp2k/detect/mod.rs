@@ -165,22 +165,18 @@ impl Search<'_> {
             // An entry in the middle of a routine can seem to work, but unbalances the stack.
             guest.machine.is_stack_balanced().then_some((routine, guest))
         };
-        match given {
-            Some(routine) => passes(routine).ok_or_else(|| {
+        if let Some(routine) = given {
+            return passes(routine).ok_or_else(|| {
                 Error::new(format!(
                     "the routine at {:#010x} does not act as `{name}`",
                     routine & !1
                 ))
-            }),
-            None => {
-                let routines = self
-                    .thumb
-                    .routines_loading(literal)
-                    .map(|offset| (ROM_BASE + offset as u32) | 1);
-                let found = routines.take(MAX_TRIALS).find_map(passes);
-                found.ok_or_else(|| Error::new(format!("no routine acts as `{name}`")))
-            }
+            });
         }
+        let routines =
+            self.thumb.routines_loading(literal).map(|offset| (ROM_BASE + offset as u32) | 1);
+        let found = routines.take(MAX_TRIALS).find_map(passes);
+        found.ok_or_else(|| Error::new(format!("no routine acts as `{name}`")))
     }
 }
 

@@ -203,7 +203,7 @@ impl Driver {
         let mut goes_on = true;
         match stream.command()? {
             command @ ..=op::LAST_WAIT => {
-                stream.track.wait = LENGTHS[usize::from(command - op::WAIT)]
+                stream.track.wait = LENGTHS[usize::from(command - op::WAIT)];
             }
             command @ op::TIE.. => {
                 stream.note_arguments(command);

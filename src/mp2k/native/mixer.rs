@@ -44,8 +44,8 @@ impl Driver {
             let samples = &mut self.ring.samples;
             samples.clear();
             samples.resize(segment.len(), 0);
-            let sampler = Sampler { data: &self.data, wave, channel, pcm, quirks: self.quirks };
-            sampler.fill(samples, mode.step_factor()).at(format_args!("PCM channel {index}"))?;
+            let reader = Sampler { data: &self.data, wave, channel, pcm, quirks: self.quirks };
+            reader.fill(samples, mode.step_factor()).at(format_args!("PCM channel {index}"))?;
             let wraps = self.quirks.keeps(Quirk::MixerWraps);
             add(&mut mix.right, samples, pcm.right_gain, wraps);
             add(&mut mix.left, samples, pcm.left_gain, wraps);

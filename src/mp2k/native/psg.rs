@@ -274,7 +274,11 @@ impl Update<'_> {
         hardware.write8(NR51, hardware.read8(NR51) & !(0x11 << self.number) | self.psg.pan_bits);
         let level = self.channel.envelope;
         if self.number == WAVE {
-            // An overflowed peak reads on into the table that follows in the original.
+            let level = if self.quirks.keeps(Quirk::WaveLevelReadsPastItsTable) {
+                level
+            } else {
+                level.min(15)
+            };
             let Some(&code) = WAVE_VOLUMES.iter().chain(&LENGTHS).nth(level.into()) else {
                 bail!("the wave channel's level is {level}; the original reads far past its table");
             };

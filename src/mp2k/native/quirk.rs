@@ -8,6 +8,8 @@ pub enum Quirk {
     /// The falling half of the LFO's triangle uses phase + speed before it wraps, so it is 256
     /// too low when a speed above 64 carries the phase past 255.
     LfoSumIsNotWrapped,
+    /// The LFO's phase moves on every tick, also while the track holds no note.
+    LfoRunsDuringRests,
     /// A note that gets a channel clears its track's dirty flags, so the track's older notes miss
     /// a change of volume or pitch made earlier in the frame.
     NoteClearsDirtyFlags,
@@ -16,6 +18,8 @@ pub enum Quirk {
     PsgLevelIsStale,
     /// A centred PSG note's peak is not limited to 15, so a loud one overflows NRx2.
     CentredPsgPeakOverflows,
+    /// With such a peak, the wave channel takes its volume from the table after its own.
+    WaveLevelReadsPastItsTable,
     /// Each volume write triggers square 1 twice if its sweep does not count down.
     SquareOneTriggersTwice,
     /// Reverb adds 1 where bit 7 of the result is set, which is not rounding toward zero.

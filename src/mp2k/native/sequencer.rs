@@ -142,9 +142,10 @@ impl Track {
         };
     }
 
-    /// The LFO also runs during rests.
     fn step_lfo(&mut self, quirks: Quirks) {
-        if self.lfo_speed == 0 || self.lfo_depth == 0 {
+        let stands_still =
+            !quirks.keeps(Quirk::LfoRunsDuringRests) && self.newest_channel.get().is_none();
+        if self.lfo_speed == 0 || self.lfo_depth == 0 || stands_still {
             return;
         }
         if self.lfo_delay_count > 0 {

@@ -19,11 +19,10 @@ use block::Block;
 use stream::Stream;
 use voices::Voice;
 
-/// From the VBlank after a `mix` event to its first sample leaving the FIFO.
-///
-/// Measured on FireRed's driver at 13,379 Hz, with VSync called at each VBlank. It is mostly the 27
-/// samples queued ahead, so it is too long for higher rates and too short for lower ones.
-pub const MIX_LATENCY_CYCLES: u64 = 33_912;
+/// From the VBlank after a `mix` event to its first sample leaving the FIFO: the samples queued
+/// ahead of it. Measured on FireRed's driver with VSync called at each VBlank; another driver's
+/// start-up can leave the FIFO up to 3 samples emptier or fuller.
+pub const MIX_LATENCY_SAMPLES: u64 = 27;
 
 /// The output for the DAC's largest swing from its middle, which leaves room for overshoot.
 const FULL_SCALE: f32 = 0.75;
@@ -142,7 +141,8 @@ impl Chip for SoundChip {
                 self.streams[dac.fifo as usize].play(dac.start, dac.period, &dac.samples, earliest);
             }
             Body::Mix(mix) if !self.has_dac => {
-                let start = video::next_vblank(self.fed).saturating_add(MIX_LATENCY_CYCLES);
+                let latency = MIX_LATENCY_SAMPLES * u64::from(mix.period);
+                let start = video::next_vblank(self.fed).saturating_add(latency);
                 for (stream, samples) in self.streams.iter_mut().zip([&mix.right, &mix.left]) {
                     stream.play(start, mix.period, samples, start);
                 }

@@ -1,16 +1,6 @@
-//! Published cartridges, which are not ours to bundle. Run them with
-//! `EARWITNESS_CORPUS=DIR cargo test --test gba_corpus -- --ignored`.
-//!
-//! | In `DIR` | From |
-//! |---|---|
-//! | `jsmolka/*.gba` | github.com/jsmolka/gba-tests |
-//! | `fuzzarm/*.gba` | github.com/DenSinH/FuzzARM |
-//! | `alyosha/*.gba` | github.com/alyosha-tas/gba-tests |
-//! | `firered.gba` | Pokémon FireRed, USA, revision 0 |
+//! Test ROMs for the CPU and the hardware.
 //!
 //! Known to fail, and left out: `fifo_dma/fifo.gba`, which times back-to-back sound DMA from ROM.
-
-use std::path::Path;
 
 use earwitness::gba::{FRAME_CYCLES, Machine, Rom, Stop};
 use earwitness::trace::{Body, Fifo};
@@ -19,9 +9,7 @@ const EWRAM: u32 = 0x0200_0000;
 const FRAME_LIMIT: u64 = 2000;
 
 fn load(name: &str) -> Rom {
-    let folder = std::env::var_os("EARWITNESS_CORPUS").expect("EARWITNESS_CORPUS names no folder");
-    let path = Path::new(&folder).join(name);
-    let bytes = std::fs::read(&path).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
+    let bytes = crate::read(name);
     assert!(Rom::is_cartridge(&bytes));
     Rom::new(bytes)
 }

@@ -1,0 +1,27 @@
+# Each target first installs the system packages that it lacks.
+
+CARGO_FLAGS = --locked --features sdl
+
+.PHONY: demo test test-corpus install roms packages
+
+# Compares the bundled demos.
+demo: packages
+	cargo run --release $(CARGO_FLAGS) -- compare
+
+test: packages
+	cargo test $(CARGO_FLAGS)
+
+# The tests that need outside files, which they read from the folder in EARWITNESS_CORPUS.
+test-corpus: packages
+	cargo test --release $(CARGO_FLAGS) --tests -- --ignored
+
+install: packages
+	cargo install $(CARGO_FLAGS) --path .
+
+# Builds the images in roms/ again from their sources.
+roms:
+	@bash .ci/install roms
+	$(MAKE) -B -C roms/gba
+
+packages:
+	@bash .ci/install build

@@ -1,0 +1,75 @@
+//! The NMOS 6502, which reads or writes on every cycle, whether it needs to or not.
+//!
+//! The `mos6502` crate decodes and executes. It leaves out the accesses whose results the part
+//! discards, yet on the Apple II any of those can move the speaker, so [`Cpu`] supplies them in
+//! their true order. Time is the count of accesses; the crate's own count, which is one too high
+//! for an indexed read-modify-write across a page, is not used. There are no interrupt lines.
+//!
+//! Evidence: state and bus activity equal the SingleStepTests vectors of all 151 documented
+//! opcodes (`tests/corpus/mos6502.rs`).
+//!
+//! ```
+//! use earwitness::cpu::mos6502::{Bus, Cpu};
+//!
+//! /// Memory full of NOPs, which counts cycles.
+//! struct Nops(u64);
+//! impl Bus for Nops {
+//!     fn read(&mut self, _: u16) -> u8 {
+//!         self.0 += 1;
+//!         0xEA
+//!     }
+//!     fn write(&mut self, _: u16, _: u8) {
+//!         self.0 += 1;
+//!     }
+//! }
+//!
+//! let mut cpu = Cpu::new(Nops(0));
+//! assert_eq!(cpu.step(), Ok(0xEA));
+//! assert_eq!((cpu.pc(), cpu.bus().0), (1, 2));
+//! ```
+
+mod addressing;
+mod decimal;
+mod opcodes;
+mod shim;
+
+pub use opcodes::is_documented;
+pub use shim::Cpu;
+
+/// The address of the stack's page.
+pub const STACK: u16 = 0x0100;
+
+/// The machine around the CPU. Each call is exactly one cycle, dummy accesses included.
+pub trait Bus {
+    /// A read cycle.
+    fn read(&mut self, address: u16) -> u8;
+    /// A write cycle.
+    fn write(&mut self, address: u16, value: u8);
+}
+
+/// All that the CPU holds between instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Registers {
+    /// The address of the next opcode.
+    pub pc: u16,
+    /// The next free byte of the [`STACK`] page.
+    pub s: u8,
+    /// The accumulator.
+    pub a: u8,
+    /// Index X.
+    pub x: u8,
+    /// Index Y.
+    pub y: u8,
+    /// The flags, `NV-- DIZC`. The part stores no bits 5 and 4; they read as 0 here.
+    pub p: u8,
+}
+
+/// An opcode outside the 151 that MOS documented. Some jam the part, and some vary between parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("undocumented 6502 opcode ${opcode:02X} at ${address:04X}")]
+pub struct Undocumented {
+    /// Where the opcode is.
+    pub address: u16,
+    /// The opcode.
+    pub opcode: u8,
+}

@@ -14,6 +14,7 @@
 //! # Ok::<(), earwitness::Error>(())
 //! ```
 
+pub mod apple2;
 pub mod audio;
 pub mod cli;
 pub mod cpu;

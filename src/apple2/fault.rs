@@ -1,0 +1,29 @@
+//! The ways in which guest code can fail to go on.
+
+use crate::cpu::mos6502::Undocumented;
+
+/// Why a [`Machine`](super::Machine) cannot continue. A new call may still be begun.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    /// The CPU met an opcode that it does not execute.
+    #[error(transparent)]
+    Undocumented(#[from] Undocumented),
+    /// The PC reached a place where a real machine has firmware and this one has nothing.
+    #[error("execution in empty ROM at ${address:04X}: no Apple ROM is included")]
+    EmptyRom {
+        /// The PC.
+        address: u16,
+    },
+    /// The PC reached the soft switches.
+    #[error("execution in I/O space at ${address:04X}")]
+    IoExecution {
+        /// The PC.
+        address: u16,
+    },
+    /// A BRK while $FFFE-$FFFF hold 0. Zeroed memory is all BRKs, so stray jumps end this way.
+    #[error("BRK at ${address:04X} with no vector at $FFFE")]
+    BreakWithoutVector {
+        /// Where the BRK is.
+        address: u16,
+    },
+}

@@ -1,0 +1,70 @@
+//! $D000-$FFFF: the ROM sockets, and the 16 KiB of RAM that can stand in for them.
+//!
+//! The switches follow the card's published behaviour. Unverified: none was tried on hardware.
+
+pub(super) const BASE: u16 = 0xD000;
+/// Below this the card has two banks.
+const BANKED_END: u16 = 0xE000;
+const SPAN: usize = 0x3000;
+/// Places in `cells`: the RAM with bank 2 comes first, then the ROM, then bank 1.
+const ROM: usize = SPAN;
+const BANK_1: usize = 2 * SPAN;
+const CELLS: usize = BANK_1 + (BANKED_END - BASE) as usize;
+
+#[derive(Clone)]
+pub(super) struct LanguageCard {
+    /// `None` until loaded or written, which tells a call to missing firmware from a BRK.
+    cells: Box<[Option<u8>]>,
+    bank_1: bool,
+    reads_ram: bool,
+    writes_ram: bool,
+    /// The last access to the switches was a read of an odd one.
+    write_armed: bool,
+}
+
+impl LanguageCard {
+    /// Bank 2, readable and writable, as two reads of $C083 leave it.
+    pub fn new() -> Self {
+        Self {
+            cells: vec![None; CELLS].into(),
+            bank_1: false,
+            reads_ram: true,
+            writes_ram: true,
+            write_armed: true,
+        }
+    }
+
+    /// An access to $C080-$C08F, whose low digit is `B-MM`: bank 1 if B; RAM is read if MM is 00
+    /// or 11. An even switch forbids writing, and two successive reads of odd ones allow it.
+    pub fn switch(&mut self, address: u16, is_read: bool) {
+        let is_odd = address & 1 != 0;
+        self.bank_1 = address & 8 != 0;
+        self.reads_ram = matches!(address & 3, 0 | 3);
+        self.writes_ram = is_odd && (self.writes_ram || is_read && self.write_armed);
+        self.write_armed = is_odd && is_read;
+    }
+
+    pub fn read(&self, address: u16) -> Option<u8> {
+        self.cells[if self.reads_ram { self.in_ram(address) } else { in_rom(address) }]
+    }
+
+    pub fn write(&mut self, address: u16, value: u8) {
+        if self.writes_ram {
+            self.cells[self.in_ram(address)] = Some(value);
+        }
+    }
+
+    /// Fills both the ROM and the selected bank, even if that is protected.
+    pub fn load(&mut self, address: u16, value: u8) {
+        self.cells[self.in_ram(address)] = Some(value);
+        self.cells[in_rom(address)] = Some(value);
+    }
+
+    fn in_ram(&self, address: u16) -> usize {
+        usize::from(address - BASE) + if self.bank_1 && address < BANKED_END { BANK_1 } else { 0 }
+    }
+}
+
+fn in_rom(address: u16) -> usize {
+    ROM + usize::from(address - BASE)
+}

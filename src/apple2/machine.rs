@@ -1,0 +1,130 @@
+//! The CPU joined to the bus, and the controls that a harness works.
+
+use super::Fault;
+use super::bus::{IO, SLOT_ROMS, SystemBus};
+use crate::cpu::mos6502::{Cpu, Registers, STACK};
+use crate::trace::{Body, Event};
+
+/// Where a call made by the harness returns to. Nothing is mapped there or just below, so it
+/// disturbs no memory and the last read of the RTS touches no switch.
+const RETURN_ADDRESS: u16 = 0xCFF0;
+/// S within a call, below the return address.
+const CALL_STACK: u8 = 0xFD;
+const INTERRUPTS_MASKED: u8 = 0x04;
+const BRK_VECTOR: [u16; 2] = [0xFFFE, 0xFFFF];
+const BRK: u8 = 0x00;
+const RTS: u8 = 0x60;
+
+/// Why a run ended without a [`Fault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The call returned.
+    Returned,
+    /// The given cycle was reached, or passed by the rest of an instruction (6 cycles at most).
+    Reached,
+}
+
+/// An Apple II with a language card and empty ROM sockets. A clone is a snapshot.
+#[derive(Clone)]
+pub struct Machine {
+    cpu: Cpu<SystemBus>,
+    /// How the call ended, which every later run reports again.
+    outcome: Option<Result<Stop, Fault>>,
+}
+
+impl Default for Machine {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Machine {
+    /// Cycle 0, with RAM zeroed and the language card's bank 2 readable and writable. Until a call
+    /// is begun it is as if one had returned.
+    pub fn new() -> Self {
+        Self { cpu: Cpu::new(SystemBus::new()), outcome: Some(Ok(Stop::Returned)) }
+    }
+
+    /// Copies `bytes` into memory, taking no time. Those in $C000-$CFFF or past $FFFF are ignored.
+    /// Those from $D000 up go to both the card's RAM and the ROM, as a dump may be of either.
+    pub fn load(&mut self, address: u16, bytes: &[u8]) {
+        for (address, &value) in (address..=u16::MAX).zip(bytes) {
+            self.cpu.bus_mut().load(address, value);
+        }
+    }
+
+    /// What the CPU would read now, taking no time and touching no switch.
+    pub fn peek(&self, address: u16) -> u8 {
+        self.cpu.bus().peek(address)
+    }
+
+    /// Cycles since power-on.
+    pub fn now(&self) -> u64 {
+        self.cpu.bus().now
+    }
+
+    /// Abandons whatever was running and calls `address`, whose opcode is fetched at
+    /// [`now`](Self::now). A, X and Y are 0 and I is the only flag set. The return address takes
+    /// $01FE-$01FF, so load anything that covers those first.
+    pub fn begin_call(&mut self, address: u16) {
+        // RTS adds 1 to what it pulls.
+        self.load(STACK + u16::from(CALL_STACK) + 1, &(RETURN_ADDRESS - 1).to_le_bytes());
+        self.cpu.set_registers(Registers {
+            pc: address,
+            s: CALL_STACK,
+            p: INTERRUPTS_MASKED,
+            ..Registers::default()
+        });
+        self.outcome = None;
+    }
+
+    /// Runs the CPU until something stops it. Stopping and resuming moves no cycle. After a
+    /// return, [`now`](Self::now) is the cycle after the last of the RTS.
+    pub fn run(&mut self, until_cycle: u64) -> Result<Stop, Fault> {
+        if let Some(outcome) = self.outcome {
+            return outcome;
+        }
+        let outcome = self.execute(until_cycle);
+        self.outcome = (outcome != Ok(Stop::Reached)).then_some(outcome);
+        outcome
+    }
+
+    /// Lets time pass with the CPU stopped.
+    pub fn idle(&mut self, until_cycle: u64) {
+        self.cpu.bus_mut().now = self.now().max(until_cycle);
+    }
+
+    /// Queues a key. From `at_cycle`, $C000-$C00F read `code | 0x80` until $C010-$C01F is
+    /// touched, and then `code & 0x7F`, until the next key.
+    pub fn press_key(&mut self, at_cycle: u64, code: u8) {
+        self.cpu.bus_mut().keyboard.press(at_cycle, code);
+    }
+
+    /// Appends a `toggle` for each access to $C030-$C03F since the last call, stamped with the
+    /// cycle of that access.
+    pub fn take_events(&mut self, into: &mut Vec<Event>) {
+        into.extend(self.cpu.bus_mut().toggles.drain(..).map(|t| Event::at(t, Body::Toggle)));
+    }
+
+    fn execute(&mut self, until_cycle: u64) -> Result<Stop, Fault> {
+        while self.now() < until_cycle {
+            self.check_next_opcode()?;
+            if self.cpu.step()? == RTS && self.cpu.pc() == RETURN_ADDRESS {
+                return Ok(Stop::Returned);
+            }
+        }
+        Ok(Stop::Reached)
+    }
+
+    fn check_next_opcode(&self) -> Result<(), Fault> {
+        let address = self.cpu.pc();
+        match self.cpu.bus().memory(address) {
+            None if (IO..SLOT_ROMS).contains(&address) => Err(Fault::IoExecution { address }),
+            None => Err(Fault::EmptyRom { address }),
+            Some(BRK) if BRK_VECTOR.map(|at| self.peek(at)) == [0, 0] => {
+                Err(Fault::BreakWithoutVector { address })
+            }
+            Some(_) => Ok(()),
+        }
+    }
+}

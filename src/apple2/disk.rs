@@ -66,8 +66,8 @@ fn two_mg(file: &[u8]) -> Result<&[u8]> {
     };
     let word = |at: usize| u32::from_le_bytes(header.as_chunks().0[at / 4]);
     let length = match (word(12), word(28)) {
-        // Some writers give a ProDOS-order image's size only in blocks.
-        (1, 0) => u64::from(word(20)) * BLOCK_BYTES,
+        // Sweet16 gives the size only in blocks. Evidence: CiderPress makes the same repair.
+        (0 | 1, 0) => u64::from(word(20)) * BLOCK_BYTES,
         (0 | 1, length) => length.into(),
         (2, _) => return Err(undecoded("nibble 2MG", "2mg")),
         (format, _) => bail!("the 2MG header names an unknown format, {format}"),

@@ -2,6 +2,7 @@
 //! `EARWITNESS_CORPUS`; `docs/testing.md` lists what it must hold.
 
 mod gba;
+mod mos6502;
 mod mp2k;
 
 use std::path::PathBuf;

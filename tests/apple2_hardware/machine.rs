@@ -1,0 +1,124 @@
+//! Loading, calling, stopping and faults.
+
+use earwitness::apple2::{Fault, Machine, NTSC, PAL, Stop};
+use earwitness::cpu::mos6502::is_documented;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::support::{CODE, RTS, call, toggles, with_code};
+
+#[test]
+fn the_clocks_are_65_cycles_in_912_ticks_of_their_crystals() {
+    assert_eq!(NTSC.0 * 912 * 11, NTSC.1 * 65 * 157_500_000);
+    assert_eq!(PAL.0 * 912, PAL.1 * 65 * 14_250_450);
+}
+
+#[test]
+fn loading_skips_io_space_and_does_not_wrap() {
+    let mut machine = Machine::new();
+    machine.load(0xBFFF, &vec![7; 0x5000]);
+    let seen = [0xBFFF, 0xC000, 0xC030, 0xCFFF, 0xD000, 0xFFFF, 0].map(|at| machine.peek(at));
+    assert_eq!(seen, [7, 0, 0, 0, 7, 7, 0]);
+    assert_eq!((machine.now(), toggles(&mut machine)), (0, vec![]));
+}
+
+#[test]
+fn only_the_matching_rts_ends_a_call_and_it_stays_ended() {
+    let mut machine = with_code(&[0x20, 0x03, 0x08]); // JSR to the final RTS
+    assert_eq!((machine.run(12), machine.now()), (Ok(Stop::Reached), 12));
+    assert_eq!((machine.run(13), machine.now()), (Ok(Stop::Returned), 18));
+    assert_eq!((machine.run(100), machine.now()), (Ok(Stop::Returned), 18));
+}
+
+#[test]
+fn a_call_starts_at_once_with_a_fresh_stack_and_flags() {
+    let mut machine = Machine::new();
+    call(&mut machine, &[0xF8, 0x38]); // SED; SEC
+    machine.idle(1_000);
+    machine.idle(500);
+    // PHP; BIT $C030; PLA; STA $00; TSX; STX $01
+    call(&mut machine, &[0x08, 0x2C, 0x30, 0xC0, 0x68, 0x85, 0x00, 0xBA, 0x86, 0x01]);
+    assert_eq!(toggles(&mut machine), [1_006]);
+    assert_eq!([machine.peek(0), machine.peek(1)], [0x34, 0xFD]);
+}
+
+#[test]
+fn faults_name_their_cause_and_place_and_a_new_call_clears_them() {
+    for (code, message) in [
+        (&[0xEA, 0x1A][..], "undocumented 6502 opcode $1A at $0801"),
+        (&[0x20, 0xA8, 0xFC], "execution in empty ROM at $FCA8: no Apple ROM is included"),
+        (&[0x4C, 0x00, 0xC6], "execution in empty ROM at $C600: no Apple ROM is included"),
+        (&[0x4C, 0x30, 0xC0], "execution in I/O space at $C030"),
+        (&[0x00], "BRK at $0800 with no vector at $FFFE"),
+    ] {
+        let mut machine = with_code(code);
+        let (fault, now) = (machine.run(100).unwrap_err(), machine.now());
+        assert_eq!(fault.to_string(), message);
+        assert_eq!((machine.run(200), machine.now()), (Err(fault), now));
+        call(&mut machine, &[]);
+    }
+}
+
+#[test]
+fn code_copied_to_the_card_runs_until_the_rom_is_switched_in() {
+    // LDA #RTS; STA $E000; JSR $E000; BIT $C082; JSR $E000
+    let code = [0xA9, RTS, 0x8D, 0x00, 0xE0, 0x20, 0x00, 0xE0, 0x2C, 0x82, 0xC0, 0x20, 0x00, 0xE0];
+    let mut machine = with_code(&code);
+    assert_eq!((machine.run(100), machine.now()), (Err(Fault::EmptyRom { address: 0xE000 }), 28));
+}
+
+#[test]
+fn brk_follows_a_vector_that_was_loaded() {
+    let mut machine = with_code(&[0x00, 0xFF]);
+    machine.load(0xFFFE, &[0x00, 0x03]);
+    machine.load(0x0300, &[0x2C, 0x30, 0xC0, 0x40]); // BIT $C030; RTI
+    assert_eq!(machine.run(100), Ok(Stop::Returned));
+    assert_eq!(toggles(&mut machine), [10]);
+}
+
+/// Mostly documented opcodes, so that a program lasts, and often the address of a switch.
+fn fragment() -> impl Strategy<Value = Vec<u8>> {
+    let opcodes: Vec<u8> = (0..=255).filter(|&opcode| is_documented(opcode)).collect();
+    let opcode = proptest::sample::select(opcodes);
+    prop_oneof![
+        1 => any::<u8>().prop_map(|byte| vec![byte]),
+        60 => opcode.clone().prop_map(|opcode| vec![opcode]),
+        20 => (opcode, proptest::sample::select(&[0x00, 0x10, 0x30, 0x81, 0x88]))
+            .prop_map(|(opcode, low)| vec![opcode, low, 0xC0]),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn random_memory_never_panics_and_ignores_chunking(
+        fragments in vec(fragment(), 1..300),
+        entry in prop_oneof![Just(CODE), 0xFFF0..=0xFFFF_u16, any::<u16>()],
+        key_cycle in 0..500_u64,
+    ) {
+        const CYCLES: u64 = 5_000;
+        let memory: Vec<u8> = fragments.concat().into_iter().cycle().take(0x1_0000).collect();
+        let mut machine = Machine::new();
+        machine.load(0, &memory);
+        machine.press_key(key_cycle, b' ');
+        machine.begin_call(entry);
+        let run = |piece: usize| {
+            let mut machine = machine.clone();
+            let (mut stop, mut trace) = (Ok(Stop::Reached), Vec::new());
+            for until in (0..=CYCLES).step_by(piece) {
+                stop = machine.run(until);
+                trace.extend(toggles(&mut machine));
+            }
+            let low_memory: Vec<u8> = (0..0x200).map(|at| machine.peek(at)).collect();
+            (stop, machine.now(), trace, low_memory)
+        };
+        prop_assert_eq!(run(1), run(CYCLES as usize));
+    }
+}

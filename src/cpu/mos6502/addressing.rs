@@ -18,6 +18,7 @@ pub(super) fn before_carry(base: u16, address: u16) -> u16 {
 }
 
 /// Finds the operand, leaving the PC at the next instruction.
+#[inline(always)]
 pub(super) fn operand(
     instruction: Instruction,
     mode: AddressingMode,

@@ -28,6 +28,8 @@
 //! assert_eq!((cpu.pc(), cpu.bus().0), (1, 2));
 //! ```
 
+#![expect(clippy::inline_always, reason = "the opcode is a constant only once these are inlined")]
+
 mod addressing;
 mod decimal;
 mod opcodes;

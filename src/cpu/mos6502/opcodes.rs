@@ -28,6 +28,7 @@ pub fn is_documented(opcode: u8) -> bool {
     DOCUMENTED[usize::from(opcode >> 4)] & (0x8000 >> (opcode & 15)) != 0
 }
 
+#[inline(always)]
 pub(super) fn decode(opcode: u8) -> Option<(Instruction, AddressingMode)> {
     Nmos6502::decode(opcode).filter(|_| is_documented(opcode))
 }

@@ -10,6 +10,15 @@ use super::{Bus, Registers, Undocumented, decimal, opcodes};
 /// What the crate counts for a branch that is not taken.
 const UNTAKEN_BRANCH_CYCLES: u64 = 2;
 
+type Handler<B> = fn(&mut Cpu<B>) -> bool;
+
+/// The matrix of `Cpu::handle` for every pair of the given digits.
+macro_rules! handlers {
+    (@row $high:literal [$($low:literal)*]) => { [$(Self::handle::<$high, $low>),*] };
+    (@rows [$($high:literal)*] $lows:tt) => { [$(handlers!(@row $high $lows)),*] };
+    ($($digit:literal)*) => { handlers!(@rows [$($digit)*] [$($digit)*]) };
+}
+
 /// The bus as the crate sees it.
 #[derive(Clone)]
 struct Port<B> {
@@ -91,9 +100,18 @@ impl<B: Bus> Cpu<B> {
     pub fn step(&mut self) -> Result<u8, Undocumented> {
         let address = self.pc();
         let opcode = self.bus_mut().read(address);
-        let (instruction, mode) =
-            opcodes::decode(opcode).ok_or(Undocumented { address, opcode })?;
-        self.core.registers.program_counter = address.wrapping_add(1);
+        let is_executed = Self::HANDLERS.as_flattened()[usize::from(opcode)](self);
+        is_executed.then_some(opcode).ok_or(Undocumented { address, opcode })
+    }
+
+    /// A copy of `handle` for each opcode, in which the compiler settles the decoding, the
+    /// addressing mode and which dummy accesses apply.
+    const HANDLERS: [[Handler<B>; 16]; 16] = handlers!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+
+    /// The cycles after the fetch of an opcode, given as its two digits. False if undocumented.
+    fn handle<const HIGH: u8, const LOW: u8>(&mut self) -> bool {
+        let Some((instruction, mode)) = opcodes::decode(HIGH << 4 | LOW) else { return false };
+        self.core.registers.program_counter = self.pc().wrapping_add(1);
         if instruction == Instruction::JSR {
             self.jump_to_subroutine();
         } else {
@@ -101,9 +119,10 @@ impl<B: Bus> Cpu<B> {
             let input = operand(instruction, mode, registers, &mut memory.bus);
             self.execute(instruction, mode, input);
         }
-        Ok(opcode)
+        true
     }
 
+    #[inline(always)]
     fn execute(&mut self, instruction: Instruction, mode: AddressingMode, input: OpInput) {
         let is_decimal = self.core.registers.status.contains(Status::PS_DECIMAL_MODE)
             && matches!(instruction, Instruction::ADC | Instruction::SBC);
@@ -134,6 +153,7 @@ impl<B: Bus> Cpu<B> {
     }
 
     /// A taken branch reads the opcode that it skips, then the wrong page if it must carry.
+    #[inline(always)]
     fn branch(&mut self, instruction: Instruction, offset: u16) {
         let next = self.pc();
         // The PC cannot tell whether a branch by 0 was taken; the crate's count can.

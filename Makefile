@@ -22,6 +22,7 @@ install: packages
 roms:
 	@bash .ci/install roms
 	$(MAKE) -B -C roms/gba
+	$(MAKE) -B -C roms/apple2
 
 packages:
 	@bash .ci/install build

@@ -24,6 +24,7 @@ pub mod gba;
 pub mod harness;
 pub mod mp2k;
 pub mod report;
+pub mod scumm;
 pub mod trace;
 
 pub use error::{Error, Result};

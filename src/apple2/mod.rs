@@ -19,10 +19,14 @@ mod fault;
 mod keyboard;
 mod language_card;
 mod machine;
+mod program;
+mod run;
 mod speaker;
 
 pub use fault::Fault;
 pub use machine::{Machine, Stop};
+pub use program::Program;
+pub use run::{Call, Run, Until, silence};
 pub use speaker::Speaker;
 
 use crate::trace::Clock;

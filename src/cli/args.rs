@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use crate::engine::{File, Length, Setup, parse_time};
+use super::terminal::remark;
+use crate::engine::{File, Length, Scenario, Setup, Span, parse_time};
 use crate::error::{Error, Result, bail};
 use crate::harness::{Entry, Library, Playback};
 use crate::trace::{EngineKind, Kind, Reader};
@@ -18,6 +19,12 @@ pub struct Inputs {
     /// A song or sound, by the id that `list` prints; may be repeated [default: all]
     #[arg(short = 'i', long = "item", value_name = "ITEM")]
     pub items: Vec<String>,
+    /// Follow this file of `TIME VERB ARGS` lines, as the one item
+    #[arg(long, value_name = "FILE")]
+    scenario: Option<PathBuf>,
+    /// Run our own driver in place of the game's; the verdict says so
+    #[arg(long)]
+    stand_in: bool,
     /// Play our bundled songs on this cartridge's driver
     #[arg(long, value_name = "GAME.gba", help_heading = "GBA")]
     driver: Option<PathBuf>,
@@ -27,13 +34,35 @@ pub struct Inputs {
     /// Give addresses by hand: init, song-start, vsync, main, player-table, song-table; or songs=COUNT
     #[arg(long, value_name = "NAME=0xADDRESS", value_delimiter = ',', value_parser = named_number, help_heading = "GBA")]
     address: Vec<(String, u32)>,
+    /// The native player's timings: default, scummvm, or a file of corrections
+    #[arg(long, value_name = "TABLE", help_heading = "Apple II")]
+    timing: Option<PathBuf>,
+    /// Use the European clock
+    #[arg(long, help_heading = "Apple II")]
+    pal: bool,
+    /// Take the file as a 6502 program or memory dump, loaded here [default with --entry: 0]
+    #[arg(long, value_name = "0xADDRESS", value_parser = address_6502, help_heading = "Apple II")]
+    load: Option<u16>,
+    /// Where the program begins [default: where it is loaded]
+    #[arg(long, value_name = "0xADDRESS", value_parser = address_6502, help_heading = "Apple II")]
+    entry: Option<u16>,
 }
 
 fn number(text: &str) -> Result<u32> {
     let text = text.trim().to_lowercase();
-    let parsed =
-        text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16));
+    let parsed = text
+        .strip_prefix("0x")
+        .or(text.strip_prefix('$'))
+        .map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16));
     parsed.map_err(|_| Error::new(format!("`{text}` is no number; write hexadecimal with 0x")))
+}
+
+fn address_6502(text: &str) -> Result<u16> {
+    // Apple II people write hexadecimal without a prefix, so 300 could mean either.
+    if text.trim() != "0" && text.trim().bytes().all(|byte| byte.is_ascii_digit()) {
+        bail!("`{text}` could be decimal or hexadecimal; write it in hexadecimal, with 0x");
+    }
+    number(text)?.try_into().map_err(|_| Error::new("a 6502 address is at most 0xFFFF"))
 }
 
 fn named_number(text: &str) -> Result<(String, u32)> {
@@ -52,18 +81,37 @@ impl Inputs {
             driver: read(&self.driver)?,
             symbols: read(&self.symbols)?,
             addresses: self.address.clone(),
+            scenario: read(&self.scenario)?.as_ref().map(Scenario::new).transpose()?,
+            stand_in: self.stand_in,
+            timing: self.timing.clone(),
+            pal: self.pal,
+            load: self.load,
+            entry: self.entry,
         };
         Library::open(&read_files(&self.files)?, &setup)
     }
 
+    /// As [`Self::open`], for a run on `engine`. It says so if the default has to be the native one.
+    pub fn open_for(&self, engine: Option<EngineKind>) -> Result<Library> {
+        let library = self.open()?;
+        for game in library.games() {
+            match (engine, game.check_engine(engine.unwrap_or(EngineKind::Emulated))) {
+                (None, Err(cause)) => remark(&format!("note: using the native engine, as {cause}")),
+                (_, checked) => checked?,
+            }
+        }
+        Ok(library)
+    }
+
     /// Every file that is read.
     pub fn paths(&self) -> Vec<&Path> {
-        self.files.iter().chain(&self.driver).chain(&self.symbols).map(PathBuf::as_path).collect()
+        let options = [&self.driver, &self.symbols, &self.scenario, &self.timing];
+        self.files.iter().chain(options.into_iter().flatten()).map(PathBuf::as_path).collect()
     }
 
     /// The stored trace that was given in place of a game, if one was.
     pub fn trace(&self) -> Result<Option<Reader>> {
-        let [path] = &self.files[..] else { return Ok(None) };
+        let ([path], None) = (&self.files[..], self.load.or(self.entry)) else { return Ok(None) };
         let mut start = Vec::new();
         // A pipe cannot be read twice, and an unreadable file is reported by `open`.
         let is_read = path.is_file()
@@ -73,8 +121,11 @@ impl Inputs {
         if !(is_read && Reader::recognises(&start)) {
             return Ok(None);
         }
-        if !self.items.is_empty() {
-            bail!("{}: a trace is one item, so -i does not apply", path.display());
+        if !self.items.is_empty() || self.paths().len() > 1 || self.stand_in || self.pal {
+            bail!(
+                "{}: a trace is one finished run, so options that pick or set up an item do not apply",
+                path.display()
+            );
         }
         Reader::open(path).map(Some)
     }
@@ -85,6 +136,9 @@ pub struct Extent {
     /// Run exactly this long, as 90, 1.5 or 2:30 [default: to the item's end, or through its loops]
     #[arg(long, value_name = "TIME", value_parser = positive_time)]
     length: Option<Duration>,
+    /// Run exactly this many of the system's cycles
+    #[arg(long, value_name = "N", conflicts_with_all = ["length", "loops"], value_parser = clap::value_parser!(u64).range(1..))]
+    cycles: Option<u64>,
     /// Passes through an item's loop
     #[arg(long, value_name = "N", default_value_t = 2, conflicts_with = "length", value_parser = clap::value_parser!(u32).range(1..))]
     loops: u32,
@@ -99,10 +153,13 @@ fn positive_time(text: &str) -> Result<Duration> {
 }
 
 impl Extent {
-    pub fn of(&self, entry: &Entry) -> Length {
-        self.length.map_or(Length::Loops(self.loops), |time| {
-            Length::Cycles(entry.game.clock().cycles(time))
-        })
+    fn span(&self) -> Option<Span> {
+        self.length.map(Span::Time).or(self.cycles.map(Span::Cycles))
+    }
+
+    pub fn of(&self, entry: &Entry) -> Result<Length> {
+        let cycles = self.span().map(|span| span.cycles(entry.game.clock())).transpose()?;
+        Ok(cycles.map_or(Length::Loops(self.loops), Length::Cycles))
     }
 }
 
@@ -159,7 +216,7 @@ pub struct Listening {
 
 impl Listening {
     pub fn playback(&self) -> Playback {
-        let Extent { length, loops } = self.extent;
+        let (length, loops) = (self.extent.span(), self.extent.loops);
         Playback { engine: self.engine.get(), length, loops, fade: self.fade, rate: self.rate }
     }
 }

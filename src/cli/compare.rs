@@ -31,19 +31,20 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         game.check_engine(EngineKind::Native)?;
     }
     let findings = batch::run(&library.select(&args.inputs.items)?, |entry| {
-        let comparison = compare(entry, args.extent.of(entry), args.kinds.get());
-        Finding::new(entry.id.clone(), entry.name(), comparison)
+        Finding::of(
+            entry,
+            args.extent.of(entry).and_then(|length| compare(entry, length, args.kinds.get())),
+        )
     });
     terminal.verdicts(&findings, Status::Trouble)
 }
 
 fn against(args: &Args, library: &Library, path: &Path) -> Result<Finding> {
-    let mut trace = Reader::open(path)?;
-    let named = Vec::from_iter(trace.header().item.clone());
+    let has_choice = library.entries().len() > 1;
+    let named = Vec::from_iter(Reader::open(path)?.header().item.clone().filter(|_| has_choice));
     let ids = if args.inputs.items.is_empty() { &named } else { &args.inputs.items };
     let [entry] = &library.select(ids)?[..] else {
         bail!("{}: a trace is of one item; say which with -i", path.display());
     };
-    let comparison = compare_against(entry, &mut trace, args.extent.of(entry), args.kinds.get());
-    Ok(Finding::new(entry.id.clone(), entry.name(), comparison))
+    Ok(Finding::of(entry, compare_against(entry, path, args.extent.of(entry)?, args.kinds.get())))
 }

@@ -28,9 +28,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
-    let library = args.inputs.open()?;
+    let library = args.inputs.open_for(args.engine.get())?;
     let entries = library.select(&args.inputs.items)?;
-    let start = |entry: &Entry| entry.start(args.engine.get(), args.extent.of(entry));
+    let start = |entry: &Entry| entry.start(args.engine.get(), args.extent.of(entry)?);
     let Args { destination, kinds, .. } = args;
 
     if destination.output == Path::new("-") {

@@ -36,7 +36,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         let name = args.inputs.files[0].file_prefix().unwrap_or_default().to_string_lossy();
         vec![render(args.layout(1)?, &name, Sound::of_trace(Box::new(trace), &playback))]
     } else {
-        let library = args.inputs.open()?;
+        let library = args.inputs.open_for(playback.engine)?;
         let entries = library.select(&args.inputs.items)?;
         let layout = args.layout(entries.len())?;
         batch::run(&entries, |entry| render(layout, &entry.id, Sound::of_entry(entry, &playback)))

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::error::{Place, Result, bail};
+use crate::error::{Error, Place, Result, bail};
 use crate::trace::Input;
 
 /// A cartridge is at most 32 MiB; an ELF file with its debug information is a few times that.
@@ -52,6 +52,18 @@ impl File {
         &self.bytes
     }
 
+    /// The contents as UTF-8 text, without a byte order mark.
+    pub fn text(&self) -> Result<&str> {
+        let text = str::from_utf8(&self.bytes).map_err(Error::new).at("not UTF-8 text");
+        Ok(text.at(self.path.display())?.trim_start_matches('\u{FEFF}'))
+    }
+
+    /// The same contents under another name.
+    #[must_use]
+    pub fn renamed(&self, name: &str) -> Self {
+        Self { path: name.into(), bytes: self.bytes.clone(), identity: Arc::default() }
+    }
+
     /// Its name and hash, as a trace's header lists them.
     pub fn identity(&self) -> &Input {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
@@ -62,4 +74,12 @@ impl File {
     pub fn find<'a>(files: &'a [Self], input: &Input) -> Option<&'a Self> {
         files.iter().find(|file| file.identity().sha256 == input.sha256)
     }
+}
+
+/// The lines of `text` that hold more than a `#` comment, trimmed, each with its number.
+pub fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    // A lone CR ends a line too, or a comment could swallow the rest of the file.
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let contents = lines.map(|line| line.split('#').next().unwrap_or_default().trim());
+    (1..).zip(contents).filter(|(_, content)| !content.is_empty())
 }

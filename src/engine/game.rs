@@ -1,8 +1,8 @@
 //! The traits that a game system implements.
 
-use super::{Chip, File, Length};
+use super::{Chip, File, Length, Setup};
 use crate::Result;
-use crate::trace::{Clock, EngineKind, Header, Legend, Source};
+use crate::trace::{Clock, Correction, EngineKind, Header, Legend, Source};
 
 /// A family of games: how their files are recognised, and how their traces sound and read.
 pub trait System: Sync {
@@ -35,17 +35,6 @@ pub trait System: Sync {
     fn legend(&self) -> Box<dyn Legend>;
 }
 
-/// What the user says about the files, beyond their contents.
-#[derive(Clone, Debug, Default)]
-pub struct Setup {
-    /// A cartridge on whose driver to play our own songs.
-    pub driver: Option<File>,
-    /// An ELF file that names the driver's routines and tables.
-    pub symbols: Option<File>,
-    /// Addresses by name, which override both detection and `symbols`.
-    pub addresses: Vec<(String, u32)>,
-}
-
 /// One game's sound data, and the engines that can play it.
 pub trait Game: Send + Sync {
     /// Its system.
@@ -66,7 +55,19 @@ pub trait Game: Send + Sync {
     fn ids(&self) -> Vec<String>;
 
     /// The item's name, where it has one.
-    fn name(&self, id: &str) -> Option<String>;
+    fn name(&self, _id: &str) -> Option<String> {
+        None
+    }
+
+    /// The item's type, where the system has several.
+    fn item_type(&self, _id: &str) -> Option<String> {
+        None
+    }
+
+    /// What a reader must know of the native engine to judge a verdict on this item.
+    fn remarks(&self, _id: &str) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Measures an item, with `loops` passes through its loop.
     fn item(&self, id: &str, loops: u32) -> Result<Item>;
@@ -79,6 +80,16 @@ pub trait Game: Send + Sync {
 
     /// Names for its traces, with the song data at hand.
     fn legend(&self) -> Box<dyn Legend>;
+
+    /// What the native engine would need to match a reference from which it differs, where it can
+    /// tell. `reference` starts that reference afresh.
+    fn correction(
+        &self,
+        _id: &str,
+        _reference: &mut dyn FnMut() -> Result<Box<dyn Source>>,
+    ) -> Result<Option<Correction>> {
+        Ok(None)
+    }
 }
 
 /// The extent of a song or sound.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result, bail};
+use crate::trace::Clock;
 
 /// The longest run. A WAV file of 48 kHz stereo holds a little more than this.
 pub const MAX_RUN: Duration = Duration::from_hours(6);
@@ -24,6 +25,11 @@ impl Length {
     /// Two loops, as players of game music have it.
     pub const DEFAULT: Self = Self::Loops(2);
 
+    /// The cycles, where the length is given in them.
+    pub fn cycles(self) -> Option<u64> {
+        if let Self::Cycles(cycles) = self { Some(cycles) } else { None }
+    }
+
     /// The length as a header's `options` hold it.
     pub fn to_options(self) -> Map<String, Value> {
         let entry = match self {
@@ -39,6 +45,32 @@ impl Length {
         let number = |name| options.get(name)?.as_u64();
         let loops = number("loops").and_then(|loops| loops.try_into().ok()).map(Self::Loops);
         number("cycles").map(Self::Cycles).or(loops).unwrap_or(Self::DEFAULT)
+    }
+}
+
+/// A length as the user gives it, before the system's clock is known.
+#[derive(Clone, Copy, Debug)]
+pub enum Span {
+    /// In seconds.
+    Time(Duration),
+    /// In the system's cycles.
+    Cycles(u64),
+}
+
+impl Span {
+    /// Refuses more than [`MAX_RUN`].
+    pub fn cycles(self, clock: Clock) -> Result<u64> {
+        let cycles = match self {
+            Self::Time(time) => clock.cycles(time),
+            Self::Cycles(cycles) => cycles,
+        };
+        if cycles > clock.cycles(MAX_RUN) {
+            bail!(
+                "{cycles} cycles are longer than the limit of {} hours",
+                MAX_RUN.as_secs() / 3600
+            );
+        }
+        Ok(cycles)
     }
 }
 

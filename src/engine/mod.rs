@@ -4,8 +4,12 @@ mod chip;
 mod file;
 mod game;
 mod length;
+mod scenario;
+mod setup;
 
 pub use chip::Chip;
-pub use file::File;
-pub use game::{Game, Item, Loop, Setup, System};
-pub use length::{Length, MAX_RUN, parse_time};
+pub use file::{File, content_lines};
+pub use game::{Game, Item, Loop, System};
+pub use length::{Length, MAX_RUN, Span, parse_time};
+pub use scenario::Scenario;
+pub use setup::Setup;

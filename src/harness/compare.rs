@@ -9,22 +9,27 @@ use crate::trace::{Comparison, EngineKind, Kind, Reader, Rules, Source, diff};
 
 /// Holds the native driver to the original, on all kinds of event or only on `kinds`.
 pub fn compare(entry: &Entry, length: Length, kinds: Option<&[Kind]>) -> Result<Comparison> {
-    let mut reference = entry.start(Some(EngineKind::Emulated), length)?;
-    hold_engine(entry, EngineKind::Native, &mut *reference, kinds)
+    hold_engine(
+        entry,
+        EngineKind::Native,
+        &mut || entry.start(Some(EngineKind::Emulated), length),
+        kinds,
+    )
 }
 
-/// Holds `trace` to the original or, where no original can be run, the native driver to `trace`.
+/// Holds the trace at `path` to the original or, where no original can be run, the native driver
+/// to that trace.
 pub fn compare_against(
     entry: &Entry,
-    trace: &mut dyn Source,
+    path: &Path,
     length: Length,
     kinds: Option<&[Kind]>,
 ) -> Result<Comparison> {
     if entry.game.check_engine(EngineKind::Emulated).is_err() {
-        return hold_engine(entry, EngineKind::Native, trace, kinds);
+        return hold_to_stored(entry, EngineKind::Native, path, kinds);
     }
     let mut reference = entry.start(Some(EngineKind::Emulated), length)?;
-    diff(&mut *reference, trace, &rules(kinds, true), &*entry.game.legend())
+    diff(&mut *reference, &mut Reader::open(path)?, &rules(kinds, true), &*entry.game.legend())
 }
 
 /// Holds the trace at `b` to the one at `a`. Either being longer is a difference.
@@ -34,15 +39,35 @@ pub fn diff_files(a: &Path, b: &Path, kinds: Option<&[Kind]>) -> Result<Comparis
     diff(&mut a, &mut b, &rules(kinds, false), &*legend)
 }
 
-/// Runs an engine for as long as `reference` lasts.
-pub(super) fn hold_engine(
+pub(super) fn hold_to_stored(
     entry: &Entry,
     engine: EngineKind,
-    reference: &mut dyn Source,
+    path: &Path,
     kinds: Option<&[Kind]>,
 ) -> Result<Comparison> {
-    let mut candidate = entry.start(Some(engine), Length::Endless)?;
-    diff(reference, &mut *candidate, &rules(kinds, true), &*entry.game.legend())
+    hold_engine(entry, engine, &mut || Ok(Box::new(Reader::open(path)?)), kinds)
+}
+
+/// Runs an engine for as long as the reference that `start` gives.
+fn hold_engine(
+    entry: &Entry,
+    engine: EngineKind,
+    start: &mut dyn FnMut() -> Result<Box<dyn Source>>,
+    kinds: Option<&[Kind]>,
+) -> Result<Comparison> {
+    let mut reference = start()?;
+    let length = Length::from_options(&reference.header().options)
+        .cycles()
+        .map_or(Length::Endless, Length::Cycles);
+    let mut candidate = entry.start(Some(engine), length)?;
+    let mut comparison =
+        diff(&mut *reference, &mut *candidate, &rules(kinds, true), &*entry.game.legend())?;
+    if let Some(divergence) =
+        comparison.divergence.as_mut().filter(|_| engine == EngineKind::Native)
+    {
+        divergence.correction = entry.game.correction(&entry.id, start)?;
+    }
+    Ok(comparison)
 }
 
 fn rules(kinds: Option<&[Kind]>, candidate_may_run_on: bool) -> Rules {

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::Entry;
 use crate::Result;
-use crate::trace::Comparison;
+use crate::trace::{Comparison, EngineKind};
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -41,7 +42,7 @@ pub struct Finding {
     pub comparisons: Vec<Comparison>,
     /// Why a comparison could not be made.
     pub error: Option<crate::Error>,
-    /// What was not run, and why.
+    /// What was not run and why, and what else a reader must know.
     pub remarks: Vec<String>,
     /// Whether the golden was recorded again.
     pub updated: bool,
@@ -54,6 +55,15 @@ impl Finding {
         match comparison {
             Ok(comparison) => finding.comparisons.push(comparison),
             Err(error) => finding.error = Some(error),
+        }
+        finding
+    }
+
+    /// The finding from a single comparison of an item, with what the reader must know of it.
+    pub fn of(entry: &Entry, comparison: Result<Comparison>) -> Self {
+        let mut finding = Self::new(entry.id.clone(), entry.name(), comparison);
+        if finding.comparisons.iter().any(|it| it.candidate == EngineKind::Native) {
+            finding.remarks = entry.game.remarks(&entry.id);
         }
         finding
     }

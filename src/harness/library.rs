@@ -5,10 +5,11 @@ use std::path::Path;
 use crate::engine::{File, Game, Length, Setup, System};
 use crate::error::{Error, Result, bail};
 use crate::mp2k::Mp2k;
+use crate::scumm::AppleII;
 use crate::trace::{EngineKind, Header, Legend, Plain, Reader, Source};
 
 /// Adding a system takes one more entry here.
-const SYSTEMS: &[&dyn System] = &[&Mp2k];
+const SYSTEMS: &[&dyn System] = &[&Mp2k, &AppleII];
 
 /// The system whose traces have this header.
 pub(super) fn system_of(header: &Header) -> Result<&'static dyn System> {
@@ -28,10 +29,7 @@ pub struct Library {
 impl Library {
     /// Recognises `files` by their contents. With none, opens the bundled demos.
     pub fn open(files: &[File], setup: &Setup) -> Result<Self> {
-        let Some(first) = files.first() else {
-            let demos = SYSTEMS.iter().filter_map(|system| system.demo(setup).transpose());
-            return Ok(Self { games: demos.collect::<Result<_>>()? });
-        };
+        let Some(first) = files.first() else { return Self::demos(setup) };
         for system in SYSTEMS {
             if let Some(game) = system.open(files, setup)? {
                 return Ok(Self { games: vec![game] });
@@ -45,6 +43,27 @@ impl Library {
         }
         let accepted: Vec<&str> = SYSTEMS.iter().map(|system| system.accepts()).collect();
         bail!("{name}: not recognised; expected {}", accepted.join(", or "))
+    }
+
+    /// The demos to which `setup` applies. A scenario goes to the first that can follow it.
+    fn demos(setup: &Setup) -> Result<Self> {
+        let demos = SYSTEMS.iter().filter_map(|system| system.demo(setup).transpose());
+        if setup.scenario.is_none() {
+            let games = demos.collect::<Result<Vec<_>>>()?;
+            if games.is_empty() {
+                bail!("these options apply to none of the bundled demos; give FILES");
+            }
+            return Ok(Self { games });
+        }
+        let mut causes = Vec::new();
+        for demo in demos {
+            match demo {
+                Ok(game) => return Ok(Self { games: vec![game] }),
+                Err(error) => causes.push(error.to_string()),
+            }
+        }
+        causes.dedup();
+        bail!("no bundled demo can follow the scenario: {}", causes.join("; or "))
     }
 
     /// As [`Self::open`], for one file on disk and no options.
@@ -66,9 +85,9 @@ impl Library {
 
     /// The item with this id. Letter case and leading zeros do not matter.
     pub fn entry(&self, id: &str) -> Result<Entry<'_>> {
-        let wanted = id.trim().parse::<u32>().map_or(id.trim().to_uppercase(), |n| n.to_string());
+        let wanted = id.trim().parse::<u32>().map_or(id.trim().to_owned(), |n| n.to_string());
         let mut entries = self.entries();
-        match entries.iter().position(|entry| entry.id == wanted) {
+        match entries.iter().position(|entry| entry.id.eq_ignore_ascii_case(&wanted)) {
             Some(index) => Ok(entries.swap_remove(index)),
             None => bail!(
                 "there is no item `{id}`; `earwitness list` shows the {} that there are",

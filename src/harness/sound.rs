@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::library::{Entry, system_of};
 use crate::audio::{Steps, Stereo};
-use crate::engine::{Chip, Length, MAX_RUN, System};
+use crate::engine::{Chip, Length, MAX_RUN, Span, System};
 use crate::error::{Result, bail};
 use crate::trace::{EngineKind, Event, Source};
 
@@ -18,7 +18,7 @@ pub struct Playback {
     /// By default, the emulated one where there is one.
     pub engine: Option<EngineKind>,
     /// Exactly this long, whatever the item does.
-    pub length: Option<Duration>,
+    pub length: Option<Span>,
     /// Passes through a loop, ahead of the fade.
     pub loops: u32,
     /// Added to what loops (10 s by default), or taken from the end of `length` (none by default).
@@ -56,7 +56,7 @@ impl Sound {
     pub fn of_entry(entry: &Entry, playback: &Playback) -> Result<Self> {
         let clock = entry.game.clock();
         let (end, fade) = if let Some(length) = playback.length {
-            (Some(clock.cycles(length)), playback.fade)
+            (Some(length.cycles(clock)?), playback.fade)
         } else {
             let item = entry.game.item(&entry.id, playback.loops)?;
             let fade = item.looping.map(|_| playback.fade.unwrap_or(DEFAULT_FADE));
@@ -74,7 +74,7 @@ impl Sound {
         let clock = trace.header().clock.unwrap_or(system_of(trace.header())?.clock());
         Self::new(
             trace,
-            playback.length.map(|length| clock.cycles(length)),
+            playback.length.map(|length| length.cycles(clock)).transpose()?,
             playback.fade,
             playback.rate,
         )

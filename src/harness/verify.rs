@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::compare::hold_engine;
+use super::compare::hold_to_stored;
 use super::library::{Entry, Library, system_of};
 use super::{Finding, Output};
 use crate::engine::{File, Game, Length, Setup};
@@ -54,6 +54,7 @@ fn run(path: &Path, files: &[File], update: bool, finding: &mut Finding) -> Resu
     };
     let entry = Entry { game, id };
     finding.name = entry.name();
+    finding.remarks = game.remarks(&entry.id);
 
     let mut engines = vec![EngineKind::Emulated, EngineKind::Native];
     engines.retain(|&engine| match game.check_engine(engine) {
@@ -66,7 +67,7 @@ fn run(path: &Path, files: &[File], update: bool, finding: &mut Finding) -> Resu
     let hold_all = |finding: &mut Finding| {
         finding.comparisons.clear();
         engines.iter().try_for_each(|&engine| {
-            finding.comparisons.push(hold_engine(&entry, engine, &mut Reader::open(path)?, None)?);
+            finding.comparisons.push(hold_to_stored(&entry, engine, path, None)?);
             Ok::<_, Error>(())
         })
     };

@@ -92,7 +92,12 @@ impl<F: Frames> Source for Run<F> {
         self.recorder.record(self.driver.state(), |body| events.push(Event::at(done, body)));
         let next = self.driver.finish(frame, events);
         events[first..].iter_mut().for_each(|event| event.frame = Some(frame));
-        let end = End { t: Some(next), frame: Some(frame), notes: Some(self.driver.notes()) };
+        let end = End {
+            t: Some(next),
+            frame: Some(frame),
+            notes: Some(self.driver.notes()),
+            is_final: false,
+        };
         let is_over = self.is_over(&events[first..]);
         self.frame += 1;
         Ok(is_over.then_some(end))

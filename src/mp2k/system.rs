@@ -16,11 +16,14 @@ use crate::trace::{Clock, Header, Legend};
 /// Game Boy Advance cartridges with the MP2K sound driver.
 pub struct Mp2k;
 
+const OPTIONS: &[&str] = &["--driver", "--symbols", "--address"];
+
 fn demo_cartridge() -> File {
     File::new("demo.gba", include_bytes!("../../roms/gba/demo.gba"))
 }
 
 fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn Game>> {
+    setup.allow_only("a GBA cartridge", OPTIONS)?;
     let overrides = Overrides::new(setup)?;
     let bank = bank.map(|file| Bank::new(file).at(file.path().display())).transpose()?;
     let open = || {
@@ -89,6 +92,11 @@ impl System for Mp2k {
     }
 
     fn demo(&self, setup: &Setup) -> Result<Option<Box<dyn Game>>> {
+        // The demo's driver is the stand-in, whether or not that is asked for.
+        let setup = &Setup { stand_in: setup.stand_in && setup.driver.is_some(), ..setup.clone() };
+        if setup.allow_only("", OPTIONS).is_err() {
+            return Ok(None);
+        }
         match &setup.driver {
             Some(driver) => open(driver, Some(&Bank::bundled()), setup),
             None => open(&demo_cartridge(), None, setup),

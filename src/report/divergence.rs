@@ -1,7 +1,7 @@
 //! The first-divergence report.
 
 use super::text::{Lines, count, time};
-use crate::trace::{Afterwards, Comparison, Divergence, Origin, Sighting};
+use crate::trace::{Afterwards, Comparison, Correction, Divergence, Gap, Origin, Sighting};
 
 const FIELDS_SHOWN: usize = 6;
 
@@ -35,8 +35,28 @@ pub(super) fn describe(lines: &mut Lines, comparison: &Comparison, divergence: &
     if divergence.kind.is_some() {
         lines.detail("afterwards", &afterwards(&divergence.afterwards, divergence.frame.is_some()));
     }
+    divergence.correction.iter().for_each(|it| correction(lines, it));
     for input in &comparison.inputs {
         lines.detail("input", &format!("{}, SHA-256 {}", input.name, input.sha256));
+    }
+}
+
+fn correction(lines: &mut Lines, Correction { gaps, table }: &Correction) {
+    for Gap { parts, count: number, least, most } in gaps {
+        let amount =
+            if least == most { format!("{least:+}") } else { format!("{least:+} to {most:+}") };
+        lines.detail(
+            "gap",
+            &format!(
+                "{}: the reference has {amount} cycles, in {}",
+                parts.join(" + "),
+                count(*number, "gap")
+            ),
+        );
+    }
+    match table {
+        Some(table) => table.iter().for_each(|line| lines.detail("--timing", line)),
+        None => lines.detail("--timing", "no table of timings accounts for this"),
     }
 }
 

@@ -33,7 +33,7 @@ pub fn listing_text(items: &[Listed]) -> String {
             lines.push(&format!("{label:<10} {text}"));
         }
         lines.push("");
-        lines.push(&format!("{:>5}  {:>9}  {:<26} name", "id", "length", "loop"));
+        lines.push(&format!("{:>5}  {:>9}  {:<26} what", "id", "length", "loop"));
         for Listed { entry, item } in items {
             let time = |cycles| time(game.clock().seconds(cycles));
             let columns = match item {
@@ -41,17 +41,28 @@ pub fn listing_text(items: &[Listed]) -> String {
                     let looping = item
                         .looping
                         .map(|it| format!("{} from {}", time(it.cycles), time(it.start_cycles)));
-                    let (looping, name) =
-                        (looping.unwrap_or("-".to_owned()), entry.name().unwrap_or_default());
+                    let (looping, name) = (looping.unwrap_or("-".to_owned()), label(entry));
                     format!("{:>9}  {looping:<26} {name}", time(item.cycles))
                 }
-                Err(error) => format!("error: {error}"),
+                Err(error) => format!(
+                    "error: {error}{}",
+                    Some(label(entry))
+                        .filter(|it| !it.is_empty())
+                        .map(|it| format!(" [{it}]"))
+                        .unwrap_or_default()
+                ),
             };
             lines.push(&format!("{:>5}  {columns}", entry.id));
         }
         lines.push(&count(items.len() as u64, "item"));
     }
     lines.0
+}
+
+/// The item's type and name, as far as it has them.
+fn label(entry: &Entry) -> String {
+    let kind = entry.game.item_type(&entry.id).map(|kind| format!("type {kind}"));
+    kind.into_iter().chain(entry.name()).collect::<Vec<_>>().join(": ")
 }
 
 /// `{"system", "driver", "items": [{"id", ...}]}`. For several games, the names are joined by
@@ -71,8 +82,7 @@ pub fn listing_json(items: &[Listed]) -> Value {
 
 fn item_json(Listed { entry, item }: &Listed) -> Value {
     let seconds = |cycles| entry.game.clock().seconds(cycles);
-    let mut json =
-        json!({ "id": entry.id, "system": entry.game.system().name(), "name": entry.name() });
+    let mut json = json!({ "id": entry.id, "system": entry.game.system().name(), "name": entry.name(), "type": entry.game.item_type(&entry.id) });
     match item {
         Ok(item) => {
             json["seconds"] = json!(seconds(item.cycles));

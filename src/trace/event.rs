@@ -17,9 +17,9 @@ impl Clock {
         cycles as f64 * self.1 as f64 / self.0 as f64
     }
 
-    /// The whole cycles in `time`.
+    /// The cycles that begin within `time`.
     pub fn cycles(self, time: std::time::Duration) -> u64 {
-        (time.as_nanos() * u128::from(self.0) / (u128::from(self.1) * 1_000_000_000)) as u64
+        (time.as_nanos() * u128::from(self.0)).div_ceil(u128::from(self.1) * 1_000_000_000) as u64
     }
 }
 
@@ -43,6 +43,7 @@ impl Event {
     /// The event's kind.
     pub fn kind(&self) -> Kind {
         match self.body {
+            Body::Cue(_) => Kind::Cue,
             Body::State(_) => Kind::State,
             Body::Write(_) => Kind::Write,
             Body::Toggle => Kind::Toggle,
@@ -55,6 +56,8 @@ impl Event {
 /// What an event says, apart from when.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Body {
+    /// The game's music logic acted.
+    Cue(Cue),
     /// Fields of a track or channel changed.
     State(State),
     /// The driver wrote a sound register.
@@ -65,6 +68,36 @@ pub enum Body {
     Mix(Mix),
     /// Samples left a hardware FIFO.
     Dac(Dac),
+}
+
+/// An act of the game's music logic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cue {
+    /// What it does.
+    pub action: Action,
+    /// To which song or sound.
+    pub item: Option<String>,
+    /// With which value.
+    pub value: Option<u32>,
+}
+
+/// What a [`Cue`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Action {
+    Play,
+    Stop,
+    Pause,
+    Resume,
+    Volume,
+    StopEffects,
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// New values of some fields of one part of a driver. Every field is 0 until it is first set.
@@ -127,6 +160,8 @@ pub enum Fifo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
+    /// See [`Cue`].
+    Cue,
     /// See [`State`].
     State,
     /// See [`Write`].
@@ -141,7 +176,8 @@ pub enum Kind {
 
 impl Kind {
     /// Every kind, in order.
-    pub const ALL: [Self; 5] = [Self::State, Self::Write, Self::Toggle, Self::Mix, Self::Dac];
+    pub const ALL: [Self; 6] =
+        [Self::Cue, Self::State, Self::Write, Self::Toggle, Self::Mix, Self::Dac];
 }
 
 impl fmt::Display for Kind {

@@ -9,7 +9,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Body, Dac, End, Event, Fifo, Kind, Mix, State, Write};
+use super::{Action, Body, Cue, Dac, End, Event, Fifo, Kind, Mix, State, Write};
 use crate::error::{Error, Place, Result, bail};
 
 /// The last line of a sealed trace.
@@ -35,6 +35,11 @@ impl Serialize for Event {
         self.frame.map(|frame| map.serialize_entry("frame", &frame)).transpose()?;
         match &self.body {
             Body::Toggle => {}
+            Body::Cue(cue) => {
+                map.serialize_entry("action", &cue.action)?;
+                cue.item.as_ref().map(|item| map.serialize_entry("item", item)).transpose()?;
+                cue.value.map(|value| map.serialize_entry("value", &value)).transpose()?;
+            }
             Body::State(state) => {
                 map.serialize_entry("unit", &*state.unit)?;
                 map.serialize_entry("set", &Fields(Cow::Borrowed(&state.set)))?;
@@ -98,6 +103,8 @@ struct Members {
     kind: Option<Kind>,
     t: Option<u64>,
     frame: Option<u32>,
+    action: Option<Action>,
+    item: Option<String>,
     unit: Option<String>,
     set: Option<Fields<'static>>,
     addr: Option<u32>,
@@ -113,6 +120,8 @@ struct Members {
     events: Option<u64>,
     sha256: Option<String>,
     notes: Option<u64>,
+    #[serde(default, rename = "final")]
+    is_final: bool,
 }
 
 /// Parses one line of JSON, with an error that gives the column and not serde's "line 1".
@@ -142,11 +151,16 @@ impl Line {
             let (Some(events), Some(sha256)) = (line.events, line.sha256) else {
                 bail!("`kind` is missing");
             };
-            let end = End { t, frame, notes: line.notes };
+            let end = End { t, frame, notes: line.notes, is_final: line.is_final };
             return Ok(Self::Seal(Seal { events, sha256, end }));
         };
         let body = match kind {
             Kind::Toggle => Body::Toggle,
+            Kind::Cue => Body::Cue(Cue {
+                action: required(line.action, "action")?,
+                item: line.item,
+                value: line.value,
+            }),
             Kind::State => Body::State(State {
                 unit: required(line.unit, "unit")?.into(),
                 set: required(line.set, "set")?.0.into_owned(),

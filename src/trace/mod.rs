@@ -30,9 +30,10 @@ mod source;
 mod writer;
 
 pub use diff::{
-    Afterwards, Comparison, Difference, Divergence, FieldDifference, Rules, Sighting, diff,
+    Afterwards, Comparison, Correction, Difference, Divergence, FieldDifference, Gap, Rules,
+    Sighting, diff,
 };
-pub use event::{Body, Clock, Dac, Event, Fifo, Kind, Mix, State, Write};
+pub use event::{Action, Body, Clock, Cue, Dac, Event, Fifo, Kind, Mix, State, Write};
 pub use header::{EngineKind, Header, Input, Reference, Timing};
 pub use ledger::{Cell, Ledger};
 pub use legend::{Legend, Origin, Plain, Register, Subject};

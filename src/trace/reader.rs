@@ -85,7 +85,7 @@ impl Reader {
         if self.header.timing == Timing::Cycle && t < self.latest.t {
             bail!("`t` goes backwards");
         }
-        self.latest = End { t: t.max(self.latest.t), frame, notes: None };
+        self.latest = End { t: t.max(self.latest.t), frame, ..End::default() };
         Ok(())
     }
 
@@ -96,8 +96,8 @@ impl Reader {
         if !seal.sha256.eq_ignore_ascii_case(&self.lines.hash_of_earlier_lines()) {
             bail!("the trace is damaged: its contents do not match its hash");
         }
-        let End { t, frame, notes } = seal.end;
-        let end = End { t: t.or(self.latest.t), frame: frame.or(self.latest.frame), notes };
+        let End { t, frame, .. } = seal.end;
+        let end = End { t: t.or(self.latest.t), frame: frame.or(self.latest.frame), ..seal.end };
         if end.t < self.latest.t || end.frame < self.latest.frame {
             bail!("the trace is damaged: it ends before its last event");
         }

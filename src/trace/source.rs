@@ -17,6 +17,9 @@ pub struct End {
     /// How many notes began, where that is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<u64>,
+    /// Whether the item was over, so that nothing could have followed, rather than cut off.
+    #[serde(rename = "final", skip_serializing_if = "std::ops::Not::not")]
+    pub is_final: bool,
 }
 
 /// A stream of events, in order of time.

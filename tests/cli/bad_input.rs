@@ -87,7 +87,7 @@ fn bad_options() {
     scratch.run("compare -i 999").fails_with("there is no item `999`");
     scratch.run("compare --length soon").fails_with("is no time");
     scratch.run("compare --length 7:00:00").fails_with("limit of 6 hours");
-    scratch.run("compare --kinds notes").fails_with("expected one of `state`");
+    scratch.run("compare --kinds notes").fails_with("expected one of `cue`");
     scratch.run("render -i 0 --loops 0 -o a.wav").fails_with("--loops");
     scratch.run("render -i 0 --loops 100000 -o a.wav").fails_with("limit of 6 hours");
     scratch.run("render -i 0 -o a.mp3").fails_with("must end in .wav or .flac");

@@ -1,5 +1,7 @@
 //! The command line, as users call it.
 
+mod apple2;
+mod apple2_files;
 mod bad_input;
 mod detection;
 mod outputs;

@@ -36,7 +36,12 @@ pub(super) fn in_sequence(
     let [reference, candidate] = sides;
     loop {
         let none_left = reference.upcoming(1, None)?.is_empty();
-        let limit = reference.end.and_then(|end| end.t);
+        // A sealed trace ends ahead of the cycle in its seal; any other, with its last event.
+        let is_sealed = u64::from(reference.header().sealed);
+        let limit = reference
+            .end
+            .filter(|end| !end.is_final)
+            .map(|end| end.t.unwrap_or(0).saturating_sub(is_sealed));
         let limit = limit.filter(|_| rules.candidate_may_run_on && none_left);
         let (a, b) =
             (reference.upcoming(4 * WINDOW, None)?, candidate.upcoming(4 * WINDOW, limit)?);

@@ -36,6 +36,7 @@ impl Explainer<'_> {
             fields: Vec::new(),
             origins: Vec::new(),
             afterwards: Afterwards::default(),
+            correction: None,
         }
     }
 
@@ -65,7 +66,7 @@ impl Explainer<'_> {
             Body::State(state) => Some(Subject::Unit(&state.unit)),
             Body::Write(write) => Some(Subject::Write(write)),
             Body::Mix(_) | Body::Dac(_) => Some(Subject::Samples),
-            Body::Toggle => None,
+            Body::Toggle | Body::Cue(_) => None,
         };
         let frame = [a, b].into_iter().filter_map(|event| event?.frame).min();
         Divergence {
@@ -139,7 +140,7 @@ impl Explainer<'_> {
         spot: Option<Spot>,
     ) -> Option<String> {
         match &event.body {
-            Body::Toggle => None,
+            Body::Toggle | Body::Cue(_) => None,
             Body::State(state) => Some(format!("{}.{}", state.unit, state.set.first()?.0)),
             Body::Mix(_) => spot.map(|(lane, i)| format!("mix.{}[{i}]", ["left", "right"][lane])),
             Body::Dac(_) => spot.map(|(_, i)| format!("dac.samples[{i}]")),
@@ -180,6 +181,10 @@ impl Explainer<'_> {
         };
         let text = match &event.body {
             Body::Toggle => "toggle".to_owned(),
+            Body::Cue(cue) => {
+                let object = cue.item.clone().or(cue.value.map(|value| value.to_string()));
+                format!("cue: {} {}", cue.action, object.unwrap_or_default())
+            }
             Body::State(state) => {
                 state.set.iter().fold(state.unit.to_string(), |text, (name, value)| {
                     format!("{text} {name}={}", self.legend.spell(name, *value))

@@ -10,7 +10,9 @@ mod outcome;
 mod side;
 mod tally;
 
-pub use outcome::{Afterwards, Comparison, Difference, Divergence, FieldDifference, Sighting};
+pub use outcome::{
+    Afterwards, Comparison, Correction, Difference, Divergence, FieldDifference, Gap, Sighting,
+};
 
 use self::side::Side;
 use self::tally::Tallies;

@@ -76,6 +76,30 @@ pub struct Divergence {
     pub origins: Vec<Origin>,
     /// What follows.
     pub afterwards: Afterwards,
+    /// What the native engine would need in order to match, where it can tell.
+    pub correction: Option<Correction>,
+}
+
+/// How the gaps between a reference's events differ from those of a table of timings.
+#[derive(Clone, Debug, Serialize)]
+pub struct Correction {
+    /// Each make of gap that differs.
+    pub gaps: Vec<Gap>,
+    /// Lines for the table under which every gap agrees, if there are such.
+    pub table: Option<Vec<String>>,
+}
+
+/// All the gaps that are made of the same entries of a table.
+#[derive(Clone, Debug, Serialize)]
+pub struct Gap {
+    /// The entries.
+    pub parts: Vec<&'static str>,
+    /// How many such gaps there are.
+    pub count: u64,
+    /// The least by which the reference's is longer, in cycles.
+    pub least: i64,
+    /// The most.
+    pub most: i64,
 }
 
 /// An event, and what it means.

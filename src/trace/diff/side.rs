@@ -61,7 +61,7 @@ impl<'a> Side<'a> {
             }
             self.end = self.source.advance(&mut self.batch)?;
             for event in self.batch.drain(..) {
-                self.latest = End { t: event.t, frame: event.frame, notes: None };
+                self.latest = End { t: event.t, frame: event.frame, ..End::default() };
                 self.counts[event.kind() as usize] += 1;
                 if self.wanted.contains(&event.kind()) {
                     self.queue.push_back(event);

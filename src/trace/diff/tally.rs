@@ -164,7 +164,9 @@ impl<'a> Tallies<'a> {
         rules: &Rules,
     ) -> Result<Comparison> {
         let header = reference.header();
-        let has = |kind: &Kind| header.kinds.is_some() || reference.count(*kind) > 0;
+        let has = |kind: &Kind| {
+            reference.count(*kind) > 0 || (header.kinds.is_some() && candidate.count(*kind) > 0)
+        };
         let kinds: Vec<Kind> = wanted.iter().copied().filter(has).collect();
         let events = kinds.iter().map(|&kind| reference.count(kind)).sum();
         if events == 0 {
@@ -189,7 +191,7 @@ impl<'a> Tallies<'a> {
         {
             let length = |end: End| end.frame.map(u64::from).or(end.t);
             let (ours, theirs) = (length(end), length(other));
-            if theirs < ours || (theirs > ours && !rules.candidate_may_run_on) {
+            if theirs < ours || (theirs > ours && (end.is_final || !rules.candidate_may_run_on)) {
                 divergence
                     .get_or_insert_with(|| self.explainer.lengths([end, other], theirs < ours));
             }

@@ -1,0 +1,146 @@
+//! Any 6502 program, as a game of one item that has only an emulated engine.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use super::{Call, Machine, Run, Until};
+use crate::engine::{File, Game, Item, Length, Scenario, System};
+use crate::error::{Result, bail};
+use crate::trace::{Clock, EngineKind, Header, Kind, Legend, Plain, Reference, Source, Timing};
+
+/// How long a program with no length given may run without returning.
+const PATIENCE: Duration = Duration::from_mins(5);
+const ADDRESS_OPTIONS: [&str; 2] = ["load", "entry"];
+
+/// A binary or a memory dump, with its addresses.
+pub struct Program {
+    system: &'static dyn System,
+    file: File,
+    /// Where it is loaded, and where it begins.
+    addresses: [u16; 2],
+    clock: Clock,
+    scenario: Option<Scenario>,
+    keys: Vec<u64>,
+    end: Option<u64>,
+}
+
+impl Program {
+    /// `addresses` are where the file is loaded and where it begins. A scenario presses keys.
+    pub fn new(
+        system: &'static dyn System,
+        file: &File,
+        addresses: [u16; 2],
+        clock: Clock,
+        scenario: Option<Scenario>,
+    ) -> Result<Self> {
+        let ([load, entry], name) = (addresses, file.path().display());
+        let span = usize::from(load)..usize::from(load) + file.bytes().len();
+        if span.end > 0x1_0000 {
+            bail!("{name}: {} bytes loaded at ${load:04X} do not fit in 64 KiB", span.len());
+        }
+        if !span.contains(&entry.into()) {
+            bail!(
+                "{name}: the entry ${entry:04X} is outside the {} bytes loaded at ${load:04X}",
+                span.len()
+            );
+        }
+        let mut keys = Vec::new();
+        let press = |cycle, verb: &str, arguments: &[&str]| {
+            if verb != "key" || !arguments.is_empty() {
+                bail!("for a 6502 program, a line is `TIME key` or `TIME end`");
+            }
+            keys.push(cycle);
+            Ok(())
+        };
+        let end = scenario
+            .as_ref()
+            .map(|it| it.walk(|time| clock.cycles(time), press))
+            .transpose()?
+            .flatten();
+        Ok(Self { system, file: file.clone(), addresses, clock, scenario, keys, end })
+    }
+
+    /// The addresses in the `options` of a program's trace.
+    pub fn addresses_in(options: &Map<String, Value>) -> Option<[u16; 2]> {
+        let [load, entry] =
+            ADDRESS_OPTIONS.map(|name| options.get(name)?.as_u64()?.try_into().ok());
+        Some([load?, entry?])
+    }
+}
+
+impl Game for Program {
+    fn system(&self) -> &'static dyn System {
+        self.system
+    }
+
+    fn driver(&self) -> String {
+        "6502 program".to_owned()
+    }
+
+    fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    fn details(&self) -> Vec<(&'static str, String)> {
+        let [load, entry] = self.addresses;
+        vec![("addresses", format!("loaded at ${load:04X}, entered at ${entry:04X}"))]
+    }
+
+    fn ids(&self) -> Vec<String> {
+        vec![if self.scenario.is_some() { Scenario::ID } else { "0" }.to_owned()]
+    }
+
+    fn item(&self, id: &str, _: u32) -> Result<Item> {
+        let mut run = self.start(id, EngineKind::Emulated, Length::DEFAULT)?;
+        loop {
+            if let Some(end) = run.advance(&mut Vec::new())? {
+                return Ok(Item { cycles: end.t.unwrap_or(0), looping: None });
+            }
+        }
+    }
+
+    fn check_engine(&self, engine: EngineKind) -> Result<()> {
+        if engine != EngineKind::Emulated {
+            bail!("there is no native driver for an arbitrary program; give --against a trace");
+        }
+        Ok(())
+    }
+
+    fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>> {
+        self.check_engine(engine)?;
+        let mut options = length.to_options();
+        options.remove("loops");
+        options.extend(
+            ADDRESS_OPTIONS
+                .into_iter()
+                .zip(self.addresses)
+                .map(|(name, at)| (name.to_owned(), at.into())),
+        );
+        options.extend(self.scenario.as_ref().map(Scenario::to_option));
+        let header = Header {
+            clock: Some(self.clock),
+            engine,
+            driver: Some(self.driver()),
+            reference: Reference::Original,
+            item: Some(id.to_owned()),
+            kinds: Some(vec![Kind::Cue, Kind::Toggle]),
+            options,
+            inputs: vec![self.file.identity().clone()],
+            sealed: true,
+            ..Header::new(self.system.name(), Timing::Cycle)
+        };
+        let [load, entry] = self.addresses;
+        let call =
+            Call { due: 0, loads: vec![(load, self.file.bytes().to_vec())], lead_cycles: 0, entry };
+        let until = length
+            .cycles()
+            .or(self.end)
+            .map_or(Until::Returned(self.clock.cycles(PATIENCE)), Until::Cut);
+        Ok(Box::new(Run::new(header, Machine::new(), vec![call], &self.keys, until)))
+    }
+
+    fn legend(&self) -> Box<dyn Legend> {
+        Box::new(Plain)
+    }
+}

@@ -1,0 +1,50 @@
+//! What the user says about the files, beyond their contents.
+
+use std::path::PathBuf;
+
+use super::{File, Scenario};
+use crate::error::{Result, bail};
+
+/// Options for opening a game. Each applies to some systems only.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    /// What the player does. The game then has this as its one item.
+    pub scenario: Option<Scenario>,
+    /// Run our own driver where the game's is not at hand.
+    pub stand_in: bool,
+    /// GBA: a cartridge on whose driver to play our own songs.
+    pub driver: Option<File>,
+    /// GBA: an ELF file that names the driver's routines and tables.
+    pub symbols: Option<File>,
+    /// GBA: addresses by name, which override both detection and `symbols`.
+    pub addresses: Vec<(String, u32)>,
+    /// Apple II: `default`, `scummvm`, or the path of a table of timings.
+    pub timing: Option<PathBuf>,
+    /// Apple II: the European clock.
+    pub pal: bool,
+    /// Apple II: where a program is loaded.
+    pub load: Option<u16>,
+    /// Apple II: where it begins.
+    pub entry: Option<u16>,
+}
+
+impl Setup {
+    /// Refuses any option but `allowed`, since it would be ignored for `what`.
+    pub fn allow_only(&self, what: &str, allowed: &[&str]) -> Result<()> {
+        let options = [
+            ("--scenario", self.scenario.is_some()),
+            ("--stand-in", self.stand_in),
+            ("--driver", self.driver.is_some()),
+            ("--symbols", self.symbols.is_some()),
+            ("--address", !self.addresses.is_empty()),
+            ("--timing", self.timing.is_some()),
+            ("--pal", self.pal),
+            ("--load", self.load.is_some()),
+            ("--entry", self.entry.is_some()),
+        ];
+        match options.into_iter().find(|(name, is_given)| *is_given && !allowed.contains(name)) {
+            Some((name, _)) => bail!("{name} does not apply to {what}"),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! From the gaps between a reference's toggles to the corrections that the timing table needs.
+//!
+//! The native player knows which entries make up each of its gaps. Gaps of the same make are
+//! grouped, and each group whose difference is constant is one equation in those entries.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::native::{Listener, Player};
+use super::timing::{Cost, Table};
+use crate::Result;
+use crate::trace::{Correction, Gap, Source};
+
+/// Two voices make up to 256 lengths of gap; no real sound comes near this.
+const MAX_GROUPS: usize = 4096;
+
+/// The entries in a gap, and how many times each is spent.
+type Make = BTreeMap<Cost, i64>;
+
+/// The native gaps that the reference has not reached yet, each with the cycle that ends it.
+#[derive(Default)]
+struct Gaps {
+    open: Make,
+    closed: VecDeque<(Make, u64)>,
+}
+
+impl Listener for Gaps {
+    fn spend(&mut self, cost: Cost, times: u64) {
+        *self.open.entry(cost).or_default() += times as i64;
+    }
+
+    fn toggle(&mut self, t: u64) {
+        self.closed.push_back((std::mem::take(&mut self.open), t));
+    }
+}
+
+/// How much longer the reference's gaps of one make are.
+#[derive(Clone, Copy)]
+struct Excess {
+    count: u64,
+    least: i64,
+    most: i64,
+}
+
+impl Excess {
+    fn merge(&mut self, other: Self) {
+        *self = Self {
+            count: self.count + other.count,
+            least: self.least.min(other.least),
+            most: self.most.max(other.most),
+        };
+    }
+}
+
+/// Pairs the nth toggle of `reference` with the player's nth.
+pub fn corrections(
+    mut player: Player,
+    table: &Table,
+    reference: &mut dyn Source,
+) -> Result<Correction> {
+    let (mut gaps, mut events) = (Gaps::default(), Vec::new());
+    let mut groups: BTreeMap<Make, Excess> = BTreeMap::new();
+    let (mut lateness, mut is_paired) = (0, true);
+    let mut pair = |make: Make, ours: u64, theirs: u64| {
+        let now = theirs.wrapping_sub(ours) as i64;
+        let excess = now.wrapping_sub(std::mem::replace(&mut lateness, now));
+        let one = Excess { count: 1, least: excess, most: excess };
+        if groups.len() < MAX_GROUPS {
+            groups.entry(make).and_modify(|group| group.merge(one)).or_insert(one);
+        }
+    };
+    let end = loop {
+        let end = reference.advance(&mut events)?;
+        for event in events.drain(..).filter(|event| event.body == crate::trace::Body::Toggle) {
+            while gaps.closed.is_empty() && player.step(&mut gaps) {}
+            match gaps.closed.pop_front() {
+                Some((make, t)) => pair(make, t, event.t.unwrap_or(0)),
+                None => is_paired = false,
+            }
+        }
+        if let Some(end) = end {
+            break end;
+        }
+    };
+    if end.is_final {
+        while gaps.closed.is_empty() && player.step(&mut gaps) {}
+        is_paired &= gaps.closed.is_empty();
+        if is_paired {
+            pair(gaps.open, player.now(), end.t.unwrap_or(0));
+        }
+    }
+    let table = [false, true]
+        .into_iter()
+        .find_map(|rarest| solve(&groups, table, rarest))
+        .filter(|_| is_paired);
+    Ok(Correction { gaps: summarise(&groups), table })
+}
+
+/// The groups that differ, with those of the same entries as one.
+fn summarise(groups: &BTreeMap<Make, Excess>) -> Vec<Gap> {
+    let mut merged: BTreeMap<Vec<Cost>, Excess> = BTreeMap::new();
+    for (make, &excess) in groups {
+        merged
+            .entry(make.keys().copied().collect())
+            .and_modify(|it| it.merge(excess))
+            .or_insert(excess);
+    }
+    let differing = merged.into_iter().filter(|(_, excess)| (excess.least, excess.most) != (0, 0));
+    let gap = |(costs, Excess { count, least, most }): (Vec<Cost>, Excess)| Gap {
+        parts: costs.into_iter().map(Cost::name).collect(),
+        count,
+        least,
+        most,
+    };
+    differing.map(gap).collect()
+}
+
+/// The lines of a timing file under which every gap agrees, if there are such. Where entries only
+/// occur together, the commonest takes as much of the change as it can, or else the `rarest`.
+fn solve(groups: &BTreeMap<Make, Excess>, table: &Table, rarest: bool) -> Option<Vec<String>> {
+    let mut changes: BTreeMap<Cost, i64> = BTreeMap::new();
+    let mut equations: Vec<(&Make, &Excess)> = groups.iter().collect();
+    while !equations.is_empty() {
+        let unknown = |make: &Make| {
+            make.keys().filter(|cost| !changes.contains_key(cost)).copied().collect::<Vec<_>>()
+        };
+        let simplest =
+            (0..equations.len()).min_by_key(|&index| unknown(equations[index].0).len())?;
+        let (make, excess) = equations.swap_remove(simplest);
+        let known: i64 =
+            make.iter().filter_map(|(cost, times)| Some(changes.get(cost)? * times)).sum();
+        let mut rest = excess.least.checked_sub(known).filter(|_| excess.least == excess.most)?;
+        let mut costs = unknown(make);
+        if rarest {
+            costs.reverse();
+        }
+        for cost in costs {
+            let change = (rest / make[&cost]).clamp(-(table.get(cost) as i64), i32::MAX.into());
+            rest -= change * make[&cost];
+            changes.insert(cost, change);
+        }
+        if rest != 0 {
+            return None;
+        }
+    }
+    let moved = changes.into_iter().filter(|change| change.1 != 0);
+    let lines = moved
+        .map(|(cost, change)| format!("{} = {}", cost.name(), table.get(cost) as i64 + change));
+    let lines: Vec<String> = lines.collect();
+    Table::parse(&lines.join("\n")).is_ok().then_some(lines)
+}

@@ -1,0 +1,92 @@
+//! Resources as people paste them: `8 Door Open 15 00 00 D4 03 …`, one to a line or wrapped, with
+//! or without the number, the name, `0x`, `$`, commas or spaces.
+
+use crate::engine::content_lines;
+use crate::error::{Place, Result};
+use crate::scumm::resource::{HEADER_BYTES, MAX_BYTES, Resource, declared_length};
+
+/// A sound's number and name, where the line gives them.
+pub type Row = (Option<u32>, Option<String>, Resource);
+
+fn bytes_of(word: &str) -> Option<Vec<u8>> {
+    hex::decode(
+        ["0x", "0X", "$"].iter().find_map(|prefix| word.strip_prefix(prefix)).unwrap_or(word),
+    )
+    .ok()
+}
+
+/// A resource being gathered from one line or several.
+struct Pending<'a> {
+    line: usize,
+    label: Vec<&'a str>,
+    bytes: Vec<u8>,
+}
+
+impl Pending<'_> {
+    fn lacks_bytes(&self) -> bool {
+        declared_length(&self.bytes).is_none_or(|length| length > self.bytes.len())
+    }
+
+    fn finish(self) -> Result<Row> {
+        let place = format!("line {}", self.line);
+        if let Some(length) =
+            declared_length(&self.bytes).filter(|&length| length < self.bytes.len())
+        {
+            let cause =
+                format!("the sound should be {length} bytes long, but has {}", self.bytes.len());
+            return Err(crate::Error::new(cause).at(place));
+        }
+        let id = self
+            .label
+            .first()
+            .and_then(|word| word.trim_end_matches([':', '.']).parse::<u16>().ok());
+        let name = self.label[usize::from(id.is_some())..].join(" ");
+        Ok((
+            id.map(u32::from),
+            (!name.is_empty()).then_some(name),
+            Resource::stored(&self.bytes).at(place)?,
+        ))
+    }
+}
+
+/// Returns `None` if the text holds no run of bytes as long as a header.
+pub fn parse(text: &str) -> Result<Option<Vec<Row>>> {
+    let mut rows: Vec<Pending> = Vec::new();
+    for (line, content) in content_lines(text) {
+        let words = content.split(|c: char| c.is_whitespace() || ",|;\"".contains(c));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        let mut run: Vec<Vec<u8>> = words.iter().rev().map_while(|word| bytes_of(word)).collect();
+        run.reverse();
+        if let Some(row) =
+            rows.last_mut().filter(|row| row.lacks_bytes() && run.len() == words.len())
+        {
+            row.bytes.extend(run.concat());
+            continue;
+        }
+        // A number, or a name such as "bed", can itself read as hex; the length tells.
+        let length = |skip: &usize| declared_length(&run[*skip..].concat());
+        let skips = || 0..run.len().min(3);
+        let whole = skips().find(|skip| length(skip) == Some(run[*skip..].concat().len()));
+        let skip =
+            whole.or_else(|| skips().find(|skip| length(skip) <= Some(MAX_BYTES))).unwrap_or(0);
+        // A mistyped byte must not pass for a heading, and drop its sound unnoticed.
+        let has_bytes =
+            words.iter().filter_map(|word| bytes_of(word)).flatten().count() >= HEADER_BYTES;
+        if has_bytes || (run.len() == words.len() && !run.is_empty()) {
+            let label = words[..words.len() - run.len() + skip].to_vec();
+            if let Some(pair) = label.windows(4).find(|it| {
+                it[..3].iter().all(|w| bytes_of(w).is_some()) && bytes_of(it[3]).is_none()
+            }) {
+                return Err(crate::Error::new(format!(
+                    "line {line}: `{}` is no hexadecimal byte",
+                    pair[3]
+                )));
+            }
+            rows.push(Pending { line, label, bytes: run[skip..].concat() });
+        }
+    }
+    if rows.iter().all(|row| row.bytes.len() < HEADER_BYTES) {
+        return Ok(None);
+    }
+    rows.into_iter().map(Pending::finish).collect::<Result<_>>().map(Some)
+}

@@ -1,0 +1,127 @@
+//! The game's index, which says in which room, and where in it, each sound lies.
+//!
+//! The disks have no file system. ScummVM's extractor copies the index to `00.LFL` and each room
+//! to `NN.LFL`, XORed with FF. Untried on a real disk: the offsets are those that ScummVM reads.
+
+use crate::apple2::disk::{self, Order, PHYSICAL_SECTORS};
+use crate::engine::File;
+use crate::error::{Error, Place, Result, bail};
+use crate::scumm::resource::Resource;
+
+pub const SOUNDS: usize = 70;
+const ROOMS: usize = 55;
+const INDEX_BYTES: usize = 1188;
+/// Track 34, sector 11 of disk 1.
+const INDEX_POSITION: usize = 142_080;
+/// Where each disk says which it is, and how.
+const SIGNATURES: [(usize, [u8; 2]); 2] = [(INDEX_POSITION, [0x31, 0x0A]), (143_104, [0x32, 0x00])];
+const ROOM_DISKS: usize = 0x102;
+const ROOM_PLACES: usize = 0x139;
+const SOUND_ROOMS: usize = 0x3D2;
+const SOUND_OFFSETS: usize = 0x418;
+const NO_OFFSET: usize = 0xFFFF;
+
+type Sounds = Vec<(usize, Result<Resource>)>;
+
+/// Each sound's number, room and offset.
+fn entries(index: &[u8]) -> impl Iterator<Item = (usize, usize, usize)> {
+    let entry = |number: usize| {
+        let offset =
+            u16::from_le_bytes([0, 1].map(|byte| index[SOUND_OFFSETS + 2 * number + byte]));
+        (number, usize::from(index[SOUND_ROOMS + number]), usize::from(offset))
+    };
+    let is_present = |&(_, room, offset): &(usize, usize, usize)| {
+        offset != NO_OFFSET && room < ROOMS && matches!(index[ROOM_DISKS + room], b'1' | b'2')
+    };
+    (0..SOUNDS).map(entry).filter(is_present)
+}
+
+fn resource_at(bytes: &[u8], offset: usize) -> Result<Resource> {
+    Resource::stored(bytes.get(offset..).unwrap_or_default())
+}
+
+/// An image as DOS would read it, were it stored in DOS order or in ProDOS order.
+fn both_orders(image: &[u8]) -> [Vec<u8>; 2] {
+    [Order::Dos, Order::ProDos].map(|order| disk::in_dos_order(image, order))
+}
+
+/// Every order in which a loader may have read the sectors of a track.
+pub fn orderings(image: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    both_orders(image).into_iter().flat_map(|image| {
+        let mut physical = image.clone();
+        for (position, sector) in image.chunks(256).enumerate() {
+            let place = position / 16 * 16 + usize::from(PHYSICAL_SECTORS[position % 16]);
+            physical[256 * place..][..256].copy_from_slice(sector);
+        }
+        [image, physical]
+    })
+}
+
+pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<Sounds> {
+    // For each disk, the orders under which it has its signature.
+    let mut sides: [Vec<Vec<u8>>; 2] = Default::default();
+    for (file, image) in disks {
+        let signed = |&(at, signature): &(usize, [u8; 2])| {
+            both_orders(image)
+                .into_iter()
+                .filter(|image| image[at..].starts_with(&signature))
+                .collect::<Vec<_>>()
+        };
+        let found =
+            SIGNATURES.iter().map(signed).enumerate().find(|(_, orders)| !orders.is_empty());
+        let Some((side, orders)) = found else {
+            bail!(
+                "{}: this Apple II disk is neither of Maniac Mansion's two",
+                file.path().display()
+            );
+        };
+        if !std::mem::replace(&mut sides[side], orders).is_empty() {
+            bail!("{}: disk {} was given twice", file.path().display(), side + 1);
+        }
+    }
+    let Some(first) = sides[0].first() else {
+        bail!("disk 1, which holds the index, was not given")
+    };
+    let index = &first[INDEX_POSITION..][..INDEX_BYTES];
+    let read = |second: Option<&Vec<u8>>| -> Sounds {
+        let sound = |(number, room, offset): (usize, usize, usize)| {
+            let [sector, track] =
+                [0, 1].map(|byte| usize::from(index[ROOM_PLACES + 2 * room + byte]));
+            let image = if index[ROOM_DISKS + room] == b'1' { Some(first) } else { second };
+            let image = image.ok_or_else(|| Error::new("it is on disk 2, which was not given"));
+            let resource =
+                image.and_then(|image| resource_at(image, (16 * track + sector) * 256 + offset));
+            (number, resource.at(format_args!("room {room}, offset {offset}")))
+        };
+        entries(index).map(sound).collect()
+    };
+    // Disk 2's signature lies in a sector that both orders share, so the checksums decide.
+    let readings = sides[1].iter().map(|second| read(Some(second)));
+    let best = readings.min_by_key(|sounds| sounds.iter().filter(|sound| sound.1.is_err()).count());
+    Ok(best.unwrap_or_else(|| read(None)))
+}
+
+/// The number in the name of an extracted file. Its contents do not say which room it is.
+pub fn room_number(file: &File) -> Option<usize> {
+    file.path().file_name()?.to_str()?.to_uppercase().strip_suffix(".LFL")?.parse().ok()
+}
+
+pub fn in_rooms(rooms: &[(usize, &File)]) -> Result<Sounds> {
+    let room = |number: usize| {
+        let Some((_, file)) = rooms.iter().find(|room| room.0 == number) else {
+            bail!("{number:02}.LFL was not given")
+        };
+        Ok(file.bytes().iter().map(|byte| !byte).collect::<Vec<u8>>())
+    };
+    let index = room(0).at("the index is missing")?;
+    if index.len() != INDEX_BYTES || !matches!(index[0], 0x31 | 0x32) {
+        bail!(
+            "00.LFL: this is not the index of Maniac Mansion for the Apple II, which has {INDEX_BYTES} bytes"
+        );
+    }
+    let sound = |(number, in_room, offset)| {
+        let place = format_args!("{in_room:02}.LFL, offset {offset}");
+        (number, room(in_room).and_then(|bytes| resource_at(&bytes, offset).at(place)))
+    };
+    Ok(entries(&index).map(sound).collect())
+}

@@ -1,0 +1,97 @@
+//! Gathers sounds, and the game's routine, from whatever files hold them.
+
+mod hex;
+mod index;
+
+use std::collections::BTreeMap;
+
+use super::resource::{self, Resource};
+use super::routine::{self, Routine};
+use super::titles::title;
+use crate::apple2::disk;
+use crate::engine::File;
+use crate::error::{Place, Result, bail};
+
+/// 64 KiB, or twice that with auxiliary memory, and some room for a container.
+const MAX_DUMP_BYTES: usize = 0x30000;
+
+pub struct Named {
+    pub name: Option<String>,
+    /// Why it cannot be played, where it cannot. One bad sound does not spoil the rest.
+    pub resource: Result<Resource, String>,
+}
+
+#[derive(Default)]
+pub struct Contents {
+    pub sounds: BTreeMap<u32, Named>,
+    pub routine: Option<Routine>,
+    /// Whether these are a game's files, in which its routine might have been, not bare resources.
+    pub is_game: bool,
+}
+
+/// Returns `None` if the first file is nothing that we know.
+pub fn gather(files: &[File]) -> Result<Option<Contents>> {
+    let mut contents = Contents::default();
+    let (mut disks, mut rooms, mut dumps) = (Vec::new(), Vec::new(), Vec::new());
+    let mut bare = Vec::new();
+    for (position, file) in files.iter().enumerate() {
+        let (bytes, name) = (&file.bytes()[..], file.path().display());
+        if let Some(image) = disk::image(bytes).at(&name)? {
+            disks.push((file, image));
+        } else if let Some(number) = index::room_number(file) {
+            rooms.push((number, file));
+        } else if resource::declared_length(bytes) == Some(bytes.len()) {
+            bare.push((None, None, Resource::stored(bytes).at(&name)?));
+        } else if let Some(rows) = file.text().ok().and_then(|text| hex::parse(text).transpose()) {
+            bare.extend(rows.at(&name)?);
+        } else if let Some(routine) =
+            (bytes.len() <= MAX_DUMP_BYTES).then(|| Routine::in_memory(bytes)).flatten()
+        {
+            dumps.push(routine);
+        } else if position == 0 {
+            return Ok(None);
+        } else {
+            bail!(
+                "{name}: this is no sound, disk or .LFL file, and holds no sound routine that we recognise"
+            );
+        }
+    }
+    contents.is_game = !(disks.is_empty() && rooms.is_empty() && dumps.is_empty());
+    let indexed = match (&disks[..], &rooms[..]) {
+        ([], []) if bare.is_empty() => dumps.first().map(loaded_sounds).unwrap_or_default(),
+        ([], []) => Vec::new(),
+        (_, []) => index::on_disks(&disks)?,
+        ([], _) => index::in_rooms(&rooms)?,
+        _ => bail!("give either the disks or the .LFL files made from them, not both"),
+    };
+    for (number, resource) in indexed {
+        let resource = resource.map_err(|error| error.to_string());
+        contents
+            .sounds
+            .insert(number as u32, Named { name: title(number).map(str::to_owned), resource });
+    }
+    for (id, name, resource) in bare {
+        let id =
+            id.unwrap_or_else(|| contents.sounds.last_key_value().map_or(0, |last| last.0 + 1));
+        if contents.sounds.insert(id, Named { name, resource: Ok(resource) }).is_some() {
+            bail!("two sounds have the number {id}");
+        }
+    }
+    let on_disks = disks.iter().filter_map(|(_, image)| Routine::on_disk(index::orderings(image)));
+    contents.routine = Routine::best(dumps.into_iter().chain(on_disks));
+    Ok(Some(contents))
+}
+
+/// The sounds that were in memory when a dump was made.
+fn loaded_sounds(dump: &Routine) -> Vec<(usize, Result<Resource>)> {
+    let peek = |address: usize| dump.machine.peek(address as u16);
+    let sound = |number: usize| {
+        let [low, high] = [routine::ADDRESS_LOW, routine::ADDRESS_HIGH]
+            .map(|table| peek(usize::from(table) + number));
+        let address = usize::from(u16::from_le_bytes([low, high]));
+        let bytes = || (address..0xC000).take(resource::MAX_BYTES).map(peek).collect::<Vec<u8>>();
+        (high != 0)
+            .then(|| (number, Resource::loaded(&bytes()).at(format_args!("at ${address:04X}"))))
+    };
+    (0..index::SOUNDS).filter_map(sound).collect()
+}

@@ -1,0 +1,267 @@
+//! A set of sounds with the engines that can play them, as the harness sees it.
+
+use super::corrections::corrections;
+use super::files::{Contents, Named};
+use super::native::{Listener, Native, Player};
+use super::plan::Plan;
+use super::resource::{Resource, Sound};
+use super::routine::{self, Routine};
+use super::system::AppleII;
+use super::timing::Table;
+use crate::apple2::{Run, Until};
+use crate::engine::{File, Game, Item, Length, MAX_RUN, Scenario, System};
+use crate::error::{Error, Place, Result, bail};
+use crate::trace::{
+    Clock, Correction, EngineKind, Header, Kind, Legend, Plain, Reference, Source, Timing,
+};
+
+/// How the sounds are to be played.
+pub struct Choices {
+    pub clock: Clock,
+    pub table: Table,
+    pub stand_in: bool,
+    pub scenario: Option<Scenario>,
+}
+
+pub struct Sounds {
+    files: Vec<File>,
+    contents: Contents,
+    choices: Choices,
+    /// Whether `contents.routine` is our stand-in only because bare resources bring none.
+    is_fallback: bool,
+}
+
+impl Sounds {
+    pub fn new(files: &[File], mut contents: Contents, choices: Choices) -> Result<Self> {
+        let is_fallback = !choices.stand_in && !contents.is_game;
+        if choices.stand_in || is_fallback {
+            contents.routine = Some(Routine::stand_in());
+        }
+        let sounds = Self { files: files.to_vec(), contents, choices, is_fallback };
+        if sounds.choices.scenario.is_some() {
+            sounds.plan(Scenario::ID)?;
+        }
+        Ok(sounds)
+    }
+
+    fn named(&self, id: &str) -> Result<&Named> {
+        let named = id.parse().ok().and_then(|number| self.contents.sounds.get(&number));
+        named.ok_or_else(|| Error::new(format!("there is no sound `{id}`")))
+    }
+
+    fn resource(&self, id: &str) -> Result<&Resource> {
+        self.named(id)?.resource.as_ref().map_err(Error::new)
+    }
+
+    fn plan(&self, id: &str) -> Result<Plan> {
+        let Some(scenario) = &self.choices.scenario else {
+            return Ok(Plan { starts: vec![(0, self.resource(id)?.clone())], ..Plan::default() });
+        };
+        let mut plan = Plan::default();
+        plan.end = scenario.walk(
+            |time| self.choices.clock.cycles(time),
+            |cycle, verb, arguments| {
+                match (verb, arguments) {
+                    ("start", [id]) => {
+                        plan.starts.push((cycle, self.resource(id).at("start")?.clone()));
+                    }
+                    ("key", []) => plan.keys.push(cycle),
+                    _ => {
+                        bail!("on the Apple II, a line is `TIME start N`, `TIME key` or `TIME end`")
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        Ok(plan)
+    }
+
+    /// Refuses to play noise from other bytes than the user expects.
+    fn check_noise(&self, plan: &Plan) -> Result<()> {
+        let has_noise =
+            plan.starts.iter().any(|start| matches!(start.1.sound, Sound::Noise { .. }));
+        if has_noise && (self.is_fallback || self.contents.routine.is_none()) {
+            bail!(
+                "noise is made from the bytes of the game's routine, which these files lack; --stand-in uses our driver's"
+            );
+        }
+        Ok(())
+    }
+
+    fn player(&self, plan: Plan) -> Player {
+        Player::new(
+            plan,
+            self.choices.table,
+            self.contents.routine.as_ref().map_or([0; 256], Routine::noise),
+        )
+    }
+
+    /// The length of a plan that is not cut, by the native player.
+    fn measure(&self, plan: &Plan) -> Result<u64> {
+        struct Deaf;
+        impl Listener for Deaf {
+            fn toggle(&mut self, _: u64) {}
+        }
+        plan.starts.iter().try_for_each(|start| start.1.check_ends())?;
+        let (mut player, limit) = (self.player(plan.clone()), self.clock().cycles(MAX_RUN));
+        while player.step(&mut Deaf) {
+            if player.now() > limit {
+                bail!(
+                    "the sound is longer than the limit of {} hours; give --length",
+                    MAX_RUN.as_secs() / 3600
+                );
+            }
+        }
+        Ok(player.now())
+    }
+
+    fn header(&self, id: &str, engine: EngineKind, length: Length) -> Header {
+        let reference = match &self.contents.routine {
+            _ if engine == EngineKind::Native => Reference::OwnRecording,
+            Some(routine) if routine.is_stand_in => Reference::StandIn,
+            _ => Reference::Original,
+        };
+        let mut options = length.to_options();
+        options.remove("loops");
+        let Choices { table, stand_in, scenario, .. } = &self.choices;
+        options.extend(stand_in.then(|| ("stand_in".to_owned(), true.into())));
+        options.extend(
+            (*table != Table::DEFAULT).then(|| ("timing".to_owned(), table.to_string().into())),
+        );
+        options.extend(scenario.as_ref().map(Scenario::to_option));
+        Header {
+            clock: Some(self.clock()),
+            engine,
+            driver: Some(self.driver()),
+            reference,
+            item: Some(id.to_owned()),
+            kinds: Some(vec![Kind::Cue, Kind::Toggle]),
+            options,
+            inputs: self.files.iter().map(|file| file.identity().clone()).collect(),
+            sealed: true,
+            ..Header::new(AppleII.name(), Timing::Cycle)
+        }
+    }
+}
+
+impl Game for Sounds {
+    fn system(&self) -> &'static dyn System {
+        &AppleII
+    }
+
+    fn driver(&self) -> String {
+        match &self.contents.routine {
+            Some(routine) if routine.is_stand_in => "stand-in SCUMM v0 speaker routine",
+            _ => "SCUMM v0 speaker routine",
+        }
+        .to_owned()
+    }
+
+    fn clock(&self) -> Clock {
+        self.choices.clock
+    }
+
+    fn details(&self) -> Vec<(&'static str, String)> {
+        let routine = match &self.contents.routine {
+            Some(routine) if routine.is_stand_in => "ours, a stand-in for the game's",
+            Some(_) => "the game's own, found in these files",
+            None => "not found in these files",
+        };
+        vec![("routine", routine.to_owned())]
+    }
+
+    fn ids(&self) -> Vec<String> {
+        match self.choices.scenario {
+            Some(_) => vec![Scenario::ID.to_owned()],
+            None => self.contents.sounds.keys().map(u32::to_string).collect(),
+        }
+    }
+
+    fn name(&self, id: &str) -> Option<String> {
+        self.named(id).ok()?.name.clone()
+    }
+
+    fn item(&self, id: &str, _: u32) -> Result<Item> {
+        let plan = self.plan(id)?;
+        self.check_noise(&plan)?;
+        Ok(Item { cycles: plan.end.map_or_else(|| self.measure(&plan), Ok)?, looping: None })
+    }
+
+    fn item_type(&self, id: &str) -> Option<String> {
+        self.resource(id).ok().map(Resource::type_name)
+    }
+
+    fn remarks(&self, id: &str) -> Vec<String> {
+        let plan = self.plan(id).unwrap_or_default();
+        let mut remarks: Vec<&str> =
+            plan.starts.iter().map(|it| self.choices.table.evidence(it.1.type_number())).collect();
+        remarks.extend(
+            (!plan.keys.is_empty())
+                .then_some("the native player and the stand-in do not poll the keyboard"),
+        );
+        remarks.sort_unstable();
+        remarks.dedup();
+        remarks.into_iter().map(str::to_owned).collect()
+    }
+
+    fn check_engine(&self, engine: EngineKind) -> Result<()> {
+        if engine == EngineKind::Emulated && self.contents.routine.is_none() {
+            bail!(
+                "the game's sound routine was not found in these files; \
+                 add a memory dump that holds it, or give --against a trace, or --stand-in"
+            );
+        }
+        Ok(())
+    }
+
+    fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>> {
+        self.check_engine(engine)?;
+        let mut plan = self.plan(id)?;
+        self.check_noise(&plan)?;
+        plan.end = length.cycles().or(plan.end);
+        let expected = if plan.end.is_none() && length != Length::Endless {
+            Some(self.measure(&plan)?)
+        } else {
+            None
+        };
+        let header = self.header(id, engine, length);
+        let Some(routine) =
+            self.contents.routine.as_ref().filter(|_| engine == EngineKind::Emulated)
+        else {
+            return Ok(Box::new(Native { header, player: self.player(plan) }));
+        };
+        if let Some((_, resource)) = plan.starts.iter().find(|start| !routine.plays(&start.1)) {
+            bail!(
+                "the game's routine was found only in part, and does not play type {}; \
+                 add a memory dump that holds it all, or give --stand-in",
+                resource.type_name()
+            );
+        }
+        // The game's routine may well be slower than the table says, but not by this much.
+        let limit = expected.map_or(self.clock().cycles(MAX_RUN), |cycles| 4 * cycles + 10_000_000);
+        let calls = plan
+            .starts
+            .iter()
+            .map(|(due, resource)| routine::call(*due, &resource.bytes))
+            .collect();
+        let until = plan.end.map_or(Until::Returned(limit), Until::Cut);
+        Ok(Box::new(Run::new(header, routine.machine.clone(), calls, &plan.keys, until)))
+    }
+
+    fn legend(&self) -> Box<dyn Legend> {
+        Box::new(Plain)
+    }
+
+    fn correction(
+        &self,
+        id: &str,
+        reference: &mut dyn FnMut() -> Result<Box<dyn Source>>,
+    ) -> Result<Option<Correction>> {
+        let plan = self.plan(id)?;
+        // The gaps of a scenario also hold its own pauses.
+        if self.choices.scenario.is_some() {
+            return Ok(None);
+        }
+        corrections(self.player(plan), &self.choices.table, &mut *reference()?).map(Some)
+    }
+}

@@ -1,0 +1,14 @@
+//! What a run does: one sound, or a scenario's sounds and key presses.
+
+use super::resource::Resource;
+
+#[derive(Clone, Default)]
+pub struct Plan {
+    /// Each sound with the cycle at which it is asked for. The routine does not return until its
+    /// sound is over, so one that is asked for meanwhile starts then.
+    pub starts: Vec<(u64, Resource)>,
+    /// The cycles of key presses.
+    pub keys: Vec<u64>,
+    /// The cycle at which the run is cut; otherwise it ends with its last sound.
+    pub end: Option<u64>,
+}

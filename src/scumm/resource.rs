@@ -1,0 +1,146 @@
+//! A sound resource.
+//!
+//! | Offset | Meaning |
+//! |---|---|
+//! | 0 | Length with this header, 16 bits |
+//! | 2 | 0 on disk; in RAM the engine keeps its own data here and in the next byte |
+//! | 3 | XOR of the bytes from 4 on |
+//! | 4 | Type |
+//! | 5 | Passes through the whole sound; 0 means 256 |
+
+use crate::error::{Result, bail};
+
+pub const HEADER_BYTES: usize = 6;
+/// What fits between where a resource is loaded and the engine's tables. Real ones are far smaller.
+pub const MAX_BYTES: usize = 0x3000;
+pub const REST: u8 = 0xFE;
+const END_OF_LIST: u8 = 0xFF;
+const END_OF_CHORDS: u8 = 0x01;
+const MAX_NOTES: usize = 255;
+
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub bytes: Vec<u8>,
+    pub passes: u32,
+    pub sound: Sound,
+}
+
+/// Pitches and periods are raw delay counts; there is no table of notes.
+#[derive(Clone, Debug)]
+pub enum Sound {
+    /// Type 0.
+    Silent,
+    /// Type 1.
+    Sweep(Sweep),
+    /// Type 2: `count` + pitch / 8 whole waves of each pitch.
+    Tones { count: u8, pitches: Vec<u8> },
+    /// Type 3: `count` toggles of each pitch.
+    Clicks { count: u8, pitches: Vec<u8> },
+    /// Type 4: the second voice's period, the first's, and a duration.
+    Voices(Vec<[u8; 3]>),
+    /// Type 5: `count` bursts under each of ten masks.
+    Noise { count: u8 },
+    /// Type 6, for which the game's routine counts its passes and does nothing.
+    Empty,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sweep {
+    pub step: u8,
+    pub count: u8,
+    pub start: u8,
+    pub limit: u8,
+    /// Whether the delay count falls, so that the pitch rises.
+    pub down: bool,
+}
+
+impl Sweep {
+    /// The delay count after `count`, or `None` at the end of the pass.
+    pub fn after(self, count: u8) -> Option<u8> {
+        let next =
+            if self.down { count.wrapping_sub(self.step) } else { count.wrapping_add(self.step) };
+        ((next >= self.limit) == self.down).then_some(next)
+    }
+}
+
+/// The length that the header at the start of `bytes` declares.
+pub fn declared_length(bytes: &[u8]) -> Option<usize> {
+    bytes.first_chunk().map(|&length| u16::from_le_bytes(length).into())
+}
+
+impl Resource {
+    /// Reads the resource at the start of `bytes`, as it is stored on disk.
+    pub fn stored(bytes: &[u8]) -> Result<Self> {
+        let resource = Self::loaded(bytes)?;
+        let sum = resource.bytes[4..].iter().fold(0, |sum, byte| sum ^ byte);
+        if bytes[2] == 0 && bytes[3] != sum {
+            bail!("the checksum in byte 3 is {:02X}, but the data gives {sum:02X}", bytes[3]);
+        }
+        Ok(resource)
+    }
+
+    /// As [`Self::stored`], for one that lies in RAM and may have lost its checksum.
+    pub fn loaded(bytes: &[u8]) -> Result<Self> {
+        let length = declared_length(bytes).unwrap_or(HEADER_BYTES);
+        if !(HEADER_BYTES..=MAX_BYTES).contains(&length) {
+            bail!("a sound is {HEADER_BYTES} to {MAX_BYTES} bytes long, not {length}");
+        }
+        let Some(bytes) = bytes.get(..length) else {
+            bail!("the sound should be {length} bytes long, but only {} are there", bytes.len());
+        };
+        let sound = match (bytes[4], &bytes[HEADER_BYTES..]) {
+            (0, _) => Sound::Silent,
+            (1, &[step, count, start, limit, direction, ..]) => {
+                Sound::Sweep(Sweep { step, count, start, limit, down: direction >= 0x40 })
+            }
+            (2, &[count, ref list @ ..]) => Sound::Tones { count, pitches: pitches(list)? },
+            (3, &[count, ref list @ ..]) => Sound::Clicks { count, pitches: pitches(list)? },
+            (4, list) => {
+                let Some(chords) = list.chunks(3).position(|chord| chord[0] == END_OF_CHORDS)
+                else {
+                    bail!("the list of chords lacks its end mark, 01");
+                };
+                Sound::Voices(list.as_chunks().0[..chords].to_vec())
+            }
+            (5, &[count, ..]) => Sound::Noise { count },
+            (6, _) => Sound::Empty,
+            (kind @ ..6, _) => bail!("{length} bytes are too few for a sound of type {kind}"),
+            (kind, _) => bail!("there is no sound type {kind}"),
+        };
+        let passes = if bytes[5] == 0 { 256 } else { bytes[5].into() };
+        Ok(Self { bytes: bytes.to_vec(), passes, sound })
+    }
+
+    pub fn type_number(&self) -> u8 {
+        self.bytes[4]
+    }
+
+    pub fn type_name(&self) -> String {
+        let names = ["silent", "sweep", "tones", "clicks", "two voices", "noise", "empty"];
+        format!("{} ({})", self.type_number(), names[usize::from(self.type_number())])
+    }
+
+    /// Refuses a sweep that steps over its limit for ever.
+    pub fn check_ends(&self) -> Result<()> {
+        if let Sound::Sweep(sweep) = self.sound
+            && std::iter::successors(Some(sweep.start), |&count| sweep.after(count))
+                .nth(256)
+                .is_some()
+        {
+            let Sweep { step, start, limit, .. } = sweep;
+            bail!(
+                "the sound never ends: from {start}, steps of {step} never pass the limit {limit}; give --length"
+            );
+        }
+        Ok(())
+    }
+}
+
+fn pitches(list: &[u8]) -> Result<Vec<u8>> {
+    let notes =
+        list.iter().position(|&pitch| pitch == END_OF_LIST).unwrap_or(usize::MAX).min(MAX_NOTES);
+    let Some(pitches) = list.get(..notes) else {
+        bail!("the list of pitches lacks its end mark, FF")
+    };
+    Ok(pitches.to_vec())
+}

@@ -1,0 +1,153 @@
+//! The 6502 routine that plays a resource: how it is found, and how it is called.
+
+use sha2::{Digest, Sha256};
+
+use super::resource::Resource;
+use crate::apple2::{Call, Machine, Stop};
+
+pub const ORIGIN: u16 = 0xD000;
+/// The game's routine ends near $D290.
+pub const BYTES: usize = 0x300;
+/// The engine's tables of where each sound is loaded, by its number. A high byte of 0 is "not".
+pub const ADDRESS_HIGH: u16 = 0x7549;
+pub const ADDRESS_LOW: u16 = 0x758F;
+const SOUND_NUMBER: u16 = 0x1DEA;
+const MUTE_FLAG: u16 = 0x0A6E;
+/// On a page boundary: the game's routine takes a cycle longer for each byte that it reads
+/// across one.
+const RESOURCE_ADDRESS: u16 = 0x4000;
+const JSR_CYCLES: u64 = 6;
+
+/// The first bytes of the game's routine, which hold no variables.
+const SIGNATURE_BYTES: usize = 92;
+const SIGNATURE_SHA256: &str = "4b2c96a1de9c97d88f8f06ad041fd25edb2ba56009e6db909c69796a1d935151";
+/// Hashing is only tried where this opcode, `BIT abs`, begins the window.
+const FIRST_OPCODE: u8 = 0x2C;
+const TOGGLE: [u8; 3] = [0x2C, 0x30, 0xC0];
+const STAND_IN: &[u8; BYTES] = include_bytes!("../../roms/apple2/driver.bin");
+
+/// A short sound of each type from 1 to 5, after the length and checksum.
+const TRIALS: [&[u8]; 5] = [
+    &[1, 1, 10, 1, 10, 30, 0],
+    &[2, 1, 1, 200, 0xFF],
+    &[3, 1, 2, 200, 0xFF],
+    &[4, 1, 20, 30, 1, 1],
+    &[5, 1, 1],
+];
+const TRIAL_CYCLES: u64 = 200_000;
+
+#[derive(Clone)]
+pub struct Routine {
+    /// With the routine loaded, and the rest of the game where a dump gave it.
+    pub machine: Machine,
+    /// Whether it is ours.
+    pub is_stand_in: bool,
+    /// For types 1 to 5, whether a trial sound toggled and returned. On a disk the later pages
+    /// may lie elsewhere.
+    working: [bool; 5],
+}
+
+impl Routine {
+    pub fn stand_in() -> Self {
+        Self::new(STAND_IN, &[])
+    }
+
+    /// `code` goes to $D000, and `memory` to $0000.
+    fn new(code: &[u8], memory: &[u8]) -> Self {
+        let mut machine = Machine::new();
+        machine.load(0, memory);
+        machine.load(ORIGIN, code);
+        let working = TRIALS.map(|trial| {
+            let (mut machine, mut events) = (machine.clone(), Vec::new());
+            call(0, &[&[trial.len() as u8 + 4, 0, 0, 0], trial].concat()).begin(&mut machine);
+            let has_returned = machine.run(TRIAL_CYCLES) == Ok(Stop::Returned);
+            machine.take_events(&mut events);
+            has_returned && !events.is_empty()
+        });
+        Self { machine, is_stand_in: code.starts_with(&STAND_IN[..0x100]), working }
+    }
+
+    /// The routine in a memory dump.
+    pub fn in_memory(dump: &[u8]) -> Option<Self> {
+        // A dump that reaches past main RAM is taken to begin at $0000.
+        let main_ram = dump.get(..0xC000).unwrap_or_default();
+        let whole = |at: usize| if at == usize::from(ORIGIN) { dump } else { main_ram };
+        Self::best(
+            starts(dump).map(|at| Self::new(&dump[at..dump.len().min(at + BYTES)], whole(at))),
+        )
+    }
+
+    /// The routine in any of several orderings of a disk's sectors. Loaders read up or down.
+    pub fn on_disk(orderings: impl Iterator<Item = Vec<u8>>) -> Option<Self> {
+        let mut found = Vec::new();
+        for image in orderings {
+            let backwards: Vec<u8> = image.rchunks(256).flatten().copied().collect();
+            for image in [&image, &backwards] {
+                found.extend(
+                    starts(image).map(|at| Self::new(&image[at..image.len().min(at + BYTES)], &[])),
+                );
+            }
+        }
+        Self::best(found.into_iter())
+    }
+
+    /// Of several, the first that plays the most types; it must play type 1.
+    pub fn best(routines: impl Iterator<Item = Self>) -> Option<Self> {
+        let playing = routines.filter(|routine| routine.working[0]);
+        playing.min_by_key(|routine| routine.working.iter().filter(|works| !**works).count())
+    }
+
+    pub fn plays(&self, resource: &Resource) -> bool {
+        *self.working.get(usize::from(resource.type_number()).wrapping_sub(1)).unwrap_or(&true)
+    }
+
+    /// Noise is the routine's own first page, each byte XORed with the tenth after it.
+    pub fn noise(&self) -> [u8; 256] {
+        let byte = |index: usize| self.machine.peek(ORIGIN + index as u16 % 256);
+        std::array::from_fn(|index| byte(index) ^ byte(index + 10))
+    }
+}
+
+/// Loads a resource as the engine would, and calls the routine. The JSR is part of the sound.
+pub fn call(due: u64, resource: &[u8]) -> Call {
+    const NUMBER: u8 = 1;
+    let [low, high] = RESOURCE_ADDRESS.to_le_bytes();
+    let loads = vec![
+        (RESOURCE_ADDRESS, resource.to_vec()),
+        (SOUND_NUMBER, vec![NUMBER]),
+        (ADDRESS_HIGH + u16::from(NUMBER), vec![high]),
+        (ADDRESS_LOW + u16::from(NUMBER), vec![low]),
+        (MUTE_FLAG, vec![0]),
+    ];
+    Call { due, loads, lead_cycles: JSR_CYCLES, entry: ORIGIN }
+}
+
+/// Offsets at which a routine may begin: the known one anywhere, or another build on a page
+/// boundary.
+fn starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    /// A real disk has one.
+    const MAX_STARTS: usize = 8;
+    let is_known = |window: &[u8]| {
+        window[0] == FIRST_OPCODE && hex::encode(Sha256::digest(window)) == SIGNATURE_SHA256
+    };
+    let known =
+        bytes.windows(SIGNATURE_BYTES).enumerate().filter(move |it| is_known(it.1)).map(|it| it.0);
+    let others = bytes
+        .chunks_exact(256)
+        .enumerate()
+        .filter(|it| looks_like_first_page(it.1))
+        .map(|it| 256 * it.0);
+    known.chain(others).take(MAX_STARTS)
+}
+
+/// The first page toggles the speaker, and has a table of seven entry points within the routine,
+/// of which those of the two types that do nothing, the first and the last, agree.
+fn looks_like_first_page(page: &[u8]) -> bool {
+    let is_table = |table: &[u8]| {
+        let mut entries = table.as_chunks().0.iter().map(|&entry| u16::from_le_bytes(entry));
+        table[..2] == table[12..]
+            && table[..2] != table[2..4]
+            && entries.all(|entry| usize::from(entry.wrapping_sub(ORIGIN)) < BYTES)
+    };
+    page.windows(3).any(|bytes| bytes == TOGGLE) && page.windows(14).any(is_table)
+}

@@ -101,7 +101,13 @@ impl Table {
         match name.to_string_lossy().to_lowercase().as_str() {
             "default" => Ok(Self::DEFAULT),
             "scummvm" => Ok(Self::SCUMMVM),
-            _ => Self::parse(File::read(name)?.text()?).at(name.display()),
+            _ => {
+                let file = File::read(name)?;
+                if content_lines(file.text()?).next().is_none() {
+                    bail!("{}: the table of timings is empty", name.display());
+                }
+                Self::parse(file.text()?).at(name.display())
+            }
         }
     }
 

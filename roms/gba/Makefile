@@ -9,7 +9,7 @@ CFLAGS := -std=gnu11 -mcpu=arm7tdmi -O2 -ffreestanding -fno-tree-loop-distribute
 	-Wall -Wextra -Werror
 STATE := -mthumb
 
-DRIVER := system player commands notes pitch psg mixer
+DRIVER := system player controls commands notes pitch psg mixer
 CARTRIDGE := $(addprefix build/cartridge/,header.o main.o tables.o) $(DRIVER:%=build/driver/%.o)
 MUSIC := $(wildcard music/*.s) build/instruments.s
 

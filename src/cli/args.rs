@@ -7,8 +7,8 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use super::terminal::remark;
-use crate::engine::{File, Length, Scenario, Setup, Span, parse_time};
-use crate::error::{Error, Result, bail};
+use crate::engine::{File, Length, Scenario, Setup, Span, parse_number, parse_time};
+use crate::error::{Result, bail};
 use crate::harness::{Entry, Library, Playback};
 use crate::trace::{EngineKind, Kind, Reader};
 
@@ -48,26 +48,17 @@ pub struct Inputs {
     entry: Option<u16>,
 }
 
-fn number(text: &str) -> Result<u32> {
-    let text = text.trim().to_lowercase();
-    let parsed = text
-        .strip_prefix("0x")
-        .or(text.strip_prefix('$'))
-        .map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16));
-    parsed.map_err(|_| Error::new(format!("`{text}` is no number; write hexadecimal with 0x")))
-}
-
 fn address_6502(text: &str) -> Result<u16> {
     // Apple II people write hexadecimal without a prefix, so 300 could mean either.
     if text.trim() != "0" && text.trim().bytes().all(|byte| byte.is_ascii_digit()) {
         bail!("`{text}` could be decimal or hexadecimal; write it in hexadecimal, with 0x");
     }
-    number(text)?.try_into().map_err(|_| Error::new("a 6502 address is at most 0xFFFF"))
+    Ok(parse_number(text, 0..=0xFFFF)? as u16)
 }
 
 fn named_number(text: &str) -> Result<(String, u32)> {
     let Some((name, value)) = text.split_once('=') else { bail!("write it as NAME=0xADDRESS") };
-    Ok((name.trim().to_owned(), number(value)?))
+    Ok((name.trim().to_owned(), parse_number(value, 0..=u32::MAX.into())? as u32))
 }
 
 pub fn read_files(paths: &[PathBuf]) -> Result<Vec<File>> {

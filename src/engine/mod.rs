@@ -11,5 +11,5 @@ pub use chip::Chip;
 pub use file::{File, content_lines};
 pub use game::{Game, Item, Loop, System};
 pub use length::{Length, MAX_RUN, Span, parse_time};
-pub use scenario::Scenario;
+pub use scenario::{Scenario, parse_number};
 pub use setup::Setup;

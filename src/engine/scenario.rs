@@ -90,3 +90,14 @@ impl Scenario {
         Ok(end)
     }
 }
+
+/// Reads a decimal number, or a hexadecimal one after `0x` or `$`, that must lie in `range`.
+pub fn parse_number(text: &str, range: std::ops::RangeInclusive<i64>) -> Result<i64> {
+    let text = text.trim().to_lowercase();
+    let digits = text.strip_prefix("0x").or(text.strip_prefix('$'));
+    match digits.map_or_else(|| text.parse(), |digits| i64::from_str_radix(digits, 16)) {
+        Ok(number) if range.contains(&number) => Ok(number),
+        Ok(_) => bail!("`{text}` is not from {} to {}", range.start(), range.end()),
+        Err(_) => bail!("`{text}` is no number; write hexadecimal with 0x"),
+    }
+}

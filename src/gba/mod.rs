@@ -30,7 +30,7 @@ pub use fault::Fault;
 pub use machine::{Machine, Stop};
 pub use names::{decode_write, psg_channel_at};
 pub use rom::{ROM_BASE, ROM_LIMIT, Rom};
-pub use sound::{MIX_LATENCY_SAMPLES, SoundChip, SoundRegisters};
+pub use sound::{MIX_LATENCY_SAMPLES, Psg, SoundChip, SoundRegisters};
 pub use video::{FRAME_CYCLES, LINE_CYCLES};
 
 use crate::trace::Clock;

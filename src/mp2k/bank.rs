@@ -1,6 +1,7 @@
 //! Our own songs, in a form that any game's driver can play. `roms/README.md` gives the format.
 
 use super::data::Data;
+use super::profile::Profile;
 use crate::engine::File;
 use crate::error::{Result, bail};
 use crate::gba::{ROM_BASE, ROM_LIMIT, Rom};
@@ -20,6 +21,11 @@ pub struct Bank {
 impl Bank {
     pub fn bundled() -> File {
         File::new("songs.bin", include_bytes!("../../roms/gba/songs.bin"))
+    }
+
+    /// The random songs that some goldens in `traces/` play.
+    pub fn bundled_random() -> File {
+        File::new("random.bin", include_bytes!("../../roms/gba/random.bin"))
     }
 
     pub fn recognises(file: &File) -> bool {
@@ -42,11 +48,12 @@ impl Bank {
 
     /// The image of `cartridge`, which may be empty, with the bank mapped in. The bank lies past
     /// the end of all but the largest games; there it hides data that no sound-only boot reads,
-    /// provided that none of the addresses in `needed` is near it.
-    pub fn map_into(&self, cartridge: &[u8], needed: &[u32]) -> Result<Vec<u8>> {
+    /// provided that the driver is not near it. Its player 0 is the game's largest.
+    pub fn map_into(&self, cartridge: &[u8], profile: &Profile) -> Result<Vec<u8>> {
         /// The library's code and tables are smaller than this.
         const MARGIN: u32 = 0x8000;
-        let bytes = self.file.bytes();
+        let (bytes, code) = (self.file.bytes(), &profile.code);
+        let needed = [code.init, code.song_start, code.vsync, code.main, code.song_table];
         let span = self.address - MARGIN..self.address + bytes.len() as u32 + MARGIN;
         if let Some(address) = needed.iter().find(|address| span.contains(address)) {
             bail!(
@@ -59,6 +66,18 @@ impl Bank {
         let mut image = vec![0; cartridge.len().max(offset + bytes.len())];
         image[..cartridge.len()].copy_from_slice(cartridge);
         image[offset..][..bytes.len()].copy_from_slice(bytes);
+        let largest = profile.largest_player() as u8;
+        let table =
+            image.get_mut(self.song_table.wrapping_sub(ROM_BASE) as usize..).unwrap_or_default();
+        for [_, _, _, _, player, ..] in
+            table.as_chunks_mut::<8>().0.iter_mut().take(self.song_count as usize)
+        {
+            *player = match *player {
+                0 => largest,
+                other if other == largest => 0,
+                other => other,
+            };
+        }
         Ok(image)
     }
 

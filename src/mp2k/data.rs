@@ -148,3 +148,11 @@ pub struct Wave {
     pub length: u32,
     pub samples: u32,
 }
+
+impl Wave {
+    /// The address and length of the loop, if the channel `loops`. A length of 0 ends the note.
+    pub fn looping(&self, loops: bool) -> (u32, i32) {
+        let length = if loops { self.length.wrapping_sub(self.loop_start) } else { 0 };
+        (self.samples.wrapping_add(self.loop_start), length as i32)
+    }
+}

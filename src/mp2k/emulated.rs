@@ -4,11 +4,13 @@
 //! driver's VSync and main routine. None of the rest of the game runs.
 
 use super::guest::{Guest, sound_info};
-use super::profile::{Profile, RING_BYTES, RING_OFFSET};
+use super::profile::{LostAge, Profile, RING_BYTES, RING_OFFSET};
+use super::revision::{Mixer, Revision};
 use super::run::{Frames, frame_start};
+use super::script::Action;
 use super::state::{
     Channel, DriverState, Globals, Links, MEMORY_BYTES, PCM_CHANNELS, PSG_CHANNELS, Pcm, Player,
-    Psg, Track, TrackId,
+    Psg, Track, TrackId, Wrapper,
 };
 use crate::error::{Result, bail};
 use crate::gba::Rom;
@@ -16,13 +18,11 @@ use crate::trace::{Body, Event, Mix};
 
 /// A routine takes a fraction of a frame, and initialisation three.
 const CALL_LIMIT_FRAMES: u64 = 30;
-const PLAYER_BYTES: usize = 0x40;
 const PLAYER_MEMORY_POINTER: u32 = 0x18;
 
 pub struct Original {
     guest: Guest,
     layout: Layout,
-    song: u32,
     state: DriverState,
     notes: u64,
 }
@@ -48,16 +48,49 @@ impl Links for Layout {
     }
 }
 
-impl Original {
-    /// Nothing runs until frame 0.
-    pub fn new(rom: Rom, profile: &Profile, song: u32) -> Self {
-        let layout = Layout { profile: profile.clone(), channels: Default::default() };
-        Self { guest: Guest::new(rom), layout, song, state: DriverState::new(profile), notes: 0 }
+/// Finds the channels that the mixer skips. It rewrites the gain of each that it mixes, and never
+/// reads it first, so a gain that no volume can give marks those that it has not reached.
+#[derive(Default)]
+struct CutoffWatch {
+    /// Each channel's address, and the gain that it had.
+    gains: Vec<(u32, u8)>,
+}
+
+impl CutoffWatch {
+    const GAIN: u32 = 0x0A;
+    const MARK: u8 = 0xFF;
+
+    fn begin(guest: &mut Guest, channels: &[u32]) -> Self {
+        let gains = channels.iter().map(|&at| (at, guest.byte(at + Self::GAIN))).collect();
+        channels.iter().for_each(|at| guest.machine.poke(at + Self::GAIN, 1, Self::MARK.into()));
+        Self { gains }
     }
 
-    fn boot(&mut self) -> Result<()> {
-        let Profile { code, sound_info: info, .. } = self.layout.profile;
-        self.guest.call(code.init, &[], CALL_LIMIT_FRAMES)?;
+    /// Takes the marks away, and returns the first channel in use that still had one.
+    fn end(self, guest: &mut Guest) -> Option<u8> {
+        let mut first = None;
+        for (index, (at, gain)) in self.gains.into_iter().enumerate() {
+            if guest.byte(at + Self::GAIN) == Self::MARK {
+                guest.machine.poke(at + Self::GAIN, 1, gain.into());
+                let in_use = Channel { status: guest.byte(at), ..Channel::default() }.in_use();
+                first = first.or(in_use.then_some(index as u8));
+            }
+        }
+        first
+    }
+}
+
+impl Original {
+    /// Nothing runs until frame 0.
+    pub fn new(rom: Rom, profile: &Profile) -> Self {
+        let layout = Layout { profile: profile.clone(), channels: Default::default() };
+        let guest = Guest::new(rom, profile.code.camelot.as_ref());
+        Self { guest, layout, state: DriverState::new(profile), notes: 0 }
+    }
+
+    fn initialise(&mut self) -> Result<()> {
+        let info = self.layout.profile.sound_info;
+        self.guest.call(self.layout.profile.code.init, &[], CALL_LIMIT_FRAMES)?;
         if self.guest.sound_info() != Some(info) {
             bail!("the initialisation did not set up the driver at {info:#010x}");
         }
@@ -73,25 +106,61 @@ impl Original {
         // at which every new note still has its start flag.
         let psg_update = self.guest.word(info + sound_info::PSG_UPDATE);
         self.guest.machine.set_breakpoint(Some(psg_update));
-        self.guest.call(code.song_start, &[self.song], CALL_LIMIT_FRAMES)
+        Ok(())
     }
 
-    fn vblank(&mut self) -> Result<()> {
+    fn perform(&mut self, action: Action) -> Result<()> {
+        let Profile { code, players, .. } = &self.layout.profile;
+        let (routine, arguments) = match action {
+            Action::Start(number) => (Some(code.song_start), [number.into(), 0, 0]),
+            Action::Request(request) => (code.camelot.map(|it| it.request), [request.into(), 0, 0]),
+            Action::Call(call) => {
+                (code.controls.get(&call.control).copied(), call.arguments(&players[call.player]))
+            }
+        };
+        let Some(routine) = routine else { bail!("the driver lacks the routine for {action:?}") };
+        self.guest.call(routine, &arguments, CALL_LIMIT_FRAMES)
+    }
+
+    /// Returns the first channel that the mixer dropped, if it ran out of scanlines.
+    fn vblank(&mut self) -> Result<Option<u8>> {
         let Self { guest, layout, notes, .. } = self;
-        guest.call(layout.profile.code.vsync, &[], CALL_LIMIT_FRAMES)?;
-        guest.call_watching(layout.profile.code.main, &[], CALL_LIMIT_FRAMES, |guest| {
+        let Profile { code, sound_info: info, mode, .. } = &layout.profile;
+        guest.call(code.vsync, &[], CALL_LIMIT_FRAMES)?;
+        let lost_age = code.camelot.and_then(|camelot| camelot.lost_age);
+        if let Some(LostAge { countdown_copy, ramps, .. }) = lost_age {
+            guest.machine.poke(
+                countdown_copy,
+                1,
+                guest.byte(info + sound_info::DMA_COUNTDOWN).into(),
+            );
+            guest.call(ramps, &[], CALL_LIMIT_FRAMES)?;
+        }
+        let is_limited = mode.max_lines != 0 && layout.profile.revision.model().is_some();
+        let watched = &layout.channels[..if is_limited { mode.channels.into() } else { 0 }];
+        let mut watch = CutoffWatch::default();
+        guest.call_watching(code.main, &[], CALL_LIMIT_FRAMES, |guest| {
             let starting =
                 layout.channels.iter().filter(|&&at| guest.byte(at) & Channel::STARTING != 0);
             *notes += starting.count() as u64;
-        })
+            watch = CutoffWatch::begin(guest, watched);
+        })?;
+        if let Some(LostAge { output, .. }) = lost_age {
+            guest.call(output, &[], CALL_LIMIT_FRAMES)?;
+        }
+        Ok(watch.end(guest))
     }
 
     fn read_state(&mut self) -> Result<()> {
         let Self { guest, layout, state, .. } = self;
         let (layout, profile) = (&*layout, &layout.profile);
+        if profile.revision == Revision::GoldenSun {
+            let address = profile.sound_info.wrapping_sub(Wrapper::BYTES as u32);
+            state.wrapper = Wrapper::load(guest.ram(address, Wrapper::BYTES)?, layout);
+        }
         state.globals = Globals::load(guest.ram(profile.sound_info, 0x10)?, layout);
         for (index, slot) in profile.players.iter().enumerate() {
-            state.players[index] = Player::load(guest.ram(slot.address, PLAYER_BYTES)?, layout);
+            state.players[index] = Player::load(guest.ram(slot.address, Player::BYTES)?, layout);
             let tracks = guest.ram(slot.tracks, usize::from(slot.track_count) * Track::BYTES)?;
             for (track, bytes) in state.tracks[index].iter_mut().zip(tracks.chunks(Track::BYTES)) {
                 *track = Track::load(bytes, layout);
@@ -110,24 +179,35 @@ impl Original {
         Ok(())
     }
 
-    fn read_mix(&self) -> Result<Mix> {
+    fn read_mix(&self, mixer: Mixer) -> Result<Mix> {
         let Profile { mode, sound_info, .. } = self.layout.profile;
-        let (right, left) =
-            self.guest.ram(sound_info + RING_OFFSET, 2 * RING_BYTES)?.split_at(RING_BYTES);
         let segment = mode.segment(self.state.globals.dma_countdown);
-        let (left, right) = (left[segment.clone()].to_vec(), right[segment].to_vec());
-        Ok(Mix { left, right, period: mode.sample_cycles() })
+        let side = |ring: usize| {
+            let start = sound_info + RING_OFFSET + (ring * RING_BYTES + segment.start) as u32;
+            self.guest.ram(start, segment.len()).map(<[u8]>::to_vec)
+        };
+        Ok(Mix {
+            right: side(0)?,
+            left: side((mixer != Mixer::Mono).into())?,
+            period: mode.sample_cycles(),
+        })
     }
 }
 
 impl Frames for Original {
-    fn run(&mut self, frame: u32, events: &mut Vec<Event>) -> Result<u64> {
-        if frame == 0 { self.boot() } else { self.vblank() }?;
+    fn run(&mut self, frame: u32, actions: &[Action], events: &mut Vec<Event>) -> Result<u64> {
+        if frame == 0 {
+            self.initialise()?;
+        }
+        actions.iter().try_for_each(|&action| self.perform(action))?;
+        let cutoff = if frame == 0 { None } else { self.vblank()? };
         self.read_state()?;
         self.guest.machine.take_events(events);
         let now = self.guest.machine.now();
-        if frame > 0 {
-            events.push(Event::at(now, Body::Mix(self.read_mix()?)));
+        events.extend(cutoff.map(|channel| Event::at(now, Body::Cutoff { channel })));
+        // Where an unknown mixer keeps its output is unknown too; `dac` has what it played.
+        if let Some(model) = self.layout.profile.revision.model().filter(|_| frame > 0) {
+            events.push(Event::at(now, Body::Mix(self.read_mix(model.mixer)?)));
         }
         Ok(now)
     }

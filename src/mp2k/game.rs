@@ -7,17 +7,15 @@ use super::emulated::Original;
 use super::legend::Names;
 use super::native::Driver;
 use super::profile::Profile;
-use super::run::{Run, Until};
+use super::revision::Revision;
+use super::run::{Frames, MAX_TAIL_FRAMES, Run, Until, frame_start};
+use super::script::{self, Script};
 use super::survey::{Shape, survey};
 use super::system::Mp2k;
-use crate::engine::{File, Game, Item, Length, System};
+use crate::engine::{File, Game, Item, Length, Scenario, System};
 use crate::error::{Error, Result, bail};
 use crate::gba::{CLOCK, Rom};
 use crate::trace::{EngineKind, Header, Kind, Legend, Reference, Source, Timing};
-
-/// The title in the header of the cartridge in `roms/`.
-const STAND_IN_TITLE: &[u8] = b"EARWITNESS";
-const TITLE_OFFSET: usize = 0xA0;
 
 pub struct Cartridge {
     /// Absent where a golden of our own songs is verified without its game.
@@ -25,41 +23,60 @@ pub struct Cartridge {
     bank: Option<Bank>,
     data: Data,
     profile: Profile,
+    scenario: Option<Scenario>,
 }
 
 impl Cartridge {
     /// Puts the image together. With a bank, its songs take the place of the game's.
-    pub fn new(file: Option<&File>, bank: Option<Bank>, mut profile: Profile) -> Result<Self> {
+    pub fn new(
+        file: Option<&File>,
+        bank: Option<Bank>,
+        mut profile: Profile,
+        scenario: Option<Scenario>,
+    ) -> Result<Self> {
+        profile.check()?;
         let mut image = file.map(|file| file.bytes().clone()).unwrap_or_default();
-        let code = profile.code;
         if let Some(bank) = &bank {
             (profile.song_table, profile.song_count) = (bank.song_table, bank.song_count);
-            let needed = [code.init, code.song_start, code.vsync, code.main, code.song_table];
-            image = bank.map_into(&image, &needed)?.into();
+            profile.check()?;
+            image = bank.map_into(&image, &profile)?.into();
         }
-        profile.check()?;
-        if file.is_some() && profile.song_table != code.song_table {
+        if file.is_some() && profile.song_table != profile.code.song_table {
             let image = std::sync::Arc::make_mut(&mut image);
-            detect::redirect_song_table(image, code, profile.song_table)?;
+            detect::redirect_song_table(image, &profile.code, profile.song_table)?;
         }
-        Ok(Self { file: file.cloned(), bank, data: Data(Rom::new(image)), profile })
+        let game =
+            Self { file: file.cloned(), bank, data: Data(Rom::new(image)), profile, scenario };
+        if game.scenario.is_some() {
+            game.script(Scenario::ID)?;
+        }
+        Ok(game)
     }
 
     fn is_stand_in(&self) -> bool {
-        let title = self.file.as_ref().and_then(|file| file.bytes().get(TITLE_OFFSET..));
-        title.is_some_and(|title| title.starts_with(STAND_IN_TITLE))
+        self.file.as_ref().is_some_and(|file| detect::is_stand_in(file.bytes()))
     }
 
-    fn song(&self, id: &str) -> Result<(u32, Song)> {
-        let Profile { song_table, song_count, ref players, .. } = self.profile;
-        let Some(number) = id.parse().ok().filter(|&number| number < song_count) else {
-            bail!("there is no such song; the ids run from 0 to {}", song_count.saturating_sub(1));
-        };
-        Ok((number, self.data.song(self.data.song_entry(song_table, number), players.len())?))
+    fn song(&self, id: &str) -> Result<(u16, Song)> {
+        let Ok(number) = id.parse() else { bail!("there is no song `{id}`") };
+        Ok((number, script::song(&self.data, &self.profile, number)?))
+    }
+
+    fn script(&self, id: &str) -> Result<Script> {
+        match &self.scenario {
+            Some(scenario) => Script::of_scenario(scenario, &self.data, &self.profile),
+            None => Ok(Script::of_song(&self.profile, self.song(id)?.0)),
+        }
     }
 
     fn header(&self, id: &str, engine: EngineKind, length: Length) -> Result<Header> {
-        let mut kinds = vec![Kind::State, Kind::Write, Kind::Mix];
+        let mut kinds = vec![Kind::State, Kind::Write];
+        if self.profile.revision.model().is_some() {
+            kinds.extend((self.profile.mode.max_lines != 0).then_some(Kind::Cutoff));
+            kinds.push(Kind::Mix);
+        }
+        let mut options = length.to_options();
+        options.extend(self.scenario.as_ref().map(Scenario::to_option));
         let (timing, reference) = if engine == EngineKind::Emulated {
             kinds.push(Kind::Dac);
             (
@@ -77,7 +94,7 @@ impl Cartridge {
             reference,
             item: Some(id.to_owned()),
             kinds: Some(kinds),
-            options: length.to_options(),
+            options,
             inputs: files.map(|file| file.identity().clone()).collect(),
             profile: Some(serde_json::to_value(&self.profile).map_err(Error::new)?),
             sealed: true,
@@ -85,15 +102,36 @@ impl Cartridge {
         })
     }
 
-    fn until(&self, song: &Song, length: Length) -> Result<Until> {
-        Ok(match length {
-            Length::Endless => Until::Cycles(u64::MAX),
-            Length::Cycles(cycles) => Until::Cycles(cycles),
-            Length::Loops(loops) => match survey(&self.data, &self.profile, song, loops)? {
-                Shape::Ends(frame) => Until::Silence(frame),
-                shape @ Shape::Loops { .. } => Until::Cycles(shape.item().cycles),
-            },
-        })
+    /// When a run of `script` ends, if its songs loop this often.
+    fn until(&self, script: &Script, length: Length) -> Result<Until> {
+        let loops = match (length, script.end) {
+            (Length::Endless, _) => return Ok(Until::Cycles(u64::MAX)),
+            (Length::Cycles(cycles), _) => return Ok(Until::Cycles(cycles)),
+            (_, Some(frame)) => return Ok(Until::Cycles(frame_start(frame + 1))),
+            (Length::Loops(loops), None) => loops,
+        };
+        let mut last_frame = 0;
+        for &(frame, action) in &script.actions {
+            let song = action.song().map(|number| script::song(&self.data, &self.profile, number));
+            let shape =
+                song.map(|song| survey(&self.data, &self.profile, &song?, loops)).transpose()?;
+            last_frame = last_frame.max(match shape.unwrap_or(Shape::Ends(0)) {
+                Shape::Ends(last_command) => frame + last_command + MAX_TAIL_FRAMES,
+                Shape::Loops { end, .. } => frame + end - 1,
+            });
+        }
+        Ok(Until::Silence(last_frame))
+    }
+
+    fn run<F: Frames>(
+        &self,
+        id: &str,
+        engine: EngineKind,
+        length: Length,
+        driver: F,
+    ) -> Result<Run<F>> {
+        let (script, header) = (self.script(id)?, self.header(id, engine, length)?);
+        Ok(Run::new(header, &self.profile, driver, &script, self.until(&script, length)?))
     }
 
     /// The native engine, which `prepare` may alter before it runs.
@@ -103,11 +141,9 @@ impl Cartridge {
         length: Length,
         prepare: impl FnOnce(&mut Driver),
     ) -> Result<Run<Driver>> {
-        let (_, song) = self.song(id)?;
-        let mut driver = Driver::new(self.data.clone(), &self.profile, &song);
+        let mut driver = Driver::new(self.data.clone(), &self.profile);
         prepare(&mut driver);
-        let header = self.header(id, EngineKind::Native, length)?;
-        Ok(Run::new(header, &self.profile, driver, self.until(&song, length)?))
+        self.run(id, EngineKind::Native, length, driver)
     }
 }
 
@@ -135,6 +171,14 @@ impl Game for Cartridge {
                     mode.dac_bits
                 ),
             ),
+            (
+                "scanlines",
+                if mode.max_lines == 0 {
+                    "no limit".to_owned()
+                } else {
+                    format!("the mixer stops after {}", mode.max_lines)
+                },
+            ),
             ("players", format!("{}, with {} tracks", players.len(), tracks.join(", "))),
             (
                 "addresses",
@@ -146,7 +190,10 @@ impl Game for Cartridge {
     }
 
     fn ids(&self) -> Vec<String> {
-        (0..self.profile.song_count).map(|number| number.to_string()).collect()
+        match self.scenario {
+            Some(_) => vec![Scenario::ID.to_owned()],
+            None => (0..self.profile.song_count).map(|number| number.to_string()).collect(),
+        }
     }
 
     fn name(&self, id: &str) -> Option<String> {
@@ -154,12 +201,29 @@ impl Game for Cartridge {
     }
 
     fn item(&self, id: &str, loops: u32) -> Result<Item> {
-        Ok(survey(&self.data, &self.profile, &self.song(id)?.1, loops)?.item())
+        if self.scenario.is_none() {
+            return Ok(survey(&self.data, &self.profile, &self.song(id)?.1, loops)?.item());
+        }
+        let cycles = match self.until(&self.script(id)?, Length::Loops(loops))? {
+            Until::Cycles(cycles) => cycles,
+            Until::Silence(frame) => frame_start(frame + 1),
+        };
+        Ok(Item { cycles, looping: None })
     }
 
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine == EngineKind::Emulated && self.file.is_none() {
             bail!("the emulated engine needs the cartridge");
+        }
+        if engine != EngineKind::Emulated && self.profile.revision.model().is_none() {
+            let what = if self.profile.revision == Revision::LostAge {
+                "The Lost Age's driver"
+            } else {
+                "this game's mixer, which is not one that we know"
+            };
+            bail!(
+                "there is no native model of {what}; it plays and records on the emulated engine, and --against holds a trace to it"
+            );
         }
         Ok(())
     }
@@ -169,10 +233,12 @@ impl Game for Cartridge {
         if engine != EngineKind::Emulated {
             return Ok(Box::new(self.native(id, length, |_| {})?));
         }
-        let (number, song) = self.song(id)?;
-        let original = Original::new(self.data.0.clone(), &self.profile, number);
-        let header = self.header(id, engine, length)?;
-        Ok(Box::new(Run::new(header, &self.profile, original, self.until(&song, length)?)))
+        Ok(Box::new(self.run(
+            id,
+            engine,
+            length,
+            Original::new(self.data.0.clone(), &self.profile),
+        )?))
     }
 
     fn legend(&self) -> Box<dyn Legend> {

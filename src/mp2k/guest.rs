@@ -1,6 +1,6 @@
 //! Calls the original's routines on an emulated machine, and looks at its RAM.
 
-use super::profile::{RING_BYTES, RING_OFFSET};
+use super::profile::{Camelot, RING_BYTES, RING_OFFSET};
 use crate::error::{Error, Result, bail};
 use crate::gba::{FRAME_CYCLES, Machine, Rom, Stop};
 
@@ -8,7 +8,8 @@ use crate::gba::{FRAME_CYCLES, Machine, Rom, Stop};
 pub const SOUND_INFO_POINTER: u32 = 0x0300_7FF0;
 /// "Smsh": SoundInfo and each player hold it while they are open and unlocked.
 pub const IDENT: u32 = 0x6873_6D53;
-const SOUND_INFO_BYTES: usize = RING_OFFSET as usize + 2 * RING_BYTES;
+/// With one ring, as the mono revision has it.
+const SOUND_INFO_BYTES: usize = RING_OFFSET as usize + RING_BYTES;
 const WAITCNT: u32 = 0x0400_0204;
 /// What nearly every game sets: 3 + 1 wait states on the cartridge, and prefetch.
 const USUAL_WAIT_STATES: u32 = 0x4014;
@@ -18,6 +19,7 @@ pub mod sound_info {
     pub const DMA_COUNTDOWN: u32 = 0x04;
     pub const RATE_INDEX: u32 = 0x08;
     pub const PSG_COUNTER: u32 = 0x0A;
+    pub const MAX_LINES: u32 = 0x0C;
     pub const PSG_CHANNELS: u32 = 0x1C;
     pub const PSG_UPDATE: u32 = 0x28;
     pub const PCM_CHANNELS: u32 = 0x50;
@@ -30,8 +32,14 @@ pub struct Guest {
 
 impl Guest {
     /// The start of the sound-only boot.
-    pub fn new(rom: Rom) -> Self {
-        let mut machine = Machine::new(rom);
+    pub fn new(rom: Rom, camelot: Option<&Camelot>) -> Self {
+        const IWRAM_BYTES: u32 = 0x8000;
+        let mut machine = Machine::new(rom.clone());
+        if let Some(&Camelot { block: [from, to, bytes], .. }) = camelot {
+            for offset in (0..bytes.min(IWRAM_BYTES)).step_by(4) {
+                machine.poke(to.wrapping_add(offset), 4, rom.read32(from.wrapping_add(offset)));
+            }
+        }
         machine.poke(WAITCNT, 2, USUAL_WAIT_STATES);
         Self { machine }
     }
@@ -47,7 +55,7 @@ impl Guest {
         routine: u32,
         args: &[u32],
         frames: u64,
-        mut at_breakpoint: impl FnMut(&Self),
+        mut at_breakpoint: impl FnMut(&mut Self),
     ) -> Result<()> {
         let deadline = self.machine.now() + frames * FRAME_CYCLES;
         self.machine.begin_call(routine, args);

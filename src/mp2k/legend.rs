@@ -4,8 +4,8 @@
 use super::command::{self as op, LENGTHS};
 use super::data::Data;
 use super::state::{
-    Channel, Globals, PCM_CHANNELS, Pcm, Player, Psg, Track, TrackId, TrackLink, channel_unit,
-    player_unit, track_unit,
+    Channel, Globals, PCM_CHANNELS, Pcm, Player, Psg, Track, TrackId, TrackLink, Wrapper,
+    channel_unit, player_unit, track_unit,
 };
 use crate::gba;
 use crate::trace::{Ledger, Legend, Origin, Register, Subject, Write};
@@ -25,6 +25,7 @@ impl Legend for Names {
     /// In the order in which a frame computes them.
     fn rank(&self, unit: &str, field: &str) -> usize {
         let (stage, fields): (usize, [&[&str]; 2]) = match unit {
+            "game" => (0, [Wrapper::FIELDS, &[]]),
             "driver" => (0, [Globals::FIELDS, &[]]),
             _ if unit.contains(".track") => (2, [Track::FIELDS, &[]]),
             // A player's status only sums up its tracks.
@@ -44,9 +45,7 @@ impl Legend for Names {
             "track" => track_at(value).map(track_unit),
             "newest_channel" | "newer" | "older" => channel.map(channel_unit),
             "song" | "bank" | "cursor" | "return_0" | "return_1" | "return_2" | "voice_wave"
-            | "voice_envelope" | "wave" | "position" | "loaded_wave" => {
-                Some(format!("{value:#010x}"))
-            }
+            | "wave" | "position" | "loaded_wave" => Some(format!("{value:#010x}")),
             "flags" | "status" | "voice_type" | "running_command" | "pan_bits" | "control" => {
                 Some(format!("{value:#04x}"))
             }

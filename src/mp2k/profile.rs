@@ -3,9 +3,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::revision::Revision;
+use super::script::Control;
 use super::state::{PCM_CHANNELS, Track, TrackId};
 use crate::error::{Result, bail};
 use crate::gba::FRAME_CYCLES;
+use std::collections::BTreeMap;
 
 pub const MAX_PLAYERS: usize = 32;
 pub const MAX_TRACKS: u8 = 16;
@@ -25,19 +28,6 @@ pub struct Profile {
     pub code: Code,
 }
 
-/// A family of drivers that behave alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Revision {
-    Pokemon,
-}
-
-impl std::fmt::Display for Revision {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// The mode that initialisation leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mode {
@@ -48,6 +38,8 @@ pub struct Mode {
     pub rate_index: u8,
     /// 9 to 6.
     pub dac_bits: u8,
+    /// The scanlines after which the mixer drops its remaining channels; 0 for no limit.
+    pub max_lines: u8,
 }
 
 impl Mode {
@@ -55,7 +47,7 @@ impl Mode {
         [96, 132, 176, 224, 264, 304, 352, 448, 528, 608, 672, 704];
 
     pub fn check(self) -> Result<()> {
-        let Mode { channels, master_volume, reverb, rate_index, dac_bits } = self;
+        let Mode { channels, master_volume, reverb, rate_index, dac_bits, .. } = self;
         if !(1..=PCM_CHANNELS).contains(&channels.into())
             || !(1..=12).contains(&rate_index)
             || !(6..=9).contains(&dac_bits)
@@ -113,7 +105,7 @@ pub struct PlayerSlot {
 }
 
 /// Where the original's routines are. Bit 0 of an address marks Thumb code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Code {
     pub init: u32,
     pub song_start: u32,
@@ -121,9 +113,48 @@ pub struct Code {
     pub main: u32,
     /// The table that `song_start` reads, unless it is pointed at another.
     pub song_table: u32,
+    /// The calls on a player that the game's linker kept.
+    pub controls: BTreeMap<Control, u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub camelot: Option<Camelot>,
+}
+
+/// What Golden Sun has besides. Its `init`, `vsync` and `main` are the game's own too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Camelot {
+    /// The code that the game copies to IWRAM at boot: from, to, and bytes.
+    pub block: [u32; 3],
+    pub request: u32,
+    /// The music for which a request picks echo preset 3 in place of 2.
+    pub long_echo_songs: [u8; 3],
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lost_age: Option<LostAge>,
+}
+
+impl Camelot {
+    pub fn echo_for(self, music: u16) -> u8 {
+        if self.long_echo_songs.contains(&(music as u8)) { 3 } else { 2 }
+    }
+}
+
+/// The further steps of The Lost Age's VBlank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LostAge {
+    /// Where the mixer looks for the DMA countdown.
+    pub countdown_copy: u32,
+    pub ramps: u32,
+    pub output: u32,
 }
 
 impl Profile {
+    /// The player with the most tracks, which is the music's.
+    pub fn largest_player(&self) -> usize {
+        (0..self.players.len())
+            .rev()
+            .max_by_key(|&index| self.players[index].track_count)
+            .unwrap_or(0)
+    }
+
     pub fn track_address(&self, id: TrackId) -> u32 {
         self.players[id.player].tracks.wrapping_add((id.track * Track::BYTES) as u32)
     }
@@ -135,6 +166,11 @@ impl Profile {
             || self.players.iter().any(|player| player.track_count > MAX_TRACKS)
         {
             bail!("a driver has 1 to {MAX_PLAYERS} players of at most {MAX_TRACKS} tracks");
+        }
+        if (self.code.camelot.is_some() || self.revision == Revision::GoldenSun)
+            && self.players.len() < 8
+        {
+            bail!("Golden Sun's requests need 8 players");
         }
         if self.song_count > 1 << 16 {
             bail!("a song table has at most 65536 entries");

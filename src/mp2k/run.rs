@@ -1,6 +1,9 @@
 //! Steps either engine a frame at a time, adds the `state` events, and ends the run.
 
+use std::collections::VecDeque;
+
 use super::profile::Profile;
+use super::script::{Action, Script};
 use super::state::{DriverState, Recorder};
 use crate::error::{Place, Result};
 use crate::gba::{FRAME_CYCLES, LINE_CYCLES};
@@ -9,17 +12,21 @@ use crate::trace::{Body, End, Event, Header, Source};
 /// Initialisation waits for line 159 twice, so the first VBlank after it is the third.
 const FIRST_VBLANK: u64 = 2 * FRAME_CYCLES + 160 * LINE_CYCLES;
 /// How long notes and reverb may ring on after a song's last command: 10 s.
-const MAX_TAIL_FRAMES: u32 = 600;
+pub const MAX_TAIL_FRAMES: u32 = 600;
 
 /// The cycle at which a frame begins, unless the original has overrun an earlier one.
 pub fn frame_start(frame: u32) -> u64 {
     frame.checked_sub(1).map_or(0, |n| FIRST_VBLANK + u64::from(n) * FRAME_CYCLES)
 }
 
-/// A driver that has been given a song.
+/// Either engine's driver.
 pub trait Frames: Send {
-    /// Runs a frame and appends its events. Returns the cycle at which the driver was done.
-    fn run(&mut self, frame: u32, events: &mut Vec<Event>) -> Result<u64>;
+    /// Performs `actions`, runs a frame and appends its events. Returns the cycle at which the
+    /// driver was done.
+    fn run(&mut self, frame: u32, actions: &[Action], events: &mut Vec<Event>) -> Result<u64>;
+
+    /// Learns that the original runs out of time in `frame`, ahead of PCM channel `channel`.
+    fn expect_cutoff(&mut self, _frame: u32, _channel: u8) {}
 
     /// As the last frame left it.
     fn state(&self) -> &DriverState;
@@ -36,7 +43,7 @@ pub trait Frames: Send {
 pub enum Until {
     /// After the frame that holds the last of this many cycles.
     Cycles(u64),
-    /// When the song, whose last command is due in this frame, has died away.
+    /// When all actions are done and all has died away, or else after this frame.
     Silence(u32),
 }
 
@@ -44,6 +51,7 @@ pub struct Run<F> {
     header: Header,
     driver: F,
     recorder: Recorder,
+    actions: VecDeque<(u32, Action)>,
     until: Until,
     frame: u32,
     /// Frames in a row with no note and no more than the last bit in the mix. A whole ring of them
@@ -53,18 +61,27 @@ pub struct Run<F> {
 }
 
 impl<F: Frames> Run<F> {
-    pub fn new(header: Header, profile: &Profile, driver: F, until: Until) -> Self {
+    pub fn new(
+        header: Header,
+        profile: &Profile,
+        driver: F,
+        script: &Script,
+        until: Until,
+    ) -> Self {
         let (recorder, ring_frames) = (Recorder::new(profile), profile.mode.ring_frames());
-        Self { header, driver, recorder, until, frame: 0, quiet_frames: 0, ring_frames }
+        let actions = script.actions.iter().copied().collect();
+        Self { header, driver, recorder, actions, until, frame: 0, quiet_frames: 0, ring_frames }
     }
 
     fn is_over(&mut self, events: &[Event]) -> bool {
         match self.until {
             Until::Cycles(cycles) => frame_start(self.frame + 1) >= cycles,
-            Until::Silence(last_command) => {
-                let is_quiet = self.driver.state().is_idle() && events.iter().all(is_quiet);
+            Until::Silence(last_frame) => {
+                let is_quiet = self.actions.is_empty()
+                    && self.driver.state().is_idle()
+                    && events.iter().all(is_quiet);
                 self.quiet_frames = if is_quiet { self.quiet_frames + 1 } else { 0 };
-                self.quiet_frames > self.ring_frames || self.frame >= last_command + MAX_TAIL_FRAMES
+                self.quiet_frames > self.ring_frames || self.frame >= last_frame
             }
         }
     }
@@ -84,11 +101,21 @@ impl<F: Frames> Source for Run<F> {
         &self.header
     }
 
+    fn tell(&mut self, event: &Event) {
+        if let (Some(frame), Body::Cutoff { channel }) = (event.frame, &event.body) {
+            self.driver.expect_cutoff(frame, *channel);
+        }
+    }
+
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
         let (first, frame) = (events.len(), self.frame);
         let engine = self.header.engine;
-        let done =
-            self.driver.run(frame, events).at(format_args!("{engine} engine, frame {frame}"))?;
+        let due = std::iter::from_fn(|| self.actions.pop_front_if(|action| action.0 <= frame));
+        let actions: Vec<Action> = due.map(|action| action.1).collect();
+        let done = self
+            .driver
+            .run(frame, &actions, events)
+            .at(format_args!("{engine} engine, frame {frame}"))?;
         self.recorder.record(self.driver.state(), |body| events.push(Event::at(done, body)));
         let next = self.driver.finish(frame, events);
         events[first..].iter_mut().for_each(|event| event.frame = Some(frame));

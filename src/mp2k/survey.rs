@@ -46,7 +46,8 @@ impl Shape {
 
 /// Measures `song`, with `loops` passes through its loop.
 pub fn survey(data: &Data, profile: &Profile, song: &Song, loops: u32) -> Result<Shape> {
-    let mut driver = Driver::new(data.clone(), profile, song);
+    let mut driver = Driver::new(data.clone(), profile);
+    driver.start_song(song);
     let mut watches: Vec<Watch> = song.tracks.iter().map(|_| Watch::default()).collect();
     let mut tick_frames: Vec<u32> = Vec::new();
     let mut found: Option<Period> = None;

@@ -8,7 +8,7 @@ use super::game::Cartridge;
 use super::legend::Names;
 use super::profile::Profile;
 use super::run::frame_start;
-use crate::engine::{Chip, File, Game, Setup, System};
+use crate::engine::{Chip, File, Game, Scenario, Setup, System};
 use crate::error::{Error, Place, Result, bail};
 use crate::gba::{CLOCK, ROM_LIMIT, Rom, SoundChip};
 use crate::trace::{Clock, Header, Legend};
@@ -16,7 +16,7 @@ use crate::trace::{Clock, Header, Legend};
 /// Game Boy Advance cartridges with the MP2K sound driver.
 pub struct Mp2k;
 
-const OPTIONS: &[&str] = &["--driver", "--symbols", "--address"];
+const OPTIONS: &[&str] = &["--driver", "--symbols", "--address", "--scenario"];
 
 fn demo_cartridge() -> File {
     File::new("demo.gba", include_bytes!("../../roms/gba/demo.gba"))
@@ -34,7 +34,7 @@ fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn 
             bail!("a GBA cartridge holds at most {} MiB", ROM_LIMIT >> 20);
         }
         let profile = detect::profile(&Rom::new(cartridge.bytes().clone()), &overrides)?;
-        Cartridge::new(Some(cartridge), bank, profile)
+        Cartridge::new(Some(cartridge), bank, profile, setup.scenario.clone())
     };
     Ok(Box::new(open().at(cartridge.path().display())?))
 }
@@ -43,13 +43,14 @@ fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn 
 pub(super) fn reopen(header: &Header, files: &[File]) -> Result<Option<Cartridge>> {
     let Some(profile) = &header.profile else { return Ok(None) };
     let profile = Profile::deserialize(profile).map_err(Error::new).at("header: profile")?;
-    let bundled = [demo_cartridge(), Bank::bundled()];
+    let scenario = Scenario::from_options(&header.options)?;
+    let bundled = [demo_cartridge(), Bank::bundled(), Bank::bundled_random()];
     let find = |input| File::find(&bundled, input).or_else(|| File::find(files, input));
     let found: Vec<Option<&File>> = header.inputs.iter().map(find).collect();
     match found[..] {
-        [Some(cartridge)] => Cartridge::new(Some(cartridge), None, profile).map(Some),
+        [Some(cartridge)] => Cartridge::new(Some(cartridge), None, profile, scenario).map(Some),
         [cartridge, Some(bank)] => {
-            Cartridge::new(cartridge, Some(Bank::new(bank)?), profile).map(Some)
+            Cartridge::new(cartridge, Some(Bank::new(bank)?), profile, scenario).map(Some)
         }
         _ => Ok(None),
     }

@@ -64,6 +64,9 @@ fn scope(finding: &Finding, decisive: &Comparison) -> String {
     let mut amounts = vec![count(decisive.events, "event")];
     amounts.extend(decisive.notes.map(|notes| count(notes, "note")));
     amounts.extend(decisive.seconds.map(time));
+    amounts.extend(
+        (decisive.cutoffs > 0).then(|| format!("{} cut off", count(decisive.cutoffs, "frame"))),
+    );
     let held = held.collect::<Vec<_>>().join(" and ");
     format!("{held} against {}; {}; {}", decisive.reference, kinds.join(", "), amounts.join(", "))
 }
@@ -80,6 +83,9 @@ fn caveats(lines: &mut Lines, findings: &[Finding]) {
     }
     if rests_on(Reference::OwnRecording) {
         lines.push("note: an own-recording is an earlier run of the native engine; it only guards against change");
+    }
+    if findings.iter().filter_map(Finding::decisive).any(|it| it.cutoffs > 0) {
+        lines.push("note: in a frame that is cut off, the original ran out of scanlines and dropped channels; the native driver takes that from the reference");
     }
     let passed = findings.iter().filter(|finding| finding.verdict() == Verdict::Same);
     let remarks: std::collections::BTreeSet<&String> = passed.flat_map(|it| &it.remarks).collect();

@@ -44,6 +44,7 @@ impl Event {
     pub fn kind(&self) -> Kind {
         match self.body {
             Body::Cue(_) => Kind::Cue,
+            Body::Cutoff { .. } => Kind::Cutoff,
             Body::State(_) => Kind::State,
             Body::Write(_) => Kind::Write,
             Body::Toggle => Kind::Toggle,
@@ -58,6 +59,12 @@ impl Event {
 pub enum Body {
     /// The game's music logic acted.
     Cue(Cue),
+    /// The original ran out of scanlines, and left channels unmixed. It is the one thing that a
+    /// native driver may be told.
+    Cutoff {
+        /// The first PCM channel in use that it did not reach.
+        channel: u8,
+    },
     /// Fields of a track or channel changed.
     State(State),
     /// The driver wrote a sound register.
@@ -162,6 +169,8 @@ pub enum Fifo {
 pub enum Kind {
     /// See [`Cue`].
     Cue,
+    /// See [`Body::Cutoff`].
+    Cutoff,
     /// See [`State`].
     State,
     /// See [`Write`].
@@ -176,8 +185,8 @@ pub enum Kind {
 
 impl Kind {
     /// Every kind, in order.
-    pub const ALL: [Self; 6] =
-        [Self::Cue, Self::State, Self::Write, Self::Toggle, Self::Mix, Self::Dac];
+    pub const ALL: [Self; 7] =
+        [Self::Cue, Self::Cutoff, Self::State, Self::Write, Self::Toggle, Self::Mix, Self::Dac];
 }
 
 impl fmt::Display for Kind {

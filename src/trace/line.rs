@@ -35,6 +35,7 @@ impl Serialize for Event {
         self.frame.map(|frame| map.serialize_entry("frame", &frame)).transpose()?;
         match &self.body {
             Body::Toggle => {}
+            Body::Cutoff { channel } => map.serialize_entry("channel", channel)?,
             Body::Cue(cue) => {
                 map.serialize_entry("action", &cue.action)?;
                 cue.item.as_ref().map(|item| map.serialize_entry("item", item)).transpose()?;
@@ -105,6 +106,7 @@ struct Members {
     frame: Option<u32>,
     action: Option<Action>,
     item: Option<String>,
+    channel: Option<u8>,
     unit: Option<String>,
     set: Option<Fields<'static>>,
     addr: Option<u32>,
@@ -156,6 +158,7 @@ impl Line {
         };
         let body = match kind {
             Kind::Toggle => Body::Toggle,
+            Kind::Cutoff => Body::Cutoff { channel: required(line.channel, "channel")? },
             Kind::Cue => Body::Cue(Cue {
                 action: required(line.action, "action")?,
                 item: line.item,

@@ -31,6 +31,9 @@ pub trait Source: Send {
     /// It is not called again after that.
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>>;
 
+    /// Hears of a `cutoff` in the reference, ahead of running its frame.
+    fn tell(&mut self, _cutoff: &Event) {}
+
     /// Called when the rest of the stream is not needed. A stored trace reads on to its seal, so
     /// that damage anywhere in it is an error.
     fn abandon(&mut self) -> Result<()> {

@@ -4,6 +4,8 @@ mod apple2;
 mod apple2_files;
 mod bad_input;
 mod detection;
+mod mp2k_reports;
+mod mp2k_scenarios;
 mod outputs;
 mod sound;
 mod support;

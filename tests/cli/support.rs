@@ -129,6 +129,17 @@ impl Scratch {
     }
 }
 
+/// A state field's value at the end of each frame, from frame 0.
+pub fn history(lines: &[Value], unit: &str, field: &str) -> Vec<i64> {
+    let mut values = vec![0; lines[lines.len() - 1]["frame"].as_u64().unwrap() as usize + 1];
+    for line in lines.iter().filter(|line| line["unit"] == unit) {
+        if let Some(value) = line["set"][field].as_i64() {
+            values[line["frame"].as_u64().unwrap() as usize..].fill(value);
+        }
+    }
+    values
+}
+
 /// The demo cartridge, to be altered.
 pub struct Cartridge {
     pub image: Vec<u8>,
@@ -161,7 +172,11 @@ impl Cartridge {
 
     /// Makes song `number` consist of `tracks`. Voice 0 is a square at full sustain.
     pub fn set_song(&mut self, number: usize, tracks: &[u32]) {
-        let bank = self.append(&[2, 60, 0, 0, 2, 0, 0, 0, 0, 0, 15, 0]);
+        self.set_song_with_voice(number, tracks, [2, 60, 0, 0, 2, 0, 0, 0, 0, 0, 15, 0]);
+    }
+
+    pub fn set_song_with_voice(&mut self, number: usize, tracks: &[u32], voice: [u8; 12]) {
+        let bank = self.append(&voice);
         let words = [tracks.len() as u32, bank].into_iter().chain(tracks.iter().copied());
         let header = self.append(&words.flat_map(u32::to_le_bytes).collect::<Vec<_>>());
         self.set_entry(number, header, 0);

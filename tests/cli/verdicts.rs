@@ -36,15 +36,18 @@ fn a_verdict_gives_its_kinds_timing_events_and_notes() {
 }
 
 #[test]
-fn a_cartridge_that_is_not_ours_is_an_original() {
+fn an_unknown_mixer_records_but_gets_no_verdict_from_a_guess() {
     let scratch = Scratch::new();
     let mut image = DEMO.to_vec();
     image[0xA0..0xAC].copy_from_slice(b"ANOTHER GAME");
     scratch.write("game.gba", image);
-    assert_eq!(
-        scratch.run(&format!("compare game.gba {SHORT} --json")).exits(0).item()["reference"],
-        "original"
-    );
+    scratch.run("compare game.gba").fails_with("no native model");
+    scratch.run("render game.gba -i 2 --engine native -o a.wav").fails_with("no native model");
+    scratch.run("record game.gba -i 2 -o a.jsonl").exits(0);
+    scratch
+        .run("compare game.gba --against a.jsonl")
+        .exits(0)
+        .says("against original; state, write, dac");
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod gba;
 mod mos6502;
 mod mp2k;
+mod random;
 mod scumm;
 
 use std::path::PathBuf;

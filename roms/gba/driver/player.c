@@ -61,6 +61,15 @@ void m4aSongNumStart(u16 number)
     start_song(gMPlayTable[entry->player].player, entry->song);
 }
 
+void m4aMPlayStop(Player *player)
+{
+    if (player->ident != IDENT)
+        return;
+    player->status |= PLAYER_PAUSED;
+    for (u32 i = 0; i < player->track_count; i++)
+        silence_track(&player->tracks[i]);
+}
+
 /* The song stops after 16 steps. */
 void m4aMPlayFadeOut(Player *player, u16 frames_per_step)
 {

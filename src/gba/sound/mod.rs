@@ -9,12 +9,12 @@ mod psg;
 mod registers;
 
 pub use chip::{MIX_LATENCY_SAMPLES, SoundChip};
+pub use psg::Psg;
 pub use registers::SoundRegisters;
 
 use crate::cpu::arm::Width;
 use crate::trace::{Body, Event, Fifo, Write};
 use fifo::{Queue, Run};
-use psg::Psg;
 use registers::{SOUNDCNT_H_HIGH, bytes_of};
 
 /// FIFO B follows.

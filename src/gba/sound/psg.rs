@@ -28,6 +28,7 @@ struct Sweep {
     ticks: u8,
 }
 
+/// The four PSG channels, without their waveforms: what code can observe of them.
 #[derive(Clone)]
 pub struct Psg {
     registers: SoundRegisters,
@@ -36,7 +37,14 @@ pub struct Psg {
     next_tick: u64,
 }
 
+impl Default for Psg {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Psg {
+    /// At power-on.
     pub fn new() -> Self {
         Self {
             registers: SoundRegisters::new(),
@@ -46,6 +54,7 @@ impl Psg {
         }
     }
 
+    /// As last written.
     pub fn registers(&self) -> &SoundRegisters {
         &self.registers
     }
@@ -60,6 +69,7 @@ impl Psg {
         self.next_tick
     }
 
+    /// What the CPU would read.
     pub fn read8(&self, addr: u32) -> u8 {
         let status =
             self.channels.iter().rfold(0, |bits, channel| bits << 1 | u8::from(channel.on));

@@ -44,25 +44,35 @@ impl<'a> Thumb<'a> {
         let literals = words
             .filter(move |(_, word)| **word == value.to_le_bytes())
             .map(|(index, _)| 4 * index);
-        let loads = literals.flat_map(move |literal| {
-            let before = (literal.saturating_sub(LOAD_REACH)..literal).step_by(2);
-            before.filter(move |&at| literal_at(self.image, at) == Some(literal))
-        });
+        let loads = literals.flat_map(|literal| self.loads_of(literal));
         let mut seen = std::collections::HashSet::new();
         loads.flat_map(|load| self.entries_before(load)).filter(move |&entry| seen.insert(entry))
     }
 
-    /// The nearest address that is called; for a routine that nothing calls directly, the nearest
-    /// `push {.., lr}`, or the load itself where it comes first.
+    /// The nearest address that is called, and the nearest that follows the end of a routine. For
+    /// a routine that nothing calls directly and that follows data, the nearest `push {.., lr}`,
+    /// or the load itself.
     fn entries_before(&self, load: usize) -> impl Iterator<Item = usize> {
-        let mut before = (load.saturating_sub(ENTRY_REACH)..=load).rev().step_by(2);
+        let before = (load.saturating_sub(ENTRY_REACH)..=load).rev().step_by(2);
         let called = before.clone().find(|&at| self.called()[at / 2]);
-        let push = before.find(|&at| halfword(self.image, at) >> 8 == 0xB5);
-        let mut entries: Vec<usize> = called.into_iter().chain(push).collect();
-        // An entry farther back than another may belong to the routine before, so the nearer goes
-        // first; but compilers put a few instructions ahead of the push.
-        entries.sort_by_key(|&entry| load - entry + if Some(entry) == called { 0 } else { 16 });
-        entries.into_iter().chain([load])
+        let boundary = before.clone().find(|&at| self.follows_a_routine(at));
+        let push = before.clone().find(|&at| halfword(self.image, at) >> 8 == 0xB5);
+        // What lies ahead of the boundary may belong to the routine before, so it goes last.
+        let (near, far): (Vec<usize>, Vec<usize>) =
+            [called, boundary, push].into_iter().flatten().partition(|&at| Some(at) >= boundary);
+        near.into_iter().chain(far).chain([load])
+    }
+
+    /// Whether a return or a literal lies just ahead of `at`.
+    fn follows_a_routine(&self, at: usize) -> bool {
+        let previous = halfword(self.image, at.wrapping_sub(2));
+        let is_return = previous >> 7 == 0b0_1000_1110 || previous >> 8 == 0xBD;
+        is_return || (at.is_multiple_of(4) && at >= 4 && self.loads_of(at - 4).next().is_some())
+    }
+
+    fn loads_of(&self, literal: usize) -> impl Iterator<Item = usize> {
+        let before = (literal.saturating_sub(LOAD_REACH)..literal).step_by(2);
+        before.filter(move |&at| literal_at(self.image, at) == Some(literal))
     }
 
     fn called(&self) -> &[bool] {

@@ -1,10 +1,13 @@
 //! Finds MP2K in a cartridge, whichever compiler built it.
 //!
-//! No code is matched against a signature. `tables` finds the player and song tables by their
-//! shape, and `code` the routines that load their addresses. Each candidate routine is then run on
-//! an emulated machine, and accepted only if it does what that routine must do.
+//! The library's code is not matched against a signature. `tables` finds the player and song
+//! tables by their shape, and `code` the routines that load their addresses. Each candidate routine
+//! is then run on an emulated machine, and accepted only if it does what that routine must do.
 
+mod camelot;
 mod code;
+mod controls;
+mod mixer;
 mod overrides;
 mod tables;
 
@@ -13,7 +16,8 @@ pub use overrides::Overrides;
 use self::code::Thumb;
 use super::data::Data;
 use super::guest::{Guest, IDENT, SOUND_INFO_POINTER, sound_info};
-use super::profile::{Code, Mode, PlayerSlot, Profile, RING_OFFSET, Revision};
+use super::profile::{Code, Mode, PlayerSlot, Profile, RING_OFFSET};
+use super::revision::Revision;
 use super::state::{Globals, Links, Player, TrackId};
 use crate::error::{Error, Result, bail};
 use crate::gba::{ROM_BASE, Rom};
@@ -21,12 +25,18 @@ use crate::trace::Body;
 
 /// Initialisation takes three frames; a routine that takes longer is something else.
 const TRIAL_FRAMES: u64 = 6;
-/// Bounds the time spent on a file full of things that look like tables or routines.
-/// FireRed needs 1 table and 3 to 9 trials for each routine.
-const MAX_TABLES: usize = 8;
-const MAX_TRIALS: usize = 64;
+/// These bound the time spent on a file full of things that look like tables or routines.
+const MAX_TABLES: usize = 4;
+const MAX_TRIALS: usize = 160;
 const PLAYER_IDENT: u32 = 0x34;
 const SOUNDBIAS_HIGH: u32 = 0x0400_0089;
+/// The title in the header of the cartridge in `roms/`.
+const STAND_IN_TITLE: &[u8] = b"EARWITNESS";
+
+/// Whether an image is our own cartridge, or was made from it.
+pub fn is_stand_in(image: &[u8]) -> bool {
+    image.get(0xA0..).is_some_and(|title| title.starts_with(STAND_IN_TITLE))
+}
 
 pub fn profile(rom: &Rom, overrides: &Overrides) -> Result<Profile> {
     let data = Data(rom.clone());
@@ -37,7 +47,8 @@ pub fn profile(rom: &Rom, overrides: &Overrides) -> Result<Profile> {
     if let (Some(players), Some(songs)) = (overrides.player_table, overrides.song_table) {
         pairs.push(tables::Pair { players, songs });
     }
-    let search = Search { thumb: Thumb::new(rom.bytes()), data, overrides };
+    let camelot = camelot::find(&data);
+    let search = Search { thumb: Thumb::new(rom.bytes()), data, overrides, camelot };
     let mut first_error = None;
     for &pair in pairs.iter().take(MAX_TABLES) {
         match search.profile(pair) {
@@ -47,17 +58,17 @@ pub fn profile(rom: &Rom, overrides: &Overrides) -> Result<Profile> {
     }
     let cause =
         first_error.unwrap_or_else(|| Error::new("it has no player table with a song table"));
-    Err(Error::new(format!(
-        "no MP2K sound driver found: {cause}. If the game has one, give --symbols or --address"
-    )))
+    bail!("no MP2K sound driver found: {cause}. If the game has one, give --symbols or --address")
 }
 
-/// Makes the song start routine in `image` read its songs from `table`.
-pub fn redirect_song_table(image: &mut [u8], code: Code, table: u32) -> Result<()> {
-    let Some(offset) = code::literal_of(image, code.song_start, code.song_table) else {
-        bail!("the song start at {:#010x} does not load the song table", code.song_start & !1);
-    };
-    image[offset..][..4].copy_from_slice(&table.to_le_bytes());
+/// Makes the routines in `image` that take a song's number read `table`.
+pub fn redirect_song_table(image: &mut [u8], code: &Code, table: u32) -> Result<()> {
+    for routine in [code.song_start].into_iter().chain(code.camelot.map(|it| it.request)) {
+        let Some(offset) = code::literal_of(image, routine, code.song_table) else {
+            bail!("the routine at {:#010x} does not load the song table", routine & !1);
+        };
+        image[offset..][..4].copy_from_slice(&table.to_le_bytes());
+    }
     Ok(())
 }
 
@@ -65,6 +76,7 @@ struct Search<'a> {
     data: Data,
     thumb: Thumb<'a>,
     overrides: &'a Overrides,
+    camelot: Option<camelot::Found>,
 }
 
 impl Search<'_> {
@@ -72,9 +84,12 @@ impl Search<'_> {
         let mut players = tables::players(&self.data, pair.players);
         let is_open =
             |guest: &Guest, player: &PlayerSlot| guest.word(player.address + PLAYER_IDENT) == IDENT;
-        let fresh = Guest::new(self.data.0.clone());
+        let camelot = self.camelot.as_ref();
+        let fresh = Guest::new(self.data.0.clone(), camelot.map(|it| &it.camelot));
+        // Symbols name the library's routines, which in Golden Sun are not those that run.
+        let init = camelot.map(|it| it.init).or(self.overrides.init);
         let (init, mut booted) =
-            self.routine("init", self.overrides.init, pair.players, &fresh, |guest, routine| {
+            self.routine("init", init, pair.players, &fresh, |guest, routine| {
                 guest.call(routine, &[], TRIAL_FRAMES).ok()?;
                 (guest.sound_info().is_some() && is_open(guest, players.first()?)).then_some(())
             })?;
@@ -82,71 +97,91 @@ impl Search<'_> {
         players.truncate(players.iter().take_while(|player| is_open(&booted, player)).count());
         let mode = read_mode(&mut booted, info);
         mode.check()?;
+        let vsync = self.vsync(&booted, info, mode)?;
+        let main = self.main(&booted, info)?;
+        let song_start = self.song_start(&booted, pair.songs, &players)?;
 
-        let (vsync, _) = self.routine(
-            "vsync",
-            self.overrides.vsync,
-            SOUND_INFO_POINTER,
-            &booted,
-            |guest, routine| {
-                guest.machine.poke(info + sound_info::DMA_COUNTDOWN, 1, 2);
-                [1, mode.ring_frames()].into_iter().try_for_each(|countdown| {
-                    guest.call(routine, &[], 1).ok()?;
-                    (guest.byte(info + sound_info::DMA_COUNTDOWN) == countdown).then_some(())
-                })
-            },
-        )?;
-        let (main, _) = self.routine(
-            "main",
-            self.overrides.main,
-            SOUND_INFO_POINTER,
-            &booted,
-            |guest, routine| {
-                guest.machine.poke(info + RING_OFFSET, 1, 0x40);
+        let revision = match camelot.map(|it| it.revision) {
+            Some(Revision::LostAge) => Revision::LostAge,
+            _ if is_stand_in(self.data.0.bytes()) => Revision::Pokemon,
+            _ => mixer::identify(&booted, main),
+        };
+        camelot::check_is_no_decoy(&self.data, revision)?;
+        let controls = controls::find(&booted, &players[0], &self.candidates(IDENT));
+        let camelot = camelot.map(|it| it.camelot);
+        let song_table = self.overrides.song_table.unwrap_or(pair.songs);
+        let count = || tables::song_count(&self.data, song_table, players.len());
+        let profile = Profile {
+            revision,
+            mode,
+            sound_info: info,
+            song_table,
+            song_count: self.overrides.songs.unwrap_or_else(count),
+            players,
+            code: Code { init, song_start, vsync, main, song_table: pair.songs, controls, camelot },
+        };
+        profile.check()?;
+        Ok(profile)
+    }
+
+    /// VSync counts the DMA countdown down, and reloads it.
+    fn vsync(&self, booted: &Guest, info: u32, mode: Mode) -> Result<u32> {
+        let given = self.camelot.as_ref().map(|it| it.vsync).or(self.overrides.vsync);
+        let countdown = info + sound_info::DMA_COUNTDOWN;
+        let found = self.routine("vsync", given, SOUND_INFO_POINTER, booted, |guest, routine| {
+            guest.machine.poke(countdown, 1, 2);
+            [1, mode.ring_frames()].into_iter().try_for_each(|expected| {
                 guest.call(routine, &[], 1).ok()?;
-                let has_mixed = guest.byte(info + RING_OFFSET) != 0x40;
-                (has_mixed && guest.byte(info + sound_info::PSG_COUNTER) != 0).then_some(())
-            },
-        )?;
+                (guest.byte(countdown) == expected).then_some(())
+            })
+        });
+        Ok(found?.0)
+    }
 
-        let song = |number| self.data.song(self.data.song_entry(pair.songs, number), players.len());
-        let count = tables::song_count(&self.data, pair.songs, players.len());
+    /// The main routine runs the PSG update, and mixes silence over what the ring held.
+    fn main(&self, booted: &Guest, info: u32) -> Result<u32> {
+        let given = self.camelot.as_ref().map(|it| it.main).or(self.overrides.main);
+        let has_own_ring = self.camelot.as_ref().is_some_and(|it| it.revision == Revision::LostAge);
+        let found = self.routine("main", given, SOUND_INFO_POINTER, booted, |guest, routine| {
+            guest.machine.poke(info + RING_OFFSET, 1, 0x40);
+            guest.call(routine, &[], 1).ok()?;
+            let has_mixed = has_own_ring || guest.byte(info + RING_OFFSET) != 0x40;
+            (has_mixed && guest.byte(info + sound_info::PSG_COUNTER) != 0).then_some(())
+        });
+        Ok(found?.0)
+    }
+
+    /// The song start gives a player its song. Its siblings leave a song alone that is already
+    /// playing, so the trial starts it twice.
+    fn song_start(&self, booted: &Guest, table: u32, players: &[PlayerSlot]) -> Result<u32> {
+        let song = |number| self.data.song(self.data.song_entry(table, number), players.len());
+        let count = tables::song_count(&self.data, table, players.len());
         let valid = (0..count).filter_map(|number| Some((number, song(number).ok()?)));
         let Some((number, trial)) = valid.min_by_key(|(_, song)| song.tracks.is_empty()) else {
-            bail!("the table at {:#010x} holds no song", pair.songs);
+            bail!("the table at {table:#010x} holds no song");
         };
         let player = players[trial.player].address;
-        let (song_start, _) = self.routine(
+        let found = self.routine(
             "song-start",
             self.overrides.song_start,
-            pair.songs,
-            &booted,
+            table,
+            booted,
             |guest, routine| {
-                // Its siblings leave a song that is already playing alone, so start it twice.
                 (0..2).try_for_each(|_| {
                     guest.call(routine, &[number], 1).ok()?;
-                    let state = Player::load(guest.ram(player, 0x40).ok()?, &NoLinks);
+                    let state = Player::load(guest.ram(player, Player::BYTES).ok()?, &NoLinks);
                     guest.machine.poke(player + 0x04, 4, 1);
                     (state.song == trial.header && state.status == 0).then_some(())
                 })
             },
-        )?;
+        );
+        Ok(found?.0)
+    }
 
-        let song_table = self.overrides.song_table.unwrap_or(pair.songs);
-        let profile = Profile {
-            revision: Revision::Pokemon,
-            mode,
-            sound_info: info,
-            song_table,
-            song_count: self
-                .overrides
-                .songs
-                .unwrap_or_else(|| tables::song_count(&self.data, song_table, players.len())),
-            players,
-            code: Code { init, song_start, vsync, main, song_table: pair.songs },
-        };
-        profile.check()?;
-        Ok(profile)
+    fn candidates(&self, literal: u32) -> Vec<u32> {
+        let routines =
+            self.thumb.routines_loading(literal).map(|offset| (ROM_BASE + offset as u32) | 1);
+        routines.take(MAX_TRIALS).collect()
     }
 
     /// The first routine that loads `literal` and passes `trial` on a copy of `guest`, and the
@@ -173,9 +208,7 @@ impl Search<'_> {
                 ))
             });
         }
-        let routines =
-            self.thumb.routines_loading(literal).map(|offset| (ROM_BASE + offset as u32) | 1);
-        let found = routines.take(MAX_TRIALS).find_map(passes);
+        let found = self.candidates(literal).into_iter().find_map(passes);
         found.ok_or_else(|| Error::new(format!("no routine acts as `{name}`")))
     }
 }
@@ -194,6 +227,7 @@ fn read_mode(guest: &mut Guest, info: u32) -> Mode {
         channels: globals.channel_count,
         master_volume: globals.master_volume,
         reverb: globals.reverb,
+        max_lines: guest.byte(info + sound_info::MAX_LINES),
         rate_index: guest.byte(info + sound_info::RATE_INDEX),
         dac_bits: 9 - resolution.unwrap_or(0),
     }

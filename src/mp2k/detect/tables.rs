@@ -8,6 +8,9 @@ use crate::mp2k::profile::{MAX_PLAYERS, MAX_TRACKS, PlayerSlot};
 const POOL_REACH: usize = 3;
 /// A table goes on past this many bad entries in a row, if a good one follows.
 const MAX_GAP: u32 = 32;
+/// The same for entries of zeros, which is what an optimised GSF keeps of the songs it lacks.
+const MAX_ZEROED_GAP: u32 = 2048;
+const MAX_PAIRS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pair {
@@ -16,7 +19,7 @@ pub struct Pair {
 }
 
 /// Tables whose addresses stand together somewhere, as they do after each routine that takes a
-/// song's number.
+/// song's number. Those with the most songs come first, since graphics can pass for a few.
 pub fn pairs(data: &Data) -> Vec<Pair> {
     let words = data.0.bytes().as_chunks::<4>().0;
     let size = data.0.bytes().len() as u32;
@@ -34,18 +37,21 @@ pub fn pairs(data: &Data) -> Vec<Pair> {
         let pool = words[index.saturating_sub(POOL_REACH)..].iter().take(2 * POOL_REACH + 1);
         for songs in pool.filter_map(pointer) {
             let pair = Pair { players: table, songs };
-            if songs != table
-                && !pairs.contains(&pair)
-                && begins_song_table(data, songs, player_count)
-            {
-                pairs.push(pair);
+            if songs != table && pairs.iter().all(|known: &(Pair, _)| known.0 != pair) {
+                let count = song_count(data, songs, player_count);
+                let has_tracks = |&number: &u32| {
+                    data.song(data.song_entry(songs, number), player_count)
+                        .is_ok_and(|it| !it.tracks.is_empty())
+                };
+                pairs.extend((count > 0).then(|| (pair, (0..count).filter(has_tracks).count())));
             }
         }
-        if pairs.len() >= super::MAX_TABLES {
+        if pairs.len() >= MAX_PAIRS {
             break;
         }
     }
-    pairs
+    pairs.sort_by_key(|pair| std::cmp::Reverse(pair.1));
+    pairs.into_iter().map(|pair| pair.0).collect()
 }
 
 fn player(data: &Data, entry: u32) -> Option<PlayerSlot> {
@@ -67,14 +73,20 @@ enum Entry {
     Song,
     /// Shaped like an entry, but its song is junk.
     Broken,
+    Zeroed,
     Other,
 }
 
 fn entry(data: &Data, table: u32, number: u32, player_count: usize) -> Entry {
     let entry = data.song_entry(table, number);
-    if entry.player >= player_count || entry.player_again >= MAX_PLAYERS {
+    if (entry.header, entry.player, entry.player_again) == (0, 0, 0) {
+        Entry::Zeroed
+    } else if entry.player >= player_count || entry.player_again >= MAX_PLAYERS {
         Entry::Other
-    } else if entry.header.is_multiple_of(4) && data.song(entry, player_count).is_ok() {
+    } else if entry.header.is_multiple_of(4)
+        && data.contains(entry.header)
+        && data.song(entry, player_count).is_ok()
+    {
         Entry::Song
     } else if entry.player == entry.player_again && entry.header != 0 {
         Entry::Broken
@@ -83,20 +95,19 @@ fn entry(data: &Data, table: u32, number: u32, player_count: usize) -> Entry {
     }
 }
 
-fn begins_song_table(data: &Data, table: u32, player_count: usize) -> bool {
-    (0..MAX_GAP).any(|number| entry(data, table, number, player_count) == Entry::Song)
-}
-
 /// A table has no end mark, and hacks leave junk in it. It is taken to end after its last song
 /// and any broken entries that directly follow, so that those are reported and not lost.
 pub fn song_count(data: &Data, table: u32, player_count: usize) -> u32 {
-    let (mut count, mut last_song) = (0, 0);
+    let (mut count, mut junk, mut zeroed) = (0, 0, 0);
     for number in 0..1 << 16 {
         match entry(data, table, number, player_count) {
-            Entry::Song => (count, last_song) = (number + 1, number),
-            _ if number > last_song + MAX_GAP => break,
-            Entry::Broken if number == count => count += 1,
-            _ => {}
+            Entry::Song => (count, junk, zeroed) = (number + 1, 0, 0),
+            Entry::Zeroed => zeroed += 1,
+            Entry::Broken if number == count && count > 0 => (count, junk) = (count + 1, junk + 1),
+            Entry::Broken | Entry::Other => junk += 1,
+        }
+        if junk > MAX_GAP || zeroed > MAX_ZEROED_GAP {
+            break;
         }
     }
     count

@@ -112,22 +112,21 @@ impl Stream<'_> {
     }
 
     /// Returns false if the command ends the track.
-    fn extended(&mut self) -> Result<bool> {
+    fn extended(&mut self, has_pokemon_extras: bool) -> Result<bool> {
         match self.byte() {
             0 | 3 => return Ok(false),
             1 => self.track.voice_wave = u32::from_le_bytes(self.take()),
             2 => self.track.voice_type = self.byte(),
-            stage @ 4..=7 => {
-                let mut envelope = self.track.voice_envelope.to_le_bytes();
-                envelope[usize::from(stage - 4)] = self.byte();
-                self.track.voice_envelope = u32::from_le_bytes(envelope);
-            }
+            4 => self.track.voice_attack = self.byte(),
+            5 => self.track.voice_decay = self.byte(),
+            6 => self.track.voice_sustain = self.byte(),
+            7 => self.track.voice_release = self.byte(),
             8 => self.track.echo_volume = self.byte(),
             9 => self.track.echo_length = self.byte(),
             10 => self.track.voice_length = self.byte(),
             11 => self.track.voice_pan_sweep = self.byte(),
-            12 => self.long_wait(),
-            13 => self.track.sample_offset = u32::from_le_bytes(self.take()),
+            12 if has_pokemon_extras => self.long_wait(),
+            13 if has_pokemon_extras => self.track.sample_offset = u32::from_le_bytes(self.take()),
             number => bail!("this driver has no XCMD {number}; the original jumps to junk"),
         }
         Ok(true)
@@ -159,7 +158,9 @@ impl Stream<'_> {
         let track = &mut *self.track;
         (track.voice_type, track.voice_key) = (voice.kind, voice.key);
         (track.voice_length, track.voice_pan_sweep) = (voice.length, voice.pan_sweep);
-        (track.voice_wave, track.voice_envelope) = (voice.wave, voice.envelope);
+        track.voice_wave = voice.wave;
+        [track.voice_attack, track.voice_decay, track.voice_sustain, track.voice_release] =
+            voice.envelope.to_le_bytes();
     }
 
     /// Runs a command that only sets something in the track. Returns false for any other.
@@ -219,12 +220,11 @@ impl Driver {
             op::PEND => stream.end_pattern(),
             op::REPT => stream.repeat(),
             op::MEMACC => stream.memory_access(&mut self.state.memory)?,
-            op::XCMD => goes_on = stream.extended()?,
+            op::XCMD => goes_on = stream.extended(self.model.has_pokemon_extras)?,
             op::VOICE => stream.select_voice(player.bank),
             op::TEMPO => {
                 player.song_tempo = 2 * u16::from(stream.byte());
-                player.tempo =
-                    ((u32::from(player.song_tempo) * u32::from(player.tempo_scale)) >> 8) as u16;
+                player.scale_tempo();
             }
             op::PORT => {
                 let [offset, value] = stream.take();

@@ -4,14 +4,20 @@ use super::quirk::{Quirk, Quirks};
 use crate::mp2k::data::Wave;
 use crate::mp2k::state::{Channel, Pcm};
 
-/// Takes a frame's step, starting the note if it is new. Returns whether the channel still sounds.
-pub fn step(channel: &mut Channel, pcm: &mut Pcm, wave: &Wave, quirks: Quirks) -> bool {
+/// Takes a frame's step, starting the note at sample `offset` if it is new.
+/// Returns whether the channel still sounds.
+pub fn step(
+    channel: &mut Channel,
+    pcm: &mut Pcm,
+    wave: &Wave,
+    offset: u32,
+    quirks: Quirks,
+) -> bool {
     if channel.is(Channel::STARTING) {
         if channel.is(Channel::RELEASED) && quirks.keeps(Quirk::InstantNoteIsSilent) {
             channel.status = 0;
             return false;
         }
-        let offset = pcm.samples_left as u32;
         pcm.position = wave.samples.wrapping_add(offset);
         pcm.samples_left = wave.length.wrapping_sub(offset) as i32;
         pcm.fraction = 0;

@@ -1,7 +1,8 @@
 //! The native driver's writes: set-up of the sound unit, timer and DMAs, and a log of them all.
 
-use crate::gba::SoundRegisters;
+use crate::gba::Psg;
 use crate::mp2k::profile::{Mode, Profile, RING_BYTES, RING_OFFSET};
+use crate::mp2k::revision::{Mixer, Model};
 use crate::trace::{Body, Event, Write};
 
 pub const SOUND_BASE: u32 = 0x0400_0060;
@@ -11,7 +12,7 @@ pub const NR51: u32 = 0x0400_0081;
 pub const SOUNDBIAS_HIGH: u32 = 0x0400_0089;
 pub const WAVE_RAM: u32 = 0x0400_0090;
 const SOUNDCNT_H: u32 = 0x0400_0082;
-const SOUNDCNT_X: u32 = 0x0400_0084;
+pub const NR52: u32 = 0x0400_0084;
 const FIFOS: [u32; 2] = [0x0400_00A0, 0x0400_00A4];
 const TM0CNT_L: u32 = 0x0400_0100;
 const TM0CNT_H: u32 = 0x0400_0102;
@@ -45,36 +46,46 @@ impl PsgRegisters {
 }
 
 pub struct Hardware {
-    registers: SoundRegisters,
-    writes: Vec<Write>,
+    /// The registers as they read back, with the length counters and sweep that stop a channel.
+    psg: Psg,
+    now: u64,
+    writes: Vec<Event>,
+    dmas: &'static [u32],
     dma_runs: bool,
 }
 
 impl Hardware {
-    /// Makes the writes of the driver's initialisation, in the order of FireRed's trace.
-    pub fn initialised(profile: &Profile) -> Self {
+    /// Makes the writes of the driver's initialisation, in the order of the originals' traces.
+    pub fn initialised(profile: &Profile, model: Model) -> Self {
+        let (dmas, routing) =
+            if model.mixer == Mixer::Mono { (&DMAS[..1], 0x0B0E) } else { (&DMAS[..], 0xA90E) };
         let mut hardware =
-            Self { registers: SoundRegisters::new(), writes: Vec::new(), dma_runs: false };
+            Self { psg: Psg::new(), now: 0, writes: Vec::new(), dmas, dma_runs: false };
         hardware.stop_dma();
-        hardware.write(SOUNDCNT_X, 2, 0x8F);
-        hardware.write(SOUNDCNT_H, 2, 0xA90E);
+        hardware.write(NR52, 2, 0x8F);
+        hardware.write(SOUNDCNT_H, 2, routing);
         hardware.set_dac_bits(8);
-        for side in 0..2 {
+        for (side, &dma) in dmas.iter().enumerate() {
             let ring = profile.sound_info.wrapping_add(RING_OFFSET + (side * RING_BYTES) as u32);
-            hardware.write(DMAS[side], 4, ring);
-            hardware.write(DMAS[side] + DMA_DESTINATION, 4, FIFOS[side]);
+            hardware.write(dma, 4, ring);
+            hardware.write(dma + DMA_DESTINATION, 4, FIFOS[side]);
         }
         // The library starts at its default rate, and only then applies the game's mode.
-        hardware.start_samples(Mode { rate_index: 4, ..profile.mode });
+        hardware.set_rate(Mode { rate_index: 4, ..profile.mode }, model);
         hardware.silence_psg();
         hardware.set_dac_bits(profile.mode.dac_bits);
-        hardware.stop_dma();
-        hardware.start_samples(profile.mode);
+        hardware.set_rate(profile.mode, model);
         hardware
     }
 
+    /// Lets time pass. What is written from now on is stamped `t`.
+    pub fn advance(&mut self, t: u64) {
+        self.now = t;
+        self.psg.advance(t);
+    }
+
     fn silence_psg(&mut self) {
-        self.write(SOUNDCNT_X, 2, 0x8F);
+        self.write(NR52, 2, 0x8F);
         self.write(NR50, 2, 0);
         let enveloped = [0, 1, 3].map(PsgRegisters::of);
         enveloped.iter().for_each(|registers| self.write8(registers.volume, 0x08));
@@ -87,39 +98,51 @@ impl Hardware {
         self.write8(SOUNDBIAS_HIGH, self.read8(SOUNDBIAS_HIGH) & 0x3F | (9 - bits) << 6);
     }
 
-    fn start_samples(&mut self, mode: Mode) {
-        self.write(TM0CNT_H, 2, 0);
-        self.write(TM0CNT_L, 2, 0x1_0000 - mode.sample_cycles());
-        self.start_dma();
+    fn set_rate(&mut self, mode: Mode, model: Model) {
+        let reload = 0x1_0000 - mode.sample_cycles();
+        if self.dma_runs {
+            if model.starts_timer_late {
+                self.write(TM0CNT_H, 2, 0);
+            }
+            self.stop_dma();
+        }
+        if model.starts_timer_late {
+            self.start_dma();
+            self.write(TM0CNT_L, 2, reload);
+        } else {
+            self.write(TM0CNT_H, 2, 0);
+            self.write(TM0CNT_L, 2, reload);
+            self.start_dma();
+        }
         self.write(TM0CNT_H, 2, 0x80);
     }
 
     fn stop_dma(&mut self) {
         if std::mem::take(&mut self.dma_runs) {
-            self.write_both_dmas(DMA_COUNT, 4, DMA_FLUSH);
+            self.write_dmas(DMA_COUNT, 4, DMA_FLUSH);
         }
-        self.write_both_dmas(DMA_CONTROL, 2, DMA_OFF);
+        self.write_dmas(DMA_CONTROL, 2, DMA_OFF);
     }
 
     fn start_dma(&mut self) {
         self.dma_runs = true;
-        self.write_both_dmas(DMA_CONTROL, 2, DMA_FEED_FIFO);
+        self.write_dmas(DMA_CONTROL, 2, DMA_FEED_FIFO);
     }
 
-    /// Sends both DMAs back to the start of the ring.
+    /// Sends the DMAs back to the start of the ring.
     pub fn restart_dma(&mut self) {
         self.stop_dma();
         self.start_dma();
     }
 
-    fn write_both_dmas(&mut self, register: u32, size: u8, value: u32) {
-        for dma in DMAS {
+    fn write_dmas(&mut self, register: u32, size: u8, value: u32) {
+        for dma in self.dmas {
             self.write(dma + register, size, value);
         }
     }
 
     pub fn read8(&self, addr: u32) -> u8 {
-        self.registers.read8(addr)
+        self.psg.read8(addr)
     }
 
     pub fn write8(&mut self, addr: u32, value: u8) {
@@ -127,12 +150,16 @@ impl Hardware {
     }
 
     pub fn write(&mut self, addr: u32, size: u8, value: u32) {
-        self.registers.write(addr, size, value);
-        self.writes.push(Write { addr, size, value, pc: None });
+        for (addr, byte) in (addr..).zip(value.to_le_bytes()).take(size.into()) {
+            if (SOUND_BASE..SOUND_BASE + u32::from(SOUND_BYTES)).contains(&addr) {
+                self.psg.write8(addr, byte);
+            }
+        }
+        self.writes.push(Event::at(self.now, Body::Write(Write { addr, size, value, pc: None })));
     }
 
-    /// Hands over the writes made so far, stamped `t`.
-    pub fn take_writes(&mut self, t: u64, events: &mut Vec<Event>) {
-        events.extend(self.writes.drain(..).map(|write| Event::at(t, Body::Write(write))));
+    /// Hands over the writes made so far.
+    pub fn take_writes(&mut self, events: &mut Vec<Event>) {
+        events.append(&mut self.writes);
     }
 }

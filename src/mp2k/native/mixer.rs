@@ -5,11 +5,12 @@ use super::sampler::Sampler;
 use super::{Driver, envelope};
 use crate::error::{Place, Result};
 use crate::mp2k::profile::RING_BYTES;
+use crate::mp2k::revision::Mixer;
 use crate::trace::Mix;
 
 pub struct Ring {
-    right: [u8; RING_BYTES],
-    left: [u8; RING_BYTES],
+    pub right: [u8; RING_BYTES],
+    pub left: [u8; RING_BYTES],
     /// One channel's samples for the frame. Only their low 16 bits reach the output.
     samples: Vec<i16>,
 }
@@ -21,34 +22,49 @@ impl Default for Ring {
 }
 
 impl Driver {
-    pub(super) fn mix(&mut self) -> Result<Mix> {
+    /// `cutoff` is the first channel that the original had no time for.
+    pub(super) fn mix(&mut self, cutoff: Option<u8>) -> Result<Mix> {
         let mode = self.profile.mode;
         let globals = self.state.globals;
         let segment = mode.segment(globals.dma_countdown);
         let seed = self.reverb(segment.clone());
         let mut mix = Mix { left: seed.clone(), right: seed, period: mode.sample_cycles() };
 
-        for index in 0..globals.channel_count.into() {
+        let is_mono = self.model.mixer == Mixer::Mono;
+        for index in 0..globals.channel_count.min(cutoff.unwrap_or(u8::MAX)).into() {
             let (channel, pcm) = (&mut self.state.channels[index], &mut self.state.pcm[index]);
             if !channel.in_use() {
                 continue;
             }
             let wave = self.data.wave(channel.wave);
-            if !envelope::step(channel, pcm, &wave, self.quirks) {
+            let offset = if self.model.has_pokemon_extras { pcm.samples_left as u32 } else { 0 };
+            if !envelope::step(channel, pcm, &wave, offset, self.quirks) {
                 continue;
             }
             let level = ((u32::from(globals.master_volume) + 1) * u32::from(channel.envelope)) >> 4;
-            pcm.right_gain = ((u32::from(channel.right) * level) >> 8) as u8;
-            pcm.left_gain = ((u32::from(channel.left) * level) >> 8) as u8;
+            let [right, left] = [channel.right, channel.left].map(|side| u32::from(side) * level);
+            if is_mono {
+                pcm.right_gain = ((right + left) >> 9) as u8;
+            } else {
+                [pcm.right_gain, pcm.left_gain] = [right, left].map(|side| (side >> 8) as u8);
+            }
 
             let samples = &mut self.ring.samples;
             samples.clear();
             samples.resize(segment.len(), 0);
             let reader = Sampler { data: &self.data, wave, channel, pcm, quirks: self.quirks };
-            reader.fill(samples, mode.step_factor()).at(format_args!("PCM channel {index}"))?;
+            reader
+                .fill(samples, mode.step_factor(), self.model.has_pokemon_extras)
+                .at(format_args!("PCM channel {index}"))?;
             let wraps = self.quirks.keeps(Quirk::MixerWraps);
             add(&mut mix.right, samples, pcm.right_gain, wraps);
-            add(&mut mix.left, samples, pcm.left_gain, wraps);
+            // With equal sides, the stereo reverb is the mono revision's too.
+            add(
+                &mut mix.left,
+                samples,
+                if is_mono { pcm.right_gain } else { pcm.left_gain },
+                wraps,
+            );
         }
         self.ring.right[segment.clone()].copy_from_slice(&mix.right);
         self.ring.left[segment].copy_from_slice(&mix.left);

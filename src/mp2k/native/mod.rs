@@ -4,8 +4,11 @@
 //! guest code and sees no emulator; of the hardware it knows only what the registers read back.
 //!
 //! A frame is VSync, then each player's ticks (`sequencer`, `commands`, `notes`), the PSG update
-//! (`psg`), and the PCM channels' envelopes and samples (`envelope`, `mixer`).
+//! (`psg`), and the PCM channels' envelopes and samples (`envelope`, `mixer`). The game acts through
+//! `calls`. Golden Sun's mixer and requests are in `camelot`.
 
+mod calls;
+mod camelot;
 mod commands;
 mod envelope;
 mod hardware;
@@ -19,15 +22,20 @@ mod sequencer;
 #[cfg(test)]
 mod tests;
 
+use std::collections::VecDeque;
+
+use self::camelot::Camelot;
 use self::hardware::Hardware;
 use self::mixer::Ring;
 use self::quirk::Quirks;
-use super::data::{Data, Song};
+use super::data::Data;
 use super::profile::Profile;
+use super::revision::{Mixer, Model};
 use super::run::{Frames, frame_start};
-use super::state::{Channel, DriverState, Player};
+use super::script::Action;
+use super::state::{Channel, DriverState, PCM_CHANNELS, Player, Wrapper};
 use crate::Result;
-use crate::trace::{Body, Event, Mix};
+use crate::trace::{Body, Event};
 
 /// Where in the frame the main routine's writes are stamped, in cycles. FireRed's sequencer
 /// typically reaches the PSG update about here.
@@ -36,38 +44,49 @@ const MAIN_OFFSET_CYCLES: u64 = 4_000;
 pub struct Driver {
     data: Data,
     profile: Profile,
+    model: Model,
     quirks: Quirks,
     state: DriverState,
     hardware: Hardware,
     ring: Ring,
+    camelot: Camelot,
+    /// The frames in which the original is known to drop channels, each with the first of them.
+    cutoffs: VecDeque<(u32, u8)>,
     notes: u64,
 }
 
 impl Driver {
-    /// Initialises the driver and starts `song`.
-    pub fn new(data: Data, profile: &Profile, song: &Song) -> Self {
-        let mut state = DriverState::new(profile);
+    /// The driver as its initialisation leaves it.
+    pub fn new(data: Data, profile: &Profile) -> Self {
+        let (mut state, model) = (DriverState::new(profile), profile.revision.model_or_nearest());
         state.globals.channel_count = profile.mode.channels;
         state.globals.master_volume = profile.mode.master_volume;
         state.globals.reverb = profile.mode.reverb;
         state.players.iter_mut().for_each(|player| player.status = Player::PAUSED);
-        for (channel, number) in state.channels[super::state::PCM_CHANNELS..].iter_mut().zip(1..) {
+        for (channel, number) in state.channels[PCM_CHANNELS..].iter_mut().zip(1..) {
             channel.voice_type = number;
         }
-        let mut driver = Self {
+        if model.mixer == Mixer::Camelot {
+            state.wrapper = Wrapper::INITIAL;
+        }
+        Self {
             data,
             profile: profile.clone(),
+            model,
             quirks: Quirks::default(),
             state,
-            hardware: Hardware::initialised(profile),
+            hardware: Hardware::initialised(profile, model),
             ring: Ring::default(),
+            camelot: Camelot::new(profile.mode.samples_per_frame()),
+            cutoffs: VecDeque::new(),
             notes: 0,
-        };
-        driver.start_song(song);
-        driver
+        }
     }
 
     fn vsync(&mut self) {
+        if self.model.mixer == Mixer::Camelot {
+            self.ramp();
+        }
         let countdown = &mut self.state.globals.dma_countdown;
         if *countdown > 1 {
             *countdown -= 1;
@@ -76,27 +95,44 @@ impl Driver {
             self.hardware.restart_dma();
         }
     }
-}
 
-impl Frames for Driver {
-    fn run(&mut self, frame: u32, events: &mut Vec<Event>) -> Result<u64> {
-        if frame == 0 {
-            self.hardware.take_writes(0, events);
-            return Ok(0);
-        }
-        self.vsync();
-        self.hardware.take_writes(frame_start(frame), events);
+    fn main(&mut self, frame: u32, t: u64, events: &mut Vec<Event>) -> Result<()> {
         for player in 0..self.state.players.len() {
             self.run_player(player, |_| {})?;
         }
         let starting = self.state.channels.iter().filter(|channel| channel.is(Channel::STARTING));
         self.notes += starting.count() as u64;
         self.update_psg()?;
-        let mix: Mix = self.mix()?;
-        let t = frame_start(frame) + MAIN_OFFSET_CYCLES;
-        self.hardware.take_writes(t, events);
+        self.hardware.take_writes(events);
+        let cutoff = self.cutoffs.pop_front_if(|cutoff| cutoff.0 <= frame).map(|cutoff| cutoff.1);
+        let mix =
+            if self.model.mixer == Mixer::Camelot { self.mix_camelot() } else { self.mix(cutoff) }?;
+        events.extend(cutoff.map(|channel| Event::at(t, Body::Cutoff { channel })));
         events.push(Event::at(t, Body::Mix(mix)));
+        Ok(())
+    }
+}
+
+impl Frames for Driver {
+    fn run(&mut self, frame: u32, actions: &[Action], events: &mut Vec<Event>) -> Result<u64> {
+        self.hardware.advance(frame_start(frame));
+        actions.iter().try_for_each(|&action| self.perform(action))?;
+        if frame == 0 {
+            self.hardware.take_writes(events);
+            return Ok(0);
+        }
+        self.vsync();
+        let t = frame_start(frame) + MAIN_OFFSET_CYCLES;
+        self.hardware.advance(t);
+        self.main(frame, t, events)?;
         Ok(t)
+    }
+
+    /// A driver with no scanline limit cannot be talked into dropping channels.
+    fn expect_cutoff(&mut self, frame: u32, channel: u8) {
+        if self.profile.mode.max_lines != 0 {
+            self.cutoffs.push_back((frame, channel));
+        }
     }
 
     fn state(&self) -> &DriverState {

@@ -23,7 +23,7 @@ struct Sound {
 
 impl Driver {
     pub(super) fn start_note(&mut self, id: TrackId) -> Result<()> {
-        let Some(Sound { voice, key, drum_pan }) = self.resolve_voice(id) else { return Ok(()) };
+        let Some(Sound { voice, key, drum_pan }) = self.resolve_voice(id)? else { return Ok(()) };
         let priority =
             self.state.players[id.player].priority.saturating_add(self.state.track(id).priority);
         let strength = (priority, Reverse(self.profile.track_address(id)));
@@ -71,7 +71,7 @@ impl Driver {
             let is_sweep = voice.pan_sweep & 0x80 == 0 && voice.pan_sweep & 0x70 != 0;
             self.state.psg[psg].sweep = if is_sweep { voice.pan_sweep } else { 0x08 };
             self.state.psg[psg].length = voice.length;
-        } else {
+        } else if self.model.has_pokemon_extras {
             // The first envelope step takes the starting offset from here.
             self.state.pcm[index].samples_left = track.sample_offset as i32;
         }
@@ -81,7 +81,7 @@ impl Driver {
     }
 
     /// `None` for a split within a split, which drops the note.
-    fn resolve_voice(&self, id: TrackId) -> Option<Sound> {
+    fn resolve_voice(&self, id: TrackId) -> Result<Option<Sound>> {
         const SPLITS: u8 = Voice::KEY_SPLIT | Voice::RHYTHM;
         let track = &self.state.tracks[id.player][id.track];
         let outer = Voice {
@@ -90,10 +90,16 @@ impl Driver {
             length: track.voice_length,
             pan_sweep: track.voice_pan_sweep,
             wave: track.voice_wave,
-            envelope: track.voice_envelope,
+            envelope: u32::from_le_bytes([
+                track.voice_attack,
+                track.voice_decay,
+                track.voice_sustain,
+                track.voice_release,
+            ]),
         };
         let mut sound = Sound { voice: outer, key: track.key, drum_pan: 0 };
         if outer.kind & Voice::KEY_SPLIT != 0 {
+            self.check_in_cartridge("key map", outer.envelope)?;
             let index = self.data.byte(outer.envelope.wrapping_add(track.key.into()));
             sound.voice = self.data.voice(outer.wave, index);
         } else if outer.kind & Voice::RHYTHM != 0 {
@@ -105,7 +111,15 @@ impl Driver {
                 sound.drum_pan = (sound.voice.pan_sweep.wrapping_sub(0xC0) << 1) as i8;
             }
         }
-        (sound.voice.kind & SPLITS == 0).then_some(sound)
+        Ok((sound.voice.kind & SPLITS == 0).then_some(sound))
+    }
+
+    /// The original would read RAM or open bus, which a native driver cannot know.
+    fn check_in_cartridge(&self, what: &str, address: u32) -> Result<()> {
+        if !self.data.contains(address) {
+            bail!("the voice's {what} is at {address:#010x}, outside the cartridge");
+        }
+        Ok(())
     }
 
     fn strength(&self, channel: &Channel) -> Strength {

@@ -3,7 +3,7 @@
 //! Levels are 0 to 15. Attack, decay and release are frames a step, and 0 skips the stage.
 
 use super::Driver;
-use super::hardware::{Hardware, NR51, PsgRegisters, SOUNDBIAS_HIGH, WAVE_RAM};
+use super::hardware::{Hardware, NR51, NR52, PsgRegisters, SOUNDBIAS_HIGH, WAVE_RAM};
 use super::quirk::{Quirk, Quirks};
 use crate::error::{Result, bail};
 use crate::mp2k::command::LENGTHS;
@@ -44,6 +44,8 @@ struct Update<'a> {
     quirks: Quirks,
     /// The low half of NRx2: as read back, unless a new stage sets it.
     pace: u8,
+    /// Whether the driver has seen the hardware stop the channel.
+    has_stopped: bool,
 }
 
 impl Driver {
@@ -57,9 +59,20 @@ impl Driver {
             if channel.in_use() {
                 let registers = PsgRegisters::of(number);
                 let pace = self.hardware.read8(registers.volume);
+                let has_stopped =
+                    self.model.polls_psg_status && self.hardware.read8(NR52) >> number & 1 == 0;
                 let (psg, hardware) = (&mut self.state.psg[number], &mut self.hardware);
-                Update { number, channel, psg, hardware, registers, quirks: self.quirks, pace }
-                    .run(&self.data, extra_step)?;
+                Update {
+                    number,
+                    channel,
+                    psg,
+                    hardware,
+                    registers,
+                    quirks: self.quirks,
+                    pace,
+                    has_stopped,
+                }
+                .run(&self.data, extra_step)?;
             }
         }
         Ok(())
@@ -100,7 +113,7 @@ impl Update<'_> {
         let channel = &mut *self.channel;
         if channel.is(Channel::STARTING) {
             if channel.is(Channel::RELEASED) { Next::Off } else { self.start(data) }
-        } else if channel.is(Channel::ECHOING) {
+        } else if channel.is(Channel::ECHOING) || self.has_stopped {
             channel.echo_length = channel.echo_length.wrapping_sub(1);
             if channel.echo_length as i8 <= 0 { Next::Off } else { Next::Hold }
         } else if channel.is(Channel::RELEASED) && channel.is(Channel::STAGE) {

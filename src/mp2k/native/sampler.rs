@@ -5,8 +5,10 @@ use crate::error::{Result, bail};
 use crate::mp2k::data::{Data, Voice, Wave};
 use crate::mp2k::state::{Channel, Pcm};
 
-const FRACTION_BITS: u32 = 23;
-const ONE_SAMPLE: u32 = 1 << FRACTION_BITS;
+pub const FRACTION_BITS: u32 = 23;
+pub const ONE_SAMPLE: u32 = 1 << FRACTION_BITS;
+/// What stays of a fraction once whole samples are taken from it.
+pub const RESIDUE_MASK: u32 = 0xC07F_FFFF;
 const BLOCK_SAMPLES: u32 = 64;
 const BLOCK_BYTES: u32 = 33;
 /// What `decoded_block` holds before the frame's first block.
@@ -33,10 +35,13 @@ struct Walk {
 
 impl Sampler<'_> {
     /// Fills `samples`, which start as zeros. A wave that ends frees its channel at once.
-    pub fn fill(mut self, samples: &mut [i16], step_factor: u32) -> Result<()> {
+    pub fn fill(
+        mut self,
+        samples: &mut [i16],
+        step_factor: u32,
+        has_pokemon_extras: bool,
+    ) -> Result<()> {
         let (kind, wave, data) = (self.channel.voice_type, self.wave, self.data);
-        let loop_length = wave.length.wrapping_sub(wave.loop_start) as i32;
-        let loop_length = if self.channel.is(Channel::LOOPS) { loop_length } else { 0 };
         let walk = Walk {
             step: if kind & Voice::FIXED == 0 {
                 step_factor.wrapping_mul(self.channel.frequency)
@@ -44,16 +49,19 @@ impl Sampler<'_> {
                 ONE_SAMPLE
             },
             direction: 1,
-            looping: (wave.samples.wrapping_add(wave.loop_start), loop_length),
+            looping: wave.looping(self.channel.is(Channel::LOOPS)),
         };
-        if kind & (Voice::REVERSE | Voice::COMPRESSED) != 0 {
+        if has_pokemon_extras && kind & (Voice::REVERSE | Voice::COMPRESSED) != 0 {
             return self.fill_special(samples, walk);
         }
         let mut moved = *self.pcm;
         let sounds = if kind & Voice::FIXED == 0 {
             self.interpolate(samples, &mut moved, walk, |position| data.byte(position))?
         } else {
-            copy(samples, &mut moved, walk.looping, data)
+            let (count, mut samples) = (samples.len(), samples.iter_mut());
+            fixed_rate(count, &mut moved, walk.looping, data, |value| {
+                samples.next().into_iter().for_each(|it| *it = value.into())
+            })
         };
         // A channel that ends keeps the position that it had when the frame began.
         if sounds {
@@ -114,7 +122,7 @@ impl Sampler<'_> {
         mut read: impl FnMut(u32) -> u8,
     ) -> Result<bool> {
         let kept_bits = if self.quirks.keeps(Quirk::LargeStepLeavesResidue) {
-            0xC07F_FFFF
+            RESIDUE_MASK
         } else {
             ONE_SAMPLE - 1
         };
@@ -157,9 +165,15 @@ impl Sampler<'_> {
 }
 
 /// One sample of the wave for each of the output. Returns false if the wave ends.
-fn copy(samples: &mut [i16], pcm: &mut Pcm, looping: (u32, i32), data: &Data) -> bool {
-    for sample in samples {
-        *sample = (data.byte(pcm.position) as i8).into();
+pub fn fixed_rate(
+    count: usize,
+    pcm: &mut Pcm,
+    looping: (u32, i32),
+    data: &Data,
+    mut put: impl FnMut(i8),
+) -> bool {
+    for _ in 0..count {
+        put(data.byte(pcm.position) as i8);
         pcm.position = pcm.position.wrapping_add(1);
         pcm.samples_left = pcm.samples_left.wrapping_sub(1);
         if pcm.samples_left == 0 {

@@ -1,39 +1,16 @@
-//! Players and their ticks: starting a song, tempo, gates, the LFO, volume and pitch.
+//! Players and their ticks: tempo, gates, the LFO, volume and pitch.
 
 use super::Driver;
 use super::quirk::{Quirk, Quirks};
 use crate::error::{Place, Result, bail};
-use crate::mp2k::data::Song;
 use crate::mp2k::state::{Channel, DriverState, Player, Track, TrackId};
 
 /// The tempo at which a frame is one tick.
-const TICK: u32 = 150;
+pub(super) const TICK: u32 = 150;
 /// Real songs run a few dozen commands in a tick. The original would hang where we give up.
 const MAX_COMMANDS_PER_TICK: u32 = 20_000;
 
 impl Driver {
-    pub(super) fn start_song(&mut self, song: &Song) {
-        let player = &mut self.state.players[song.player];
-        *player = Player {
-            song: song.header,
-            bank: song.bank,
-            priority: song.priority,
-            song_tempo: TICK as u16,
-            tempo_scale: 0x100,
-            tempo: TICK as u16,
-            fade_countdown: player.fade_countdown,
-            fade_level: player.fade_level,
-            ..Player::default()
-        };
-        for (track, &start) in self.state.tracks[song.player].iter_mut().zip(&song.tracks) {
-            track.flags = Track::LIVE | Track::FRESH;
-            track.cursor = start;
-        }
-        if song.reverb & 0x80 != 0 {
-            self.state.globals.reverb = song.reverb & 0x7F;
-        }
-    }
-
     /// Runs only a player's tracks for a frame. Returns whether they have ended or, at a tempo
     /// of 0, will never run again.
     pub fn run_silently(
@@ -42,7 +19,7 @@ impl Driver {
         after_tick: impl FnMut(&DriverState),
     ) -> Result<bool> {
         self.run_player(index, after_tick)?;
-        self.hardware.take_writes(0, &mut Vec::new());
+        self.hardware.take_writes(&mut Vec::new());
         let player = &self.state.players[index];
         Ok(player.is_paused() || player.tempo == 0)
     }
@@ -53,6 +30,9 @@ impl Driver {
         index: usize,
         mut after_tick: impl FnMut(&DriverState),
     ) -> Result<()> {
+        if !self.state.players[index].is_paused() {
+            self.step_fade(index);
+        }
         let player = &self.state.players[index];
         if player.is_paused() {
             return Ok(());

@@ -16,6 +16,25 @@ record! {
 }
 
 record! {
+    /// Golden Sun's own variables, which lie just below SoundInfo.
+    Wrapper {
+        /// The request that is playing, which is ignored if it comes again.
+        music: u8 = 0x3C,
+        fade_requested: u8 = 0x14,
+        /// Counts down to 1, where it stays until the jingle has ended.
+        jingle_countdown: u8 = 0x00,
+        volume_target: u16 = 0x34,
+        volume_step: u16 = 0x10,
+        /// Of the music; 256 is full.
+        volume: u16 = 0x08,
+    }
+}
+
+impl Wrapper {
+    pub const BYTES: usize = 0x50;
+}
+
+record! {
     /// Plays one song.
     Player {
         song: u32 = 0x00,
@@ -37,6 +56,7 @@ record! {
 }
 
 impl Player {
+    pub const BYTES: usize = 0x40;
     pub const PAUSED: u32 = 1 << 31;
 
     pub fn is_paused(&self) -> bool {
@@ -65,8 +85,15 @@ record! {
         voice_length: u8 = 0x26,
         voice_pan_sweep: u8 = 0x27,
         voice_wave: u32 = 0x28,
-        /// Attack, decay, sustain and release from the low byte up, or a key split's key map.
-        voice_envelope: u32 = 0x2C,
+        /// For a key split, these four bytes are the address of its key map.
+        voice_attack: u8 = 0x2C,
+        voice_decay: u8 = 0x2D,
+        voice_sustain: u8 = 0x2E,
+        voice_release: u8 = 0x2F,
+        /// No known revision uses these ten bytes.
+        spare_0: u32 = 0x30,
+        spare_1: u32 = 0x34,
+        spare_2: u16 = 0x38,
         sample_offset: u32 = 0x3C,
         echo_volume: u8 = 0x1E,
         echo_length: u8 = 0x1F,

@@ -8,7 +8,7 @@ mod record;
 
 use std::sync::Arc;
 
-pub use layout::{Channel, Globals, Pcm, Player, Psg, Track};
+pub use layout::{Channel, Globals, Pcm, Player, Psg, Track, Wrapper};
 pub use record::{ChannelLink, Links, TrackId, TrackLink};
 
 use self::record::Changes;
@@ -22,6 +22,8 @@ pub const MEMORY_BYTES: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct DriverState {
+    /// All zero, but in Golden Sun.
+    pub wrapper: Wrapper,
     pub globals: Globals,
     pub players: Vec<Player>,
     /// By player.
@@ -38,6 +40,7 @@ impl DriverState {
     pub fn new(profile: &Profile) -> Self {
         let tracks = profile.players.iter().map(|p| vec![Track::default(); p.track_count.into()]);
         Self {
+            wrapper: Wrapper::default(),
             globals: Globals::default(),
             players: vec![Player::default(); profile.players.len()],
             tracks: tracks.collect(),
@@ -84,7 +87,7 @@ pub struct Recorder {
 impl Recorder {
     pub fn new(profile: &Profile) -> Self {
         let known = DriverState::new(profile);
-        let mut units = vec!["driver".to_owned()];
+        let mut units = vec!["game".to_owned(), "driver".to_owned()];
         for (player, tracks) in known.tracks.iter().enumerate() {
             units.push(player_unit(player));
             units.extend((0..tracks.len()).map(|track| track_unit(TrackId { player, track })));
@@ -104,6 +107,8 @@ impl Recorder {
             }
         };
         let known = &mut self.known;
+        known.wrapper.update(&now.wrapper, &mut changes);
+        flush(&mut changes);
         known.globals.update(&now.globals, &mut changes);
         flush(&mut changes);
         for (index, player) in known.players.iter_mut().enumerate() {

@@ -119,9 +119,14 @@ macro_rules! record {
                 Self { $($field: Field::load(&bytes[$offset..], links),)* }
             }
 
-            /// Becomes `now`, and lists the fields that changed.
+            /// Becomes `now`, and lists the fields that changed. The first change lists them all,
+            /// so that a reader of the trace meets every name.
             pub fn update(&mut self, now: &Self, changes: &mut Changes) {
-                $(if self.$field != now.$field {
+                if self == now {
+                    return;
+                }
+                let is_first = *self == Self::default();
+                $(if is_first || self.$field != now.$field {
                     changes.push((stringify!($field).into(), now.$field.number()));
                 })*
                 *self = *now;

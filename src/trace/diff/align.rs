@@ -15,6 +15,7 @@ pub(super) fn by_frame(sides: &mut [Side; 2], rules: &Rules, tallies: &mut Talli
     let mut events: [[Vec<Event>; Kind::ALL.len()]; 2] = Default::default();
     loop {
         let next = reference.next_frame(None)?;
+        reference.brief(candidate, next)?;
         let last = reference.end.map(|end| end.frame.unwrap_or(0));
         let limit = next.or(last.filter(|_| rules.candidate_may_run_on));
         let Some(frame) = candidate.next_frame(limit)?.or(next) else { return Ok(()) };

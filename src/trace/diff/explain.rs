@@ -66,7 +66,7 @@ impl Explainer<'_> {
             Body::State(state) => Some(Subject::Unit(&state.unit)),
             Body::Write(write) => Some(Subject::Write(write)),
             Body::Mix(_) | Body::Dac(_) => Some(Subject::Samples),
-            Body::Toggle | Body::Cue(_) => None,
+            Body::Toggle | Body::Cue(_) | Body::Cutoff { .. } => None,
         };
         let frame = [a, b].into_iter().filter_map(|event| event?.frame).min();
         Divergence {
@@ -140,7 +140,7 @@ impl Explainer<'_> {
         spot: Option<Spot>,
     ) -> Option<String> {
         match &event.body {
-            Body::Toggle | Body::Cue(_) => None,
+            Body::Toggle | Body::Cue(_) | Body::Cutoff { .. } => None,
             Body::State(state) => Some(format!("{}.{}", state.unit, state.set.first()?.0)),
             Body::Mix(_) => spot.map(|(lane, i)| format!("mix.{}[{i}]", ["left", "right"][lane])),
             Body::Dac(_) => spot.map(|(_, i)| format!("dac.samples[{i}]")),
@@ -181,6 +181,7 @@ impl Explainer<'_> {
         };
         let text = match &event.body {
             Body::Toggle => "toggle".to_owned(),
+            Body::Cutoff { channel } => format!("cutoff ahead of channel {channel}"),
             Body::Cue(cue) => {
                 let object = cue.item.clone().or(cue.value.map(|value| value.to_string()));
                 format!("cue: {} {}", cue.action, object.unwrap_or_default())

@@ -19,6 +19,8 @@ pub struct Comparison {
     pub events: u64,
     /// The notes that began, where either side counted them.
     pub notes: Option<u64>,
+    /// The frames in which the reference dropped channels, which a native driver is told.
+    pub cutoffs: u64,
     /// The last frame compared.
     pub frames: Option<u32>,
     /// The length of the run.

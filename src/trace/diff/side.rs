@@ -18,6 +18,8 @@ pub(super) struct Side<'a> {
     latest: End,
     /// Events read so far, by kind.
     counts: [u64; Kind::ALL.len()],
+    /// Cutoffs that have been read but not passed on.
+    cutoffs: Vec<Event>,
     pub end: Option<End>,
 }
 
@@ -30,6 +32,7 @@ impl<'a> Side<'a> {
             queue: VecDeque::new(),
             latest: End::default(),
             counts: Default::default(),
+            cutoffs: Vec::new(),
             end: None,
         };
         side.read_while(|side| side.counts.iter().all(|&count| count == 0))?;
@@ -63,6 +66,9 @@ impl<'a> Side<'a> {
             for event in self.batch.drain(..) {
                 self.latest = End { t: event.t, frame: event.frame, ..End::default() };
                 self.counts[event.kind() as usize] += 1;
+                if event.kind() == Kind::Cutoff && self.cutoffs.len() < MAX_EVENTS_PER_FRAME {
+                    self.cutoffs.push(event.clone());
+                }
                 if self.wanted.contains(&event.kind()) {
                     self.queue.push_back(event);
                 }
@@ -77,6 +83,14 @@ impl<'a> Side<'a> {
         let within = |frame: Option<u32>| limit.is_none() || frame <= limit;
         self.read_while(|side| side.queue.is_empty() && within(side.latest.frame))?;
         Ok(self.queue.front().and_then(|event| event.frame).filter(|&frame| within(Some(frame))))
+    }
+
+    /// Tells `candidate` of the cutoffs up to `frame`, and those of the frame after it, which the
+    /// candidate runs to learn that `frame` is over.
+    pub fn brief(&mut self, candidate: &mut Side, frame: Option<u32>) -> Result<()> {
+        self.read_while(|side| side.latest.frame <= frame.map(|frame| frame.saturating_add(1)))?;
+        self.cutoffs.drain(..).for_each(|cutoff| candidate.source.tell(&cutoff));
+        Ok(())
     }
 
     /// Moves the events of `frame` into `by_kind`.

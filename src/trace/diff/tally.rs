@@ -203,6 +203,7 @@ impl<'a> Tallies<'a> {
             kinds,
             events,
             notes: end.notes.or(candidate.end.and_then(|end| end.notes)),
+            cutoffs: reference.count(Kind::Cutoff),
             frames: end.frame,
             seconds: self.explainer.seconds(end.t),
             inputs: header.inputs.clone(),

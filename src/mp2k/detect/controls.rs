@@ -1,0 +1,42 @@
+//! Finds the library's calls on a player, each by its effect.
+
+use std::collections::BTreeMap;
+
+use super::NoLinks;
+use crate::mp2k::guest::{Guest, IDENT};
+use crate::mp2k::profile::PlayerSlot;
+use crate::mp2k::script::{Call, Control};
+use crate::mp2k::state::{Player, Track};
+
+/// Unlike any default, and no valid address.
+const VALUE: u8 = 0x54;
+
+/// Tries each of `routines` as each call, on a player with one live track.
+pub fn find(booted: &Guest, slot: &PlayerSlot, routines: &[u32]) -> BTreeMap<Control, u32> {
+    let mut playing = booted.clone();
+    playing.machine.poke(slot.address + 0x04, 4, 1);
+    playing.machine.poke(slot.tracks, 1, Track::LIVE.into());
+    let acts_as = |control: Control, routine: u32| {
+        let mut guest = playing.clone();
+        let call = Call { control, player: 0, tracks: 1, value: VALUE.into() };
+        guest.call(routine, &call.arguments(slot), 1).ok()?;
+        let player = Player::load(guest.ram(slot.address, Player::BYTES).ok()?, &NoLinks);
+        let track = Track::load(guest.ram(slot.tracks, Track::BYTES).ok()?, &NoLinks);
+        let has_acted = match control {
+            Control::Stop => player.status == Player::PAUSED | 1,
+            // Its siblings fade in, or keep the tracks, and mark that in the level.
+            Control::Fade => (player.fade_interval, player.fade_level) == (u16::from(VALUE), 256),
+            Control::Tempo => player.tempo_scale == u16::from(VALUE),
+            Control::Volume => track.api_volume == VALUE / 4,
+            Control::Pitch => track.api_fine == VALUE,
+            Control::Pan => track.api_pan == VALUE as i8,
+            Control::ModDepth => track.lfo_depth == VALUE,
+            Control::LfoSpeed => track.lfo_speed == VALUE,
+        };
+        let is_unlocked = guest.word(slot.address + super::PLAYER_IDENT) == IDENT;
+        (has_acted && is_unlocked && guest.machine.is_stack_balanced())
+            .then_some((control, routine))
+    };
+    let find = |control| routines.iter().find_map(|&routine| acts_as(control, routine));
+    Control::ALL.into_iter().filter_map(find).collect()
+}

@@ -1,0 +1,123 @@
+//! The game's wrapper around the library: play requests, jingles, and the music's volume ramp.
+
+use crate::Result;
+use crate::mp2k::native::Driver;
+use crate::mp2k::script::{
+    self, Call, Control, FADE_EFFECT, FADE_MUSIC, NO_REQUEST, REQUEST_NUMBER,
+};
+use crate::mp2k::state::Wrapper;
+
+const JINGLE_PLAYER: usize = 0;
+const MUSIC_PLAYER: usize = 1;
+const FADED_EFFECT_PLAYER: usize = 3;
+/// An effect whose row names the first of these takes the first that is idle.
+const SHARED_PLAYERS: [usize; 4] = [7, 6, 5, 4];
+const FIRST_JINGLE: u16 = 80;
+const FIRST_EFFECT: u16 = 100;
+/// An empty song, so that the faded music can be asked for again.
+const NO_MUSIC: u8 = 19;
+const FADE_IN: u16 = 0x1000;
+const FULL_VOLUME: u16 = 256;
+const VOLUME_STEP: u16 = 4;
+/// A jingle's player is not looked at until it has surely started.
+const JINGLE_GRACE_FRAMES: u8 = 10;
+
+impl Wrapper {
+    pub const INITIAL: Self = Self {
+        music: 255,
+        fade_requested: 0,
+        jingle_countdown: 0,
+        volume_target: FULL_VOLUME,
+        volume_step: VOLUME_STEP,
+        volume: FULL_VOLUME,
+    };
+}
+
+impl Driver {
+    pub(in crate::mp2k::native) fn request(&mut self, request: u16) -> Result<()> {
+        let number = request & REQUEST_NUMBER;
+        let song = || script::song(&self.data, &self.profile, number);
+        let game = self.state.wrapper;
+        match number {
+            FADE_MUSIC if game.fade_requested == 0 => {
+                self.state.wrapper = Wrapper { fade_requested: 1, music: NO_MUSIC, ..game };
+                self.call(Call {
+                    control: Control::Fade,
+                    player: MUSIC_PLAYER,
+                    tracks: 0,
+                    value: 7,
+                });
+            }
+            FADE_MUSIC | NO_REQUEST => {}
+            FADE_EFFECT => self.call(Call {
+                control: Control::Fade,
+                player: FADED_EFFECT_PLAYER,
+                tracks: 0,
+                value: 3,
+            }),
+            FIRST_EFFECT.. => {
+                let mut song = song()?;
+                if song.player == SHARED_PLAYERS[0] {
+                    song.player = SHARED_PLAYERS
+                        .into_iter()
+                        .find(|&it| self.seems_idle(it))
+                        .unwrap_or(song.player);
+                }
+                self.start_song(&song);
+            }
+            FIRST_JINGLE.. => {
+                let song = song()?;
+                self.state.wrapper =
+                    Wrapper { volume_target: 0, jingle_countdown: JINGLE_GRACE_FRAMES, ..game };
+                self.set_music_volume(0);
+                self.start_song(&song);
+            }
+            _ if number == u16::from(game.music) => {}
+            _ => {
+                let song = song()?;
+                let volume = if request & FADE_IN == 0 { FULL_VOLUME } else { 0 };
+                let jingle_countdown = game.jingle_countdown;
+                self.state.wrapper =
+                    Wrapper { music: number as u8, volume, jingle_countdown, ..Wrapper::INITIAL };
+                self.camelot.echo =
+                    self.profile.code.camelot.map_or(0, |camelot| camelot.echo_for(number));
+                self.start_song(&song);
+            }
+        }
+        Ok(())
+    }
+
+    /// The game looks only at the first eight tracks, and a song that has not yet had a tick
+    /// shows none: two effects asked for in one frame take the same player.
+    fn seems_idle(&self, player: usize) -> bool {
+        self.state.players[player].status as u8 == 0
+    }
+
+    /// Only the first eight tracks follow, so the last two play on under a jingle.
+    fn set_music_volume(&mut self, volume: u16) {
+        self.state.wrapper.volume = volume;
+        self.call(Call {
+            control: Control::Volume,
+            player: MUSIC_PLAYER,
+            tracks: 0xFF,
+            value: volume.into(),
+        });
+    }
+
+    /// The wrapper's share of each VBlank.
+    pub(in crate::mp2k::native) fn ramp(&mut self) {
+        let has_jingle_ended = self.seems_idle(JINGLE_PLAYER);
+        let game = &mut self.state.wrapper;
+        match game.jingle_countdown {
+            2.. => game.jingle_countdown -= 1,
+            1 if has_jingle_ended => (game.jingle_countdown, game.volume_target) = (0, FULL_VOLUME),
+            _ => {}
+        }
+        let Wrapper { volume, volume_target, volume_step, .. } = *game;
+        if volume != volume_target {
+            self.set_music_volume(
+                volume_target.clamp(volume.saturating_sub(volume_step), volume + volume_step),
+            );
+        }
+    }
+}

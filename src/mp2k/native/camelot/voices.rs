@@ -1,0 +1,160 @@
+//! One channel's frame in Camelot's mixer: a sampled wave, or a pulse, saw or triangle.
+
+use crate::error::{Result, bail};
+use crate::mp2k::data::{self, Data, Wave};
+use crate::mp2k::native::quirk::{Quirk, Quirks};
+use crate::mp2k::native::sampler::{FRACTION_BITS, ONE_SAMPLE, RESIDUE_MASK, fixed_rate};
+use crate::mp2k::state::{Channel, Pcm};
+
+/// The bit of the voice type with which the mixer marks a channel whose wave has no samples.
+const SYNTH: u8 = 0x40;
+
+pub struct Voice<'a> {
+    pub data: &'a Data,
+    pub wave: Wave,
+    pub channel: &'a mut Channel,
+    pub pcm: &'a mut Pcm,
+    /// Samples of the wave for each of the output, with 23 fraction bits.
+    pub step: u32,
+    pub quirks: Quirks,
+}
+
+fn add(sum: &mut u32, value: i32, gains: u32) {
+    *sum = sum.wrapping_add(gains.wrapping_mul(value as u32));
+}
+
+impl Voice<'_> {
+    pub fn add_to(self, sums: &mut [u32]) -> Result<()> {
+        let mut moved = *self.pcm;
+        let sounds = if self.channel.voice_type & data::Voice::FIXED != 0 {
+            if moved.samples_left <= 0 {
+                bail!("a fixed-rate voice has no samples; the original overwrites its memory");
+            }
+            let (gains, mut sums) = (self.gains(|gain| gain), sums.iter_mut());
+            let count = sums.len();
+            fixed_rate(count, &mut moved, self.looping(), self.data, |value| {
+                sums.next().into_iter().for_each(|sum| add(sum, value.into(), gains));
+            })
+        } else if moved.samples_left == 0 || self.channel.voice_type & SYNTH != 0 {
+            self.channel.voice_type |= SYNTH;
+            self.synthesise(sums, &mut moved);
+            true
+        } else {
+            self.interpolate(sums, &mut moved)
+        };
+        if sounds {
+            *self.pcm = moved;
+        } else {
+            self.channel.status = 0;
+        }
+        Ok(())
+    }
+
+    /// Both sides' gains in one word, each passed through `scale`.
+    fn gains(&self, scale: impl Fn(u32) -> u32) -> u32 {
+        let gain = |side: u8| scale((u32::from(side) * u32::from(self.channel.envelope)) >> 9);
+        gain(self.channel.right) | gain(self.channel.left) << 16
+    }
+
+    fn looping(&self) -> (u32, i32) {
+        self.wave.looping(self.channel.is(Channel::LOOPS))
+    }
+
+    /// The sample at `position`, and the slope to the next.
+    fn pair(&self, position: u32) -> (i32, i32) {
+        let [here, next] = self.data.bytes(position).map(|byte| i32::from(byte as i8));
+        (here, next - here)
+    }
+
+    /// Returns false if the wave ends.
+    fn interpolate(&self, sums: &mut [u32], pcm: &mut Pcm) -> bool {
+        let reach =
+            (u64::from(pcm.fraction) + sums.len() as u64 * u64::from(self.step)) >> FRACTION_BITS;
+        if pcm.samples_left > reach as i32 {
+            pcm.fraction = self.interpolate_fast(sums, pcm);
+            pcm.samples_left -= reach as i32;
+            pcm.position = pcm.position.wrapping_add(reach as u32);
+            return true;
+        }
+        let gains = self.gains(|gain| gain.div_ceil(2));
+        let (loop_start, loop_length) = self.looping();
+        for sum in sums {
+            let (here, slope) = self.pair(pcm.position);
+            add(sum, 2 * here + ((pcm.fraction as i32).wrapping_mul(slope) >> 22), gains);
+            pcm.fraction = pcm.fraction.wrapping_add(self.step);
+            let whole = pcm.fraction >> FRACTION_BITS;
+            if whole == 0 {
+                continue;
+            }
+            pcm.fraction &= RESIDUE_MASK;
+            let ran_out = pcm.samples_left <= whole as i32;
+            pcm.samples_left = pcm.samples_left.wrapping_sub(whole as i32);
+            if !ran_out {
+                pcm.position = pcm.position.wrapping_add(whole);
+            } else if loop_length == 0 {
+                return false;
+            } else {
+                // Only once, so a step longer than the loop runs on past its end.
+                pcm.position = loop_start.wrapping_sub(pcm.samples_left as u32);
+                pcm.samples_left = pcm.samples_left.wrapping_add(loop_length);
+            }
+        }
+        true
+    }
+
+    /// For a frame in which the wave neither ends nor loops. Returns the new fraction.
+    fn interpolate_fast(&self, sums: &mut [u32], pcm: &Pcm) -> u32 {
+        // Below a step of 1 the value has an extra bit, and at or above it the gain does.
+        let extra_bit = u32::from(self.step < ONE_SAMPLE);
+        let gains = self.gains(|gain| gain.div_ceil(2)) << (1 - extra_bit);
+        let is_stale = self.quirks.keeps(Quirk::ProductIsStale);
+        let (mut fraction, mut position) = (pcm.fraction, pcm.position);
+        let (mut value, mut has_advanced) = (0, false);
+        for (index, sum) in sums.iter_mut().enumerate() {
+            let (here, slope) = self.pair(position);
+            let skips_multiply = is_stale && has_advanced && slope == 0 && index % 4 != 0;
+            let product =
+                if skips_multiply { value } else { (fraction as i32).wrapping_mul(slope) };
+            value = (here << extra_bit) + (product >> (FRACTION_BITS - extra_bit));
+            add(sum, value, gains);
+            let moved = fraction.wrapping_add(self.step);
+            has_advanced = moved >= ONE_SAMPLE;
+            (fraction, position) =
+                (moved % ONE_SAMPLE, position.wrapping_add(moved >> FRACTION_BITS));
+        }
+        fraction
+    }
+
+    /// The wave's bytes are parameters. The fraction becomes a 32-bit phase, and the count of
+    /// samples left the oscillator's other state.
+    fn synthesise(&self, sums: &mut [u32], pcm: &mut Pcm) {
+        let [_, shape, duty, duty_speed, duty_depth, duty_phase] =
+            self.data.bytes(pcm.position).map(u32::from);
+        let Pcm { fraction: phase, samples_left: state, .. } = pcm;
+        let step = self.step << 3;
+        let gains = self.gains(|gain| if shape == 1 { gain / 2 } else { gain });
+        match shape {
+            0 => {
+                *state = state.wrapping_add((duty_speed << 24) as i32);
+                let sweep = state.wrapping_add((duty_phase << 24) as i32);
+                let triangle = (sweep ^ (sweep >> 31)) as u32;
+                let threshold = (triangle >> 8).wrapping_mul(duty_depth).wrapping_add(duty << 24);
+                for sum in sums {
+                    add(sum, if *phase < threshold { 64 } else { -64 }, gains);
+                    *phase = phase.wrapping_add(step);
+                }
+            }
+            1 => sums.iter_mut().for_each(|sum| {
+                *phase = phase.wrapping_add(step);
+                let saw = (*phase >> 24) as i32 - 112 - (*phase >> 26 & 0x1F) as i32;
+                *state = saw + (*state >> 1);
+                add(sum, *state, gains);
+            }),
+            _ => sums.iter_mut().for_each(|sum| {
+                *phase = phase.wrapping_add(step);
+                let ramp = (*phase >> 23) as i32;
+                add(sum, if ramp < 256 { ramp - 128 } else { 384 - ramp }, gains);
+            }),
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! What the game asks of the driver, and in which frame: one song's start, or a scenario.
+
+use serde::{Deserialize, Serialize};
+
+use super::data::{Data, Song};
+use super::profile::{PlayerSlot, Profile};
+use crate::engine::{Scenario, parse_number};
+use crate::error::{Place, Result, bail};
+use crate::gba::{CLOCK, FRAME_CYCLES};
+
+/// Golden Sun's requests that start no song of their own number.
+pub const FADE_MUSIC: u16 = 17;
+pub const NO_REQUEST: u16 = 18;
+pub const FADE_EFFECT: u16 = 289;
+/// The bits of a request that select; those above are flags.
+pub const REQUEST_NUMBER: u16 = 0x0FFF;
+
+/// The library's calls on a player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Control {
+    Stop,
+    Fade,
+    Tempo,
+    Volume,
+    Pitch,
+    Pan,
+    ModDepth,
+    LfoSpeed,
+}
+
+impl Control {
+    pub const ALL: [Self; 8] = [
+        Self::Stop,
+        Self::Fade,
+        Self::Tempo,
+        Self::Volume,
+        Self::Pitch,
+        Self::Pan,
+        Self::ModDepth,
+        Self::LfoSpeed,
+    ];
+
+    pub fn takes_tracks(self) -> bool {
+        self >= Self::Volume
+    }
+
+    /// The values that its last argument takes, if it has one.
+    fn values(self) -> Option<std::ops::RangeInclusive<i32>> {
+        Some(match self {
+            Self::Stop => return None,
+            Self::Fade | Self::Tempo | Self::Volume => 0..=0xFFFF,
+            Self::Pitch => -0x8000..=0x7FFF,
+            Self::Pan => -128..=127,
+            Self::ModDepth | Self::LfoSpeed => 0..=255,
+        })
+    }
+}
+
+impl std::fmt::Display for Control {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub control: Control,
+    pub player: usize,
+    /// A bit for each track.
+    pub tracks: u16,
+    pub value: i32,
+}
+
+impl Call {
+    /// As the original takes them.
+    pub fn arguments(self, slot: &PlayerSlot) -> [u32; 3] {
+        match self.control {
+            Control::Stop => [slot.address, 0, 0],
+            control if control.takes_tracks() => {
+                [slot.address, self.tracks.into(), self.value as u32]
+            }
+            _ => [slot.address, self.value as u32, 0],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Action {
+    /// The library's song start.
+    Start(u16),
+    /// Golden Sun's play request.
+    Request(u16),
+    Call(Call),
+}
+
+impl Action {
+    /// The song that it may start.
+    pub fn song(self) -> Option<u16> {
+        match self {
+            Self::Start(number) => Some(number),
+            Self::Request(request) => Some(request & REQUEST_NUMBER)
+                .filter(|n| ![FADE_MUSIC, NO_REQUEST, FADE_EFFECT].contains(n)),
+            Self::Call(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Script {
+    /// In order of their frames. Those of a frame come ahead of its VSync.
+    pub actions: Vec<(u32, Action)>,
+    /// The last frame, where a scenario gives it.
+    pub end: Option<u32>,
+}
+
+/// Reads an entry of the song table, and refuses junk.
+pub fn song(data: &Data, profile: &Profile, number: u16) -> Result<Song> {
+    if u32::from(number) >= profile.song_count {
+        bail!(
+            "there is no song {number}; the ids run from 0 to {}",
+            profile.song_count.saturating_sub(1)
+        );
+    }
+    data.song(data.song_entry(profile.song_table, number.into()), profile.players.len())
+}
+
+impl Script {
+    /// Starts a song as the game would: through its request, where one reaches the song.
+    pub fn of_song(profile: &Profile, number: u16) -> Self {
+        let request = Action::Request(number);
+        let is_reached = match profile.code.camelot.map(|camelot| camelot.lost_age) {
+            Some(None) => request.song() == Some(number),
+            // The Lost Age's other requests are fades, or do nothing.
+            Some(Some(_)) => ![78, 79, 390, 395].contains(&number),
+            None => false,
+        };
+        Self {
+            actions: vec![(0, if is_reached { request } else { Action::Start(number) })],
+            end: None,
+        }
+    }
+
+    pub fn of_scenario(scenario: &Scenario, data: &Data, profile: &Profile) -> Result<Self> {
+        let (mut actions, mut latest_player) = (Vec::new(), 0);
+        let frames = |time| (CLOCK.cycles(time) + FRAME_CYCLES / 2) / FRAME_CYCLES;
+        let end = scenario.walk(frames, |frame, verb, arguments| {
+            let action = parse(verb, arguments, profile, latest_player).at(verb)?;
+            if let Some(number) = action.song() {
+                latest_player =
+                    song(data, profile, number).at(format_args!("song {number}"))?.player;
+            }
+            actions.push((frame as u32, action));
+            Ok(())
+        })?;
+        Ok(Self { actions, end: end.map(|frame| frame as u32) })
+    }
+}
+
+/// A call may leave out its player and tracks: it then acts on all of `latest_player`.
+fn parse(
+    verb: &str,
+    arguments: &[&str],
+    profile: &Profile,
+    latest_player: usize,
+) -> Result<Action> {
+    let control = Control::ALL.into_iter().find(|control| control.to_string() == verb);
+    let control = match (verb, arguments, control) {
+        ("start", [number], _) => {
+            return Ok(Action::Start(parse_number(number, 0..=0xFFFF)? as u16));
+        }
+        ("request", _, _) if profile.code.camelot.is_none() => {
+            bail!("only Golden Sun has requests; use `start`")
+        }
+        ("request", [number], _) => {
+            return Ok(Action::Request(parse_number(number, 0..=0xFFFF)? as u16));
+        }
+        ("start" | "request", _, _) => bail!("this takes one number"),
+        (_, _, Some(control)) => control,
+        _ => {
+            let controls = Control::ALL.map(|control| control.to_string()).join(", ");
+            bail!("on the GBA, the verbs are start, request, {controls} and end")
+        }
+    };
+    if !profile.code.controls.contains_key(&control) {
+        bail!("this game's driver has no such call; its linker may have dropped it");
+    }
+    let values = control.values();
+    let (target, value) =
+        arguments.split_at(arguments.len().saturating_sub(values.is_some().into()));
+    let player = |text| parse_number(text, 0..=profile.players.len() as i64 - 1).at("the player");
+    let (player, tracks) = match (target, control.takes_tracks()) {
+        _ if value.len() != usize::from(values.is_some()) => bail!("this needs a value"),
+        ([], _) => (latest_player as i64, 0xFFFF),
+        ([text], false) => (player(text)?, 0xFFFF),
+        ([text, tracks], true) => {
+            (player(text)?, parse_number(tracks, 0..=0xFFFF).at("the tracks")?)
+        }
+        (_, false) => bail!("only the player may come ahead of the value"),
+        (_, true) => bail!("give the player, a mask of tracks and the value, or the value alone"),
+    };
+    let value = values
+        .zip(value.first())
+        .map(|(range, text)| parse_number(text, (*range.start()).into()..=(*range.end()).into()));
+    let value = value.transpose()?.unwrap_or(0) as i32;
+    Ok(Action::Call(Call { control, player: player as usize, tracks: tracks as u16, value }))
+}

@@ -1,14 +1,15 @@
 //! 16-bit stereo audio files.
 
-use std::io::{Seek, Write};
+use std::io::{Seek, SeekFrom, Write};
 
 use flac_codec::encode::{FlacSampleWriter, Options};
 
-use super::Stereo;
+use super::credits::info_list;
+use super::{Credit, Stereo};
 use crate::error::{Error, Result, bail};
 
-/// A WAV file's sizes are 32 bits, and count its header too.
-const MAX_WAV_SAMPLES: u64 = (u32::MAX as u64 - 64) / 4;
+/// A WAV file's sizes are 32 bits, and count its header and credits too.
+const MAX_WAV_SAMPLES: u64 = (u32::MAX as u64 - (256 << 10)) / 4;
 
 /// The kinds of audio file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -40,8 +41,9 @@ impl Format {
     /// Returns their number.
     pub fn write(
         self,
-        output: impl Write + Seek,
+        mut output: impl Write + Seek,
         rate: u32,
+        credits: &[(Credit, String)],
         mut fill: impl FnMut(&mut Vec<Stereo>) -> Result<bool>,
     ) -> Result<u64> {
         let mut pump = |put: &mut dyn FnMut(&[i16]) -> Result<()>| {
@@ -64,17 +66,23 @@ impl Format {
                     bits_per_sample: 16,
                     sample_format,
                 };
-                let mut wav = hound::WavWriter::new(output, spec).map_err(Error::new)?;
+                let mut wav = hound::WavWriter::new(&mut output, spec).map_err(Error::new)?;
                 let total = pump(&mut |samples| {
                     let mut block = wav.get_i16_writer(samples.len() as u32);
                     samples.iter().for_each(|&sample| block.write_sample(sample));
                     block.flush().map_err(Error::new)
                 })?;
                 wav.finalize().map_err(Error::new)?;
+                if !credits.is_empty() {
+                    append_chunk(output, &info_list(credits))?;
+                }
                 Ok(total)
             }
             Self::Flac => {
-                let mut flac = FlacSampleWriter::new(output, Options::default(), rate, 16, 2, None)
+                let options = credits.iter().fold(Options::default(), |options, (credit, text)| {
+                    options.tag(credit.names().0, text)
+                });
+                let mut flac = FlacSampleWriter::new(output, options, rate, 16, 2, None)
                     .map_err(Error::new)?;
                 let total = pump(&mut |samples| {
                     let wide: Vec<i32> = samples.iter().map(|&sample| sample.into()).collect();
@@ -85,4 +93,13 @@ impl Format {
             }
         }
     }
+}
+
+/// Adds a chunk to a finished RIFF file, which `hound` cannot do.
+fn append_chunk(mut file: impl Write + Seek, chunk: &[u8]) -> Result<()> {
+    let size = file.seek(SeekFrom::End(0))? + chunk.len() as u64;
+    file.write_all(chunk)?;
+    // The second word counts the bytes after itself.
+    file.seek(SeekFrom::Start(4))?;
+    Ok(file.write_all(&(size as u32 - 8).to_le_bytes())?)
 }

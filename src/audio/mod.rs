@@ -1,10 +1,12 @@
 //! From level changes to PCM, and from PCM to files and the sound card.
 
+mod credits;
 mod file;
 #[cfg(feature = "sdl")]
 mod speaker;
 mod steps;
 
+pub use credits::{Credit, Credits};
 pub use file::Format;
 #[cfg(feature = "sdl")]
 pub use speaker::Speaker;

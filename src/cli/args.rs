@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use super::terminal::remark;
-use crate::engine::{File, Length, Scenario, Setup, Span, parse_time};
+use crate::engine::{File, Game, Length, Scenario, Setup, Span, parse_time, parse_volume};
 use crate::error::{Error, Result, bail};
 use crate::harness::{Entry, Library, Playback};
 use crate::trace::{EngineKind, Kind, Reader};
@@ -34,6 +34,12 @@ pub struct Inputs {
     /// Give addresses by hand: init, song-start, vsync, main, player-table, song-table; or songs=COUNT
     #[arg(long, value_name = "NAME=0xADDRESS", value_delimiter = ',', value_parser = named_number, help_heading = "GBA")]
     address: Vec<(String, u32)>,
+    /// Start the cartridge as a console does and take what it plays, whatever its driver
+    #[arg(long, help_heading = "GBA")]
+    boot: bool,
+    /// Use this real BIOS for a GSF or a booted cartridge [default: a built-in substitute]
+    #[arg(long, value_name = "FILE", help_heading = "GBA")]
+    bios: Option<PathBuf>,
     /// The native player's timings: default, scummvm, or a file of corrections
     #[arg(long, value_name = "TABLE", help_heading = "Apple II")]
     timing: Option<PathBuf>,
@@ -76,6 +82,10 @@ pub fn read_files(paths: &[PathBuf]) -> Result<Vec<File>> {
 
 impl Inputs {
     pub fn open(&self) -> Result<Library> {
+        self.open_with(false)
+    }
+
+    fn open_with(&self, may_boot: bool) -> Result<Library> {
         let read = |path: &Option<PathBuf>| path.as_deref().map(File::read).transpose();
         let setup = Setup {
             driver: read(&self.driver)?,
@@ -83,17 +93,23 @@ impl Inputs {
             addresses: self.address.clone(),
             scenario: read(&self.scenario)?.as_ref().map(Scenario::new).transpose()?,
             stand_in: self.stand_in,
+            boot: self.boot,
+            may_boot,
+            bios: read(&self.bios)?,
             timing: self.timing.clone(),
             pal: self.pal,
             load: self.load,
             entry: self.entry,
         };
-        Library::open(&read_files(&self.files)?, &setup)
+        let library = Library::open(&read_files(&self.files)?, &setup)?;
+        library.games().flat_map(Game::notes).for_each(|note| remark(&format!("note: {note}")));
+        Ok(library)
     }
 
     /// As [`Self::open`], for a run on `engine`. It says so if the default has to be the native one.
-    pub fn open_for(&self, engine: Option<EngineKind>) -> Result<Library> {
-        let library = self.open()?;
+    /// With a `length`, a cartridge whose driver is not found is booted.
+    pub fn open_for(&self, engine: Option<EngineKind>, length: Option<Span>) -> Result<Library> {
+        let library = self.open_with(length.is_some() && engine != Some(EngineKind::Native))?;
         for game in library.games() {
             match (engine, game.check_engine(engine.unwrap_or(EngineKind::Emulated))) {
                 (None, Err(cause)) => remark(&format!("note: using the native engine, as {cause}")),
@@ -105,7 +121,7 @@ impl Inputs {
 
     /// Every file that is read.
     pub fn paths(&self) -> Vec<&Path> {
-        let options = [&self.driver, &self.symbols, &self.scenario, &self.timing];
+        let options = [&self.driver, &self.symbols, &self.bios, &self.scenario, &self.timing];
         self.files.iter().chain(options.into_iter().flatten()).map(PathBuf::as_path).collect()
     }
 
@@ -121,7 +137,12 @@ impl Inputs {
         if !(is_read && Reader::recognises(&start)) {
             return Ok(None);
         }
-        if !self.items.is_empty() || self.paths().len() > 1 || self.stand_in || self.pal {
+        if !self.items.is_empty()
+            || self.paths().len() > 1
+            || self.stand_in
+            || self.pal
+            || self.boot
+        {
             bail!(
                 "{}: a trace is one finished run, so options that pick or set up an item do not apply",
                 path.display()
@@ -153,7 +174,7 @@ fn positive_time(text: &str) -> Result<Duration> {
 }
 
 impl Extent {
-    fn span(&self) -> Option<Span> {
+    pub fn span(&self) -> Option<Span> {
         self.length.map(Span::Time).or(self.cycles.map(Span::Cycles))
     }
 
@@ -206,9 +227,12 @@ pub struct Listening {
     engine: Engine,
     #[command(flatten)]
     extent: Extent,
-    /// Fade out over this long: after the loops [default: 10], or within --length [default: 0]
+    /// Fade out over this long: after the loops [default: 10, or a GSF's own], or within --length [default: 0]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     fade: Option<Duration>,
+    /// Multiply the amplitude by this [default: 1, or a GSF's own]
+    #[arg(long, value_name = "FACTOR", value_parser = parse_volume)]
+    volume: Option<f32>,
     /// Samples a second
     #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = clap::value_parser!(u32).range(1_000..=384_000))]
     rate: u32,
@@ -217,6 +241,7 @@ pub struct Listening {
 impl Listening {
     pub fn playback(&self) -> Playback {
         let (length, loops) = (self.extent.span(), self.extent.loops);
-        Playback { engine: self.engine.get(), length, loops, fade: self.fade, rate: self.rate }
+        let Self { fade, volume, rate, .. } = *self;
+        Playback { engine: self.engine.get(), length, loops, fade, volume, rate }
     }
 }

@@ -28,7 +28,10 @@ pub fn run(args: &Args) -> Result<Status> {
 
     let playback = args.listening.playback();
     let trace = args.inputs.trace()?;
-    let library = trace.is_none().then(|| args.inputs.open_for(playback.engine)).transpose()?;
+    let library = trace
+        .is_none()
+        .then(|| args.inputs.open_for(playback.engine, playback.length))
+        .transpose()?;
     let entries = library.as_ref().map(|it| it.select(&args.inputs.items)).transpose()?;
     let stored = trace.map(|it| ("the trace".to_owned(), Sound::of_trace(Box::new(it), &playback)));
     let items = entries.iter().flatten().map(|entry| {

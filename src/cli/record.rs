@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
-    let library = args.inputs.open_for(args.engine.get())?;
+    let library = args.inputs.open_for(args.engine.get(), args.extent.span())?;
     let entries = library.select(&args.inputs.items)?;
     let start = |entry: &Entry| entry.start(args.engine.get(), args.extent.of(entry)?);
     let Args { destination, kinds, .. } = args;

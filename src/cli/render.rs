@@ -29,14 +29,15 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         args.destination.write(id, name, &args.inputs.paths(), |output| {
             let mut sound = sound?;
             format.check_length(sound.samples().unwrap_or(0))?;
-            output.write(|file| format.write(file, playback.rate, |pcm| sound.read(pcm)))
+            let credits = sound.credits().clone();
+            output.write(|file| format.write(file, playback.rate, &credits, |pcm| sound.read(pcm)))
         })
     };
     let written = if let Some(trace) = args.inputs.trace()? {
         let name = args.inputs.files[0].file_prefix().unwrap_or_default().to_string_lossy();
         vec![render(args.layout(1)?, &name, Sound::of_trace(Box::new(trace), &playback))]
     } else {
-        let library = args.inputs.open_for(playback.engine)?;
+        let library = args.inputs.open_for(playback.engine, playback.length)?;
         let entries = library.select(&args.inputs.items)?;
         let layout = args.layout(entries.len())?;
         batch::run(&entries, |entry| render(layout, &entry.id, Sound::of_entry(entry, &playback)))

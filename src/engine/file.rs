@@ -1,5 +1,6 @@
 //! An input file, in memory.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -47,6 +48,11 @@ impl File {
         &self.path
     }
 
+    /// Its name, without folders.
+    pub fn name(&self) -> Cow<'_, str> {
+        self.path.file_name().unwrap_or_default().to_string_lossy()
+    }
+
     /// The contents.
     pub fn bytes(&self) -> &Arc<Vec<u8>> {
         &self.bytes
@@ -66,8 +72,7 @@ impl File {
 
     /// Its name and hash, as a trace's header lists them.
     pub fn identity(&self) -> &Input {
-        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        self.identity.get_or_init(|| Input::new(&name, &self.bytes))
+        self.identity.get_or_init(|| Input::new(&self.name(), &self.bytes))
     }
 
     /// The one of `files` that has the contents of `input`, whatever it is called now.

@@ -1,6 +1,6 @@
 //! The traits that a game system implements.
 
-use super::{Chip, File, Length, Setup};
+use super::{Chip, File, Length, Setup, Tags};
 use crate::Result;
 use crate::trace::{Clock, Correction, EngineKind, Header, Legend, Source};
 
@@ -51,12 +51,22 @@ pub trait Game: Send + Sync {
     /// What detection found, as names and values for people to read.
     fn details(&self) -> Vec<(&'static str, String)>;
 
+    /// What the user should be told before any item is run.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The ids of its songs or sounds.
     fn ids(&self) -> Vec<String>;
 
     /// The item's name, where it has one.
     fn name(&self, _id: &str) -> Option<String> {
         None
+    }
+
+    /// How the item asks to be presented.
+    fn tags(&self, _id: &str) -> Tags {
+        Tags::default()
     }
 
     /// The item's type, where the system has several.

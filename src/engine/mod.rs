@@ -6,6 +6,7 @@ mod game;
 mod length;
 mod scenario;
 mod setup;
+mod tags;
 
 pub use chip::Chip;
 pub use file::{File, content_lines};
@@ -13,3 +14,4 @@ pub use game::{Game, Item, Loop, System};
 pub use length::{Length, MAX_RUN, Span, parse_time};
 pub use scenario::Scenario;
 pub use setup::Setup;
+pub use tags::{Tags, parse_volume};

@@ -18,6 +18,12 @@ pub struct Setup {
     pub symbols: Option<File>,
     /// GBA: addresses by name, which override both detection and `symbols`.
     pub addresses: Vec<(String, u32)>,
+    /// GBA: start the cartridge as a console does, and look for no driver.
+    pub boot: bool,
+    /// GBA: do so if no driver is found. It is no option, but follows from the command.
+    pub may_boot: bool,
+    /// GBA: a real BIOS.
+    pub bios: Option<File>,
     /// Apple II: `default`, `scummvm`, or the path of a table of timings.
     pub timing: Option<PathBuf>,
     /// Apple II: the European clock.
@@ -37,6 +43,8 @@ impl Setup {
             ("--driver", self.driver.is_some()),
             ("--symbols", self.symbols.is_some()),
             ("--address", !self.addresses.is_empty()),
+            ("--boot", self.boot),
+            ("--bios", self.bios.is_some()),
             ("--timing", self.timing.is_some()),
             ("--pal", self.pal),
             ("--load", self.load.is_some()),

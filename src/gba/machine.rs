@@ -99,7 +99,7 @@ impl Machine {
                 self.bus.sleep(until_cycle);
             } else if self.bus.signals_irq() && self.cpu.interrupt(&mut self.bus) {
                 // The handler's first instruction is looked at like any other.
-            } else if bios::is_service_entry(pc) {
+            } else if self.bus.is_service_entry(pc) {
                 bios::serve(&mut self.cpu, &mut self.bus, self.bios_caller)?;
             } else if self.execute()? {
                 return Ok(Stop::Breakpoint);

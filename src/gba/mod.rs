@@ -14,9 +14,12 @@
 //! ```
 
 mod bios;
+mod boot;
 mod bus;
 mod dma;
 mod fault;
+mod gsf;
+mod image;
 mod irq;
 mod machine;
 mod names;
@@ -25,8 +28,11 @@ mod sound;
 mod timers;
 mod video;
 
-pub use bios::midi_key_to_frequency;
+pub use bios::{Bios, midi_key_to_frequency};
+pub use boot::Boot;
 pub use fault::Fault;
+pub use gsf::Gsf;
+pub use image::Image;
 pub use machine::{Machine, Stop};
 pub use names::{decode_write, psg_channel_at};
 pub use rom::{ROM_BASE, ROM_LIMIT, Rom};

@@ -2,21 +2,58 @@
 
 use std::sync::Arc;
 
+use super::Bios;
+use crate::engine::File;
+use crate::error::{Result, bail};
+
 /// Where the cartridge begins. It appears again at 0x0A00_0000 and 0x0C00_0000.
 pub const ROM_BASE: u32 = 0x0800_0000;
 /// The most bytes that a cartridge can address.
 pub const ROM_LIMIT: usize = 32 << 20;
 
 const HEADER_BYTES: usize = 0xC0;
+const TITLE_OFFSET: usize = 0xA0;
+/// The title in the header of the cartridge in `roms/`.
+const STAND_IN_TITLE: &[u8] = b"EARWITNESS";
 
-/// A cartridge image. Clones share its bytes.
+/// A cartridge image, and the BIOS that it is to run on. Clones share the bytes.
 #[derive(Clone)]
-pub struct Rom(Arc<Vec<u8>>);
+pub struct Rom {
+    bytes: Arc<Vec<u8>>,
+    bios: Option<Bios>,
+}
 
 impl Rom {
     /// Takes an image. The guest cannot reach bytes beyond [`ROM_LIMIT`].
     pub fn new(bytes: impl Into<Arc<Vec<u8>>>) -> Self {
-        Self(bytes.into())
+        Self { bytes: bytes.into(), bios: None }
+    }
+
+    /// Takes a file, which must be a cartridge.
+    pub fn of_cartridge(file: &File) -> Result<Self> {
+        if !Self::is_cartridge(file.bytes()) {
+            bail!("this is no GBA cartridge: it lacks the header");
+        }
+        if file.bytes().len() > ROM_LIMIT {
+            bail!("a GBA cartridge holds at most {} MiB", ROM_LIMIT >> 20);
+        }
+        Ok(Self::new(file.bytes().clone()))
+    }
+
+    /// Has every machine that is made from it use `bios`, or with `None` the substitute.
+    #[must_use]
+    pub fn with_bios(self, bios: Option<Bios>) -> Self {
+        Self { bios, ..self }
+    }
+
+    /// The real BIOS that it runs on, if any.
+    pub fn bios(&self) -> Option<&Bios> {
+        self.bios.as_ref()
+    }
+
+    /// Whether it is our own cartridge, which proves nothing about any game.
+    pub fn is_stand_in(&self) -> bool {
+        self.bytes.get(TITLE_OFFSET..).is_some_and(|title| title.starts_with(STAND_IN_TITLE))
     }
 
     /// Whether a file begins with a cartridge header.
@@ -33,7 +70,7 @@ impl Rom {
 
     /// The whole image.
     pub fn bytes(&self) -> &[u8] {
-        &self.0
+        &self.bytes
     }
 
     /// The byte at any cartridge address.
@@ -41,7 +78,7 @@ impl Rom {
     pub fn read8(&self, addr: u32) -> u8 {
         let offset = offset(addr);
         // Address and data share pins, so past the end each halfword reads as its own index.
-        self.0.get(offset).copied().unwrap_or((offset >> 1 >> (8 * (offset & 1))) as u8)
+        self.bytes.get(offset).copied().unwrap_or((offset >> 1 >> (8 * (offset & 1))) as u8)
     }
 
     /// The two bytes from `addr` on, which need not be aligned.
@@ -58,12 +95,12 @@ impl Rom {
 
     /// Whether the image reaches as far as a cartridge address.
     pub(super) fn covers(&self, addr: u32) -> bool {
-        offset(addr) < self.0.len()
+        offset(addr) < self.bytes.len()
     }
 
     #[inline]
     fn read<const N: usize>(&self, addr: u32) -> [u8; N] {
-        let reachable = &self.0[..self.0.len().min(ROM_LIMIT)];
+        let reachable = &self.bytes[..self.bytes.len().min(ROM_LIMIT)];
         match reachable.get(offset(addr)..).and_then(<[u8]>::first_chunk) {
             Some(bytes) => *bytes,
             None => std::array::from_fn(|i| self.read8(addr.wrapping_add(i as u32))),

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::library::{Entry, system_of};
-use crate::audio::{Steps, Stereo};
+use crate::audio::{Credits, Steps, Stereo};
 use crate::engine::{Chip, Length, MAX_RUN, Span, System};
 use crate::error::{Result, bail};
 use crate::trace::{EngineKind, Event, Source};
@@ -21,15 +21,18 @@ pub struct Playback {
     pub length: Option<Span>,
     /// Passes through a loop, ahead of the fade.
     pub loops: u32,
-    /// Added to what loops (10 s by default), or taken from the end of `length` (none by default).
+    /// Added to what loops (10 s by default) or has a fade of its own, or taken from the end of
+    /// `length` (none by default).
     pub fade: Option<Duration>,
+    /// A factor on the amplitude. By default, the item's own, or 1.
+    pub volume: Option<f32>,
     /// Samples a second.
     pub rate: u32,
 }
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { engine: None, length: None, loops: 2, fade: None, rate: 48_000 }
+        Self { engine: None, length: None, loops: 2, fade: None, volume: None, rate: 48_000 }
     }
 }
 
@@ -49,21 +52,26 @@ pub struct Sound {
     end: Option<u64>,
     fade_samples: Range<u64>,
     samples_read: u64,
+    volume: f32,
+    credits: Credits,
 }
 
 impl Sound {
     /// Sounds an item of a game.
     pub fn of_entry(entry: &Entry, playback: &Playback) -> Result<Self> {
-        let clock = entry.game.clock();
+        let (clock, tags) = (entry.game.clock(), entry.game.tags(&entry.id));
         let (end, fade) = if let Some(length) = playback.length {
             (Some(length.cycles(clock)?), playback.fade)
         } else {
             let item = entry.game.item(&entry.id, playback.loops)?;
-            let fade = item.looping.map(|_| playback.fade.unwrap_or(DEFAULT_FADE));
+            let own_fade = tags.fade.or(item.looping.map(|_| DEFAULT_FADE));
+            let fade = own_fade.map(|own| playback.fade.unwrap_or(own));
             (fade.map(|fade| item.cycles + clock.cycles(fade)), fade)
         };
         let length = end.map_or(Length::Loops(playback.loops), Length::Cycles);
-        Self::new(entry.start(playback.engine, length)?, end, fade, playback.rate)
+        let playback = Playback { fade, volume: playback.volume.or(tags.volume), ..*playback };
+        let sound = Self::new(entry.start(playback.engine, length)?, end, &playback)?;
+        Ok(Self { credits: tags.credits, ..sound })
     }
 
     /// Sounds a stored trace, to its end or for `playback.length`.
@@ -72,20 +80,11 @@ impl Sound {
             bail!("a trace does not say where it loops, so --fade needs --length");
         }
         let clock = trace.header().clock.unwrap_or(system_of(trace.header())?.clock());
-        Self::new(
-            trace,
-            playback.length.map(|length| length.cycles(clock)).transpose()?,
-            playback.fade,
-            playback.rate,
-        )
+        Self::new(trace, playback.length.map(|length| length.cycles(clock)).transpose()?, playback)
     }
 
-    fn new(
-        source: Box<dyn Source>,
-        end: Option<u64>,
-        fade: Option<Duration>,
-        rate: u32,
-    ) -> Result<Self> {
+    fn new(source: Box<dyn Source>, end: Option<u64>, playback: &Playback) -> Result<Self> {
+        let Playback { fade, volume, rate, .. } = *playback;
         let system = system_of(source.header())?;
         let clock = source.header().clock.unwrap_or(system.clock());
         // PAL and NTSC differ by half a percent; a header far off that would ask for endless work.
@@ -108,12 +107,19 @@ impl Sound {
             rendered: 0,
             end,
             samples_read: 0,
+            volume: volume.unwrap_or(1.0),
+            credits: Credits::new(),
         })
     }
 
     /// The number of samples, where it is known ahead.
     pub fn samples(&self) -> Option<u64> {
         self.end.map(|end| self.steps.samples(end))
+    }
+
+    /// What a file of it is to be labelled with.
+    pub fn credits(&self) -> &Credits {
+        &self.credits
     }
 
     /// Appends the next samples. Returns false with the last of them.
@@ -133,7 +139,7 @@ impl Sound {
                 self.source.abandon()?;
             }
         }
-        self.fade(&mut pcm[start..]);
+        self.apply_gain(&mut pcm[start..]);
         Ok(more)
     }
 
@@ -159,17 +165,14 @@ impl Sound {
         Ok(())
     }
 
-    /// Linear in amplitude, as players of game music have it.
-    fn fade(&mut self, pcm: &mut [Stereo]) {
+    /// The volume and the fade, which is linear in amplitude, as players of game music have it.
+    fn apply_gain(&mut self, pcm: &mut [Stereo]) {
         let Range { start, end } = self.fade_samples;
-        let first = self.samples_read;
+        for (sample, index) in pcm.iter_mut().zip(self.samples_read..) {
+            let is_fading = (start..end).contains(&index);
+            let fade = if is_fading { (end - index) as f32 / (end - start) as f32 } else { 1.0 };
+            *sample = sample.map(|side| (f32::from(side) * (fade * self.volume)) as i16);
+        }
         self.samples_read += pcm.len() as u64;
-        if start == end || self.samples_read <= start {
-            return;
-        }
-        for (sample, index) in pcm.iter_mut().zip(first..).filter(|(_, index)| *index >= start) {
-            let gain = (end - index) as f32 / (end - start) as f32;
-            *sample = sample.map(|side| (f32::from(side) * gain) as i16);
-        }
     }
 }

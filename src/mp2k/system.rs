@@ -10,7 +10,7 @@ use super::profile::Profile;
 use super::run::frame_start;
 use crate::engine::{Chip, File, Game, Setup, System};
 use crate::error::{Error, Place, Result, bail};
-use crate::gba::{CLOCK, ROM_LIMIT, Rom, SoundChip};
+use crate::gba::{Boot, CLOCK, Gsf, Rom, SoundChip};
 use crate::trace::{Clock, Header, Legend};
 
 /// Game Boy Advance cartridges with the MP2K sound driver.
@@ -23,20 +23,20 @@ fn demo_cartridge() -> File {
 }
 
 fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn Game>> {
-    setup.allow_only("a GBA cartridge", OPTIONS)?;
+    if setup.boot && bank.is_none() {
+        return Ok(Box::new(Boot::of_cartridge(&Mp2k, cartridge, setup)?));
+    }
     let overrides = Overrides::new(setup)?;
     let bank = bank.map(|file| Bank::new(file).at(file.path().display())).transpose()?;
-    let open = || {
-        if !Rom::is_cartridge(cartridge.bytes()) {
-            bail!("this is no GBA cartridge: it lacks the header");
+    let name = cartridge.path().display();
+    let profile = match detect::profile(&Rom::of_cartridge(cartridge).at(&name)?, &overrides) {
+        Err(cause) if bank.is_none() => {
+            return Ok(Box::new(Boot::as_fallback(&Mp2k, cartridge, setup, &cause.at(name))?));
         }
-        if cartridge.bytes().len() > ROM_LIMIT {
-            bail!("a GBA cartridge holds at most {} MiB", ROM_LIMIT >> 20);
-        }
-        let profile = detect::profile(&Rom::new(cartridge.bytes().clone()), &overrides)?;
-        Cartridge::new(Some(cartridge), bank, profile)
+        profile => profile.at(&name)?,
     };
-    Ok(Box::new(open().at(cartridge.path().display())?))
+    setup.allow_only("a GBA cartridge", OPTIONS)?;
+    Ok(Box::new(Cartridge::new(Some(cartridge), bank, profile).at(name)?))
 }
 
 /// The game behind one of our traces, as far as `files` and the bundled ones hold it.
@@ -65,7 +65,7 @@ impl System for Mp2k {
     }
 
     fn accepts(&self) -> &'static str {
-        "a GBA cartridge"
+        "a GBA cartridge, GSF files or a zip of them"
     }
 
     fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
@@ -87,6 +87,9 @@ impl System for Mp2k {
                 open(cartridge, None, setup).map(Some)
             }
             _ if files.iter().any(is_cartridge) => bail!("give a cartridge alone, one at a time"),
+            _ if files.iter().any(Gsf::recognises) => {
+                Ok(Some(Box::new(Boot::of_gsf(&Mp2k, files, setup)?)))
+            }
             _ => Ok(None),
         }
     }
@@ -94,7 +97,7 @@ impl System for Mp2k {
     fn demo(&self, setup: &Setup) -> Result<Option<Box<dyn Game>>> {
         // The demo's driver is the stand-in, whether or not that is asked for.
         let setup = &Setup { stand_in: setup.stand_in && setup.driver.is_some(), ..setup.clone() };
-        if setup.allow_only("", OPTIONS).is_err() {
+        if !setup.boot && setup.allow_only("", OPTIONS).is_err() {
             return Ok(None);
         }
         match &setup.driver {
@@ -105,6 +108,10 @@ impl System for Mp2k {
     }
 
     fn reopen(&self, header: &Header, files: &[File]) -> Result<Option<Box<dyn Game>>> {
+        if Boot::made(header) {
+            let game = Boot::reopen(&Mp2k, header, &[files, &[demo_cartridge()]].concat())?;
+            return Ok(game.map(|game| Box::new(game) as Box<dyn Game>));
+        }
         Ok(reopen(header, files)?.map(|game| Box::new(game) as Box<dyn Game>))
     }
 

@@ -14,6 +14,7 @@ pub const FILL_WORDS: u32 = 0x0FC;
 pub const COPY_WORDS: u32 = 0x110;
 pub const FILL_BLOCKS: u32 = 0x124;
 pub const COPY_BLOCKS: u32 = 0x158;
+pub const SPEND: u32 = 0x170;
 
 pub const CODE: &[u32] = &[
     // Exception vectors
@@ -122,4 +123,8 @@ pub const CODE: &[u32] = &[
     0xE25C_C020, // 164  subs r12, r12, #32
     0xCAFF_FFFB, // 168  bgt 15C
     0xE8BD_83F0, // 16C  pop {r4-r9, pc}
+    // SPEND. Takes r12 cycles, for work that the machine has done at once.
+    0xE25C_C004, // 170  subs r12, r12, #4
+    0x8AFF_FFFD, // 174  bhi SPEND
+    0xE12F_FF1E, // 178  bx lr
 ];

@@ -1,11 +1,17 @@
-//! A substitute for the BIOS, with the services that sound code calls. It needs no file.
+//! A substitute for the BIOS, with the services that sound and start-up code call. It needs no file.
 //!
 //! The exception handlers and the loops are guest `code`. The SWI handler calls `SERVICE`, where
 //! the machine steps in to do the arithmetic or to pick the loop.
 
 mod code;
+mod file;
+mod geometry;
+mod unpack;
 
-use super::Fault;
+pub use file::Bios;
+
+use super::bus::SystemBus;
+use super::{Fault, ROM_BASE};
 use crate::cpu::arm::{Access, Bus, Core, LR, MODE_IRQ, MODE_SUPERVISOR, MODE_SYSTEM, SP, Width};
 
 /// The size of the BIOS region.
@@ -15,21 +21,28 @@ pub const LATCH_AFTER_BOOT: u32 = 0xE129_F000;
 
 /// Unverified: stands for the time of any one calculation, which really depends on its operands.
 const CALCULATION_CYCLES: u32 = 64;
+/// Unverified, likewise: the time to unpack one byte, and to make one affine matrix.
+const UNPACK_CYCLES: u32 = 24;
+const MATRIX_CYCLES: u32 = 64;
+/// What GetBiosChecksum gives on a GBA.
+const CHECKSUM: u32 = 0xBAAE_187F;
 const SOUNDBIAS: u32 = 0x0400_0088;
 
-/// The word that contains `addr`.
-pub fn word(addr: u32) -> u32 {
-    code::CODE.get(addr as usize / 4).copied().unwrap_or(0)
+/// The word that contains `addr`, in the `real` BIOS or else the substitute.
+pub fn word(real: Option<&Bios>, addr: u32) -> u32 {
+    let substitute = || code::CODE.get(addr as usize / 4).copied().unwrap_or(0);
+    real.map_or_else(substitute, |bios| bios.word(addr))
 }
 
 /// The reset vector is left out, so that a call through a null pointer is a fault.
-pub fn is_code(addr: u32) -> bool {
-    (code::SWI_VECTOR..4 * code::CODE.len() as u32).contains(&addr)
+pub fn is_code(real: Option<&Bios>, addr: u32) -> bool {
+    let end = if real.is_some() { BYTES } else { 4 * code::CODE.len() as u32 };
+    (code::SWI_VECTOR..end).contains(&addr)
 }
 
 /// Whether [`serve`] takes the place of the instruction at `addr`.
-pub fn is_service_entry(addr: u32) -> bool {
-    addr == code::SERVICE
+pub fn is_service_entry(real: Option<&Bios>, addr: u32) -> bool {
+    addr == code::SERVICE && real.is_none()
 }
 
 /// The top of the stack that a program starts with.
@@ -46,28 +59,43 @@ pub fn reset_stacks(cpu: &mut impl Core) {
 }
 
 /// Performs or begins the service whose number is in r12, for the SWI at `caller`.
-pub fn serve(cpu: &mut impl Core, bus: &mut impl Bus, caller: u32) -> Result<(), Fault> {
-    let [r0, r1, r2] = [0, 1, 2].map(|n| cpu.register(n));
+pub fn serve(cpu: &mut impl Core, bus: &mut SystemBus, caller: u32) -> Result<(), Fault> {
+    let arguments @ [r0, r1, r2] = [0, 1, 2].map(|n| cpu.register(n));
     let by_zero = Fault::DivisionByZero { addr: caller };
     let mut next = cpu.register(LR);
     match cpu.register(12) as u8 {
+        0x00 => next = soft_reset(cpu, bus),
         0x01 => register_ram_reset(bus, r0),
-        0x02 => next = code::HALT,
+        // Halt, Stop and CustomHalt.
+        0x02 | 0x03 | 0x27 => next = code::HALT,
         0x04 => next = code::INTR_WAIT,
         0x05 => next = code::VBLANK_INTR_WAIT,
         0x06 => give(cpu, bus, &divide(r0, r1).ok_or(by_zero)?),
         0x07 => give(cpu, bus, &divide(r1, r0).ok_or(by_zero)?),
         0x08 => give(cpu, bus, &[(0, r0.isqrt())]),
+        0x09 => give(cpu, bus, &[(0, geometry::arc_tangent(r0 as i32) as u32)]),
+        0x0A => give(cpu, bus, &[(0, geometry::direction(r0 as i32, r1 as i32).into())]),
         0x0B if r2 & 1 << 26 == 0 => {
             next = begin_copy(cpu, Width::Half, [code::COPY_HALFWORDS, code::FILL_HALFWORDS]);
         }
         0x0B => next = begin_copy(cpu, Width::Word, [code::COPY_WORDS, code::FILL_WORDS]),
         0x0C => next = begin_copy(cpu, Width::Word, [code::COPY_BLOCKS, code::FILL_BLOCKS]),
+        0x0D => give(cpu, bus, &[(0, CHECKSUM)]),
+        0x0E => next = spend(cpu, MATRIX_CYCLES * geometry::set_backgrounds(bus, arguments)),
+        0x0F => {
+            let count = geometry::set_sprites(bus, arguments, cpu.register(3));
+            next = spend(cpu, MATRIX_CYCLES * count);
+        }
+        service @ 0x10..=0x18 => {
+            next = spend(cpu, UNPACK_CYCLES * unpack::serve(bus, service, arguments))
+        }
         0x19 => sound_bias(bus, r0 != 0),
         0x1F => {
             let rate = bus.read(r0.wrapping_add(4) & !3, Width::Word, Access::NonSequential);
             give(cpu, bus, &[(0, midi_key_to_frequency(rate, r1 as u8, r2 as u8))]);
         }
+        // MultiBoot fails, as no other console is linked.
+        0x25 => give(cpu, bus, &[(0, 1)]),
         number => return Err(Fault::UnsupportedBiosCall { addr: caller, number }),
     }
     cpu.jump(bus, next);
@@ -104,6 +132,24 @@ fn give(cpu: &mut impl Core, bus: &mut impl Bus, results: &[(usize, u32)]) {
     for &(n, value) in results {
         cpu.set_register(n, value);
     }
+}
+
+/// Lets the time of a long service pass in guest code, so that the interrupts that feed the sound
+/// are taken meanwhile. Returns where to go on.
+fn spend(cpu: &mut impl Core, cycles: u32) -> u32 {
+    cpu.set_register(12, cycles);
+    code::SPEND
+}
+
+/// Clears the registers and the top of IWRAM, where a flag says whether to start again from the
+/// cartridge or from EWRAM. Returns that address.
+fn soft_reset(cpu: &mut impl Core, bus: &mut SystemBus) -> u32 {
+    let entry = if bus.peek(0x0300_7FFA, Width::Byte) == 0 { ROM_BASE } else { 0x0200_0000 };
+    (0x0300_7E00..0x0300_8000).step_by(4).for_each(|addr| bus.poke(addr, Width::Word, 0));
+    reset_stacks(cpu);
+    (0..SP).for_each(|n| cpu.set_register(n, 0));
+    cpu.set_register(LR, entry);
+    entry
 }
 
 /// Div: the quotient, the remainder and the quotient's magnitude. With a zero divisor the real

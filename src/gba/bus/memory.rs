@@ -1,4 +1,4 @@
-//! Every RAM, with its mirrors, in one allocation.
+//! Every RAM of the console, with its mirrors, in one allocation.
 
 use crate::cpu::arm::Width;
 
@@ -7,15 +7,13 @@ const IWRAM_BYTES: usize = 0x8000;
 const PALETTE_BYTES: usize = 0x400;
 const VRAM_BYTES: usize = 0x1_8000;
 const OAM_BYTES: usize = 0x400;
-const SAVE_BYTES: usize = 0x8000;
 
 const EWRAM: usize = 0;
 const IWRAM: usize = EWRAM + EWRAM_BYTES;
 const PALETTE: usize = IWRAM + IWRAM_BYTES;
 const VRAM: usize = PALETTE + PALETTE_BYTES;
 const OAM: usize = VRAM + VRAM_BYTES;
-const SAVE: usize = OAM + OAM_BYTES;
-const END: usize = SAVE + SAVE_BYTES;
+const END: usize = OAM + OAM_BYTES;
 
 /// Where sprite tiles begin in the bitmap modes. We ignore the mode; in the others it is 0x1_0000.
 const SPRITE_TILES: usize = VRAM + 0x1_4000;
@@ -24,11 +22,10 @@ const SPRITE_TILES: usize = VRAM + 0x1_4000;
 pub struct Memory(Box<[u8]>);
 
 impl Memory {
-    /// Zeroed, with an erased save.
+    /// Zeroed.
     pub fn new() -> Self {
-        let mut bytes = vec![0; END];
-        bytes[SAVE..].fill(0xFF);
-        Self(bytes.into())
+        // Three spare bytes let the last one be read as part of a word.
+        Self(vec![0; END + 3].into())
     }
 
     /// A span that lies within one mirror of EWRAM or IWRAM.
@@ -44,14 +41,7 @@ impl Memory {
     /// `None` where there is no RAM.
     #[inline]
     pub fn read(&self, addr: u32, width: Width) -> Option<u32> {
-        let index = index(addr)?;
-        let value = if index < SAVE {
-            u32::from_le_bytes(*self.0[index..].first_chunk()?)
-        } else {
-            // The save has eight data lines, which appear on every lane.
-            u32::from(self.0[index]) * 0x0101_0101
-        };
-        Some(value & width.mask())
+        Some(u32::from_le_bytes(*self.0[index(addr)?..].first_chunk()?) & width.mask())
     }
 
     /// Does nothing where there is no RAM.
@@ -59,7 +49,7 @@ impl Memory {
     pub fn write(&mut self, addr: u32, width: Width, value: u32) {
         let Some(index) = index(addr) else { return };
         match (width, index) {
-            (_, SAVE..) | (Width::Byte, ..PALETTE) => self.0[index] = value as u8,
+            (Width::Byte, ..PALETTE) => self.0[index] = value as u8,
             // Video memory has no byte lanes: a byte fills its halfword, or for sprites is lost.
             (Width::Byte, ..SPRITE_TILES) => self.0[index & !1..][..2].fill(value as u8),
             (Width::Byte, _) => {}
@@ -79,7 +69,6 @@ fn index(addr: u32) -> Option<usize> {
         // In each 128 KiB, the last 32 repeat the 32 before them.
         0x06 => VRAM + (addr & if addr & 0x1_0000 == 0 { 0xFFFF } else { 0x1_7FFF }),
         0x07 => OAM + addr % OAM_BYTES,
-        0x0E | 0x0F => SAVE + addr % SAVE_BYTES,
         _ => return None,
     })
 }

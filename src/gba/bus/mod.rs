@@ -9,12 +9,13 @@
 //! | 0x05, 0x06 | Palette, VRAM | 1, 2 |
 //! | 0x07 | OAM | 1, 1 |
 //! | 0x08 to 0x0D | Cartridge | By WAITCNT |
-//! | 0x0E, 0x0F | Save RAM, 32 KiB | By WAITCNT |
+//! | 0x0E, 0x0F | SRAM or flash | By WAITCNT |
 //!
 //! The screen is taken to be blank, so video memory never makes the CPU wait.
 
 mod io;
 mod memory;
+mod save;
 mod schedule;
 mod waits;
 
@@ -26,7 +27,12 @@ use super::video::{self, DisplayStatus};
 use super::{NEVER, Rom, bios};
 use crate::cpu::arm::{Access, Bus, Width};
 use memory::Memory;
+use save::Save;
 use waits::Waits;
+
+/// Where a game polls its EEPROM, in a cartridge of up to 16 MiB. Ours is always ready, and
+/// stores nothing.
+const EEPROM: u32 = 0x0D00_0000;
 
 #[derive(Clone)]
 pub struct SystemBus {
@@ -47,6 +53,7 @@ pub struct SystemBus {
     bios_latch: u32,
     rom: Rom,
     pub memory: Memory,
+    save: Save,
     waits: Waits,
     display: DisplayStatus,
     interrupts: Interrupts,
@@ -71,6 +78,7 @@ impl SystemBus {
             bios_latch: bios::LATCH_AFTER_BOOT,
             rom,
             memory: Memory::new(),
+            save: Save::Untouched,
             waits: Waits::new(),
             display: DisplayStatus::default(),
             interrupts: Interrupts::RESET,
@@ -88,11 +96,21 @@ impl SystemBus {
     /// Whether `addr` holds something that could be code.
     pub fn is_executable(&self, addr: u32) -> bool {
         match addr >> 24 {
-            0x00 => bios::is_code(addr),
+            0x00 => bios::is_code(self.rom.bios(), addr),
             0x02 | 0x03 | 0x05..=0x07 => true,
             0x08..=0x0D => self.rom.covers(addr),
             _ => false,
         }
+    }
+
+    /// Whether the BIOS substitute steps in at `addr`.
+    pub fn is_service_entry(&self, addr: u32) -> bool {
+        bios::is_service_entry(self.rom.bios(), addr)
+    }
+
+    /// Reads RAM or the cartridge without spending time. Anything else is 0.
+    pub fn peek(&self, addr: u32, width: Width) -> u32 {
+        self.contents(width.align(addr), width).unwrap_or(0)
     }
 
     /// Writes RAM or I/O without spending time or leaving an event.
@@ -101,7 +119,7 @@ impl SystemBus {
         if addr >> 24 == 0x04 {
             self.write_io(addr, width, value);
         } else {
-            self.memory.write(addr, width, value);
+            self.write_memory(addr, width, value);
         }
     }
 
@@ -111,6 +129,7 @@ impl SystemBus {
         self.now += self.waits.data_cycles(self.now, addr, width, access);
         match addr >> 24 {
             0x04 => self.read_io(addr, width),
+            0x0D if addr == EEPROM && width == Width::Half && !self.rom.covers(addr) => 1,
             _ => self.contents(addr, width).unwrap_or_else(|| self.read_unmapped(addr, width)),
         }
     }
@@ -123,7 +142,15 @@ impl SystemBus {
             self.trace_write(addr, width, value);
             self.write_io(addr, width, value);
         } else {
-            self.memory.write(addr, width, value);
+            self.write_memory(addr, width, value);
+        }
+    }
+
+    #[inline]
+    fn write_memory(&mut self, addr: u32, width: Width, value: u32) {
+        match addr >> 24 {
+            0x0E | 0x0F => self.save.write(addr, value as u8, &self.rom),
+            _ => self.memory.write(addr, width, value),
         }
     }
 
@@ -132,6 +159,8 @@ impl SystemBus {
     fn contents(&self, addr: u32, width: Width) -> Option<u32> {
         match addr >> 24 {
             0x08..=0x0D => Some(self.rom.read32(addr) & width.mask()),
+            // The save has eight data lines, which appear on every lane.
+            0x0E | 0x0F => Some((u32::from(self.save.read(addr)) * 0x0101_0101) & width.mask()),
             _ => self.memory.read(addr, width),
         }
     }
@@ -139,7 +168,7 @@ impl SystemBus {
     #[cold]
     fn read_unmapped(&self, addr: u32, width: Width) -> u32 {
         let word = match (addr < bios::BYTES, self.fetched.0 < bios::BYTES) {
-            (true, true) => bios::word(addr),
+            (true, true) => bios::word(self.rom.bios(), addr),
             (true, false) => self.bios_latch,
             (false, _) => self.open_bus(),
         };
@@ -167,7 +196,7 @@ impl SystemBus {
             self.attention_at = 0;
         }
         if addr < bios::BYTES {
-            self.bios_latch = bios::word(addr);
+            self.bios_latch = bios::word(self.rom.bios(), addr);
         }
         self.contents(addr, width).unwrap_or_else(|| self.read_unmapped(addr, width))
     }

@@ -1,0 +1,144 @@
+//! GSF: a cartridge cut down to its sound code, and patched to play one song when it boots.
+//!
+//! A `.gsflib` holds what the songs of a game share, and a `.minigsf` the few bytes that pick one.
+//! `docs/gsf.md` gives the rules and limits.
+
+mod archive;
+mod overlay;
+mod psf;
+mod shelf;
+mod tags;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use self::psf::{Psf, SIGNATURE};
+use self::shelf::{Shelf, fold_case};
+use self::tags::PsfTags;
+use super::Image;
+use crate::engine::{File, Tags};
+use crate::error::{Error, Place, Result, bail};
+
+/// One song: a playable file, with the libraries that it needs. It holds them compressed.
+pub struct Gsf {
+    file: File,
+    /// The file, parsed, or why it cannot be.
+    song: Result<Arc<Psf>, String>,
+    /// Every load in order, or why the song cannot be loaded.
+    loads: Result<Vec<Arc<Psf>>, String>,
+}
+
+impl Gsf {
+    /// Whether a file is for [`Self::open`], which names the trouble with another console's PSF.
+    pub fn recognises(file: &File) -> bool {
+        file.bytes().starts_with(&SIGNATURE[..3]) || archive::is_zip(file.bytes())
+    }
+
+    /// The songs in `files`, which are GSF files and zips of them, in the order of their names.
+    /// A broken song is among them, so that it stops no other and moves no id.
+    pub fn open(files: &[File]) -> Result<Vec<Self>> {
+        let (zips, loose): (Vec<File>, Vec<File>) =
+            files.iter().cloned().partition(|file| archive::is_zip(file.bytes()));
+        let mut songs = Self::among(&loose, &mut Shelf::new(&loose, None), |_| true);
+        for zip in &zips {
+            let members = archive::members(zip).at(zip.path().display())?;
+            let is_gsf = |file: &File| {
+                file.bytes().starts_with(SIGNATURE)
+                    // macOS adds a `._` file of attributes for each real one.
+                    || (fold_case(file.path()).ends_with("gsf") && !file.name().starts_with("._"))
+            };
+            songs.extend(Self::among(
+                &members,
+                &mut Shelf::new(&members, Some(zip.path())),
+                is_gsf,
+            ));
+        }
+        songs.sort_by_cached_key(|it| (fold_case(it.file.path()), it.file.path().to_owned()));
+        Ok(songs)
+    }
+
+    fn among(files: &[File], shelf: &mut Shelf, is_gsf: impl Fn(&File) -> bool) -> Vec<Self> {
+        let is_song = |file: &&File| is_gsf(file) && !fold_case(file.path()).ends_with(".gsflib");
+        let open = |file: &File| {
+            let song = Psf::new(file).map(Arc::new).map_err(|it| it.to_string());
+            let loads = song.clone().and_then(|it| shelf.chain(&it).map_err(|it| it.to_string()));
+            Self { file: file.clone(), song, loads }
+        };
+        files.iter().filter(is_song).map(open).collect()
+    }
+
+    /// As [`Self::open`], for files that the user gave as a game: there must be a song, and a song
+    /// that is alone must load.
+    pub fn open_game(files: &[File]) -> Result<Vec<Self>> {
+        if let Some(other) = files.iter().find(|file| !Self::recognises(file)) {
+            bail!("{}: this is no GSF file or zip, as the others are", other.path().display());
+        }
+        let songs = Self::open(files)?;
+        match (&songs[..], files) {
+            ([], [first, ..]) => bail!(
+                "{}: there is no song here; give .gsf or .minigsf files, or a zip of them",
+                first.path().display()
+            ),
+            ([song], _) => drop(song.image()?),
+            _ => {}
+        }
+        Ok(songs)
+    }
+
+    /// The playable file.
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    /// Every file that is loaded, once each: the song, then its libraries in load order.
+    pub fn inputs(&self) -> Result<Vec<&File>> {
+        let mut files = vec![&self.file];
+        for psf in self.loads()? {
+            if files.iter().all(|known| known.path() != psf.file.path()) {
+                files.push(&psf.file);
+            }
+        }
+        Ok(files)
+    }
+
+    /// Inflates the song and its libraries into a new image.
+    pub fn image(&self) -> Result<Image> {
+        overlay::assemble(self.loads()?).at(self.file.path().display())
+    }
+
+    /// Its title, or else the name of its file.
+    pub fn name(&self) -> String {
+        let title = self.psf_tags().and_then(|tags| tags.get("title"));
+        title.map_or_else(|| self.file.name().into_owned(), |title| title.replace('\n', " "))
+    }
+
+    /// How long it plays ahead of its fade, if it says.
+    pub fn length(&self) -> Option<Duration> {
+        self.psf_tags()?.time("length").ok()?.filter(|length| !length.is_zero())
+    }
+
+    /// Its credits, fade and volume.
+    pub fn tags(&self) -> Tags {
+        self.psf_tags().map_or_else(Tags::default, |tags| Tags {
+            credits: tags.credits(),
+            fade: tags.time("fade").ok().flatten(),
+            volume: tags.volume().ok().flatten(),
+        })
+    }
+
+    /// The tags that cannot be read, and so count as absent.
+    pub fn ignored_tags(&self) -> Vec<Error> {
+        let errors =
+            |it: &PsfTags| [it.time("length").err(), it.time("fade").err(), it.volume().err()];
+        let errors = self.psf_tags().into_iter().flat_map(errors).flatten();
+        errors.map(|error| error.at(self.file.path().display())).collect()
+    }
+
+    fn psf_tags(&self) -> Option<&PsfTags> {
+        self.song.as_ref().ok().map(|psf| &psf.tags)
+    }
+
+    fn loads(&self) -> Result<&[Arc<Psf>]> {
+        self.loads.as_deref().map_err(Error::new).at(self.file.path().display())
+    }
+}

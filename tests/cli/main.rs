@@ -3,7 +3,9 @@
 mod apple2;
 mod apple2_files;
 mod bad_input;
+mod boot;
 mod detection;
+mod gsf;
 mod outputs;
 mod sound;
 mod support;

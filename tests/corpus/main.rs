@@ -1,6 +1,7 @@
 //! Tests on files that are not ours to bundle. `make test-corpus` runs them on the folder in
 //! `EARWITNESS_CORPUS`; `docs/testing.md` lists what it must hold.
 
+mod boot;
 mod gba;
 mod mos6502;
 mod mp2k;

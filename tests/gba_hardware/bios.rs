@@ -144,3 +144,54 @@ fn any_other_service_is_named() {
     let fault = outcome(0x1A, &[]).unwrap_err();
     assert_eq!(fault.to_string(), "unsupported BIOS call 0x1A at 0x03000000");
 }
+
+/// What a service makes of `packed`, at [`DATA`].
+fn unpacked<const N: usize>(service: u8, packed: &[u8]) -> [u8; N] {
+    let mut machine = calling(service);
+    (EWRAM..).zip(packed).for_each(|(addr, &byte)| machine.poke(addr, 1, byte.into()));
+    call(&mut machine, CODE | 1, &[EWRAM, DATA, EWRAM + 4]);
+    machine.peek(DATA, N).unwrap().try_into().unwrap()
+}
+
+#[test]
+fn each_kind_of_packing_is_undone() {
+    let lz77 = [0x10, 7, 0, 0, 0b0010_0000, b'a', b'b', 0x20, 1];
+    assert_eq!((&unpacked(0x11, &lz77), &unpacked(0x12, &lz77)), (b"abababa\0", b"ababab\0\0"));
+    // 0 is a, 10 is b and 11 is c.
+    let huffman = [0x28, 4, 0, 0, 3, 0x80, b'a', 0xC0, b'b', b'c', 0, 0, 0, 0, 0, 0b0101_1000];
+    assert_eq!(&unpacked(0x13, &huffman), b"abca\0");
+    assert_eq!(unpacked(0x13, &[0x28, 0xFF, 0xFF, 0xFF, 0, 0x3F]), [0; 4], "a broken tree");
+    assert_eq!(&unpacked(0x14, &[0x30, 6, 0, 0, 0x81, b'a', 1, b'b', b'c']), b"aaaabc\0");
+    assert_eq!(unpacked(0x16, &[0x81, 3, 0, 0, 5, 1, 0xFE]), [5, 6, 4, 0]);
+    assert_eq!(unpacked(0x18, &[0x82, 4, 0, 0, 0xFF, 0, 2, 0]), [0xFF, 0, 1, 1]);
+    assert_eq!(unpacked(0x10, &[0b1110_0001, 0, 0, 0, 1, 0, 2, 8, 10]), [11, 0, 12, 13]);
+}
+
+#[test]
+fn angles_and_matrices_agree_with_trigonometry() {
+    for step in 0..256 {
+        let (sin, cos) = (f64::from(step) * std::f64::consts::TAU / 256.0).sin_cos();
+        let [sin, cos] = [sin, cos].map(|ratio| (ratio * 16384.0) as i32);
+        let error = swi(0x0A, &[cos as u32, sin as u32])[0].wrapping_sub(step << 8) as i16;
+        assert!(error.abs() <= 3, "step {step}: {error}");
+        let mut machine = calling(0x0F);
+        put(&mut machine, EWRAM, &[0x4000_4000, step << 8]);
+        call(&mut machine, CODE | 1, &[EWRAM, DATA, 1, 4]);
+        assert_eq!(words(&machine, DATA), [cos, -sin, sin, cos].map(|it| it as u32 & 0xFFFF));
+    }
+    let mut machine = calling(0x0E);
+    put(&mut machine, EWRAM, &[0x1000, 0x2000, 0x0003_0002, 0x0200_0100, 0x4000]);
+    call(&mut machine, CODE | 1, &[EWRAM, DATA, 1]);
+    assert_eq!(words(&machine, DATA), [0xFF00_0000, 0x200, 0x1300, 0x1C00]);
+}
+
+#[test]
+fn soft_reset_starts_again_from_where_its_flag_says() {
+    let mut machine = calling(0x00);
+    put(&mut machine, EWRAM, &[0xEAFF_FFFE]); // b .
+    machine.poke(0x0300_7FFA, 1, 1);
+    machine.begin_call(CODE | 1, &[7]);
+    assert_eq!(machine.run(LINE_CYCLES), Ok(Stop::Reached));
+    assert_eq!([0, 13, 15].map(|n| machine.register(n)), [0, 0x0300_7F00, EWRAM]);
+    assert_eq!(words(&machine, 0x0300_7FF8), [0]);
+}

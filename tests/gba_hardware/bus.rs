@@ -138,3 +138,22 @@ fn a_header_needs_no_logo_or_complement() {
     assert!(Rom::is_cartridge(&header));
     assert!(!Rom::is_cartridge(&header[..0xBF]));
 }
+
+#[test]
+fn flash_names_itself_and_is_programmed_and_erased() {
+    const SAVE: u32 = 0x0E00_0000;
+    let mut machine = Machine::new(Rom::new(b"FLASH1M_V103".to_vec()));
+    let mut command = |command, (offset, value)| {
+        let writes = [(0x5555, 0xAA), (0x2AAA, 0x55), (0x5555, command), (offset, value)];
+        writes.into_iter().for_each(|(offset, value)| machine.poke(SAVE + offset, 1, value));
+        read16(&mut machine, SAVE) & 0xFF
+    };
+    assert_eq!(command(0x90, (0x5555, 0xAA)), 0x62);
+    command(0xF0, (0, 0xF0));
+    assert_eq!(command(0xA0, (0, 7)), 7);
+    assert_eq!([1, 0].map(|bank| command(0xB0, (0, bank))), [0xFF, 7]);
+    command(0x80, (0x5555, 0xAA));
+    machine.poke(SAVE + 0x2AAA, 1, 0x55);
+    machine.poke(SAVE, 1, 0x30);
+    assert_eq!(read16(&mut machine, SAVE), 0xFFFF);
+}

@@ -82,12 +82,11 @@ impl PsfTags {
 /// Text in the code page of whoever wrote it, which nothing records.
 ///
 /// Accented Western words are often valid Shift JIS too ("Pokémon" is), so that is chosen only
-/// with two marks of Japanese: a byte in the range that leads kana and the common kanji, and two
-/// non-ASCII characters in a row.
+/// for two non-ASCII characters in a row, the first of them a kana or a common kanji.
 pub fn decode_unlabelled(bytes: &[u8]) -> Cow<'_, str> {
+    let is_common = |c: char| matches!(SHIFT_JIS.encode(&c.to_string()).0[..], [0x81..=0x9F, _]);
     let is_japanese = |text: &Cow<str>| {
-        bytes.iter().any(|byte| (0x81..=0x9F).contains(byte))
-            && text.chars().zip(text.chars().skip(1)).any(|(a, b)| !a.is_ascii() && !b.is_ascii())
+        text.chars().zip(text.chars().skip(1)).any(|(a, b)| !b.is_ascii() && is_common(a))
     };
     let japanese = || SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes);
     UTF_8

@@ -1,8 +1,11 @@
 //! The emulated engine: the sound-only boot of the game's own driver.
 //!
 //! It sets WAITCNT, calls the initialisation and the song start, and then at each VBlank the
-//! driver's VSync and main routine. None of the rest of the game runs.
+//! driver's VSync and main routine. None of the rest of the game runs. A GSF makes those calls
+//! by itself, and is only watched.
 
+use super::cutoff::CutoffWatch;
+use super::data::Data;
 use super::guest::{Guest, sound_info};
 use super::profile::{LostAge, Profile, RING_BYTES, RING_OFFSET};
 use super::revision::{Mixer, Revision};
@@ -13,7 +16,7 @@ use super::state::{
     Psg, Track, TrackId, Wrapper,
 };
 use crate::error::{Result, bail};
-use crate::gba::Rom;
+use crate::gba::{Machine, Rom};
 use crate::trace::{Body, Event, Mix};
 
 /// A routine takes a fraction of a frame, and initialisation three.
@@ -25,6 +28,9 @@ pub struct Original {
     layout: Layout,
     state: DriverState,
     notes: u64,
+    /// Whether the guest calls its driver by itself, as a GSF does. Between frames it then stands
+    /// at the entry of its VSync.
+    runs_itself: bool,
 }
 
 /// Where the driver's structures lie in RAM.
@@ -48,49 +54,45 @@ impl Links for Layout {
     }
 }
 
-/// Finds the channels that the mixer skips. It rewrites the gain of each that it mixes, and never
-/// reads it first, so a gain that no volume can give marks those that it has not reached.
-#[derive(Default)]
-struct CutoffWatch {
-    /// Each channel's address, and the gain that it had.
-    gains: Vec<(u32, u8)>,
-}
-
-impl CutoffWatch {
-    const GAIN: u32 = 0x0A;
-    const MARK: u8 = 0xFF;
-
-    fn begin(guest: &mut Guest, channels: &[u32]) -> Self {
-        let gains = channels.iter().map(|&at| (at, guest.byte(at + Self::GAIN))).collect();
-        channels.iter().for_each(|at| guest.machine.poke(at + Self::GAIN, 1, Self::MARK.into()));
-        Self { gains }
-    }
-
-    /// Takes the marks away, and returns the first channel in use that still had one.
-    fn end(self, guest: &mut Guest) -> Option<u8> {
-        let mut first = None;
-        for (index, (at, gain)) in self.gains.into_iter().enumerate() {
-            if guest.byte(at + Self::GAIN) == Self::MARK {
-                guest.machine.poke(at + Self::GAIN, 1, gain.into());
-                let in_use = Channel { status: guest.byte(at), ..Channel::default() }.in_use();
-                first = first.or(in_use.then_some(index as u8));
-            }
-        }
-        first
-    }
-}
-
 impl Original {
     /// Nothing runs until frame 0.
-    pub fn new(rom: Rom, profile: &Profile) -> Self {
+    pub fn new(rom: &Rom, profile: &Profile) -> Self {
         let layout = Layout { profile: profile.clone(), channels: Default::default() };
         let guest = Guest::new(rom, profile.code.camelot.as_ref());
-        Self { guest, layout, state: DriverState::new(profile), notes: 0 }
+        Self { guest, layout, state: DriverState::new(profile), notes: 0, runs_itself: false }
+    }
+
+    /// Lets a program that starts its own sound run up to its first VSync. Returns it with the
+    /// song that it has started, if it did so on a freshly initialised driver.
+    pub fn of_program(machine: Machine, profile: &Profile, data: &Data) -> Result<(Self, u16)> {
+        let mut original =
+            Self { guest: Guest { machine }, runs_itself: true, ..Self::new(&data.0, profile) };
+        original.guest.run_to(profile.code.vsync, CALL_LIMIT_FRAMES)?;
+        original.find_channels()?;
+        original.read_state()?;
+        let mut songs = original.state.players.iter().filter(|player| player.song != 0);
+        let (Some(player), None, 0) =
+            (songs.next(), songs.next(), original.state.globals.psg_counter)
+        else {
+            bail!(
+                "its start-up code does more than start one song and then call the driver at each VBlank"
+            );
+        };
+        let is_playing =
+            |&number: &u32| data.song_entry(profile.song_table, number).header == player.song;
+        let Some(number) = (0..profile.song_count).find(is_playing) else {
+            bail!("its song is not in the song table")
+        };
+        Ok((original, number as u16))
     }
 
     fn initialise(&mut self) -> Result<()> {
-        let info = self.layout.profile.sound_info;
         self.guest.call(self.layout.profile.code.init, &[], CALL_LIMIT_FRAMES)?;
+        self.find_channels()
+    }
+
+    fn find_channels(&mut self) -> Result<()> {
+        let info = self.layout.profile.sound_info;
         if self.guest.sound_info() != Some(info) {
             bail!("the initialisation did not set up the driver at {info:#010x}");
         }
@@ -102,10 +104,6 @@ impl Original {
             };
             first.wrapping_add((index * Channel::BYTES) as u32)
         });
-        // The PSG update runs after all players and before any envelope, so it is the one moment
-        // at which every new note still has its start flag.
-        let psg_update = self.guest.word(info + sound_info::PSG_UPDATE);
-        self.guest.machine.set_breakpoint(Some(psg_update));
         Ok(())
     }
 
@@ -125,26 +123,36 @@ impl Original {
     /// Returns the first channel that the mixer dropped, if it ran out of scanlines.
     fn vblank(&mut self) -> Result<Option<u8>> {
         let Self { guest, layout, notes, .. } = self;
-        let Profile { code, sound_info: info, mode, .. } = &layout.profile;
-        guest.call(code.vsync, &[], CALL_LIMIT_FRAMES)?;
+        let Profile { code, sound_info: info, mode, revision, .. } = &layout.profile;
         let lost_age = code.camelot.and_then(|camelot| camelot.lost_age);
-        if let Some(LostAge { countdown_copy, ramps, .. }) = lost_age {
-            guest.machine.poke(
-                countdown_copy,
-                1,
-                guest.byte(info + sound_info::DMA_COUNTDOWN).into(),
-            );
-            guest.call(ramps, &[], CALL_LIMIT_FRAMES)?;
+        if !self.runs_itself {
+            guest.call(code.vsync, &[], CALL_LIMIT_FRAMES)?;
+            if let Some(LostAge { countdown_copy, ramps, .. }) = lost_age {
+                guest.machine.poke(
+                    countdown_copy,
+                    1,
+                    guest.byte(info + sound_info::DMA_COUNTDOWN).into(),
+                );
+                guest.call(ramps, &[], CALL_LIMIT_FRAMES)?;
+            }
+            guest.machine.begin_call(code.main, &[]);
         }
-        let is_limited = mode.max_lines != 0 && layout.profile.revision.model().is_some();
-        let watched = &layout.channels[..if is_limited { mode.channels.into() } else { 0 }];
-        let mut watch = CutoffWatch::default();
-        guest.call_watching(code.main, &[], CALL_LIMIT_FRAMES, |guest| {
-            let starting =
-                layout.channels.iter().filter(|&&at| guest.byte(at) & Channel::STARTING != 0);
-            *notes += starting.count() as u64;
-            watch = CutoffWatch::begin(guest, watched);
-        })?;
+        // The PSG update runs after all players and before any envelope, so it is the one moment
+        // at which every new note still has its start flag.
+        guest.run_to(guest.word(info + sound_info::PSG_UPDATE), CALL_LIMIT_FRAMES)?;
+        let starting =
+            layout.channels.iter().filter(|&&at| guest.byte(at) & Channel::STARTING != 0);
+        *notes += starting.count() as u64;
+        let is_limited = mode.max_lines != 0 && revision.model().is_some();
+        let watch = CutoffWatch::begin(
+            guest,
+            &layout.channels[..if is_limited { mode.channels.into() } else { 0 }],
+        );
+        if self.runs_itself {
+            guest.run_to(code.vsync, CALL_LIMIT_FRAMES)?;
+        } else {
+            guest.finish_call(CALL_LIMIT_FRAMES)?;
+        }
         if let Some(LostAge { output, .. }) = lost_age {
             guest.call(output, &[], CALL_LIMIT_FRAMES)?;
         }
@@ -196,10 +204,12 @@ impl Original {
 
 impl Frames for Original {
     fn run(&mut self, frame: u32, actions: &[Action], events: &mut Vec<Event>) -> Result<u64> {
-        if frame == 0 {
-            self.initialise()?;
+        if !self.runs_itself {
+            if frame == 0 {
+                self.initialise()?;
+            }
+            actions.iter().try_for_each(|&action| self.perform(action))?;
         }
-        actions.iter().try_for_each(|&action| self.perform(action))?;
         let cutoff = if frame == 0 { None } else { self.vblank()? };
         self.read_state()?;
         self.guest.machine.take_events(events);
@@ -222,7 +232,9 @@ impl Frames for Original {
 
     fn finish(&mut self, frame: u32, events: &mut Vec<Event>) -> u64 {
         let machine = &mut self.guest.machine;
-        machine.idle(machine.next_vblank().max(frame_start(frame + 1)));
+        if !self.runs_itself {
+            machine.idle(machine.next_vblank().max(frame_start(frame + 1)));
+        }
         machine.take_events(events);
         machine.now()
     }

@@ -26,6 +26,38 @@ pub struct Cartridge {
     scenario: Option<Scenario>,
 }
 
+fn driver_name(data: &Data, profile: &Profile) -> String {
+    format!("{}MP2K ({})", if data.0.is_stand_in() { "stand-in " } else { "" }, profile.revision)
+}
+
+/// Completes the header of the original's run with what is MP2K's, and adapts it to `engine`.
+pub(super) fn describe(
+    mut header: Header,
+    data: &Data,
+    profile: &Profile,
+    engine: EngineKind,
+) -> Result<Header> {
+    let mut kinds = vec![Kind::State, Kind::Write];
+    if profile.revision.model().is_some() {
+        kinds.extend((profile.mode.max_lines != 0).then_some(Kind::Cutoff));
+        kinds.push(Kind::Mix);
+    }
+    if engine == EngineKind::Emulated {
+        kinds.push(Kind::Dac);
+    } else {
+        (header.timing, header.reference) = (Timing::Frame, Reference::OwnRecording);
+    }
+    let (driver, profile) =
+        (driver_name(data, profile), serde_json::to_value(profile).map_err(Error::new)?);
+    Ok(Header {
+        engine,
+        driver: Some(driver),
+        kinds: Some(kinds),
+        profile: Some(profile),
+        ..header
+    })
+}
+
 impl Cartridge {
     /// Puts the image together. With a bank, its songs take the place of the game's.
     pub fn new(
@@ -54,7 +86,7 @@ impl Cartridge {
     }
 
     fn is_stand_in(&self) -> bool {
-        self.file.as_ref().is_some_and(|file| detect::is_stand_in(file.bytes()))
+        self.data.0.is_stand_in()
     }
 
     fn song(&self, id: &str) -> Result<(u16, Song)> {
@@ -70,36 +102,19 @@ impl Cartridge {
     }
 
     fn header(&self, id: &str, engine: EngineKind, length: Length) -> Result<Header> {
-        let mut kinds = vec![Kind::State, Kind::Write];
-        if self.profile.revision.model().is_some() {
-            kinds.extend((self.profile.mode.max_lines != 0).then_some(Kind::Cutoff));
-            kinds.push(Kind::Mix);
-        }
         let mut options = length.to_options();
         options.extend(self.scenario.as_ref().map(Scenario::to_option));
-        let (timing, reference) = if engine == EngineKind::Emulated {
-            kinds.push(Kind::Dac);
-            (
-                Timing::Cycle,
-                if self.is_stand_in() { Reference::StandIn } else { Reference::Original },
-            )
-        } else {
-            (Timing::Frame, Reference::OwnRecording)
-        };
         let files = self.file.iter().chain(self.bank.as_ref().map(|bank| &bank.file));
-        Ok(Header {
+        let header = Header {
             clock: Some(CLOCK),
-            engine,
-            driver: Some(self.driver()),
-            reference,
+            reference: if self.is_stand_in() { Reference::StandIn } else { Reference::Original },
             item: Some(id.to_owned()),
-            kinds: Some(kinds),
             options,
             inputs: files.map(|file| file.identity().clone()).collect(),
-            profile: Some(serde_json::to_value(&self.profile).map_err(Error::new)?),
             sealed: true,
-            ..Header::new(Mp2k.name(), timing)
-        })
+            ..Header::new(Mp2k.name(), Timing::Cycle)
+        };
+        describe(header, &self.data, &self.profile, engine)
     }
 
     /// When a run of `script` ends, if its songs loop this often.
@@ -153,8 +168,7 @@ impl Game for Cartridge {
     }
 
     fn driver(&self) -> String {
-        let origin = if self.is_stand_in() { "stand-in " } else { "" };
-        format!("{origin}MP2K ({})", self.profile.revision)
+        driver_name(&self.data, &self.profile)
     }
 
     fn details(&self) -> Vec<(&'static str, String)> {
@@ -233,12 +247,7 @@ impl Game for Cartridge {
         if engine != EngineKind::Emulated {
             return Ok(Box::new(self.native(id, length, |_| {})?));
         }
-        Ok(Box::new(self.run(
-            id,
-            engine,
-            length,
-            Original::new(self.data.0.clone(), &self.profile),
-        )?))
+        Ok(Box::new(self.run(id, engine, length, Original::new(&self.data.0, &self.profile))?))
     }
 
     fn legend(&self) -> Box<dyn Legend> {

@@ -32,7 +32,7 @@ pub struct Guest {
 
 impl Guest {
     /// The start of the sound-only boot.
-    pub fn new(rom: Rom, camelot: Option<&Camelot>) -> Self {
+    pub fn new(rom: &Rom, camelot: Option<&Camelot>) -> Self {
         const IWRAM_BYTES: u32 = 0x8000;
         let mut machine = Machine::new(rom.clone());
         if let Some(&Camelot { block: [from, to, bytes], .. }) = camelot {
@@ -46,29 +46,34 @@ impl Guest {
 
     /// Calls a routine, which must return within `frames`.
     pub fn call(&mut self, routine: u32, args: &[u32], frames: u64) -> Result<()> {
-        self.call_watching(routine, args, frames, |_| {})
+        self.machine.begin_call(routine, args);
+        self.finish_call(frames)
     }
 
-    /// As [`Self::call`], with a look at the guest whenever it reaches its breakpoint.
-    pub fn call_watching(
-        &mut self,
-        routine: u32,
-        args: &[u32],
-        frames: u64,
-        mut at_breakpoint: impl FnMut(&mut Self),
-    ) -> Result<()> {
-        let deadline = self.machine.now() + frames * FRAME_CYCLES;
-        self.machine.begin_call(routine, args);
-        loop {
-            match self.machine.run(deadline).map_err(Error::new)? {
-                Stop::Returned => return Ok(()),
-                Stop::Breakpoint => at_breakpoint(self),
-                Stop::Reached => bail!(
-                    "the routine at {:#010x} has not returned after {frames} frames; \
-                     the song probably loops without waiting",
-                    routine & !1
-                ),
+    /// Runs on until the call that has been begun returns.
+    pub fn finish_call(&mut self, frames: u64) -> Result<()> {
+        self.run(None, frames)
+    }
+
+    /// Runs on until the guest enters `routine`.
+    pub fn run_to(&mut self, routine: u32, frames: u64) -> Result<()> {
+        self.run(Some(routine), frames)
+    }
+
+    fn run(&mut self, goal: Option<u32>, frames: u64) -> Result<()> {
+        self.machine.set_breakpoint(goal);
+        match (
+            self.machine.run(self.machine.now() + frames * FRAME_CYCLES).map_err(Error::new)?,
+            goal,
+        ) {
+            (Stop::Breakpoint, _) | (Stop::Returned, None) => Ok(()),
+            (Stop::Returned, Some(goal)) => {
+                bail!("the driver returned without calling {:#010x}", goal & !1)
             }
+            (Stop::Reached, _) => bail!(
+                "the driver is still busy after {frames} frames, at {:#010x}; the song probably loops without waiting",
+                self.machine.register(15)
+            ),
         }
     }
 

@@ -7,6 +7,7 @@
 
 mod bank;
 mod command;
+mod cutoff;
 mod data;
 mod detect;
 mod emulated;
@@ -16,6 +17,7 @@ mod legend;
 mod native;
 mod profile;
 mod revision;
+mod rips;
 mod run;
 mod script;
 mod state;

@@ -30,13 +30,6 @@ const MAX_TABLES: usize = 4;
 const MAX_TRIALS: usize = 160;
 const PLAYER_IDENT: u32 = 0x34;
 const SOUNDBIAS_HIGH: u32 = 0x0400_0089;
-/// The title in the header of the cartridge in `roms/`.
-const STAND_IN_TITLE: &[u8] = b"EARWITNESS";
-
-/// Whether an image is our own cartridge, or was made from it.
-pub fn is_stand_in(image: &[u8]) -> bool {
-    image.get(0xA0..).is_some_and(|title| title.starts_with(STAND_IN_TITLE))
-}
 
 pub fn profile(rom: &Rom, overrides: &Overrides) -> Result<Profile> {
     let data = Data(rom.clone());
@@ -85,7 +78,7 @@ impl Search<'_> {
         let is_open =
             |guest: &Guest, player: &PlayerSlot| guest.word(player.address + PLAYER_IDENT) == IDENT;
         let camelot = self.camelot.as_ref();
-        let fresh = Guest::new(self.data.0.clone(), camelot.map(|it| &it.camelot));
+        let fresh = Guest::new(&self.data.0, camelot.map(|it| &it.camelot));
         // Symbols name the library's routines, which in Golden Sun are not those that run.
         let init = camelot.map(|it| it.init).or(self.overrides.init);
         let (init, mut booted) =
@@ -103,7 +96,7 @@ impl Search<'_> {
 
         let revision = match camelot.map(|it| it.revision) {
             Some(Revision::LostAge) => Revision::LostAge,
-            _ if is_stand_in(self.data.0.bytes()) => Revision::Pokemon,
+            _ if self.data.0.is_stand_in() => Revision::Pokemon,
             _ => mixer::identify(&booted, main),
         };
         camelot::check_is_no_decoy(&self.data, revision)?;

@@ -18,7 +18,7 @@ const NAMES: [(&str, &[&str]); 7] = [
 ];
 
 /// What is absent here is detected.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Overrides {
     pub init: Option<u32>,
     pub song_start: Option<u32>,

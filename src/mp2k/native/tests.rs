@@ -1,5 +1,5 @@
 //! The comparator can fail, and each quirk is the original's: with one rule changed, the native
-//! driver parts from FireRed's golden at the first frame that the rule touches, in the right field.
+//! driver parts from the golden at the first frame that the rule touches, in the right field.
 
 use std::path::Path;
 
@@ -10,15 +10,18 @@ use crate::mp2k::game::Cartridge;
 use crate::mp2k::system::reopen;
 use crate::trace::{Divergence, Event, Reader, Rules, Source, diff};
 
-/// The golden of one of our songs on FireRed's driver, and that song.
+/// A golden and its song: one of ours on FireRed's driver by name, or any by its path.
 fn golden(song: &str) -> (Reader, Cartridge, String) {
-    let open = |id: &str| {
-        let path = format!("traces/firered/{id}.jsonl.zst");
+    let open = |name: &str| {
+        let path = format!("traces/{name}.jsonl.zst");
         Reader::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
     };
-    let game = reopen(open("0").header(), &[]).unwrap().unwrap();
-    let id = game.ids().into_iter().find(|id| game.name(id).unwrap() == song).unwrap();
-    (open(&id), game, id)
+    let game_of = |golden: &Reader| reopen(golden.header(), &[]).unwrap().unwrap();
+    let named = game_of(&open("firered/0"));
+    let id = named.ids().into_iter().find(|id| named.name(id).unwrap() == song);
+    let golden = open(&id.map_or(song.to_owned(), |id| format!("firered/{id}")));
+    let (game, id) = (game_of(&golden), golden.header().item.clone().unwrap());
+    (golden, game, id)
 }
 
 fn next_frame(source: &mut impl Source) -> Vec<Event> {
@@ -62,6 +65,8 @@ quirks! {
     centred_psg_peak_overflows: CentredPsgPeakOverflows in "psg-peak-overflow" is Value in "psg1.peak",
     square_one_triggers_twice: SquareOneTriggersTwice in "squares" is Missing in "NR14",
     reverb_adds_one_if_negative: ReverbAddsOneIfNegative in "reverb-rounding" is Value in "mix.left[",
+    product_is_stale: ProductIsStale in "golden-sun/0" is Value in "mix.",
+    clipping_keeps_low_bits: ClippingKeepsLowBits in "golden-sun/28" is Value in "mix.",
     mixer_wraps: MixerWraps in "mixer-wrap-around" is Value in "mix.",
     interpolation_reads_past_the_end: InterpolationReadsPastTheEnd in "interpolation-past-end" is Value in "mix.",
     large_step_leaves_residue: LargeStepLeavesResidue in "step-of-128-samples" is Value in "pcm0.samples_left",

@@ -1,0 +1,35 @@
+//! Watches the original's mixer run out of scanlines.
+
+use super::guest::Guest;
+use super::state::Channel;
+
+/// Finds the channels that the mixer skips. It rewrites the gain of each that it mixes, and never
+/// reads it first, so a gain that no volume can give marks those that it has not reached.
+pub struct CutoffWatch {
+    /// Each channel's address, and the gain that it had.
+    gains: Vec<(u32, u8)>,
+}
+
+impl CutoffWatch {
+    const GAIN: u32 = 0x0A;
+    const MARK: u8 = 0xFF;
+
+    pub fn begin(guest: &mut Guest, channels: &[u32]) -> Self {
+        let gains = channels.iter().map(|&at| (at, guest.byte(at + Self::GAIN))).collect();
+        channels.iter().for_each(|at| guest.machine.poke(at + Self::GAIN, 1, Self::MARK.into()));
+        Self { gains }
+    }
+
+    /// Takes the marks away, and returns the first channel in use that still had one.
+    pub fn end(self, guest: &mut Guest) -> Option<u8> {
+        let mut first = None;
+        for (index, (at, gain)) in self.gains.into_iter().enumerate() {
+            if guest.byte(at + Self::GAIN) == Self::MARK {
+                guest.machine.poke(at + Self::GAIN, 1, gain.into());
+                let in_use = Channel { status: guest.byte(at), ..Channel::default() }.in_use();
+                first = first.or(in_use.then_some(index as u8));
+            }
+        }
+        first
+    }
+}

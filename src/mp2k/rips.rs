@@ -1,0 +1,105 @@
+//! GSF files. Any of them plays; one whose driver is an MP2K that we model also gets `state` and
+//! `mix` events, and the native engine.
+
+use super::data::Data;
+use super::detect::{self, Overrides};
+use super::emulated::Original;
+use super::game::describe;
+use super::legend::Names;
+use super::native::Driver;
+use super::profile::Profile;
+use super::run::{Run, Until};
+use super::script::Script;
+use crate::engine::{Game, Item, Length, System, Tags};
+use crate::error::{Place, Result, bail};
+use crate::gba::{Boot, FRAME_CYCLES};
+use crate::trace::{EngineKind, Legend, Source};
+
+pub struct Rips(pub Boot);
+
+/// An item that has run up to its first VSync.
+struct Started {
+    data: Data,
+    profile: Profile,
+    original: Original,
+    song: u16,
+}
+
+impl Rips {
+    fn started(&self, id: &str) -> Result<Started> {
+        let image = self.0.image(id)?;
+        let start = || {
+            let (data, profile) =
+                (Data(image.rom.clone()), detect::profile(&image.rom, &Overrides::default())?);
+            if profile.revision.model().is_none() {
+                bail!("its mixer is not one that we model");
+            }
+            let (original, song) = Original::of_program(image.machine(), &profile, &data)?;
+            Ok(Started { data, profile, original, song })
+        };
+        start().at("there is no native model for this GSF")
+    }
+}
+
+impl Game for Rips {
+    fn system(&self) -> &'static dyn System {
+        self.0.system()
+    }
+
+    fn driver(&self) -> String {
+        self.0.driver()
+    }
+
+    fn details(&self) -> Vec<(&'static str, String)> {
+        self.0.details()
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.0.notes()
+    }
+
+    fn ids(&self) -> Vec<String> {
+        self.0.ids()
+    }
+
+    fn name(&self, id: &str) -> Option<String> {
+        self.0.name(id)
+    }
+
+    fn tags(&self, id: &str) -> Tags {
+        self.0.tags(id)
+    }
+
+    fn item(&self, id: &str, loops: u32) -> Result<Item> {
+        self.0.item(id, loops)
+    }
+
+    /// Each item has its own answer, which `start` gives.
+    fn check_engine(&self, _: EngineKind) -> Result<()> {
+        Ok(())
+    }
+
+    fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>> {
+        let Started { data, profile, original, song } = match self.started(id) {
+            Err(_) if engine == EngineKind::Emulated => return self.0.start(id, engine, length),
+            started => started?,
+        };
+        let length = match length {
+            Length::Loops(loops) => Length::Cycles(self.item(id, loops)?.cycles),
+            other => other,
+        };
+        // Start-up code may reach its first frame sooner than the sound-only boot does.
+        let until = Until::Cycles(length.cycles().map_or(u64::MAX, |cycles| cycles + FRAME_CYCLES));
+        let header = describe(self.0.header(id, &data.0, length)?, &data, &profile, engine)?;
+        let script = Script::of_song(&profile, song);
+        Ok(if engine == EngineKind::Emulated {
+            Box::new(Run::new(header, &profile, original, &script, until))
+        } else {
+            Box::new(Run::new(header, &profile, Driver::new(data, &profile), &script, until))
+        })
+    }
+
+    fn legend(&self) -> Box<dyn Legend> {
+        Box::new(Names { data: None })
+    }
+}

@@ -105,6 +105,6 @@ fn maxmod_sounds_as_it_does_on_mgba() {
 fn firered_boots_and_sounds_as_it_does_on_mgba() {
     // Silence comes before each of its two pieces.
     assert_alike("firered", 3..10, [0.95, 0.95]);
-    // A square wave's phase depends on all the time since power-on, which differs by a frame here.
+    // This one leans on the PSG, whose waves are in a different phase from mGBA's.
     assert_alike("firered", 12..20, [0.6, 0.85]);
 }

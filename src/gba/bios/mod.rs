@@ -87,7 +87,7 @@ pub fn serve(cpu: &mut impl Core, bus: &mut SystemBus, caller: u32) -> Result<()
             next = spend(cpu, MATRIX_CYCLES * count);
         }
         service @ 0x10..=0x18 => {
-            next = spend(cpu, UNPACK_CYCLES * unpack::serve(bus, service, arguments))
+            next = spend(cpu, UNPACK_CYCLES * unpack::serve(bus, service, arguments));
         }
         0x19 => sound_bias(bus, r0 != 0),
         0x1F => {

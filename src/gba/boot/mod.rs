@@ -110,7 +110,8 @@ impl Boot {
         } else {
             File::find(files, first).cloned().map(Program::Cartridge).into_iter().collect()
         };
-        let hashes = |inputs: &[Input]| Vec::from_iter(inputs.iter().map(|it| it.sha256.clone()));
+        let hashes =
+            |inputs: &[Input]| inputs.iter().map(|it| it.sha256.clone()).collect::<Vec<_>>();
         let mut games = candidates.into_iter().map(|program| {
             // The last input is a BIOS only if the program does not account for it.
             let mut game =

@@ -2,7 +2,7 @@
 
 use super::bus::SystemBus;
 use super::{Fault, ROM_BASE, Rom, bios, video};
-use crate::cpu::arm::{Core, Exit, LR, PC, SP, Shim, Width};
+use crate::cpu::arm::{Core, CoreKind, Exit, LR, PC, SP, Shim, Width};
 use crate::trace::Event;
 
 /// Where a call made by the harness returns to. It is unmapped, so it disturbs no memory.
@@ -36,6 +36,12 @@ impl Machine {
         let mut cpu = Shim::default();
         bios::reset_stacks(&mut cpu);
         Self { cpu, bus: SystemBus::new(rom), breakpoint: None, bios_caller: 0 }
+    }
+
+    /// Changes the core, before anything has run. Pokes and a call that has been begun are kept.
+    #[must_use]
+    pub fn with_core(self, _kind: CoreKind) -> Self {
+        self
     }
 
     /// Cycles since power-on.

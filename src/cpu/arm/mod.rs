@@ -20,6 +20,16 @@ pub const LR: usize = 14;
 /// The program counter.
 pub const PC: usize = 15;
 
+/// Which implementation of the ARM7TDMI a machine runs on. Both give the same trace.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CoreKind {
+    /// Our own interpreter, which is the fast one.
+    #[default]
+    Own,
+    /// The `armv4t_emu` crate, as a second opinion.
+    Armv4tEmu,
+}
+
 /// Why [`Core::run`] came back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {

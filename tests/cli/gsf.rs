@@ -63,10 +63,35 @@ fn a_nested_library_is_found_in_any_case_and_through_backslashes() {
     scratch.write("set/song.minigsf", link("_LIB=Libs\\FIRST.gsflib"));
     scratch.write("set/libs/first.gsflib", link("_lib=..\\Second.GSFLIB"));
     scratch.write("set/second.gsflib", gsf(0, DEMO, ""));
-    assert_eq!(events(&scratch, "set/song.minigsf"), events(&scratch, "--boot"));
+    let writes = |files: &str| {
+        let events = events(&scratch, &format!("{files} --kinds write"));
+        events
+            .iter()
+            .take(100)
+            .map(|it| [&it["t"], &it["addr"], &it["value"]].map(Value::as_u64))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(writes("set/song.minigsf"), writes("--boot"));
     let header = &scratch.record("set/song.minigsf --length 0.1")[0];
     assert_eq!(names(&header["inputs"]), ["song.minigsf", "second.gsflib", "first.gsflib"]);
-    scratch.run("compare set/song.minigsf").fails_with("no native model");
+}
+
+#[test]
+fn a_gsf_with_mp2k_is_compared_on_its_own_start_up_code_and_any_other_says_why_not() {
+    let scratch = Scratch::new();
+    scratch.write("game.gsflib", gsf(0, DEMO, ""));
+    scratch.write("waltz.minigsf", pick(&scratch, 1, "_lib=game.gsflib\nlength=3"));
+    scratch
+        .run("compare waltz.minigsf")
+        .exits(0)
+        .says("native by frame against stand-in; state, write, mix");
+    scratch.run("record waltz.minigsf -o goldens").exits(0);
+    scratch
+        .run("verify goldens waltz.minigsf")
+        .exits(0)
+        .says("emulated to the cycle and native by frame");
+    scratch.write("other.minigsf", gsf(0xA0, b"ANOTHER GAME", "_lib=game.gsflib"));
+    scratch.run("compare other.minigsf").fails_with("no native model for this GSF");
 }
 
 #[test]

@@ -79,10 +79,8 @@ fn the_native_driver_takes_cutoffs_from_the_reference_and_the_verdict_says_so() 
         .exits(0)
         .says("frames cut off")
         .says("takes that from the reference");
-    assert!(
-        scratch.run("verify ruby --json").item()["kinds"]
-            .as_array()
-            .unwrap()
-            .contains(&json!("cutoff"))
+    assert_eq!(
+        scratch.run("verify ruby/random/29.jsonl.zst --json").item()["kinds"][0],
+        json!("cutoff")
     );
 }

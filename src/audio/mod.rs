@@ -2,6 +2,7 @@
 
 mod credits;
 mod file;
+mod kernel;
 #[cfg(feature = "sdl")]
 mod speaker;
 mod steps;

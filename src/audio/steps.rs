@@ -3,60 +3,25 @@
 //! Every chip here holds a level between changes. Adding a low-passed step for each change gives
 //! that signal at any sample rate, with no aliasing and no drift.
 
-use std::f64::consts::{PI, TAU};
-use std::sync::LazyLock;
+use std::sync::Arc;
 
 use super::Stereo;
+use super::kernel::{BLOCK, Kernel, PHASE_BITS, SPAN_BLOCKS, TAPS};
 use crate::trace::Clock;
 
-/// Output samples that one step touches. With `BETA`, the pass band ends at 0.40 of the rate and
-/// the stop band, 96 dB down, begins at half of it.
-const TAPS: usize = 64;
-const BETA: f64 = 9.6;
-const CUTOFF: f64 = 0.452;
-/// Positions between two samples that have their own kernel; others are interpolated.
-const PHASE_BITS: u32 = 7;
-const PHASES: usize = 1 << PHASE_BITS;
-/// Corner of the high-pass that stands for the output's coupling capacitor.
-const DC_CORNER_HZ: f64 = 10.0;
+/// Slot `n` is sample `n - LEAD`, so that a step at cycle 0 has room for its first half.
+const LEAD: u64 = TAPS as u64 / 2 - 1;
 
-/// Per phase: how much of a unit step arrives in each sample, and the change to the next phase.
-static KERNELS: LazyLock<Vec<[[f32; TAPS]; 2]>> = LazyLock::new(|| {
-    let step = unit_step();
-    let at = |tap: usize, phase: usize| {
-        (tap * PHASES).checked_sub(phase).map_or(0.0, |i| step[i.min(step.len() - 1)])
-    };
-    let rise = |tap: usize, phase: usize| at(tap + 1, phase) - at(tap, phase);
-    (0..PHASES)
-        .map(|phase| {
-            [
-                std::array::from_fn(|tap| rise(tap, phase) as f32),
-                std::array::from_fn(|tap| (rise(tap, phase + 1) - rise(tap, phase)) as f32),
-            ]
-        })
-        .collect()
-});
-
-/// The running integral of a Kaiser-windowed sinc, `PHASES` points a sample, from 0 to 1.
-fn unit_step() -> Vec<f64> {
-    let bessel = |x: f64| {
-        (1..30)
-            .scan(1.0, |term, k| {
-                *term *= (x / (2.0 * f64::from(k))).powi(2);
-                Some(*term)
-            })
-            .sum::<f64>()
-            + 1.0
-    };
-    let points = (TAPS - 1) * PHASES;
-    let mut step = vec![0.0];
-    for i in 0..points {
-        let across = (2 * i + 1) as f64 / points as f64 - 1.0;
-        let angle = PI * CUTOFF * across * (TAPS - 1) as f64;
-        step.push(step[i] + angle.sin() / angle * bessel(BETA * (1.0 - across * across).sqrt()));
-    }
-    step.iter().map(|level| level / step[points]).collect()
+/// A change of level, at a position in slots with 32 fraction bits from the first block not read.
+struct Step {
+    position: u64,
+    delta: [f32; 2],
 }
+
+/// Per side: what the steps that are still rising put into a block of samples.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Block([[f32; BLOCK]; 2]);
 
 /// Collects level changes, stamped in cycles, and yields PCM.
 ///
@@ -71,84 +36,125 @@ fn unit_step() -> Vec<f64> {
 /// assert!(pcm[490][0] > 15_000 && pcm[490][1] < -15_000);
 /// ```
 pub struct Steps {
-    /// Samples a cycle, with 64 fraction bits.
-    samples_per_cycle: u128,
-    /// The change of level in each sample not yet read, per side. Slot `n` is sample
-    /// `n - LEAD`, so that a step at cycle 0 has room for its first half.
-    rises: [Vec<f32>; 2],
+    /// Samples a cycle, with 64 fraction bits. No rate is as high as any system's clock.
+    samples_per_cycle: u64,
+    kernel: Arc<Kernel>,
+    /// Added since the last read.
+    steps: Vec<Step>,
+    blocks: Vec<Block>,
+    /// For each block, the levels of the steps whose rise ended just ahead of it.
+    settled: Vec<[f32; 2]>,
+    /// The slot at which `blocks` begins.
     first_slot: u64,
+    /// The level there of all steps that have settled.
     level: [f32; 2],
-    leak: f32,
 }
-
-const LEAD: u64 = TAPS as u64 / 2 - 1;
 
 impl Steps {
     /// Silence, to be read at `rate` samples a second.
     pub fn new(clock: Clock, rate: u32) -> Self {
+        let ratio = ((u128::from(rate) * u128::from(clock.1)) << 64).div_ceil(u128::from(clock.0));
         Self {
-            samples_per_cycle: ((u128::from(rate) * u128::from(clock.1)) << 64)
-                .div_ceil(u128::from(clock.0)),
-            rises: [Vec::new(), Vec::new()],
+            samples_per_cycle: ratio.try_into().unwrap_or(u64::MAX),
+            kernel: Kernel::at(rate),
+            steps: Vec::new(),
+            blocks: Vec::new(),
+            settled: Vec::new(),
             first_slot: 0,
             level: [0.0; 2],
-            leak: (-TAU * DC_CORNER_HZ / f64::from(rate)).exp() as f32,
         }
     }
 
     /// The whole samples in `cycles`.
     pub fn samples(&self, cycles: u64) -> u64 {
-        ((u128::from(cycles) * self.samples_per_cycle) >> 64) as u64
+        ((u128::from(cycles) * u128::from(self.samples_per_cycle)) >> 64) as u64
     }
 
     /// Changes the level by `delta` (left, right; full scale is 1) at cycle `t`, which is not
     /// before the last `read`.
+    #[inline]
     pub fn add(&mut self, t: u64, delta: [f32; 2]) {
-        let position = u128::from(t) * self.samples_per_cycle;
-        let slot = ((position >> 64) as u64).saturating_sub(self.first_slot) as usize;
-        let fraction = position as u64;
-        let [kernel, slope] = &KERNELS[(fraction >> (64 - PHASE_BITS)) as usize];
-        let between = ((fraction << PHASE_BITS) >> 40) as u32 as f32 / (1 << 24) as f32;
-        self.reserve(slot + TAPS);
-        let [left, right] = &mut self.rises;
-        let sides = left[slot..slot + TAPS].iter_mut().zip(&mut right[slot..slot + TAPS]);
-        for ((left, right), (rise, slope)) in sides.zip(kernel.iter().zip(slope)) {
-            let rise = rise + slope * between;
-            *left += rise * delta[0];
-            *right += rise * delta[1];
-        }
+        let position = (u128::from(t) * u128::from(self.samples_per_cycle)) >> 32;
+        let position = position.saturating_sub(u128::from(self.first_slot) << 32) as u64;
+        self.steps.push(Step { position, delta });
     }
 
-    /// Appends the samples that no step at or after cycle `until` can change.
+    /// Appends the samples that no step at or after cycle `until` can change, in whole blocks.
     pub fn read(&mut self, until: u64, pcm: &mut Vec<Stereo>) {
-        self.read_slots(self.samples(until), pcm);
+        self.read_blocks(self.samples(until).saturating_sub(self.first_slot) as usize / BLOCK, pcm);
     }
 
     /// Appends all that is left of the samples before cycle `end`; no step may follow.
     pub fn finish(&mut self, end: u64, pcm: &mut Vec<Stereo>) {
-        self.read_slots(self.samples(end) + LEAD, pcm);
+        let slots = (self.samples(end) + LEAD).saturating_sub(self.first_slot) as usize;
+        self.read_blocks(slots.div_ceil(BLOCK), pcm);
+        pcm.truncate(pcm.len().saturating_sub(slots.next_multiple_of(BLOCK) - slots));
     }
 
-    fn reserve(&mut self, slots: usize) {
-        if self.rises[0].len() < slots {
-            self.rises.iter_mut().for_each(|side| side.resize(slots + 4 * TAPS, 0.0));
+    fn read_blocks(&mut self, count: usize, pcm: &mut Vec<Stereo>) {
+        let last = self.steps.iter().map(|step| (step.position >> 32) as usize / BLOCK).max();
+        let needed = count.max(last.unwrap_or(0) + SPAN_BLOCKS + 1).max(self.blocks.len());
+        self.blocks.resize(needed, Block::default());
+        self.settled.resize(needed, [0.0; 2]);
+        let start = pcm.len();
+        pcm.resize(start + count * BLOCK, [0; 2]);
+        pulp::Arch::new().dispatch(Work { steps: self, pcm: &mut pcm[start..] });
+        self.steps.clear();
+        self.blocks.drain(..count);
+        self.settled.drain(..count);
+        let before_zero = (LEAD.saturating_sub(self.first_slot) as usize).min(count * BLOCK);
+        pcm.drain(start..start + before_zero);
+        self.first_slot += (count * BLOCK) as u64;
+    }
+}
+
+/// The loops that are compiled once for each instruction set, and chosen at run time. They use no
+/// fused or reordered arithmetic, so every CPU gives the same samples.
+struct Work<'a> {
+    steps: &'a mut Steps,
+    pcm: &'a mut [Stereo],
+}
+
+impl pulp::WithSimd for Work<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Steps { kernel, steps, blocks, settled, level, .. } = self.steps;
+        for &Step { position, delta } in &*steps {
+            let (slot, fraction) = ((position >> 32) as usize, position as u32);
+            let phase = (fraction >> (32 - PHASE_BITS)) as usize;
+            let between = (fraction << PHASE_BITS >> 8) as f32 / (1 << 24) as f32;
+            let (block, skip) = (slot / BLOCK, BLOCK - slot % BLOCK);
+            let [early, late] =
+                [phase, phase + 1].map(|row| &kernel.rows[row][skip..][..=SPAN_BLOCKS * BLOCK]);
+            let response = |tap: usize| early[tap] + (late[tap] - early[tap]) * between;
+            for (index, Block(sides)) in blocks[block..][..SPAN_BLOCKS].iter_mut().enumerate() {
+                let shape: [f32; BLOCK] = std::array::from_fn(|n| response(index * BLOCK + n));
+                *sides = [0, 1]
+                    .map(|side| std::array::from_fn(|n| sides[side][n] + shape[n] * delta[side]));
+            }
+            let (tail, settled) =
+                (response(SPAN_BLOCKS * BLOCK), &mut settled[block + SPAN_BLOCKS]);
+            *settled = [0, 1].map(|side| settled[side] + tail * delta[side]);
+        }
+        let decay = kernel.decay;
+        for (pcm, (Block(sides), settled)) in
+            self.pcm.as_chunks_mut::<BLOCK>().0.iter_mut().zip(blocks.iter().zip(&*settled))
+        {
+            // The tiny offset keeps a dying level out of the denormals, which are slow.
+            let now = [0, 1].map(|side| level[side] + settled[side] + 1e-20);
+            *pcm = std::array::from_fn(|n| {
+                [0, 1].map(|side| to_sample(sides[side][n] + now[side] * decay[n]))
+            });
+            *level = now.map(|level| level * decay[BLOCK]);
         }
     }
+}
 
-    fn read_slots(&mut self, end_slot: u64, pcm: &mut Vec<Stereo>) {
-        let count = end_slot.saturating_sub(self.first_slot) as usize;
-        self.reserve(count);
-        let start = pcm.len();
-        let [left, right] = &mut self.rises;
-        let (mut level, leak) = (self.level, self.leak);
-        pcm.extend(left.drain(..count).zip(right.drain(..count)).map(|(left, right)| {
-            // The tiny offset keeps a dying level out of the denormals, which are slow.
-            level = [level[0] * leak + (left + 1e-20), level[1] * leak + (right + 1e-20)];
-            level.map(|side| (side * 32768.0 + 0.5f32.copysign(side)) as i16)
-        }));
-        self.level = level;
-        let before_zero = (LEAD.saturating_sub(self.first_slot) as usize).min(count);
-        pcm.drain(start..start + before_zero);
-        self.first_slot += count as u64;
-    }
+/// Rounds and clips. A saturating `as` does not vectorise; adding 1.5 x 2^23 leaves the nearest
+/// whole number in a float's low bits.
+#[inline]
+fn to_sample(level: f32) -> i16 {
+    ((level * 32768.0).clamp(-32768.0, 32767.0) + 12_582_912.0).to_bits() as i16
 }

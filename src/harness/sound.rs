@@ -7,7 +7,7 @@ use super::library::{Entry, system_of};
 use crate::audio::{Credits, Steps, Stereo};
 use crate::engine::{Chip, Length, MAX_RUN, Span, System};
 use crate::error::{Result, bail};
-use crate::trace::{EngineKind, Event, Source};
+use crate::trace::{EngineKind, Event, Kind, Source};
 
 const DEFAULT_FADE: Duration = Duration::from_secs(10);
 const BLOCK: Duration = Duration::from_millis(20);
@@ -83,8 +83,9 @@ impl Sound {
         Self::new(trace, playback.length.map(|length| length.cycles(clock)).transpose()?, playback)
     }
 
-    fn new(source: Box<dyn Source>, end: Option<u64>, playback: &Playback) -> Result<Self> {
+    fn new(mut source: Box<dyn Source>, end: Option<u64>, playback: &Playback) -> Result<Self> {
         let Playback { fade, volume, rate, .. } = *playback;
+        source.keep_only(&[Kind::Cue, Kind::Write, Kind::Toggle, Kind::Mix, Kind::Dac]);
         let system = system_of(source.header())?;
         let clock = source.header().clock.unwrap_or(system.clock());
         // PAL and NTSC differ by half a percent; a header far off that would ask for endless work.

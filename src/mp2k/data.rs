@@ -11,6 +11,7 @@ pub struct Data(pub Rom);
 
 impl Data {
     /// The image from `address` on; empty if the address lies outside it.
+    #[inline]
     pub fn from(&self, address: u32) -> &[u8] {
         self.0.bytes().get(address.wrapping_sub(ROM_BASE) as usize..).unwrap_or_default()
     }
@@ -26,6 +27,12 @@ impl Data {
             None if matches!(address >> 24, 0x08..=0x0D) => self.0.read8(address),
             None => 0,
         }
+    }
+
+    /// A sample and the one after it.
+    #[inline]
+    pub fn pair(&self, address: u32) -> [u8; 2] {
+        self.from(address).first_chunk().copied().unwrap_or_else(|| self.bytes(address))
     }
 
     pub fn half(&self, address: u32) -> u16 {

@@ -7,7 +7,7 @@ use super::script::{Action, Script};
 use super::state::{DriverState, Recorder};
 use crate::error::{Place, Result};
 use crate::gba::{FRAME_CYCLES, LINE_CYCLES};
-use crate::trace::{Body, End, Event, Header, Source};
+use crate::trace::{Body, End, Event, Header, Kind, Source};
 
 /// Initialisation waits for line 159 twice, so the first VBlank after it is the third.
 const FIRST_VBLANK: u64 = 2 * FRAME_CYCLES + 160 * LINE_CYCLES;
@@ -50,7 +50,8 @@ pub enum Until {
 pub struct Run<F> {
     header: Header,
     driver: F,
-    recorder: Recorder,
+    /// Absent if nobody wants `state` events.
+    recorder: Option<Recorder>,
     actions: VecDeque<(u32, Action)>,
     until: Until,
     frame: u32,
@@ -68,7 +69,7 @@ impl<F: Frames> Run<F> {
         script: &Script,
         until: Until,
     ) -> Self {
-        let (recorder, ring_frames) = (Recorder::new(profile), profile.mode.ring_frames());
+        let (recorder, ring_frames) = (Some(Recorder::new(profile)), profile.mode.ring_frames());
         let actions = script.actions.iter().copied().collect();
         Self { header, driver, recorder, actions, until, frame: 0, quiet_frames: 0, ring_frames }
     }
@@ -101,6 +102,10 @@ impl<F: Frames> Source for Run<F> {
         &self.header
     }
 
+    fn keep_only(&mut self, kinds: &[Kind]) {
+        self.recorder.take_if(|_| !kinds.contains(&Kind::State));
+    }
+
     fn tell(&mut self, event: &Event) {
         if let (Some(frame), Body::Cutoff { channel }) = (event.frame, &event.body) {
             self.driver.expect_cutoff(frame, *channel);
@@ -116,7 +121,9 @@ impl<F: Frames> Source for Run<F> {
             .driver
             .run(frame, &actions, events)
             .at(format_args!("{engine} engine, frame {frame}"))?;
-        self.recorder.record(self.driver.state(), |body| events.push(Event::at(done, body)));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(self.driver.state(), |body| events.push(Event::at(done, body)));
+        }
         let next = self.driver.finish(frame, events);
         events[first..].iter_mut().for_each(|event| event.frame = Some(frame));
         let end = End {

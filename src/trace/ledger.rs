@@ -59,8 +59,11 @@ impl Ledger {
             bail!("the `state` events name more than the limit of {MAX_UNITS} units");
         }
         let cells = self.units.entry(state.unit.clone()).or_default();
+        let mut index = 0;
         for (name, value) in &state.set {
-            let index = cells.iter().position(|cell| cell.name == *name).unwrap_or(cells.len());
+            // Fields usually come in one order, so the search goes on from the last.
+            let mut order = (index..cells.len()).chain(0..index);
+            index = order.find(|&at| cells[at].name == *name).unwrap_or(cells.len());
             if index == MAX_FIELDS {
                 bail!("unit `{}` has more than the limit of {MAX_FIELDS} fields", state.unit);
             }

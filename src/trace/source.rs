@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Header};
+use super::{Event, Header, Kind};
 use crate::Result;
 
 /// Where a run stopped. It may lie past the last event.
@@ -30,6 +30,9 @@ pub trait Source: Send {
     /// Appends the next few events, and returns the end once none will follow.
     /// It is not called again after that.
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>>;
+
+    /// Learns that only these kinds will be looked at, so that it may spare itself the others.
+    fn keep_only(&mut self, _kinds: &[Kind]) {}
 
     /// Hears of a `cutoff` in the reference, ahead of running its frame.
     fn tell(&mut self, _cutoff: &Event) {}

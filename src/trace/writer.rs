@@ -10,6 +10,9 @@ use super::line::Seal;
 use super::{Header, Kind, Source};
 use crate::Result;
 
+/// Most of a trace is base64 of sound, in which higher levels find little more.
+const ZSTD_LEVEL: i32 = 1;
+
 /// How the lines are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -40,7 +43,7 @@ pub fn write(
     if encoding == Encoding::Plain {
         return write_lines(source, kinds, &mut output);
     }
-    let mut encoder = zstd::Encoder::new(output, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+    let mut encoder = zstd::Encoder::new(output, ZSTD_LEVEL)?;
     let events = write_lines(source, kinds, &mut encoder)?;
     encoder.finish()?.flush()?;
     Ok(events)
@@ -57,6 +60,7 @@ fn write_lines(
     let mut header = Header { sealed: true, ..source.header().clone() };
     header.kinds.iter_mut().for_each(|kinds| kinds.retain(wanted));
 
+    source.keep_only(&Vec::from_iter(Kind::ALL.into_iter().filter(wanted)));
     let mut lines = Lines { output: BufWriter::new(output), text: Vec::new(), hash: Sha256::new() };
     lines.put(&header)?;
     let (mut batch, mut events) = (Vec::new(), 0);

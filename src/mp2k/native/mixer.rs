@@ -12,7 +12,7 @@ pub struct Ring {
     pub right: [u8; RING_BYTES],
     pub left: [u8; RING_BYTES],
     /// One channel's samples for the frame. Only their low 16 bits reach the output.
-    samples: Vec<i16>,
+    pub samples: Vec<i16>,
 }
 
 impl Default for Ring {
@@ -80,15 +80,19 @@ impl Driver {
             segment.end..segment.end + segment.len()
         };
         let Ring { right, left, .. } = &self.ring;
-        let oldest = right[segment.clone()].iter().zip(&left[segment]);
-        let older = right[next.clone()].iter().zip(&left[next]);
-        let adds_one = self.quirks.keeps(Quirk::ReverbAddsOneIfNegative);
-        let seed = |((&a, &b), (&c, &d))| {
-            let sum: i32 = [a, b, c, d].into_iter().map(|sample: u8| i32::from(sample as i8)).sum();
-            let value = ((sum * i32::from(globals.reverb)) >> 9) as u8;
-            value.wrapping_add(u8::from(adds_one) & value >> 7)
-        };
-        oldest.zip(older).map(seed).collect()
+        let taps = [&right[segment.clone()], &left[segment], &right[next.clone()], &left[next]];
+        let adds_one = u8::from(self.quirks.keeps(Quirk::ReverbAddsOneIfNegative));
+        let mut seed = vec![0; taps[0].len()];
+        let [a, b, c, d] = taps.map(|tap| &tap[..seed.len()]);
+        for (n, seed) in seed.iter_mut().enumerate() {
+            let sum = i16::from(a[n] as i8)
+                + i16::from(b[n] as i8)
+                + i16::from(c[n] as i8)
+                + i16::from(d[n] as i8);
+            let value = ((i32::from(sum) * i32::from(globals.reverb)) >> 9) as u8;
+            *seed = value.wrapping_add(adds_one & value >> 7);
+        }
+        seed
     }
 }
 

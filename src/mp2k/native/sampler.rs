@@ -56,12 +56,9 @@ impl Sampler<'_> {
         }
         let mut moved = *self.pcm;
         let sounds = if kind & Voice::FIXED == 0 {
-            self.interpolate(samples, &mut moved, walk, |position| data.byte(position))?
+            self.interpolate(samples, &mut moved, walk, |position| data.pair(position))?
         } else {
-            let (count, mut samples) = (samples.len(), samples.iter_mut());
-            fixed_rate(count, &mut moved, walk.looping, data, |value| {
-                samples.next().into_iter().for_each(|it| *it = value.into())
-            })
+            fixed_rate(samples, &mut moved, walk.looping, data)
         };
         // A channel that ends keeps the position that it had when the frame began.
         if sounds {
@@ -92,13 +89,17 @@ impl Sampler<'_> {
         let sounds = if wave.is_compressed {
             let mut decoder =
                 Decoder { data, start: wave.samples, block: NO_BLOCK, samples: [0; _] };
-            let sounds =
-                self.interpolate(samples, &mut pcm, walk, |index| decoder.sample(index))?;
+            let sounds = self.interpolate(samples, &mut pcm, walk, |index| {
+                [index, index.wrapping_add(walk.direction)].map(|index| decoder.sample(index))
+            })?;
             pcm.decoded_block = decoder.block;
             sounds
         } else {
             // A compressed voice with a plain wave is silent, and stands still.
-            !reverse || self.interpolate(samples, &mut pcm, walk, |position| data.byte(position))?
+            !reverse
+                || self.interpolate(samples, &mut pcm, walk, |position| {
+                    [position, position.wrapping_sub(1)].map(|position| data.byte(position))
+                })?
         };
         if sounds {
             pcm.position = pcm.position.wrapping_add(above);
@@ -113,13 +114,14 @@ impl Sampler<'_> {
         Ok(())
     }
 
-    /// Linear interpolation, in the original's 32-bit arithmetic. Returns false if the wave ends.
+    /// Linear interpolation, in the original's 32-bit arithmetic. `read` gives the sample at a
+    /// position and the next in the walk's direction. Returns false if the wave ends.
     fn interpolate(
         &self,
-        samples: &mut [i16],
+        mut samples: &mut [i16],
         pcm: &mut Pcm,
         Walk { step, direction, looping: (loop_start, loop_length) }: Walk,
-        mut read: impl FnMut(u32) -> u8,
+        mut read: impl FnMut(u32) -> [u8; 2],
     ) -> Result<bool> {
         let kept_bits = if self.quirks.keeps(Quirk::LargeStepLeavesResidue) {
             RESIDUE_MASK
@@ -127,25 +129,38 @@ impl Sampler<'_> {
             ONE_SAMPLE - 1
         };
         let reads_on = self.quirks.keeps(Quirk::InterpolationReadsPastTheEnd);
-        let mut pair = |pcm: &Pcm| {
-            let next = if reads_on || pcm.samples_left > 1 {
-                pcm.position.wrapping_add(direction)
-            } else {
-                loop_start
+        while !samples.is_empty() {
+            // The samples up to the wave's end depend only on their index. Where the fraction can
+            // overflow or keep a residue, they are taken one at a time.
+            let is_regular =
+                pcm.fraction < ONE_SAMPLE && step < 127 * ONE_SAMPLE && pcm.samples_left > 0;
+            let to_end = || {
+                (((pcm.samples_left as u64) << FRACTION_BITS) - u64::from(pcm.fraction))
+                    .div_ceil(step.max(1).into())
             };
-            let here = i32::from(read(pcm.position) as i8);
-            (here, i32::from(read(next) as i8) - here)
-        };
-        let (mut here, mut slope) = pair(pcm);
-        for sample in samples {
-            *sample = (here + ((pcm.fraction as i32).wrapping_mul(slope) >> FRACTION_BITS)) as i16;
-            pcm.fraction = pcm.fraction.wrapping_add(step);
-            let whole = pcm.fraction >> FRACTION_BITS;
-            if whole == 0 {
-                continue;
+            let count = if is_regular { to_end().min(samples.len() as u64) as usize } else { 1 };
+            let residue = pcm.fraction & !(ONE_SAMPLE - 1);
+            let (mut offset, mut whole) = (u64::from(pcm.fraction - residue), 0);
+            for sample in samples.split_off_mut(..count).unwrap_or_default() {
+                whole = (offset >> FRACTION_BITS) as u32;
+                let mut pair = read(pcm.position.wrapping_add(whole.wrapping_mul(direction)));
+                if !reads_on && pcm.samples_left - whole as i32 == 1 {
+                    pair[1] = read(loop_start)[0];
+                }
+                let [here, next] = pair.map(|byte| i32::from(byte as i8));
+                let fraction = (offset as u32 % ONE_SAMPLE) | residue;
+                *sample =
+                    (here + ((fraction as i32).wrapping_mul(next - here) >> FRACTION_BITS)) as i16;
+                offset += u64::from(step);
             }
-            pcm.fraction &= kept_bits;
-            let ran_out = pcm.samples_left <= whole as i32;
+            // First to the last sample put out, and then the step that may pass the end.
+            pcm.position = pcm.position.wrapping_add(whole.wrapping_mul(direction));
+            pcm.samples_left -= whole as i32;
+            let fraction =
+                ((offset - (u64::from(whole) << FRACTION_BITS)) as u32).wrapping_add(residue);
+            let whole = fraction >> FRACTION_BITS;
+            pcm.fraction = fraction & kept_bits;
+            let ran_out = whole > 0 && pcm.samples_left <= whole as i32;
             pcm.samples_left = pcm.samples_left.wrapping_sub(whole as i32);
             if !ran_out {
                 pcm.position = pcm.position.wrapping_add(whole.wrapping_mul(direction));
@@ -158,24 +173,34 @@ impl Sampler<'_> {
                 pcm.position = loop_start.wrapping_add(overshoot as u32);
                 pcm.samples_left = loop_length - overshoot;
             }
-            (here, slope) = pair(pcm);
         }
+        // The original has already fetched the next pair, which shows in the cached DPCM block.
+        read(pcm.position);
         Ok(true)
     }
 }
 
 /// One sample of the wave for each of the output. Returns false if the wave ends.
 pub fn fixed_rate(
-    count: usize,
+    mut samples: &mut [i16],
     pcm: &mut Pcm,
     looping: (u32, i32),
     data: &Data,
-    mut put: impl FnMut(i8),
 ) -> bool {
-    for _ in 0..count {
-        put(data.byte(pcm.position) as i8);
-        pcm.position = pcm.position.wrapping_add(1);
-        pcm.samples_left = pcm.samples_left.wrapping_sub(1);
+    while !samples.is_empty() {
+        // A count of 0 or less wraps, and so does not run out.
+        let count = (pcm.samples_left.wrapping_sub(1) as u32 as usize).min(samples.len() - 1) + 1;
+        let run = samples.split_off_mut(..count).unwrap_or_default();
+        match data.from(pcm.position).get(..count) {
+            Some(bytes) => {
+                run.iter_mut().zip(bytes).for_each(|(sample, &byte)| *sample = (byte as i8).into())
+            }
+            None => (0..).zip(run).for_each(|(n, sample)| {
+                *sample = (data.byte(pcm.position.wrapping_add(n)) as i8).into()
+            }),
+        }
+        pcm.position = pcm.position.wrapping_add(count as u32);
+        pcm.samples_left = pcm.samples_left.wrapping_sub(count as i32);
         if pcm.samples_left == 0 {
             if looping.1 == 0 {
                 return false;

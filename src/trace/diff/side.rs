@@ -25,6 +25,7 @@ pub(super) struct Side<'a> {
 
 impl<'a> Side<'a> {
     pub fn new(source: &'a mut dyn Source, wanted: &'a [Kind]) -> Result<Self> {
+        source.keep_only(wanted);
         let mut side = Self {
             source,
             wanted,

@@ -43,7 +43,9 @@ impl Driver {
                 let step = mode.step_factor().wrapping_mul(channel.frequency);
                 let voice =
                     Voice { data: &self.data, wave, channel, pcm, step, quirks: self.quirks };
-                voice.add_to(&mut self.camelot.sums).at(format_args!("PCM channel {index}"))?;
+                voice
+                    .add_to(&mut self.camelot.sums, &mut self.ring.samples)
+                    .at(format_args!("PCM channel {index}"))?;
             }
         }
         let segment = mode.segment(globals.dma_countdown);

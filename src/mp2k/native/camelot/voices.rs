@@ -24,17 +24,21 @@ fn add(sum: &mut u32, value: i32, gains: u32) {
 }
 
 impl Voice<'_> {
-    pub fn add_to(self, sums: &mut [u32]) -> Result<()> {
+    /// `samples` is room to work in.
+    pub fn add_to(self, sums: &mut [u32], samples: &mut Vec<i16>) -> Result<()> {
         let mut moved = *self.pcm;
         let sounds = if self.channel.voice_type & data::Voice::FIXED != 0 {
             if moved.samples_left <= 0 {
                 bail!("a fixed-rate voice has no samples; the original overwrites its memory");
             }
-            let (gains, mut sums) = (self.gains(|gain| gain), sums.iter_mut());
-            let count = sums.len();
-            fixed_rate(count, &mut moved, self.looping(), self.data, |value| {
-                sums.next().into_iter().for_each(|sum| add(sum, value.into(), gains));
-            })
+            let gains = self.gains(|gain| gain);
+            samples.clear();
+            samples.resize(sums.len(), 0);
+            let sounds = fixed_rate(samples, &mut moved, self.looping(), self.data);
+            sums.iter_mut()
+                .zip(samples)
+                .for_each(|(sum, sample)| add(sum, (*sample).into(), gains));
+            sounds
         } else if moved.samples_left == 0 || self.channel.voice_type & SYNTH != 0 {
             self.channel.voice_type |= SYNTH;
             self.synthesise(sums, &mut moved);
@@ -61,8 +65,9 @@ impl Voice<'_> {
     }
 
     /// The sample at `position`, and the slope to the next.
+    #[inline]
     fn pair(&self, position: u32) -> (i32, i32) {
-        let [here, next] = self.data.bytes(position).map(|byte| i32::from(byte as i8));
+        let [here, next] = self.data.pair(position).map(|byte| i32::from(byte as i8));
         (here, next - here)
     }
 
@@ -112,7 +117,7 @@ impl Voice<'_> {
         let (mut value, mut has_advanced) = (0, false);
         for (index, sum) in sums.iter_mut().enumerate() {
             let (here, slope) = self.pair(position);
-            let skips_multiply = is_stale && has_advanced && slope == 0 && index % 4 != 0;
+            let skips_multiply = is_stale & has_advanced & (slope == 0) & (index % 4 != 0);
             let product =
                 if skips_multiply { value } else { (fraction as i32).wrapping_mul(slope) };
             value = (here << extra_bit) + (product >> (FRACTION_BITS - extra_bit));

@@ -7,11 +7,12 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use super::terminal::remark;
+use crate::cpu::arm::CoreKind;
 use crate::engine::{
     File, Game, Length, Scenario, Setup, Span, parse_number, parse_time, parse_volume,
 };
 use crate::error::{Result, bail};
-use crate::harness::{Entry, Library, Playback};
+use crate::harness::{Cores, Entry, Library, Playback};
 use crate::trace::{EngineKind, Kind, Reader};
 
 #[derive(clap::Args)]
@@ -42,6 +43,8 @@ pub struct Inputs {
     /// Use this real BIOS for a GSF or a booted cartridge [default: a built-in substitute]
     #[arg(long, value_name = "FILE", help_heading = "GBA")]
     bios: Option<PathBuf>,
+    #[command(flatten)]
+    cores: ArmCores,
     /// The native player's timings: default, scummvm, or a file of corrections
     #[arg(long, value_name = "TABLE", help_heading = "Apple II")]
     timing: Option<PathBuf>,
@@ -54,6 +57,34 @@ pub struct Inputs {
     /// Where the program begins [default: where it is loaded]
     #[arg(long, value_name = "0xADDRESS", value_parser = address_6502, help_heading = "Apple II")]
     entry: Option<u16>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CoreName {
+    /// Our pre-decoding interpreter
+    Own,
+    /// The armv4t_emu crate: slower, and a second opinion
+    Armv4tEmu,
+}
+
+#[derive(clap::Args)]
+pub struct ArmCores {
+    /// The ARM7TDMI that runs the original
+    #[arg(long, default_value = "own", ignore_case = true, help_heading = "GBA")]
+    core: CoreName,
+    /// Run both ARM cores, and demand the same trace to the cycle
+    #[arg(long, conflicts_with = "core", help_heading = "GBA")]
+    cross_check: bool,
+}
+
+impl ArmCores {
+    pub fn get(&self) -> Cores {
+        match self.core {
+            _ if self.cross_check => Cores::CrossChecked,
+            CoreName::Own => Cores::One(CoreKind::Own),
+            CoreName::Armv4tEmu => Cores::One(CoreKind::Armv4tEmu),
+        }
+    }
 }
 
 fn address_6502(text: &str) -> Result<u16> {
@@ -94,7 +125,8 @@ impl Inputs {
             load: self.load,
             entry: self.entry,
         };
-        let library = Library::open(&read_files(&self.files)?, &setup)?;
+        let library = Library::open(&read_files(&self.files)?, &setup)
+            .map(|it| it.with_cores(self.cores.get()))?;
         library.games().flat_map(Game::notes).for_each(|note| remark(&format!("note: {note}")));
         Ok(library)
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::args::read_files;
+use super::args::{ArmCores, read_files};
 use super::{Status, Terminal, batch};
 use crate::Result;
 use crate::harness::{find_goldens, verify};
@@ -19,10 +19,13 @@ pub struct Args {
     /// Do not fail because no engine can run a golden
     #[arg(long)]
     allow_missing: bool,
+    #[command(flatten)]
+    cores: ArmCores,
 }
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let (goldens, files) = (find_goldens(&args.dir)?, read_files(&args.files)?);
-    let findings = batch::run(&goldens, |golden| verify(golden, &files, args.update));
+    let findings =
+        batch::run(&goldens, |golden| verify(golden, &files, args.cores.get(), args.update));
     terminal.verdicts(&findings, if args.allow_missing { Status::Same } else { Status::Trouble })
 }

@@ -2,6 +2,7 @@
 
 use super::{Chip, File, Length, Setup, Tags};
 use crate::Result;
+use crate::cpu::arm::CoreKind;
 use crate::trace::{Clock, Correction, EngineKind, Header, Legend, Source};
 
 /// A family of games: how their files are recognised, and how their traces sound and read.
@@ -87,6 +88,11 @@ pub trait Game: Send + Sync {
 
     /// Starts an item.
     fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>>;
+
+    /// Starts an item on the emulated engine with this ARM core, where the system has an ARM.
+    fn start_on(&self, id: &str, _core: CoreKind, length: Length) -> Result<Box<dyn Source>> {
+        self.start(id, EngineKind::Emulated, length)
+    }
 
     /// Names for its traces, with the song data at hand.
     fn legend(&self) -> Box<dyn Legend>;

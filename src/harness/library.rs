@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use super::cross_check::{Cores, CrossCheck};
+use crate::cpu::arm::CoreKind;
 use crate::engine::{File, Game, Length, Setup, System};
 use crate::error::{Error, Result, bail};
 use crate::mp2k::Mp2k;
@@ -24,15 +26,26 @@ pub(super) fn legend_of(header: &Header) -> Box<dyn Legend> {
 /// One game, or all the bundled demos.
 pub struct Library {
     games: Vec<Box<dyn Game>>,
+    cores: Cores,
 }
 
 impl Library {
+    fn of(games: Vec<Box<dyn Game>>) -> Self {
+        Self { games, cores: Cores::default() }
+    }
+
+    /// Has its items run on these ARM cores.
+    #[must_use]
+    pub fn with_cores(self, cores: Cores) -> Self {
+        Self { cores, ..self }
+    }
+
     /// Recognises `files` by their contents. With none, opens the bundled demos.
     pub fn open(files: &[File], setup: &Setup) -> Result<Self> {
         let Some(first) = files.first() else { return Self::demos(setup) };
         for system in SYSTEMS {
             if let Some(game) = system.open(files, setup)? {
-                return Ok(Self { games: vec![game] });
+                return Ok(Self::of(vec![game]));
             }
         }
         let name = first.path().display();
@@ -53,12 +66,12 @@ impl Library {
             if games.is_empty() {
                 bail!("these options apply to none of the bundled demos; give FILES");
             }
-            return Ok(Self { games });
+            return Ok(Self::of(games));
         }
         let mut causes = Vec::new();
         for demo in demos {
             match demo {
-                Ok(game) => return Ok(Self { games: vec![game] }),
+                Ok(game) => return Ok(Self::of(vec![game])),
                 Err(error) => causes.push(error.to_string()),
             }
         }
@@ -79,7 +92,9 @@ impl Library {
     /// Every item.
     pub fn entries(&self) -> Vec<Entry<'_>> {
         self.games()
-            .flat_map(|game| game.ids().into_iter().map(move |id| Entry { game, id }))
+            .flat_map(|game| {
+                game.ids().into_iter().map(move |id| Entry { game, id, cores: self.cores })
+            })
             .collect()
     }
 
@@ -119,6 +134,8 @@ pub struct Entry<'a> {
     pub game: &'a dyn Game,
     /// Its id there.
     pub id: String,
+    /// What runs its original, where that is ARM code.
+    pub cores: Cores,
 }
 
 impl Entry<'_> {
@@ -133,6 +150,13 @@ impl Entry<'_> {
             Ok(()) => EngineKind::Emulated,
             Err(_) => EngineKind::Native,
         };
-        self.game.start(&self.id, engine.unwrap_or_else(default), length)
+        let on = |core| self.game.start_on(&self.id, core, length);
+        match (engine.unwrap_or_else(default), self.cores) {
+            (EngineKind::Emulated, Cores::One(core)) => on(core),
+            (EngineKind::Emulated, Cores::CrossChecked) => {
+                Ok(Box::new(CrossCheck([on(CoreKind::Own)?, on(CoreKind::Armv4tEmu)?])))
+            }
+            (engine, _) => self.game.start(&self.id, engine, length),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The jobs that users ask for: recognise inputs, then compare, record, verify or render.
 
 mod compare;
+mod cross_check;
 mod finding;
 mod library;
 mod output;
@@ -8,6 +9,7 @@ mod sound;
 mod verify;
 
 pub use compare::{compare, compare_against, diff_files};
+pub use cross_check::Cores;
 pub use finding::{Finding, Verdict};
 pub use library::{Entry, Library};
 pub use output::Output;

@@ -169,11 +169,15 @@ impl Sound {
     /// The volume and the fade, which is linear in amplitude, as players of game music have it.
     fn apply_gain(&mut self, pcm: &mut [Stereo]) {
         let Range { start, end } = self.fade_samples;
-        for (sample, index) in pcm.iter_mut().zip(self.samples_read..) {
+        let first = self.samples_read;
+        self.samples_read += pcm.len() as u64;
+        if (start == end || self.samples_read <= start) && self.volume.to_bits() == 1f32.to_bits() {
+            return;
+        }
+        for (sample, index) in pcm.iter_mut().zip(first..) {
             let is_fading = (start..end).contains(&index);
             let fade = if is_fading { (end - index) as f32 / (end - start) as f32 } else { 1.0 };
             *sample = sample.map(|side| (f32::from(side) * (fade * self.volume)) as i16);
         }
-        self.samples_read += pcm.len() as u64;
     }
 }

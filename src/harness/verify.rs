@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::compare::hold_to_stored;
 use super::library::{Entry, Library, system_of};
-use super::{Finding, Output};
+use super::{Cores, Finding, Output};
 use crate::engine::{File, Game, Length, Setup};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::{self, Encoding, EngineKind, Header, Reader, Source};
@@ -30,14 +30,20 @@ pub fn find_goldens(folder: &Path) -> Result<Vec<PathBuf>> {
 /// Holds every engine that can run to the golden at `path`. Inputs are found by hash among `files`
 /// and the bundled ones. With `update`, a golden that differs on the engine that made it is
 /// recorded again from that engine.
-pub fn verify(path: &Path, files: &[File], update: bool) -> Finding {
+pub fn verify(path: &Path, files: &[File], cores: Cores, update: bool) -> Finding {
     let id = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let mut finding = Finding { id, golden: Some(path.to_owned()), ..Finding::default() };
-    finding.error = run(path, files, update, &mut finding).err();
+    finding.error = run(path, files, cores, update, &mut finding).err();
     finding
 }
 
-fn run(path: &Path, files: &[File], update: bool, finding: &mut Finding) -> Result<()> {
+fn run(
+    path: &Path,
+    files: &[File],
+    cores: Cores,
+    update: bool,
+    finding: &mut Finding,
+) -> Result<()> {
     let mut golden = Reader::open(path)?;
     let header = golden.header().clone();
     let Some(id) = header.item.clone() else { bail!("the header names no `item` to run") };
@@ -52,7 +58,7 @@ fn run(path: &Path, files: &[File], update: bool, finding: &mut Finding) -> Resu
         // Damage is worse news than a missing game.
         return golden.abandon();
     };
-    let entry = Entry { game, id };
+    let entry = Entry { game, id, cores };
     finding.name = entry.name();
     finding.remarks = game.remarks(&entry.id);
 

@@ -15,6 +15,7 @@ use super::state::{
     Channel, DriverState, Globals, Links, MEMORY_BYTES, PCM_CHANNELS, PSG_CHANNELS, Pcm, Player,
     Psg, Track, TrackId, Wrapper,
 };
+use crate::cpu::arm::CoreKind;
 use crate::error::{Result, bail};
 use crate::gba::{Machine, Rom};
 use crate::trace::{Body, Event, Mix};
@@ -56,17 +57,22 @@ impl Links for Layout {
 
 impl Original {
     /// Nothing runs until frame 0.
-    pub fn new(rom: &Rom, profile: &Profile) -> Self {
+    pub fn new(rom: &Rom, profile: &Profile, core: CoreKind) -> Self {
         let layout = Layout { profile: profile.clone(), channels: Default::default() };
-        let guest = Guest::new(rom, profile.code.camelot.as_ref());
+        let guest = Guest {
+            machine: Guest::new(rom, profile.code.camelot.as_ref()).machine.with_core(core),
+        };
         Self { guest, layout, state: DriverState::new(profile), notes: 0, runs_itself: false }
     }
 
     /// Lets a program that starts its own sound run up to its first VSync. Returns it with the
     /// song that it has started, if it did so on a freshly initialised driver.
     pub fn of_program(machine: Machine, profile: &Profile, data: &Data) -> Result<(Self, u16)> {
-        let mut original =
-            Self { guest: Guest { machine }, runs_itself: true, ..Self::new(&data.0, profile) };
+        let mut original = Self {
+            guest: Guest { machine },
+            runs_itself: true,
+            ..Self::new(&data.0, profile, CoreKind::default())
+        };
         original.guest.run_to(profile.code.vsync, CALL_LIMIT_FRAMES)?;
         original.find_channels()?;
         original.read_state()?;

@@ -12,6 +12,7 @@ use super::run::{Frames, MAX_TAIL_FRAMES, Run, Until, frame_start};
 use super::script::{self, Script};
 use super::survey::{Shape, survey};
 use super::system::Mp2k;
+use crate::cpu::arm::CoreKind;
 use crate::engine::{File, Game, Item, Length, Scenario, System};
 use crate::error::{Error, Result, bail};
 use crate::gba::{CLOCK, Rom};
@@ -243,11 +244,22 @@ impl Game for Cartridge {
     }
 
     fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>> {
-        self.check_engine(engine)?;
-        if engine != EngineKind::Emulated {
-            return Ok(Box::new(self.native(id, length, |_| {})?));
+        if engine == EngineKind::Emulated {
+            return self.start_on(id, CoreKind::default(), length);
         }
-        Ok(Box::new(self.run(id, engine, length, Original::new(&self.data.0, &self.profile))?))
+        self.check_engine(engine)?;
+        Ok(Box::new(self.native(id, length, |_| {})?))
+    }
+
+    fn start_on(&self, id: &str, core: CoreKind, length: Length) -> Result<Box<dyn Source>> {
+        let engine = EngineKind::Emulated;
+        self.check_engine(engine)?;
+        Ok(Box::new(self.run(
+            id,
+            engine,
+            length,
+            Original::new(&self.data.0, &self.profile, core),
+        )?))
     }
 
     fn legend(&self) -> Box<dyn Legend> {

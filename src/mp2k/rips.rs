@@ -10,6 +10,7 @@ use super::native::Driver;
 use super::profile::Profile;
 use super::run::{Run, Until};
 use super::script::Script;
+use crate::cpu::arm::CoreKind;
 use crate::engine::{Game, Item, Length, System, Tags};
 use crate::error::{Place, Result, bail};
 use crate::gba::{Boot, FRAME_CYCLES};
@@ -26,7 +27,33 @@ struct Started {
 }
 
 impl Rips {
-    fn started(&self, id: &str) -> Result<Started> {
+    fn run(
+        &self,
+        id: &str,
+        engine: EngineKind,
+        core: CoreKind,
+        length: Length,
+    ) -> Result<Box<dyn Source>> {
+        let Started { data, profile, original, song } = match self.started(id, core) {
+            Err(_) if engine == EngineKind::Emulated => return self.0.start_on(id, core, length),
+            started => started?,
+        };
+        let length = match length {
+            Length::Loops(loops) => Length::Cycles(self.item(id, loops)?.cycles),
+            other => other,
+        };
+        // Start-up code may reach its first frame sooner than the sound-only boot does.
+        let until = Until::Cycles(length.cycles().map_or(u64::MAX, |cycles| cycles + FRAME_CYCLES));
+        let header = describe(self.0.header(id, &data.0, length)?, &data, &profile, engine)?;
+        let script = Script::of_song(&profile, song);
+        Ok(if engine == EngineKind::Emulated {
+            Box::new(Run::new(header, &profile, original, &script, until))
+        } else {
+            Box::new(Run::new(header, &profile, Driver::new(data, &profile), &script, until))
+        })
+    }
+
+    fn started(&self, id: &str, core: CoreKind) -> Result<Started> {
         let image = self.0.image(id)?;
         let start = || {
             let (data, profile) =
@@ -34,7 +61,8 @@ impl Rips {
             if profile.revision.model().is_none() {
                 bail!("its mixer is not one that we model");
             }
-            let (original, song) = Original::of_program(image.machine(), &profile, &data)?;
+            let (original, song) =
+                Original::of_program(image.machine().with_core(core), &profile, &data)?;
             Ok(Started { data, profile, original, song })
         };
         start().at("there is no native model for this GSF")
@@ -80,23 +108,11 @@ impl Game for Rips {
     }
 
     fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>> {
-        let Started { data, profile, original, song } = match self.started(id) {
-            Err(_) if engine == EngineKind::Emulated => return self.0.start(id, engine, length),
-            started => started?,
-        };
-        let length = match length {
-            Length::Loops(loops) => Length::Cycles(self.item(id, loops)?.cycles),
-            other => other,
-        };
-        // Start-up code may reach its first frame sooner than the sound-only boot does.
-        let until = Until::Cycles(length.cycles().map_or(u64::MAX, |cycles| cycles + FRAME_CYCLES));
-        let header = describe(self.0.header(id, &data.0, length)?, &data, &profile, engine)?;
-        let script = Script::of_song(&profile, song);
-        Ok(if engine == EngineKind::Emulated {
-            Box::new(Run::new(header, &profile, original, &script, until))
-        } else {
-            Box::new(Run::new(header, &profile, Driver::new(data, &profile), &script, until))
-        })
+        self.run(id, engine, CoreKind::default(), length)
+    }
+
+    fn start_on(&self, id: &str, core: CoreKind, length: Length) -> Result<Box<dyn Source>> {
+        self.run(id, EngineKind::Emulated, core, length)
     }
 
     fn legend(&self) -> Box<dyn Legend> {

@@ -16,6 +16,20 @@ fn recordings_are_byte_identical_whatever_the_jobs_and_the_folder() {
 }
 
 #[test]
+fn both_arm_cores_record_the_same_bytes() {
+    let scratch = Scratch::new();
+    for item in ["-i 0", "--boot"] {
+        let record = |cores: &str| {
+            scratch.run(&format!("record {item} --length 2 {cores} -o -")).exits(0).out
+        };
+        assert!(
+            record("--core own") == record("--core armv4t-emu")
+                && record("--cross-check") == record("--core own")
+        );
+    }
+}
+
+#[test]
 fn plain_compressed_and_piped_traces_hold_the_same_text() {
     let scratch = Scratch::new();
     let piped = scratch.run("record -i 2 --length 1 -o -").exits(0).out.into_bytes();

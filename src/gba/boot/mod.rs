@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use self::run::Run;
 use super::{Bios, CLOCK, Gsf, Image, Rom};
+use crate::cpu::arm::CoreKind;
 use crate::engine::{File, Game, Item, Length, Setup, System, Tags};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::{EngineKind, Header, Input, Kind, Legend, Reference, Source, Timing};
@@ -235,13 +236,21 @@ impl Game for Boot {
 
     fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>> {
         self.check_engine(engine)?;
+        self.start_on(id, CoreKind::default(), length)
+    }
+
+    fn start_on(&self, id: &str, core: CoreKind, length: Length) -> Result<Box<dyn Source>> {
         let length = match length {
             Length::Loops(loops) => Length::Cycles(self.item(id, loops)?.cycles),
             other => other,
         };
         let image = self.image(id)?;
         let header = self.header(id, &image.rom, length)?;
-        Ok(Box::new(Run::new(header, image.machine(), length.cycles().unwrap_or(u64::MAX))))
+        Ok(Box::new(Run::new(
+            header,
+            image.machine().with_core(core),
+            length.cycles().unwrap_or(u64::MAX),
+        )))
     }
 
     fn legend(&self) -> Box<dyn Legend> {

@@ -40,10 +40,8 @@ impl<'a> Thumb<'a> {
 
     /// Likely entries of the routines that load `value`, in order of address, each once.
     pub fn routines_loading(&self, value: u32) -> impl Iterator<Item = usize> {
-        let words = self.image.as_chunks::<4>().0.iter().enumerate();
-        let literals = words
-            .filter(move |(_, word)| **word == value.to_le_bytes())
-            .map(|(index, _)| 4 * index);
+        let matches = memchr::memmem::find_iter(self.image, &value.to_le_bytes()).into_owned();
+        let literals = matches.filter(|offset| offset.is_multiple_of(4));
         let loads = literals.flat_map(|literal| self.loads_of(literal));
         let mut seen = std::collections::HashSet::new();
         loads.flat_map(|load| self.entries_before(load)).filter(move |&entry| seen.insert(entry))

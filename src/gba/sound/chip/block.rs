@@ -38,13 +38,23 @@ impl Block {
         let below_slot = (1 << self.shift) - 1;
         while t < self.end {
             let (level, next) = level_at(t);
-            let slot = ((t - self.first) >> self.shift) as usize % SLOTS;
-            self.rises[slot][0] += (level - held) * gains[0];
-            self.rises[slot][1] += (level - held) * gains[1];
-            self.touched |= u64::from(level != held) << slot;
-            held = level;
+            self.rise(t, level - std::mem::replace(&mut held, level), gains);
             t = (next.min(self.end) + below_slot) & !below_slot;
         }
+    }
+
+    /// The first cycle at which a change is too late for the block's last sample, if it has any.
+    pub fn horizon(&self) -> Option<u64> {
+        (self.first < self.end).then(|| ((self.end - 1) >> self.shift << self.shift) + 1)
+    }
+
+    /// Changes a source's level from the first sample at or after cycle `t`.
+    #[inline]
+    pub fn rise(&mut self, t: u64, rise: i32, gains: [i32; 2]) {
+        let slot =
+            ((t.saturating_sub(self.first) + (1 << self.shift) - 1) >> self.shift) as usize % SLOTS;
+        self.rises[slot] = [0, 1].map(|side| self.rises[slot][side] + rise * gains[side]);
+        self.touched |= u64::from(rise != 0) << slot;
     }
 
     /// Yields the cycle and the sums of the first sample, and of each that may differ from the last.

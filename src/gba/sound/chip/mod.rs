@@ -101,7 +101,7 @@ impl SoundChip {
             } else {
                 DEFAULT_FIFO_GAINS[fifo]
             };
-            self.block.add(gains, |t| stream.level_at(t));
+            stream.add_to(&mut self.block, gains);
         }
     }
 

@@ -2,40 +2,87 @@
 
 use std::collections::VecDeque;
 
-use crate::gba::NEVER;
+use super::block::Block;
 
 /// Samples that may wait to be rendered, which is 25 s at MP2K's highest rate. More are dropped.
 const SAMPLE_LIMIT: usize = 1 << 20;
 
+/// Evenly spaced samples.
+struct Run {
+    /// The cycle of the first sample not yet played.
+    next: u64,
+    period: u64,
+    samples: Vec<u8>,
+    played: usize,
+}
+
+impl Run {
+    /// How many of the samples not yet played come before cycle `t`.
+    fn count_before(&self, t: u64) -> usize {
+        let due = t.saturating_sub(self.next).div_ceil(self.period);
+        due.min((self.samples.len() - self.played) as u64) as usize
+    }
+}
+
 #[derive(Default)]
 pub struct Stream {
-    /// Each with its cycle, in order.
-    waiting: VecDeque<(u64, i8)>,
+    /// In order, and none overlaps the next.
+    runs: VecDeque<Run>,
+    /// The samples in `runs`, played or not.
+    stored: usize,
     held: i8,
 }
 
 impl Stream {
     /// Forgets the samples from cycle `t` on.
     pub fn cut(&mut self, t: u64) {
-        while self.waiting.pop_back_if(|(at, _)| *at >= t).is_some() {}
+        while let Some(run) = self.runs.back_mut() {
+            let kept = run.played + run.count_before(t);
+            self.stored -= run.samples.len() - kept;
+            run.samples.truncate(kept);
+            if kept > 0 {
+                break;
+            }
+            self.runs.pop_back();
+        }
     }
 
     /// Plays `samples` from `start` on, in place of any others, but none before `earliest`.
     pub fn play(&mut self, start: u64, period: u32, samples: &[u8], earliest: u64) {
         self.cut(start.max(earliest));
-        let room = SAMPLE_LIMIT - self.waiting.len();
-        self.waiting.extend(samples.iter().take(room).enumerate().map(|(index, &sample)| {
-            let t = start.saturating_add(index as u64 * u64::from(period));
-            (t.max(earliest), sample as i8)
-        }));
+        let samples = samples[..samples.len().min(SAMPLE_LIMIT - self.stored)].to_vec();
+        self.stored += samples.len();
+        let mut run = Run { next: start, period: period.max(1).into(), samples, played: 0 };
+        // Of those that are too early, the last is still held at `earliest`.
+        if let Some(skipped) = run.count_before(earliest).checked_sub(1) {
+            run.played = skipped;
+            run.next += skipped as u64 * run.period;
+            if earliest - run.next >= run.period {
+                run.next = earliest;
+            }
+        }
+        self.runs.push_back(run);
     }
 
-    /// The level at cycle `t`, and the cycle of the next sample.
-    #[inline]
-    pub fn level_at(&mut self, t: u64) -> (i32, u64) {
-        while let Some((_, sample)) = self.waiting.pop_front_if(|(at, _)| *at <= t) {
-            self.held = sample;
+    /// Adds the FIFO's level to a block.
+    pub fn add_to(&mut self, block: &mut Block, gains: [i32; 2]) {
+        let Some(horizon) = block.horizon() else { return };
+        let mut held = i32::from(self.held);
+        block.rise(0, held, gains);
+        while let Some(run) = self.runs.front_mut() {
+            let count = run.count_before(horizon);
+            for &sample in &run.samples[run.played..][..count] {
+                let level = i32::from(sample as i8);
+                block.rise(run.next, level - std::mem::replace(&mut held, level), gains);
+                run.next += run.period;
+            }
+            run.played += count;
+            if run.played < run.samples.len() {
+                break;
+            }
+            self.stored -= run.samples.len();
+            self.runs.pop_front();
         }
-        (self.held.into(), self.waiting.front().map_or(NEVER, |(at, _)| *at))
+        self.held = held as i8;
     }
 }

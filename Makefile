@@ -2,7 +2,7 @@
 
 CARGO_FLAGS = --locked --features sdl
 
-.PHONY: demo test test-corpus install roms packages
+.PHONY: demo test test-corpus install bench bench-peer roms packages
 
 # Compares the bundled demos.
 demo: packages
@@ -17,6 +17,16 @@ test-corpus: packages
 
 install: packages
 	cargo install $(CARGO_FLAGS) --path .
+
+bench: packages
+	cargo bench $(CARGO_FLAGS) --bench demos
+
+# Times us beside libmgba, on SONGS="game.gba:12 other.gba:3". Each must loop.
+SONGS = roms/gba/demo.gba:0
+bench-peer: packages
+	@bash .ci/install bench
+	cargo build --release $(CARGO_FLAGS)
+	python3 benches/peer.py target/release/earwitness $(SONGS)
 
 # Builds the images in roms/ again from their sources.
 roms:

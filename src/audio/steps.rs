@@ -40,7 +40,7 @@ pub struct Steps {
     samples_per_cycle: u64,
     kernel: Arc<Kernel>,
     /// Added since the last read.
-    steps: Vec<Step>,
+    added: Vec<Step>,
     blocks: Vec<Block>,
     /// For each block, the levels of the steps whose rise ended just ahead of it.
     settled: Vec<[f32; 2]>,
@@ -57,7 +57,7 @@ impl Steps {
         Self {
             samples_per_cycle: ratio.try_into().unwrap_or(u64::MAX),
             kernel: Kernel::at(rate),
-            steps: Vec::new(),
+            added: Vec::new(),
             blocks: Vec::new(),
             settled: Vec::new(),
             first_slot: 0,
@@ -76,7 +76,7 @@ impl Steps {
     pub fn add(&mut self, t: u64, delta: [f32; 2]) {
         let position = (u128::from(t) * u128::from(self.samples_per_cycle)) >> 32;
         let position = position.saturating_sub(u128::from(self.first_slot) << 32) as u64;
-        self.steps.push(Step { position, delta });
+        self.added.push(Step { position, delta });
     }
 
     /// Appends the samples that no step at or after cycle `until` can change, in whole blocks.
@@ -92,14 +92,14 @@ impl Steps {
     }
 
     fn read_blocks(&mut self, count: usize, pcm: &mut Vec<Stereo>) {
-        let last = self.steps.iter().map(|step| (step.position >> 32) as usize / BLOCK).max();
+        let last = self.added.iter().map(|step| (step.position >> 32) as usize / BLOCK).max();
         let needed = count.max(last.unwrap_or(0) + SPAN_BLOCKS + 1).max(self.blocks.len());
         self.blocks.resize(needed, Block::default());
         self.settled.resize(needed, [0.0; 2]);
         let start = pcm.len();
         pcm.resize(start + count * BLOCK, [0; 2]);
         pulp::Arch::new().dispatch(Work { steps: self, pcm: &mut pcm[start..] });
-        self.steps.clear();
+        self.added.clear();
         self.blocks.drain(..count);
         self.settled.drain(..count);
         let before_zero = (LEAD.saturating_sub(self.first_slot) as usize).min(count * BLOCK);
@@ -118,10 +118,14 @@ struct Work<'a> {
 impl pulp::WithSimd for Work<'_> {
     type Output = ();
 
+    #[expect(
+        clippy::inline_always,
+        reason = "it must be compiled within each instruction set's caller"
+    )]
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
-        let Steps { kernel, steps, blocks, settled, level, .. } = self.steps;
-        for &Step { position, delta } in &*steps {
+        let Steps { kernel, added, blocks, settled, level, .. } = self.steps;
+        for &Step { position, delta } in &*added {
             let (slot, fraction) = ((position >> 32) as usize, position as u32);
             let phase = (fraction >> (32 - PHASE_BITS)) as usize;
             let between = (fraction << PHASE_BITS >> 8) as f32 / (1 << 24) as f32;

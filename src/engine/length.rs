@@ -5,10 +5,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result, bail};
-use crate::trace::Clock;
-
-/// The longest run. A WAV file of 48 kHz stereo holds a little more than this.
-pub const MAX_RUN: Duration = Duration::from_hours(6);
+use crate::trace::{Clock, MAX_RUN};
 
 /// When an engine stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

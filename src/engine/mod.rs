@@ -8,10 +8,11 @@ mod scenario;
 mod setup;
 mod tags;
 
+pub use crate::trace::MAX_RUN;
 pub use chip::Chip;
 pub use file::{File, content_lines};
 pub use game::{Game, Item, Loop, System};
-pub use length::{Length, MAX_RUN, Span, parse_time};
+pub use length::{Length, Span, parse_time};
 pub use scenario::{Scenario, parse_number};
 pub use setup::Setup;
 pub use tags::{Tags, parse_volume};

@@ -228,7 +228,7 @@ impl Game for Cartridge {
 
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine == EngineKind::Emulated && self.file.is_none() {
-            bail!("the emulated engine needs the cartridge");
+            bail!("the cartridge was not given");
         }
         if engine != EngineKind::Emulated && self.profile.revision.model().is_none() {
             let what = if self.profile.revision == Revision::LostAge {

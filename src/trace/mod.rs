@@ -38,5 +38,5 @@ pub use header::{EngineKind, Header, Input, Reference, Timing};
 pub use ledger::{Cell, Ledger};
 pub use legend::{Legend, Origin, Plain, Register, Subject};
 pub use reader::Reader;
-pub use source::{End, Source};
+pub use source::{End, MAX_RUN, Source};
 pub use writer::{Encoding, write};

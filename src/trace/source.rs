@@ -1,9 +1,14 @@
 //! Anything that yields a trace: an engine, or a stored file.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Header, Kind};
 use crate::Result;
+
+/// The longest run. A WAV file of 48 kHz stereo holds a little more than this.
+pub const MAX_RUN: Duration = Duration::from_hours(6);
 
 /// Where a run stopped. It may lie past the last event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
+use zstd::zstd_safe::{CParameter, ParamSwitch};
 
 use super::line::Seal;
 use super::{Header, Kind, Source};
@@ -12,6 +13,8 @@ use crate::Result;
 
 /// Most of a trace is base64 of sound, in which higher levels find little more.
 const ZSTD_LEVEL: i32 = 1;
+/// Looks for a match only at every few bytes. Its literals are still coded, which undoes base64.
+const ZSTD_STRIDE: u32 = 4;
 
 /// How the lines are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +47,8 @@ pub fn write(
         return write_lines(source, kinds, &mut output);
     }
     let mut encoder = zstd::Encoder::new(output, ZSTD_LEVEL)?;
+    encoder.set_parameter(CParameter::TargetLength(ZSTD_STRIDE))?;
+    encoder.set_parameter(CParameter::LiteralCompressionMode(ParamSwitch::Enable))?;
     let events = write_lines(source, kinds, &mut encoder)?;
     encoder.finish()?.flush()?;
     Ok(events)
@@ -60,8 +65,12 @@ fn write_lines(
     let mut header = Header { sealed: true, ..source.header().clone() };
     header.kinds.iter_mut().for_each(|kinds| kinds.retain(wanted));
 
-    source.keep_only(&Vec::from_iter(Kind::ALL.into_iter().filter(wanted)));
-    let mut lines = Lines { output: BufWriter::new(output), text: Vec::new(), hash: Sha256::new() };
+    source.keep_only(&Kind::ALL.into_iter().filter(wanted).collect::<Vec<_>>());
+    let mut lines = Lines {
+        output: BufWriter::with_capacity(1 << 17, output),
+        text: Vec::new(),
+        hash: Sha256::new(),
+    };
     lines.put(&header)?;
     let (mut batch, mut events) = (Vec::new(), 0);
     let end = loop {

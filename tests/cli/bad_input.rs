@@ -96,6 +96,16 @@ fn bad_options() {
 }
 
 #[test]
+fn a_golden_that_would_take_years_to_reach_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("game.gba", DEMO);
+    let header = r#"{"earwitness":1,"system":"gba","timing":"frame","item":"0"}"#;
+    scratch
+        .write("far/a.jsonl", format!("{header}\n{}", r#"{"kind":"toggle","frame":4000000000}"#));
+    scratch.run("verify far game.gba").fails_with("past the limit of 6 hours");
+}
+
+#[test]
 fn a_bad_line_in_a_trace_is_named_by_file_line_and_cause() {
     let scratch = Scratch::new();
     let cases = [

@@ -43,8 +43,9 @@ pub fn diff(
     let by_cycle = headers.iter().all(|header| header.timing == Timing::Cycle);
     let timing = if by_cycle { Timing::Cycle } else { Timing::Frame };
     let wanted = wanted_kinds(&headers, rules);
-    let mut sides = [Side::new(reference, &wanted)?, Side::new(candidate, &wanted)?];
-    let mut tallies = Tallies::new(timing, headers[0].clock.or(headers[1].clock), legend);
+    let clock = headers[0].clock.or(headers[1].clock);
+    let mut sides = [Side::new(reference, &wanted, clock)?, Side::new(candidate, &wanted, clock)?];
+    let mut tallies = Tallies::new(timing, clock, legend);
 
     if sides.iter().all(Side::has_frames) {
         align::by_frame(&mut sides, rules, &mut tallies)?;

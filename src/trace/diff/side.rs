@@ -1,16 +1,23 @@
 //! One of the two traces in a comparison, with a little lookahead.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use crate::error::{Result, bail};
-use crate::trace::{End, Event, Header, Kind, Source};
+use crate::trace::{Clock, End, Event, Header, Kind, MAX_RUN, Source};
 
 /// A busy MP2K frame has about 100 events.
 const MAX_EVENTS_PER_FRAME: usize = 100_000;
+/// A run may finish its last frame, or fade, past the limit.
+const SLACK: Duration = Duration::from_mins(1);
+/// No system has more than 60 frames a second.
+const LAST_FRAME: u32 = 60 * (MAX_RUN.as_secs() + SLACK.as_secs()) as u32;
 
 pub(super) struct Side<'a> {
     source: &'a mut dyn Source,
     wanted: &'a [Kind],
+    /// An engine on the other side would have to run all the way to a stamp, however far.
+    last_cycle: u64,
     batch: Vec<Event>,
     /// Events of the wanted kinds, read but not yet compared.
     queue: VecDeque<Event>,
@@ -24,11 +31,16 @@ pub(super) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub fn new(source: &'a mut dyn Source, wanted: &'a [Kind]) -> Result<Self> {
+    pub fn new(
+        source: &'a mut dyn Source,
+        wanted: &'a [Kind],
+        clock: Option<Clock>,
+    ) -> Result<Self> {
         source.keep_only(wanted);
         let mut side = Self {
             source,
             wanted,
+            last_cycle: clock.map_or(u64::MAX, |clock| clock.cycles(MAX_RUN + SLACK)),
             batch: Vec::new(),
             queue: VecDeque::new(),
             latest: End::default(),
@@ -66,6 +78,9 @@ impl<'a> Side<'a> {
             self.end = self.source.advance(&mut self.batch)?;
             for event in self.batch.drain(..) {
                 self.latest = End { t: event.t, frame: event.frame, ..End::default() };
+                if event.t > Some(self.last_cycle) || event.frame > Some(LAST_FRAME) {
+                    bail!("an event lies past the limit of {} hours", MAX_RUN.as_secs() / 3600);
+                }
                 self.counts[event.kind() as usize] += 1;
                 if event.kind() == Kind::Cutoff && self.cutoffs.len() < MAX_EVENTS_PER_FRAME {
                     self.cutoffs.push(event.clone());

@@ -123,6 +123,7 @@ impl Voice<'_> {
         for (index, sample) in samples.iter_mut().enumerate() {
             let (next, here) =
                 (i32::from(wave[position + 1] as i8), i32::from(wave[position] as i8));
+            #[expect(clippy::needless_bitwise_bool, reason = "branches here are unpredictable")]
             let skips_multiply = is_stale & has_advanced & (next == here) & (index % 4 != 0);
             let product = select_unpredictable(
                 skips_multiply,

@@ -1,13 +1,20 @@
 //! The CPU joined to the bus, and the controls that a harness works.
 
+use std::cell::RefCell;
+
 use super::bus::SystemBus;
 use super::{Fault, ROM_BASE, Rom, bios, video};
-use crate::cpu::arm::{Core, CoreKind, Exit, LR, PC, SP, Shim, Width};
+use crate::cpu::arm::{AnyCore, Core, CoreKind, Decoded, Exit, LR, PC, SP, Width};
 use crate::trace::Event;
 
 /// Where a call made by the harness returns to. It is unmapped, so it disturbs no memory.
 const RETURN_ADDRESS: u32 = 0x01FF_FFF0;
 const REGISTER_ARGUMENTS: usize = 4;
+
+thread_local! {
+    /// Shared by a thread's machines, so that making or cloning one costs nothing more.
+    static DECODED: RefCell<Decoded<SystemBus>> = RefCell::default();
+}
 
 /// Why a run ended without a [`Fault`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +30,7 @@ pub enum Stop {
 /// A console with a cartridge in it. A clone is a snapshot.
 #[derive(Clone)]
 pub struct Machine {
-    cpu: Shim,
+    cpu: AnyCore,
     bus: SystemBus,
     breakpoint: Option<u32>,
     /// The address of the latest SWI, which a fault inside the BIOS is blamed on.
@@ -33,15 +40,15 @@ pub struct Machine {
 impl Machine {
     /// The console as the BIOS leaves it, at cycle 0 of line 0, with nothing yet to run.
     pub fn new(rom: Rom) -> Self {
-        let mut cpu = Shim::default();
+        let mut cpu = AnyCore::default();
         bios::reset_stacks(&mut cpu);
         Self { cpu, bus: SystemBus::new(rom), breakpoint: None, bios_caller: 0 }
     }
 
     /// Changes the core, before anything has run. Pokes and a call that has been begun are kept.
     #[must_use]
-    pub fn with_core(self, _kind: CoreKind) -> Self {
-        self
+    pub fn with_core(self, kind: CoreKind) -> Self {
+        Self { cpu: self.cpu.converted(kind), ..self }
     }
 
     /// Cycles since power-on.
@@ -159,7 +166,13 @@ impl Machine {
 
     /// Gives the core a turn, and says whether it ended at the breakpoint.
     fn execute(&mut self) -> Result<bool, Fault> {
-        match self.cpu.run(&mut self.bus) {
+        let exit = match &mut self.cpu {
+            AnyCore::Own(own) => DECODED.with_borrow_mut(|decoded| {
+                own.run_decoded(&mut self.bus, decoded, self.breakpoint)
+            }),
+            AnyCore::Shim(shim) => shim.run(&mut self.bus),
+        };
+        match exit {
             Exit::Paused => self.bus.reschedule(),
             Exit::Branched => return Ok(self.breakpoint == Some(self.cpu.register(PC))),
             Exit::SoftwareInterrupt { addr } => self.bios_caller = addr,

@@ -31,6 +31,24 @@ impl Width {
     pub const fn align(self, addr: u32) -> u32 {
         addr & !(self.bytes() - 1)
     }
+
+    /// The little-endian value that is `offset` into `bytes`, if they reach that far.
+    #[inline]
+    pub fn read(self, bytes: &[u8], offset: usize) -> Option<u32> {
+        let bytes = bytes.get(offset..)?;
+        Some(match self {
+            Self::Byte => (*bytes.first()?).into(),
+            Self::Half => u16::from_le_bytes(*bytes.first_chunk()?).into(),
+            Self::Word => u32::from_le_bytes(*bytes.first_chunk()?),
+        })
+    }
+
+    /// Stores the low part of `value`, little-endian, `offset` into `bytes`.
+    #[inline]
+    pub(super) fn write(self, bytes: &mut [u8], offset: usize, value: u32) {
+        let len = self.bytes() as usize;
+        bytes[offset..][..len].copy_from_slice(&value.to_le_bytes()[..len]);
+    }
 }
 
 /// The manual's N and S cycles.
@@ -58,4 +76,59 @@ pub trait Bus {
 
     /// Whether the core must hand control back before its next instruction.
     fn needs_attention(&self) -> bool;
+}
+
+/// The top byte of every address in the RAM whose every access takes one cycle.
+pub const FAST_RAM: u32 = 0x03;
+/// The size of that RAM, which repeats through its region, and of a page of code anywhere.
+pub const PAGE_BYTES: usize = 0x8000;
+
+/// A bus that lets a core keep the time itself, for as long as nothing else is due to happen.
+///
+/// Plain memory is RAM or ROM that holds just what it is read as. Methods that take `now` leave
+/// the bus's clock alone, and [`resume_at`](Self::resume_at) then sets it.
+pub trait Direct: Bus {
+    /// The most cycles that an access to plain memory takes, for each halfword or part of one.
+    const SLOWEST_HALFWORD_CYCLES: u32;
+
+    /// The present cycle.
+    fn now(&self) -> u64;
+
+    /// The first cycle at which the CPU may not have the bus to itself, or must hand control back.
+    fn quiet_until(&self, irq_masked: bool) -> u64;
+
+    /// The first cycle at which a read of `addr` may give something new without any write or event.
+    /// It is now if the read has an effect, or if code at `addr` is not plain memory.
+    fn steady_until(&self, addr: u32) -> u64;
+
+    /// Sets the clock, and the opcode fetch that came last.
+    fn resume_at(&mut self, now: u64, fetched: u32, width: Width);
+
+    /// Just after a branch to `target`: moves on to the end of the same branch, made at a later
+    /// time so that it ends at cycle `end`.
+    fn repeat_refill(&mut self, end: u64, target: u32, width: Width);
+
+    /// The RAM at [`FAST_RAM`].
+    fn fast_ram(&self) -> &[u8; PAGE_BYTES];
+
+    /// The RAM at [`FAST_RAM`].
+    fn fast_ram_mut(&mut self) -> &mut [u8; PAGE_BYTES];
+
+    /// The page of ROM that holds `addr`, as far as it is filled. Empty if `addr` is elsewhere.
+    fn rom_page(&self, addr: u32) -> &[u8];
+
+    /// What plain memory other than the fast RAM holds at `addr`.
+    fn plain(&self, addr: u32, width: Width) -> Option<u32>;
+
+    /// Whether `addr` is in plain RAM other than the fast RAM.
+    fn is_slow_ram(&self, addr: u32) -> bool;
+
+    /// Writes where [`is_slow_ram`](Self::is_slow_ram) holds.
+    fn set_slow_ram(&mut self, addr: u32, width: Width, value: u32);
+
+    /// The cycles of an opcode fetch from ROM that begins at `now`.
+    fn fetch_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u32;
+
+    /// The cycles of a data access to plain memory that begins at `now`.
+    fn data_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u32;
 }

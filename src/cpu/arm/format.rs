@@ -1,6 +1,6 @@
 //! Instruction formats, told apart as far as timing and control flow need.
 
-use super::{PC, SP};
+use super::{PC, SP, Width};
 
 /// An ARM word or a Thumb halfword.
 #[derive(Clone, Copy)]
@@ -9,6 +9,16 @@ pub struct Opcode(pub u32);
 impl Opcode {
     pub fn bit(self, n: u32) -> bool {
         self.0 >> n & 1 != 0
+    }
+
+    /// An ARM instruction's condition.
+    pub fn condition(self) -> u8 {
+        (self.0 >> 28) as u8
+    }
+
+    /// The bytes that B or BL adds to the PC, where its field counts instructions of `width`.
+    pub fn branch_distance(self, width: Width) -> i32 {
+        ((self.0 << 8) as i32 >> 8) * width.bytes() as i32
     }
 
     /// The four-bit register field that starts at bit `n`.

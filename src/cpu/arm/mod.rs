@@ -1,15 +1,19 @@
-//! The ARM7TDMI: its bus, its timing rules and a core that obeys them.
+//! The ARM7TDMI: its bus, its timing rules and two cores that obey them.
 //!
 //! A core has no clock. It reports every bus cycle and internal cycle to a [`Bus`], which keeps
 //! the time, so cores that share the `timing` rules agree to the cycle.
 
 mod bus;
+mod choice;
 mod format;
+mod own;
 mod psr;
 mod shim;
 mod timing;
 
-pub use bus::{Access, Bus, Width};
+pub use bus::{Access, Bus, Direct, FAST_RAM, PAGE_BYTES, Width};
+pub use choice::{AnyCore, CoreKind};
+pub use own::{Decoded, Own};
 pub use psr::{MODE_IRQ, MODE_SUPERVISOR, MODE_SYSTEM};
 pub use shim::Shim;
 
@@ -20,15 +24,8 @@ pub const LR: usize = 14;
 /// The program counter.
 pub const PC: usize = 15;
 
-/// Which implementation of the ARM7TDMI a machine runs on. Both give the same trace.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum CoreKind {
-    /// Our own interpreter, which is the fast one.
-    #[default]
-    Own,
-    /// The `armv4t_emu` crate, as a second opinion.
-    Armv4tEmu,
-}
+const SWI_VECTOR: u32 = 0x08;
+const IRQ_VECTOR: u32 = 0x18;
 
 /// Why [`Core::run`] came back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

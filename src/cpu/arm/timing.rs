@@ -6,6 +6,11 @@
 use super::format::{Arm, Opcode, Thumb};
 use super::{Access, Bus, Width};
 
+/// The I cycle in which a load writes its register.
+pub const LOAD_CYCLES: u32 = 1;
+/// The I cycle in which a shift reads its amount from a register.
+pub const REGISTER_SHIFT_CYCLES: u32 = 1;
+
 /// The two opcodes fetched ahead, and whether the next cycles continue a burst.
 #[derive(Clone)]
 pub struct Pipeline {
@@ -33,6 +38,21 @@ impl Pipeline {
     /// The size of an instruction.
     pub fn width(&self) -> Width {
         self.width
+    }
+
+    /// The opcodes at the PC and after it, as they were when they were fetched.
+    pub fn slots(&self) -> [u32; 2] {
+        self.slots
+    }
+
+    /// Whether the next fetch continues a burst.
+    pub fn next_fetch(&self) -> Access {
+        self.next_fetch
+    }
+
+    /// Takes up the state left by instructions whose cycles have been accounted for elsewhere.
+    pub fn resume(&mut self, pc: u32, slots: [u32; 2], next_fetch: Access) {
+        (self.pc, self.slots, self.next_fetch) = (pc, slots, next_fetch);
     }
 
     /// An instruction's first cycle: fetches two ahead, and yields the opcode to execute.
@@ -90,13 +110,13 @@ impl Pipeline {
 /// The I cycles of an ARM instruction, given the registers as they are before it.
 #[inline]
 pub fn arm_internal_cycles(format: Arm, op: Opcode, register: impl Fn(usize) -> u32) -> u32 {
-    let accumulate = u32::from(op.bit(21));
+    let multiplier = || register(op.register(8));
     match format {
-        Arm::DataProcessing => u32::from(!op.bit(25) && op.bit(4)),
-        Arm::Transfer | Arm::HalfwordTransfer | Arm::BlockTransfer => u32::from(op.bit(20)),
-        Arm::Swap => 1,
-        Arm::Multiply => multiply_cycles(register(op.register(8)), true) + accumulate,
-        Arm::MultiplyLong => multiply_cycles(register(op.register(8)), op.bit(22)) + accumulate + 1,
+        Arm::DataProcessing if !op.bit(25) && op.bit(4) => REGISTER_SHIFT_CYCLES,
+        Arm::Transfer | Arm::HalfwordTransfer | Arm::BlockTransfer if op.bit(20) => LOAD_CYCLES,
+        Arm::Swap => LOAD_CYCLES,
+        Arm::Multiply => multiply_cycles(multiplier(), op.bit(21)),
+        Arm::MultiplyLong => long_multiply_cycles(multiplier(), op.bit(22), op.bit(21)),
         _ => 0,
     }
 }
@@ -105,15 +125,29 @@ pub fn arm_internal_cycles(format: Arm, op: Opcode, register: impl Fn(usize) -> 
 #[inline]
 pub fn thumb_internal_cycles(format: Thumb, op: Opcode, register: impl Fn(usize) -> u32) -> u32 {
     match format {
-        Thumb::ShiftByRegister | Thumb::Load | Thumb::LoadHalfword => 1,
-        Thumb::PushPop | Thumb::BlockTransfer => u32::from(op.bit(11)),
-        Thumb::Multiply => multiply_cycles(register(op.low_register(0)), true),
+        Thumb::ShiftByRegister => REGISTER_SHIFT_CYCLES,
+        Thumb::Load | Thumb::LoadHalfword => LOAD_CYCLES,
+        Thumb::PushPop | Thumb::BlockTransfer if op.bit(11) => LOAD_CYCLES,
+        Thumb::Multiply => multiply_cycles(register(op.low_register(0)), false),
         _ => 0,
     }
 }
 
+/// The I cycles of MUL and MLA.
+#[inline]
+pub fn multiply_cycles(multiplier: u32, accumulates: bool) -> u32 {
+    significant_bytes(multiplier, true) + u32::from(accumulates)
+}
+
+/// The I cycles of UMULL, UMLAL, SMULL and SMLAL.
+#[inline]
+pub fn long_multiply_cycles(multiplier: u32, signed: bool, accumulates: bool) -> u32 {
+    significant_bytes(multiplier, signed) + u32::from(accumulates) + 1
+}
+
 /// The multiplier is consumed a byte a cycle, until only zeros (or, if signed, ones) are left.
-fn multiply_cycles(multiplier: u32, signed: bool) -> u32 {
-    let significant = if signed && (multiplier as i32) < 0 { !multiplier } else { multiplier };
-    4 - (significant | 1).leading_zeros() / 8
+#[inline]
+fn significant_bytes(multiplier: u32, signed: bool) -> u32 {
+    let ones = if signed { (multiplier as i32 >> 31) as u32 } else { 0 };
+    ((multiplier ^ ones) | 1).ilog2() / 8 + 1
 }

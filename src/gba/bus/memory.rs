@@ -14,18 +14,29 @@ const PALETTE: usize = IWRAM + IWRAM_BYTES;
 const VRAM: usize = PALETTE + PALETTE_BYTES;
 const OAM: usize = VRAM + VRAM_BYTES;
 const END: usize = OAM + OAM_BYTES;
+/// These let the last byte be read as part of a word.
+const SPARE_BYTES: usize = 3;
 
 /// Where sprite tiles begin in the bitmap modes. We ignore the mode; in the others it is 0x1_0000.
 const SPRITE_TILES: usize = VRAM + 0x1_4000;
 
 #[derive(Clone)]
-pub struct Memory(Box<[u8]>);
+pub struct Memory(Box<[u8; END + SPARE_BYTES]>);
 
 impl Memory {
     /// Zeroed.
     pub fn new() -> Self {
-        // Three spare bytes let the last one be read as part of a word.
-        Self(vec![0; END + 3].into())
+        Self(vec![0; END + SPARE_BYTES].try_into().expect("the lengths are the same"))
+    }
+
+    #[inline]
+    pub fn iwram(&self) -> &[u8; IWRAM_BYTES] {
+        self.0[IWRAM..].first_chunk().expect("IWRAM is within the allocation")
+    }
+
+    #[inline]
+    pub fn iwram_mut(&mut self) -> &mut [u8; IWRAM_BYTES] {
+        self.0[IWRAM..].first_chunk_mut().expect("IWRAM is within the allocation")
     }
 
     /// A span that lies within one mirror of EWRAM or IWRAM.

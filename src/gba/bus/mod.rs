@@ -13,6 +13,7 @@
 //!
 //! The screen is taken to be blank, so video memory never makes the CPU wait.
 
+mod direct;
 mod io;
 mod memory;
 mod save;

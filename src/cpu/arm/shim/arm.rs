@@ -96,9 +96,7 @@ impl Shim {
         } else {
             self.get(op.register(0))
         };
-        let privileged = self.cpsr() & psr::MODE != psr::MODE_USER;
-        let mask = if op.bit(19) { psr::FLAGS } else { 0 }
-            | if op.bit(16) && privileged { psr::CONTROL } else { 0 };
+        let mask = psr::writable_bits(op, self.cpsr());
         if op.bit(22) {
             self.set_spsr(self.spsr() & !mask | value & mask);
         } else {

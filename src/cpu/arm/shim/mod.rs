@@ -12,11 +12,8 @@ use armv4t_emu::{Cpu, Mode, reg};
 
 use super::format::{Block, Opcode};
 use super::timing::Pipeline;
-use super::{Bus, Core, Exit, LR, PC, Width, psr};
+use super::{Bus, Core, Exit, IRQ_VECTOR, LR, PC, SWI_VECTOR, Width, psr};
 use port::Port;
-
-const SWI_VECTOR: u32 = 0x08;
-const IRQ_VECTOR: u32 = 0x18;
 
 /// An ARM7TDMI built on the `armv4t_emu` crate.
 #[derive(Clone)]
@@ -112,6 +109,16 @@ impl Core for Shim {
 }
 
 impl Shim {
+    pub(super) fn pipeline(&self) -> &Pipeline {
+        &self.pipeline
+    }
+
+    /// Takes over the opcodes that another core has fetched, and their instruction set.
+    pub(super) fn adopt(&mut self, pipeline: Pipeline) {
+        self.replace_cpsr_bits(psr::THUMB, u32::from(pipeline.width() == Width::Half) * psr::THUMB);
+        self.pipeline = pipeline;
+    }
+
     fn get(&self, n: usize) -> u32 {
         self.cpu.reg_get(self.cpu.mode(), n as u8 & 15)
     }

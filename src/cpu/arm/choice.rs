@@ -1,0 +1,88 @@
+//! The choice between the cores, made at run time.
+
+use super::{Bus, Core, Exit, Own, PC, Shim, psr};
+
+/// Which implementation of the ARM7TDMI a machine runs on. Both give the same trace.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CoreKind {
+    /// Our own interpreter, which is the fast one.
+    #[default]
+    Own,
+    /// The `armv4t_emu` crate, as a second opinion.
+    Armv4tEmu,
+}
+
+/// Either core.
+#[derive(Clone)]
+pub enum AnyCore {
+    /// See [`CoreKind::Own`].
+    Own(Own),
+    /// See [`CoreKind::Armv4tEmu`].
+    Shim(Shim),
+}
+
+macro_rules! either {
+    ($any:expr, $core:ident => $body:expr) => {
+        match $any {
+            AnyCore::Own($core) => $body,
+            AnyCore::Shim($core) => $body,
+        }
+    };
+}
+
+impl AnyCore {
+    /// A core of `kind` in the same state, but for the SPSRs, which only running code sets.
+    #[must_use]
+    pub fn converted(mut self, kind: CoreKind) -> Self {
+        let mut new = match kind {
+            CoreKind::Own => Self::Own(Own::default()),
+            CoreKind::Armv4tEmu => Self::Shim(Shim::default()),
+        };
+        let cpsr = self.cpsr();
+        for mode in (0..=psr::MODE).filter(|&mode| psr::has_valid_mode(mode)) {
+            self.set_cpsr(mode);
+            new.set_cpsr(mode);
+            (0..PC).for_each(|n| new.set_register(n, self.register(n)));
+        }
+        new.set_cpsr(cpsr);
+        let pipeline = either!(&self, core => core.pipeline().clone());
+        either!(&mut new, core => core.adopt(pipeline));
+        new
+    }
+}
+
+impl Default for AnyCore {
+    fn default() -> Self {
+        Self::Own(Own::default())
+    }
+}
+
+impl Core for AnyCore {
+    fn register(&self, n: usize) -> u32 {
+        either!(self, core => core.register(n))
+    }
+
+    fn set_register(&mut self, n: usize, value: u32) {
+        either!(self, core => core.set_register(n, value));
+    }
+
+    fn cpsr(&self) -> u32 {
+        either!(self, core => core.cpsr())
+    }
+
+    fn set_cpsr(&mut self, value: u32) {
+        either!(self, core => core.set_cpsr(value));
+    }
+
+    fn jump(&mut self, bus: &mut impl Bus, target: u32) {
+        either!(self, core => core.jump(bus, target));
+    }
+
+    fn interrupt(&mut self, bus: &mut impl Bus) -> bool {
+        either!(self, core => core.interrupt(bus))
+    }
+
+    fn run(&mut self, bus: &mut impl Bus) -> Exit {
+        either!(self, core => core.run(bus))
+    }
+}

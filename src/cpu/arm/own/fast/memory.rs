@@ -1,0 +1,280 @@
+//! Handlers for loads and stores in plain memory.
+//!
+//! Each tries the fast RAM, and otherwise starts again as a second handler. That keeps the bus's
+//! timing, and the host registers that it needs, out of the first.
+
+#![expect(clippy::inline_always, reason = "each handler must end in a jump of its own")]
+
+use super::flow;
+use super::turn::{Lane, Op, Place, Rest, Turn, handler, slowest_access};
+use crate::cpu::arm::own::alu;
+use crate::cpu::arm::own::registers::{Reg, Registers, listed};
+use crate::cpu::arm::own::transfer::{self, Datum};
+use crate::cpu::arm::timing::LOAD_CYCLES;
+use crate::cpu::arm::{Access, Direct, FAST_RAM, PAGE_BYTES, Width};
+
+/// The form of an offset.
+pub type Offset = u8;
+/// The immediate, which has the sign.
+pub const BY_IMMEDIATE: Offset = 0;
+/// Rm times the immediate, which stands for both a left shift and the sign.
+pub const BY_SCALED: Offset = 1;
+/// Rm with any shift, times the immediate, which is 1 or -1.
+pub const BY_SHIFTED: Offset = 2;
+
+/// When the offset applies.
+pub type Indexing = u8;
+pub const KEEP_BASE: Indexing = 0;
+pub const PRE_INDEX: Indexing = 1;
+pub const POST_INDEX: Indexing = 2;
+
+/// The address of a single transfer, and its base with the offset applied.
+#[inline(always)]
+fn addresses<B>(r: &Registers, op: &Op<B>, form: Offset, indexing: Indexing) -> (u32, u32) {
+    let factor = match form {
+        BY_IMMEDIATE => 1,
+        BY_SCALED => r[op.rm],
+        _ => alu::shift_within_word(op.shift_kind, r[op.rm], op.shift_amount.into()).0,
+    };
+    let moved = r[op.rn].wrapping_add(op.immediate.wrapping_mul(factor));
+    (if indexing == POST_INDEX { r[op.rn] } else { moved }, moved)
+}
+
+/// Where in the fast RAM an access falls.
+#[inline(always)]
+fn ram_offset(addr: u32, width: Width) -> usize {
+    width.align(addr) as usize % PAGE_BYTES
+}
+
+/// Whether a store to the fast RAM is close enough to the code to need [`spares_code`].
+#[inline(always)]
+fn nears_code<B, L: Lane>(turn: &Turn<B>, offset: usize, bytes: u32) -> bool {
+    let last = offset as u32 + bytes - 1;
+    !L::IN_ROM && last.wrapping_sub(turn.window_offset) < turn.guarded_bytes + bytes - 1
+}
+
+/// Whether a store by `op` misses both the pipeline and every decoded op in the window.
+fn spares_code<B: Direct, L: Lane>(turn: &Turn<B>, op: &Op<B>, offset: usize, bytes: u32) -> bool {
+    let (offset, size) = (offset as u32, L::WIDTH.bytes());
+    (L::WIDTH.align(offset)..offset + bytes).step_by(size as usize).all(|at| {
+        let fetched = at.wrapping_sub(op.offset.into()) <= 2 * size;
+        !fetched && turn.find::<L>(at).is_none_or(|(op, _)| !op.is_decoded)
+    })
+}
+
+handler! {
+    pub fn load<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
+        let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
+        let width = transfer::width(DATUM);
+        let aligned_in_fast_ram = addr & (0xFF00_0000 | (width.bytes() - 1)) == FAST_RAM << 24;
+        if !aligned_in_fast_ram || spare < (1 + LOAD_CYCLES).into() {
+            return load_slowly::<B, L, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest);
+        }
+        let raw = width.read(turn.bus.fast_ram(), ram_offset(addr, width)).unwrap_or(0);
+        if INDEXING != KEEP_BASE {
+            r[op.rn] = moved;
+        }
+        r[op.rd] = transfer::loaded(DATUM, 0, raw);
+        let spare = turn.fetch::<L>(op, spare);
+        let spare = turn.spend::<L>(1 + LOAD_CYCLES, spare);
+        turn.proceed::<L>(r, spare, op, rest)
+    }
+}
+
+handler! {
+    #[inline(never)]
+    fn load_slowly<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
+        let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
+        let width = transfer::width(DATUM);
+        let in_time = spare >= slowest_access::<B>(width) + i64::from(LOAD_CYCLES);
+        let Some(raw) = turn.bus.plain(width.align(addr), width).filter(|_| in_time) else {
+            return turn.decline(op, spare);
+        };
+        if INDEXING != KEEP_BASE {
+            r[op.rn] = moved;
+        }
+        r[op.rd] = transfer::loaded(DATUM, addr, raw);
+        let spare = turn.fetch::<L>(op, spare);
+        let spare = turn.access::<L>(width.align(addr), width, Access::NonSequential, spare);
+        let spare = turn.spend::<L>(LOAD_CYCLES, spare);
+        turn.proceed::<L>(r, spare, op, rest)
+    }
+}
+
+handler! {
+    pub fn store<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
+        let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
+        let width = transfer::width(DATUM);
+        let offset = ram_offset(addr, width);
+        if addr >> 24 != FAST_RAM || spare < 1 || nears_code::<B, L>(turn, offset, width.bytes()) {
+            return store_slowly::<B, L, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest);
+        }
+        width.write(turn.bus.fast_ram_mut(), offset, r[op.rd]);
+        if INDEXING != KEEP_BASE {
+            r[op.rn] = moved;
+        }
+        let spare = turn.fetch::<L>(op, spare);
+        let spare = turn.spend::<L>(1, spare);
+        turn.proceed::<L>(r, spare, op, rest)
+    }
+}
+
+handler! {
+    #[inline(never)]
+    fn store_slowly<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
+        let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
+        let width = transfer::width(DATUM);
+        if spare < slowest_access::<B>(width) || !may_store::<B, L>(turn, op, addr, width, 1) {
+            return turn.decline(op, spare);
+        }
+        let spare = turn.fetch::<L>(op, spare);
+        let spare = write::<B, L>(turn, addr, width, Access::NonSequential, r[op.rd], spare);
+        if INDEXING != KEEP_BASE {
+            r[op.rn] = moved;
+        }
+        turn.proceed::<L>(r, spare, op, rest)
+    }
+}
+
+/// Whether `op` may store `count` values from `addr` on without the exact tier.
+#[inline(never)]
+fn may_store<B: Direct, L: Lane>(
+    turn: &Turn<B>,
+    op: &Op<B>,
+    addr: u32,
+    width: Width,
+    count: u32,
+) -> bool {
+    let (offset, bytes) = (ram_offset(addr, width), count * width.bytes());
+    offset + bytes as usize <= PAGE_BYTES
+        && match addr >> 24 {
+            FAST_RAM => L::IN_ROM || spares_code::<B, L>(turn, op, offset, bytes),
+            _ => turn.bus.is_slow_ram(addr),
+        }
+}
+
+/// Makes a store that [`may_store`] has allowed, and spends its time.
+#[inline(always)]
+fn write<B: Direct, L: Lane>(
+    turn: &mut Turn<B>,
+    addr: u32,
+    width: Width,
+    access: Access,
+    value: u32,
+    spare: i64,
+) -> i64 {
+    if addr >> 24 == FAST_RAM {
+        width.write(turn.bus.fast_ram_mut(), ram_offset(addr, width), value);
+        return turn.spend::<L>(1, spare);
+    }
+    turn.bus.set_slow_ram(width.align(addr), width, value);
+    turn.access::<L>(width.align(addr), width, access, spare)
+}
+
+/// The lowest address of a block transfer, whose immediate is its list, and the new base.
+#[inline(always)]
+fn block_addresses<B>(r: &Registers, op: &Op<B>) -> (u32, u32) {
+    let from_base = |bytes: i8| r[op.rn].wrapping_add_signed(bytes.into());
+    (from_base(op.block_start) & !3, from_base(op.block_step))
+}
+
+/// Where a block begins in the fast RAM, if it lies there and no block could wrap from there.
+#[inline(always)]
+fn block_in_fast_ram(addr: u32) -> Option<usize> {
+    let offset = ram_offset(addr, Width::Word);
+    (addr >> 24 == FAST_RAM && offset <= PAGE_BYTES - 64).then_some(offset)
+}
+
+/// The N cycle and the S cycles of a burst.
+fn burst() -> impl Iterator<Item = Access> {
+    std::iter::once(Access::NonSequential).chain(std::iter::repeat(Access::Sequential))
+}
+
+handler! {
+    pub fn load_block<LOADS_PC: bool>(r, turn, spare, op, rest) {
+        let (addr, moved) = block_addresses(r, op);
+        let cycles = u32::from(op.block_words) + LOAD_CYCLES;
+        let Some(mut offset) = block_in_fast_ram(addr).filter(|_| spare >= cycles.into()) else {
+            return load_block_slowly::<B, L, LOADS_PC>(r, turn, spare, op, rest);
+        };
+        r[op.rn] = moved;
+        let ram = turn.bus.fast_ram();
+        for reg in listed(op.immediate) {
+            r[reg] = Width::Word.read(ram, ram_offset(offset as u32, Width::Word)).unwrap_or(0);
+            offset += 4;
+        }
+        let spare = turn.fetch::<L>(op, spare);
+        let spare = turn.spend::<L>(cycles, spare);
+        if LOADS_PC {
+            return flow::jump::<B, L>(r, turn, spare, op, r[Reg::Pc]);
+        }
+        turn.proceed::<L>(r, spare, op, rest)
+    }
+}
+
+handler! {
+    #[inline(never)]
+    fn load_block_slowly<LOADS_PC: bool>(r, turn, spare, op, rest) {
+        let (mut addr, moved) = block_addresses(r, op);
+        let words = u32::from(op.block_words);
+        let slowest = i64::from(words) * slowest_access::<B>(Width::Word) + i64::from(LOAD_CYCLES);
+        let last = addr.wrapping_add(4 * (words - 1));
+        let is_plain = |addr| turn.bus.plain(addr, Width::Word).is_some();
+        if spare < slowest || addr >> 24 != last >> 24 || !is_plain(addr) || !is_plain(last) {
+            return turn.decline(op, spare);
+        }
+        r[op.rn] = moved;
+        let mut spare = turn.fetch::<L>(op, spare);
+        for (reg, access) in listed(op.immediate).zip(burst()) {
+            r[reg] = turn.bus.plain(addr, Width::Word).unwrap_or(0);
+            spare = turn.access::<L>(addr, Width::Word, access, spare);
+            addr += 4;
+        }
+        let spare = turn.spend::<L>(LOAD_CYCLES, spare);
+        if LOADS_PC {
+            return flow::jump::<B, L>(r, turn, spare, op, r[Reg::Pc]);
+        }
+        turn.proceed::<L>(r, spare, op, rest)
+    }
+}
+
+handler! {
+    /// The list holds neither the PC nor a base that is written back.
+    pub fn store_block<>(r, turn, spare, op, rest) {
+        let (addr, moved) = block_addresses(r, op);
+        let words = u32::from(op.block_words);
+        let is_simple =
+            |&offset: &usize| spare >= words.into() && !nears_code::<B, L>(turn, offset, 4 * words);
+        let Some(mut offset) = block_in_fast_ram(addr).filter(is_simple) else {
+            return store_block_slowly::<B, L>(r, turn, spare, op, rest);
+        };
+        let ram = turn.bus.fast_ram_mut();
+        for reg in listed(op.immediate) {
+            Width::Word.write(ram, ram_offset(offset as u32, Width::Word), r[reg]);
+            offset += 4;
+        }
+        r[op.rn] = moved;
+        let spare = turn.fetch::<L>(op, spare);
+        let spare = turn.spend::<L>(words, spare);
+        turn.proceed::<L>(r, spare, op, rest)
+    }
+}
+
+handler! {
+    #[inline(never)]
+    fn store_block_slowly<>(r, turn, spare, op, rest) {
+        let (mut addr, moved) = block_addresses(r, op);
+        let words = u32::from(op.block_words);
+        let in_time = spare >= i64::from(words) * slowest_access::<B>(Width::Word);
+        if !in_time || !may_store::<B, L>(turn, op, addr, Width::Word, words) {
+            return turn.decline(op, spare);
+        }
+        let mut spare = turn.fetch::<L>(op, spare);
+        for (reg, access) in listed(op.immediate).zip(burst()) {
+            spare = write::<B, L>(turn, addr, Width::Word, access, r[reg], spare);
+            addr += 4;
+        }
+        r[op.rn] = moved;
+        turn.proceed::<L>(r, spare, op, rest)
+    }
+}

@@ -1,0 +1,84 @@
+//! One op for each place in a page where an instruction can be, and keeping those true to memory.
+
+use std::ops::Range;
+
+use super::decode::decode;
+use super::turn::{Lane, Op};
+use crate::cpu::arm::{Direct, PAGE_BYTES, Width};
+
+/// Code is compared this many bytes at a time.
+const CHUNK_BYTES: usize = 32;
+/// How far a window reaches from the instruction at which it opens, in instructions. A mixer's
+/// inner loop should fit, and yet the whole is compared at every opening.
+const REACH_BACK: usize = 48;
+const REACH_AHEAD: usize = 80;
+
+/// All pages share one table, as a direct-mapped cache.
+pub struct Table<B> {
+    ops: Box<[Op<B>]>,
+    /// Every decoded op was decoded from these bytes.
+    source: Box<[u8]>,
+}
+
+impl<B: Direct> Table<B> {
+    pub fn new(width: Width) -> Self {
+        let offsets = (0..PAGE_BYTES).step_by(width.bytes() as usize);
+        Self { ops: offsets.map(Op::undecoded).collect(), source: vec![0; PAGE_BYTES].into() }
+    }
+
+    pub fn ops(&self, window: Range<usize>) -> &[Op<B>] {
+        &self.ops[window]
+    }
+
+    /// A range of ops around `pc` that agree with `page`, if the instruction at `pc` can be in one.
+    ///
+    /// It leaves out the breakpoint, so that no branch lands there unseen, and the last two
+    /// instructions of the page, which fetch from beyond it.
+    #[inline]
+    pub fn open<L: Lane>(&mut self, page: &[u8], pc: u32, breakpoint: u32) -> Option<Range<usize>> {
+        let size = L::WIDTH.bytes() as usize;
+        let (chunks, _) = page.as_chunks::<CHUNK_BYTES>();
+        let index = pc as usize % PAGE_BYTES / size;
+        let mut start = index.saturating_sub(REACH_BACK);
+        let mut end = (index + REACH_AHEAD).min((page.len() / size).saturating_sub(2));
+        end = end.min(chunks.len() * CHUNK_BYTES / size);
+        if ((pc ^ breakpoint) as usize) < PAGE_BYTES {
+            match breakpoint as usize % PAGE_BYTES / size {
+                stop if stop < index => start = start.max(stop + 1),
+                stop => end = end.min(stop),
+            }
+        }
+        if index >= end {
+            return None;
+        }
+        let span = start * size / CHUNK_BYTES..(end * size).div_ceil(CHUNK_BYTES);
+        let bytes = span.start * CHUNK_BYTES..span.end * CHUNK_BYTES;
+        if page[bytes.clone()] != self.source[bytes] {
+            span.for_each(|n| self.forget_changes::<L>(n * CHUNK_BYTES, &chunks[n]));
+        }
+        Some(start..end)
+    }
+
+    /// Decodes the instruction at `pc`, which is in an open window.
+    #[cold]
+    pub fn decode<L: Lane>(&mut self, page: &[u8], pc: u32) {
+        let (offset, size) = (pc as usize % PAGE_BYTES, L::WIDTH.bytes() as usize);
+        self.source[offset..][..size].copy_from_slice(&page[offset..][..size]);
+        self.ops[offset / size] = decode::<B, L>(page, offset);
+    }
+
+    #[inline]
+    fn forget_changes<L: Lane>(&mut self, offset: usize, chunk: &[u8; CHUNK_BYTES]) {
+        let size = L::WIDTH.bytes() as usize;
+        let source = &mut self.source[offset..][..CHUNK_BYTES];
+        if source == chunk {
+            return;
+        }
+        for at in (0..CHUNK_BYTES).step_by(size) {
+            if source[at..][..size] != chunk[at..][..size] {
+                self.ops[(offset + at) / size] = Op::undecoded(offset + at);
+            }
+        }
+        source.copy_from_slice(chunk);
+    }
+}

@@ -1,0 +1,288 @@
+//! What handlers work with: ops, the window that they run in, and the time that is left.
+//!
+//! Time is counted down in `spare`, the cycles until the last one at which any op may start. An op
+//! may start while that is not negative, which pays for its fetch. If it takes longer it checks
+//! for itself, and declines before it has had any effect.
+
+#![expect(clippy::inline_always, reason = "each handler must end in a jump of its own")]
+
+use std::slice::Iter;
+
+use crate::cpu::arm::own::registers::{Reg, Registers};
+use crate::cpu::arm::{Access, Direct, FAST_RAM, PAGE_BYTES, Width};
+
+/// An instruction set and a kind of memory, for which handlers are specialised.
+pub trait Lane {
+    const IS_THUMB: bool;
+    const WIDTH: Width = if Self::IS_THUMB { Width::Half } else { Width::Word };
+    /// Whether the code is in ROM, where the bus times each fetch. In the fast RAM each is a cycle.
+    const IN_ROM: bool;
+
+    /// The page that holds `pc`. Empty if that is not the lane's kind of memory.
+    #[inline(always)]
+    fn page<B: Direct>(bus: &B, pc: u32) -> &[u8] {
+        match pc >> 24 {
+            _ if Self::IN_ROM => bus.rom_page(pc),
+            FAST_RAM => bus.fast_ram(),
+            _ => &[],
+        }
+    }
+
+    #[inline(always)]
+    fn slowest_fetch<B: Direct>() -> i64 {
+        if Self::IN_ROM { slowest_access::<B>(Self::WIDTH) } else { 1 }
+    }
+
+    #[inline(always)]
+    fn slowest_refill<B: Direct>() -> i64 {
+        2 * Self::slowest_fetch::<B>()
+    }
+}
+
+/// The one kind of [`Lane`].
+pub struct Code<const THUMB: bool, const IN_ROM: bool>;
+pub type ArmInRam = Code<false, false>;
+pub type ArmInRom = Code<false, true>;
+pub type ThumbInRam = Code<true, false>;
+pub type ThumbInRom = Code<true, true>;
+
+impl<const THUMB: bool, const IN_ROM: bool> Lane for Code<THUMB, IN_ROM> {
+    const IS_THUMB: bool = THUMB;
+    const IN_ROM: bool = IN_ROM;
+}
+
+#[inline(always)]
+pub fn slowest_access<B: Direct>(width: Width) -> i64 {
+    (B::SLOWEST_HALFWORD_CYCLES * width.bytes().div_ceil(2)).into()
+}
+
+/// The address of the instruction that is next, and the cycles to spare.
+pub type Place = (u32, i64);
+
+/// The ops that follow the one executing, to the end of the window.
+pub type Rest<'a, B> = Iter<'a, Op<B>>;
+
+/// Executes an op and those after it. The arguments all fit in the host's registers.
+pub type Handler<B> =
+    for<'a> fn(&mut Registers, &mut Turn<'a, B>, i64, &'a Op<B>, Rest<'a, B>) -> Place;
+
+/// A decoded instruction. Its handler gives the fields their meaning.
+#[repr(align(32))]
+pub struct Op<B> {
+    pub run: Handler<B>,
+    /// What `run` hands over to, if it only tests the condition or prepares r15.
+    pub body: Handler<B>,
+    pub immediate: u32,
+    /// Where the instruction is in its page.
+    pub offset: u16,
+    pub rd: Reg,
+    pub rn: Reg,
+    pub rm: Reg,
+    pub rs: Reg,
+    pub shift_kind: u8,
+    pub shift_amount: u8,
+    /// For a block transfer: the bytes from its base to its lowest word, and to its new base.
+    pub block_start: i8,
+    pub block_step: i8,
+    pub block_words: u8,
+    pub is_decoded: bool,
+}
+
+impl<B> Op<B> {
+    pub fn undecoded(offset: usize) -> Self {
+        let run: Handler<B> = |_, turn, spare, op, _| turn.leave(Leave::Undecoded, op, spare);
+        Self {
+            run,
+            body: run,
+            immediate: 0,
+            offset: offset as u16,
+            rd: Reg::R0,
+            rn: Reg::R0,
+            rm: Reg::R0,
+            rs: Reg::R0,
+            shift_kind: 0,
+            shift_amount: 0,
+            block_start: 0,
+            block_step: 0,
+            block_words: 0,
+            is_decoded: false,
+        }
+    }
+}
+
+/// Why a turn ended.
+#[derive(Clone, Copy)]
+pub enum Leave {
+    /// The window or the time ran out.
+    Finished,
+    /// The next instruction has yet to be decoded.
+    Undecoded,
+    /// The next instruction is for the exact tier.
+    Declined,
+    /// The last instruction is done but for refilling the pipeline here. Bit 0 selects Thumb.
+    Jump(u32),
+}
+
+/// A run of ops within one window.
+pub struct Turn<'a, B> {
+    pub bus: &'a mut B,
+    pub window: &'a [Op<B>],
+    /// Where the window begins in its page.
+    pub window_offset: u32,
+    /// The bytes from there that a store must look at twice: the window, and two fetches more.
+    pub guarded_bytes: u32,
+    /// The address of the page.
+    pub page: u32,
+    /// The cycle at which `spare` is zero.
+    last_start: u64,
+    /// Not kept up in the fast RAM, where it makes no difference.
+    pub next_fetch: Access,
+    pub leave: Leave,
+}
+
+impl<B> Turn<'_, B> {
+    #[inline(always)]
+    pub fn address(&self, op: &Op<B>) -> u32 {
+        self.page + u32::from(op.offset)
+    }
+
+    /// Ends the turn with `op` not executed.
+    #[cold]
+    #[inline(never)]
+    pub fn leave(&mut self, why: Leave, op: &Op<B>, spare: i64) -> Place {
+        self.leave = why;
+        (self.address(op), spare)
+    }
+
+    #[inline(always)]
+    pub fn decline(&mut self, op: &Op<B>, spare: i64) -> Place {
+        self.leave(Leave::Declined, op, spare)
+    }
+}
+
+impl<'a, B: Direct> Turn<'a, B> {
+    #[inline(always)]
+    pub fn new<L: Lane>(
+        bus: &'a mut B,
+        window: &'a [Op<B>],
+        pc: u32,
+        last_start: u64,
+        next_fetch: Access,
+    ) -> Self {
+        Self {
+            bus,
+            window,
+            window_offset: window[0].offset.into(),
+            guarded_bytes: (window.len() as u32 + 2) * L::WIDTH.bytes(),
+            page: pc & !(PAGE_BYTES as u32 - 1),
+            last_start,
+            next_fetch,
+            leave: Leave::Finished,
+        }
+    }
+
+    /// Runs from `pc`, which is in the window.
+    #[inline(always)]
+    pub fn run<L: Lane>(&mut self, registers: &mut Registers, pc: u32, spare: i64) -> Place {
+        let (op, rest) = self.find::<L>(pc - self.page).expect("the window was opened there");
+        (op.run)(registers, self, spare, op, rest)
+    }
+
+    /// The op that is `offset` bytes into the page, if it is in the window.
+    #[inline(always)]
+    pub fn find<L: Lane>(&self, offset: u32) -> Option<(&'a Op<B>, Rest<'a, B>)> {
+        let index = offset.wrapping_sub(self.window_offset) / L::WIDTH.bytes();
+        let (op, rest) = self.window.get(index as usize..)?.split_first()?;
+        Some((op, rest.iter()))
+    }
+
+    /// Goes on from `op`, which is done.
+    #[inline(always)]
+    pub fn proceed<L: Lane>(
+        &mut self,
+        registers: &mut Registers,
+        spare: i64,
+        op: &Op<B>,
+        mut rest: Rest<'a, B>,
+    ) -> Place {
+        if spare >= 0
+            && let Some(next) = rest.next()
+        {
+            return (next.run)(registers, self, spare, next, rest);
+        }
+        self.leave_after::<L>(op, spare)
+    }
+
+    /// Ends the turn with `op` done.
+    #[cold]
+    #[inline(never)]
+    pub fn leave_after<L: Lane>(&self, op: &Op<B>, spare: i64) -> Place {
+        (self.address(op) + L::WIDTH.bytes(), spare)
+    }
+
+    /// Spends the first cycle of `op`, as `Pipeline::advance` does.
+    #[inline(always)]
+    pub fn fetch<L: Lane>(&mut self, op: &Op<B>, spare: i64) -> i64 {
+        if !L::IN_ROM {
+            return spare - 1;
+        }
+        let access = std::mem::replace(&mut self.next_fetch, Access::Sequential);
+        self.fetch_from_rom::<L>(self.address(op) + 2 * L::WIDTH.bytes(), access, spare)
+    }
+
+    /// Spends the fetches of a branch, as `Pipeline::refill` does.
+    #[inline(always)]
+    pub fn refill<L: Lane>(&mut self, target: u32, spare: i64) -> i64 {
+        if !L::IN_ROM {
+            return spare - 2;
+        }
+        self.next_fetch = Access::Sequential;
+        let spare = self.fetch_from_rom::<L>(target, Access::NonSequential, spare);
+        self.fetch_from_rom::<L>(target + L::WIDTH.bytes(), Access::Sequential, spare)
+    }
+
+    /// Spends I cycles or cycles in the fast RAM, after either of which the next fetch is N.
+    #[inline(always)]
+    pub fn spend<L: Lane>(&mut self, cycles: u32, spare: i64) -> i64 {
+        if L::IN_ROM {
+            self.next_fetch = Access::NonSequential;
+        }
+        spare - i64::from(cycles)
+    }
+
+    /// Spends a data access to plain memory.
+    #[inline(always)]
+    pub fn access<L: Lane>(&mut self, addr: u32, width: Width, access: Access, spare: i64) -> i64 {
+        let cycles = self.bus.data_cycles(self.now(spare), addr, width, access);
+        self.spend::<L>(cycles, spare)
+    }
+
+    #[inline(always)]
+    fn fetch_from_rom<L: Lane>(&mut self, addr: u32, access: Access, spare: i64) -> i64 {
+        spare - i64::from(self.bus.fetch_cycles(self.now(spare), addr, L::WIDTH, access))
+    }
+
+    #[inline(always)]
+    fn now(&self, spare: i64) -> u64 {
+        self.last_start.wrapping_sub(spare as u64)
+    }
+}
+
+/// Defines a [`Handler`] that is generic over the bus `B`, the lane `L` and any constants.
+macro_rules! handler {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis fn $name:ident<$($constant:ident: $type:ty),*>
+        ($registers:pat, $turn:pat, $spare:pat, $op:pat, $rest:pat) $body:block
+    ) => {
+        $(#[$attribute])*
+        $visibility fn $name<'a, B: Direct, L: Lane, $(const $constant: $type),*>(
+            $registers: &mut Registers,
+            $turn: &mut Turn<'a, B>,
+            $spare: i64,
+            $op: &'a Op<B>,
+            $rest: Rest<'a, B>,
+        ) -> Place $body
+    };
+}
+pub(super) use handler;

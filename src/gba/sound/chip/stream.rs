@@ -50,18 +50,18 @@ impl Stream {
     /// Plays `samples` from `start` on, in place of any others, but none before `earliest`.
     pub fn play(&mut self, start: u64, period: u32, samples: &[u8], earliest: u64) {
         self.cut(start.max(earliest));
+        let period = u64::from(period.max(1));
+        let early = earliest.saturating_sub(start).div_ceil(period).min(samples.len() as u64);
+        let (too_early, timely) = samples.split_at(early as usize);
+        // Of those that are too early, the last is still held at `earliest`.
+        self.push(earliest, period, &too_early[too_early.len().saturating_sub(1)..]);
+        self.push(start.saturating_add(early * period), period, timely);
+    }
+
+    fn push(&mut self, next: u64, period: u64, samples: &[u8]) {
         let samples = samples[..samples.len().min(SAMPLE_LIMIT - self.stored)].to_vec();
         self.stored += samples.len();
-        let mut run = Run { next: start, period: period.max(1).into(), samples, played: 0 };
-        // Of those that are too early, the last is still held at `earliest`.
-        if let Some(skipped) = run.count_before(earliest).checked_sub(1) {
-            run.played = skipped;
-            run.next += skipped as u64 * run.period;
-            if earliest - run.next >= run.period {
-                run.next = earliest;
-            }
-        }
-        self.runs.push_back(run);
+        self.runs.extend((!samples.is_empty()).then_some(Run { next, period, samples, played: 0 }));
     }
 
     /// Adds the FIFO's level to a block.

@@ -72,7 +72,7 @@ impl Arm {
             }
             0 if reused => match op.0 & 0x0020_00F0 {
                 0 => unless(is_pc(12), Self::StatusRead),
-                0x0020_0000 => Self::StatusWrite,
+                0x0020_0000 => unless(is_pc(0), Self::StatusWrite),
                 _ => unless(op.0 & 0x0FFF_FFF0 != 0x012F_FF10, Self::BranchExchange),
             },
             0 => unless(op.bit(4) && is_pc(8), Self::DataProcessing),

@@ -63,6 +63,21 @@ impl Random {
         body & 0x0FFF_FFFF | if self.below(4) == 0 { bits >> 28 } else { 14 } << 28
     }
 
+    /// The kinds of instruction that mixers are made of, which the own core runs in pairs.
+    fn mixer(&mut self) -> u32 {
+        let [rd, rn, rm] = [12, 16, 0].map(|at| self.below(8) << at);
+        let shift = self.pick(&[0, 0, 0x180, 0x1A0, 0x1C0, 0x1E0, 0x0200_0000, 0x0200_0100]);
+        let body = match self.below(12) {
+            0 => return self.arm(),
+            1 => return self.pick(&[0, 3, 12, 13]) << 28 | 0x0AFF_FFF8 | self.below(8),
+            2 => self.pick(&[0x90, 0x0020_0090]) | rd | rn | rm | self.below(8) << 8,
+            3 => self.pick(&[0x01F0_00D0, 0x01B0_00D0, 0x0590_0000]) | rd | rn | 8 << 16 | rm,
+            4 => 0x0588_0000 | rd | rn | self.below(64),
+            _ => self.pick(&[2, 4, 4, 13, 14]) << 21 | self.below(2) << 20 | rd | rn | shift | rm,
+        };
+        body | self.pick(&[0, 1, 4, 5, 14, 14, 14, 14]) << 28
+    }
+
     /// Any Thumb halfword, but with most branches kept short.
     fn thumb(&mut self) -> u32 {
         let bits = self.word() & 0xFFFF;
@@ -157,11 +172,17 @@ fn assert_cores_agree(seed: u64, thumb: bool, word: impl Fn(&mut Random) -> u32)
     pair.assert_same_memory_and_events(&format!("seed {seed}"));
 }
 
-const SEEDS: u64 = 1000;
+/// Enough for a second or two. A longer search only needs a larger number.
+const SEEDS: u64 = 400;
 
 #[test]
 fn cores_agree_on_random_arm_streams() {
     (0..SEEDS).for_each(|seed| assert_cores_agree(seed, false, Random::arm));
+}
+
+#[test]
+fn cores_agree_on_random_mixer_code() {
+    (0..SEEDS).for_each(|seed| assert_cores_agree(seed, false, Random::mixer));
 }
 
 #[test]

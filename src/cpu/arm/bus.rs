@@ -130,5 +130,8 @@ pub trait Direct: Bus {
     fn fetch_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u32;
 
     /// The cycles of a data access to plain memory that begins at `now`.
+    ///
+    /// While code runs from the fast RAM, a core need not ask again for an N read of the same
+    /// width and top address byte: it takes as long, and changes nothing more.
     fn data_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u32;
 }

@@ -148,6 +148,12 @@ pub fn long_multiply_cycles(multiplier: u32, signed: bool, accumulates: bool) ->
 /// The multiplier is consumed a byte a cycle, until only zeros (or, if signed, ones) are left.
 #[inline]
 fn significant_bytes(multiplier: u32, signed: bool) -> u32 {
+    // A table, because the division costs the host three more instructions in every mixer's loop.
+    #[rustfmt::skip]
+    const BY_TOP_BIT: [u8; 32] = [
+        1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2,
+        3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4,
+    ];
     let ones = if signed { (multiplier as i32 >> 31) as u32 } else { 0 };
-    ((multiplier ^ ones) | 1).ilog2() / 8 + 1
+    BY_TOP_BIT[((multiplier ^ ones) | 1).ilog2() as usize].into()
 }

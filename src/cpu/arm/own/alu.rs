@@ -40,6 +40,11 @@ pub const fn has_result(operation: u8) -> bool {
     !matches!(operation, TST..=CMN)
 }
 
+/// Whether an operation takes its carry from the shifter.
+pub const fn is_logical(operation: u8) -> bool {
+    matches!(operation, AND | EOR | TST | TEQ | ORR..=MVN)
+}
+
 /// Whether an operation reads Rn.
 pub const fn has_first_operand(operation: u8) -> bool {
     !matches!(operation, MOV | MVN)

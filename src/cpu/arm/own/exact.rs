@@ -181,7 +181,7 @@ impl Own {
         let result = alu::multiply_long(self.field(op, 0), self.field(op, 8), op.bit(22), addend);
         let registers = &mut self.registers.current;
         if op.bit(20) {
-            (registers.flags.negative, registers.flags.zero) = ((result as i64) < 0, result == 0);
+            registers.flags.set_negative_and_zero((result as i64) < 0, result == 0);
         }
         registers[Reg::field(op, 16)] = (result >> 32) as u32;
         self.write_result(Reg::field(op, 12), result as u32)

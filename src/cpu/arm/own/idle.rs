@@ -71,7 +71,8 @@ impl Own {
         self.registers.current[Reg::Pc] = before.current[Reg::Pc];
         if exit == Exit::Branched && self.pipeline.pc() == head && self.registers == before {
             let period = ended - began;
-            let turns = steady_until.saturating_sub(ended) / period;
+            // The last cycles before the limit are always really run.
+            let turns = steady_until.saturating_sub(ended + 1) / period;
             if turns != 0 {
                 bus.repeat_refill(ended + turns * period, head, self.pipeline.width());
             }

@@ -38,8 +38,8 @@ pub fn listed(mut list: u32) -> impl Iterator<Item = Reg> {
 /// NZCV, kept apart so that setting them takes no packing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Flags {
-    pub negative: bool,
-    pub zero: bool,
+    /// N is its sign, and Z is whether its low word is zero. Usually it is the latest result.
+    sign_and_value: i64,
     pub carry: bool,
     pub overflow: bool,
 }
@@ -47,31 +47,47 @@ pub struct Flags {
 impl Flags {
     fn from_psr(psr: u32) -> Self {
         let [negative, zero, carry, overflow] = [31, 30, 29, 28].map(|bit| psr >> bit & 1 != 0);
-        Self { negative, zero, carry, overflow }
+        let mut flags = Self { sign_and_value: 0, carry, overflow };
+        flags.set_negative_and_zero(negative, zero);
+        flags
     }
 
     fn to_psr(self) -> u32 {
-        let flags = [self.negative, self.zero, self.carry, self.overflow];
+        let flags = [self.negative(), self.zero(), self.carry, self.overflow];
         flags.into_iter().fold(0, |bits, flag| bits << 1 | u32::from(flag)) << 28
     }
 
     /// Sets N and Z.
     #[inline]
     pub fn describe(&mut self, result: u32) {
-        (self.negative, self.zero) = ((result as i32) < 0, result == 0);
+        self.sign_and_value = (result as i32).into();
+    }
+
+    pub fn set_negative_and_zero(&mut self, negative: bool, zero: bool) {
+        self.sign_and_value = i64::from(negative) << 63 | i64::from(!zero);
+    }
+
+    #[inline]
+    fn negative(&self) -> bool {
+        self.sign_and_value < 0
+    }
+
+    #[inline]
+    fn zero(&self) -> bool {
+        self.sign_and_value as u32 == 0
     }
 
     /// Whether a four-bit condition holds. On ARMv4 the last one means "never".
     #[inline]
     pub fn satisfy(&self, condition: u8) -> bool {
         let holds = match condition >> 1 {
-            0 => self.zero,
+            0 => self.zero(),
             1 => self.carry,
-            2 => self.negative,
+            2 => self.negative(),
             3 => self.overflow,
-            4 => self.carry & !self.zero,
-            5 => self.negative == self.overflow,
-            6 => !self.zero & (self.negative == self.overflow),
+            4 => self.carry & !self.zero(),
+            5 => self.negative() == self.overflow,
+            6 => !self.zero() & (self.negative() == self.overflow),
             _ => true,
         };
         holds == (condition & 1 == 0)

@@ -1,5 +1,7 @@
 //! Handlers for data processing and multiplication. None of them writes r15.
 
+#![expect(clippy::inline_always, reason = "pairs are made by inlining these")]
+
 use super::turn::{Lane, Op, Place, Rest, Turn, handler};
 use crate::cpu::arm::own::alu;
 use crate::cpu::arm::own::registers::Registers;
@@ -17,6 +19,7 @@ pub const WHOLE_SHIFT: Form = 7;
 pub const SHIFT_BY_REGISTER: Form = 8;
 
 handler! {
+    #[inline(always)]
     pub fn process<OPERATION: u8, FORM: Form, SETS_FLAGS: bool>(r, turn, spare, op, rest) {
         if FORM == SHIFT_BY_REGISTER && spare < timing::REGISTER_SHIFT_CYCLES.into() {
             return turn.decline(op, spare);
@@ -45,9 +48,10 @@ handler! {
 
 handler! {
     /// `rd = rm * rs + rn`
+    #[inline(always)]
     pub fn multiply<ACCUMULATES: bool, SETS_FLAGS: bool>(r, turn, spare, op, rest) {
         let cycles = timing::multiply_cycles(r[op.rs], ACCUMULATES);
-        if spare < cycles.into() {
+        if spare <= cycles.into() {
             return turn.decline(op, spare);
         }
         let addend = if ACCUMULATES { r[op.rn] } else { 0 };
@@ -66,7 +70,7 @@ handler! {
     /// `rd:rn = rm * rs + rd:rn`, without flags.
     pub fn multiply_long<SIGNED: bool, ACCUMULATES: bool>(r, turn, spare, op, rest) {
         let cycles = timing::long_multiply_cycles(r[op.rs], SIGNED, ACCUMULATES);
-        if spare < cycles.into() {
+        if spare <= cycles.into() {
             return turn.decline(op, spare);
         }
         let addend = if ACCUMULATES { u64::from(r[op.rd]) << 32 | u64::from(r[op.rn]) } else { 0 };

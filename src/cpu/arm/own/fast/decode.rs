@@ -5,6 +5,7 @@ use super::compute::{
 };
 use super::flow::{self, ALWAYS};
 use super::memory::{self, BY_IMMEDIATE, BY_SCALED, BY_SHIFTED, KEEP_BASE, POST_INDEX, PRE_INDEX};
+use super::pairs::{Kind, Shape};
 use super::turn::{Handler, Lane, Op};
 use crate::cpu::arm::format::{Arm, Block, Opcode};
 use crate::cpu::arm::own::alu::{self, ADD, ASR, LSL, LSR, MOV, ROR};
@@ -36,12 +37,13 @@ macro_rules! specialise {
     };
 }
 
-/// The op for the instruction that is `offset` bytes into `page`.
-pub fn decode<B: Direct, L: Lane>(page: &[u8], offset: usize) -> Op<B> {
+/// The op for the instruction that is `offset` bytes into `page`, and its kind.
+pub fn decode<B: Direct, L: Lane>(page: &[u8], offset: usize) -> (Op<B>, Kind) {
+    let mut kind = (ALWAYS, Shape::Other);
     let mut op = Op { is_decoded: true, ..Op::undecoded(offset) };
     let run = match instruction::<L>(page, offset) {
         Expanded::Arm(opcode) if closes_idle_loop::<L>(page, offset, opcode) => None,
-        Expanded::Arm(opcode) => arm::<B, L>(&mut op, opcode),
+        Expanded::Arm(opcode) => arm::<B, L>(&mut op, &mut kind, opcode),
         Expanded::LinkHigh(distance) => {
             op.immediate = distance.wrapping_add(offset as u32 + 4);
             Some(flow::link_high::<B, L> as Handler<B>)
@@ -51,7 +53,7 @@ pub fn decode<B: Direct, L: Lane>(page: &[u8], offset: usize) -> Op<B> {
             Some(flow::link_low::<B, L> as Handler<B>)
         }
     };
-    Op { run: run.unwrap_or(flow::decline), ..op }
+    (Op { run: run.unwrap_or(flow::decline), ..op }, kind)
 }
 
 fn instruction<L: Lane>(page: &[u8], offset: usize) -> Expanded {
@@ -73,19 +75,23 @@ fn closes_idle_loop<L: Lane>(page: &[u8], offset: usize, opcode: Opcode) -> bool
         && idle::looks_idle((head..=offset).step_by(size).map(|at| instruction::<L>(page, at)))
 }
 
-fn arm<B: Direct, L: Lane>(op: &mut Op<B>, opcode: Opcode) -> Option<Handler<B>> {
+fn arm<B: Direct, L: Lane>(op: &mut Op<B>, kind: &mut Kind, opcode: Opcode) -> Option<Handler<B>> {
     [op.rm, op.rs, op.rd, op.rn] = [0, 8, 12, 16].map(|at| Reg::field(opcode, at));
-    let (kind, amount) = alu::shift_fields(opcode);
-    (op.shift_kind, op.shift_amount) = (kind, amount as u8);
+    let (shift, amount) = alu::shift_fields(opcode);
+    (op.shift_kind, op.shift_amount) = (shift, amount as u8);
+    let mut shape = Shape::Other;
     let (format, condition) = (Arm::of(opcode), opcode.condition());
     let body = match format {
-        Arm::DataProcessing => process::<B, L>(op, opcode),
-        Arm::Multiply | Arm::MultiplyLong => multiply::<B, L>(op, format, opcode),
-        Arm::Transfer | Arm::HalfwordTransfer => single_transfer::<B, L>(op, format, opcode),
+        Arm::DataProcessing => process::<B, L>(op, &mut shape, opcode),
+        Arm::Multiply | Arm::MultiplyLong => multiply::<B, L>(op, &mut shape, format, opcode),
+        Arm::Transfer | Arm::HalfwordTransfer => {
+            single_transfer::<B, L>(op, &mut shape, format, opcode)
+        }
         Arm::BlockTransfer => block_transfer::<B, L>(op, opcode),
         Arm::Branch => {
             op.immediate = branch_target::<L>(op.offset.into(), opcode);
             if !opcode.bit(24) {
+                *kind = (ALWAYS, Shape::Branch(condition));
                 return specialise!(flow::branch[]
                     condition in [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14];);
             }
@@ -95,10 +101,14 @@ fn arm<B: Direct, L: Lane>(op: &mut Op<B>, opcode: Opcode) -> Option<Handler<B>>
         _ => None,
     };
     op.body = body.unwrap_or(flow::decline);
-    match (condition, pc_read_aligned(op, format, opcode)) {
+    let reads_pc = pc_read_aligned(op, format, opcode);
+    if reads_pc.is_none() {
+        *kind = (condition, shape);
+    }
+    match (condition, reads_pc) {
         (ALWAYS, None) => body,
         (ALWAYS, Some(aligned)) => specialise!(flow::with_pc[] aligned in [false, true];),
-        (_, reads_pc) => {
+        _ => {
             if reads_pc.is_some() {
                 op.body = flow::decline;
             }
@@ -119,12 +129,17 @@ fn pc_read_aligned<B>(op: &Op<B>, format: Arm, opcode: Opcode) -> Option<bool> {
     }
 }
 
-fn process<B: Direct, L: Lane>(op: &mut Op<B>, opcode: Opcode) -> Option<Handler<B>> {
+fn process<B: Direct, L: Lane>(
+    op: &mut Op<B>,
+    shape: &mut Shape,
+    opcode: Opcode,
+) -> Option<Handler<B>> {
     let (operation, sets_flags) = (alu::operation(opcode), opcode.bit(20));
     let (immediate, carry_out) = alu::immediate(opcode);
     op.immediate = immediate;
+    let sets_carry_by_shifter = sets_flags && alu::is_logical(operation);
     let form = match (op.shift_kind, op.shift_amount) {
-        _ if opcode.bit(25) && sets_flags && carry_out.is_some() => ROTATED_IMMEDIATE,
+        _ if opcode.bit(25) && sets_carry_by_shifter && carry_out.is_some() => ROTATED_IMMEDIATE,
         _ if opcode.bit(25) => IMMEDIATE,
         _ if opcode.bit(4) && [op.rn, op.rm].contains(&Reg::Pc) => return None,
         _ if opcode.bit(4) => SHIFT_BY_REGISTER,
@@ -137,6 +152,7 @@ fn process<B: Direct, L: Lane>(op: &mut Op<B>, opcode: Opcode) -> Option<Handler
         let is_simple = !sets_flags && (adds || operation == MOV) && matches!(form, REGISTER | LSL);
         return specialise!(flow::computed_branch[] adds in [false, true];).filter(|_| is_simple);
     }
+    *shape = Shape::Process(operation, form, sets_flags);
     if L::IS_THUMB && operation != MOV {
         return specialise!(compute::process[]
             operation in [0, 1, 2, 3, 4, 5, 6, 8, 10, 11, 12, 14, 15];
@@ -157,13 +173,19 @@ fn process<B: Direct, L: Lane>(op: &mut Op<B>, opcode: Opcode) -> Option<Handler
         sets_flags in [false, true];)
 }
 
-fn multiply<B: Direct, L: Lane>(op: &mut Op<B>, format: Arm, opcode: Opcode) -> Option<Handler<B>> {
+fn multiply<B: Direct, L: Lane>(
+    op: &mut Op<B>,
+    shape: &mut Shape,
+    format: Arm,
+    opcode: Opcode,
+) -> Option<Handler<B>> {
     // A multiply has its destination where other instructions have Rn.
     std::mem::swap(&mut op.rd, &mut op.rn);
     let [sets_flags, accumulates, signed] = [20, 21, 22].map(|n| opcode.bit(n));
     if [op.rn, op.rm, op.rs].contains(&Reg::Pc) {
         None
     } else if format == Arm::Multiply {
+        *shape = Shape::Multiply(accumulates, sets_flags);
         specialise!(compute::multiply[] accumulates in [false, true]; sets_flags in [false, true];)
     } else {
         specialise!(compute::multiply_long[] signed in [false, true]; accumulates in [false, true];)
@@ -173,6 +195,7 @@ fn multiply<B: Direct, L: Lane>(op: &mut Op<B>, format: Arm, opcode: Opcode) -> 
 
 fn single_transfer<B: Direct, L: Lane>(
     op: &mut Op<B>,
+    shape: &mut Shape,
     format: Arm,
     opcode: Opcode,
 ) -> Option<Handler<B>> {
@@ -203,6 +226,7 @@ fn single_transfer<B: Direct, L: Lane>(
             offset in [BY_IMMEDIATE, BY_SCALED];
             indexing in [KEEP_BASE];)
     } else if opcode.bit(20) {
+        *shape = Shape::Load(datum, offset, indexing);
         specialise!(memory::load[]
             datum in [WORD, HALF, BYTE, SIGNED_HALF, SIGNED_BYTE];
             offset in [BY_IMMEDIATE, BY_SCALED, BY_SHIFTED];

@@ -39,6 +39,7 @@ handler! {
 
 handler! {
     /// The immediate is the target's offset from the page, which it may lie outside.
+    #[inline(always)]
     pub fn branch<CONDITION: u8>(r, turn, spare, op, rest) {
         let spare = turn.fetch::<L>(op, spare);
         if r.flags.satisfy(CONDITION) {
@@ -82,7 +83,7 @@ handler! {
             return jump::<B, L>(r, turn, spare, op, target);
         }
         turn.leave = Leave::Jump(target);
-        turn.leave_after::<L>(op, spare)
+        turn.leave_after::<L::Plain>(op, spare)
     }
 }
 
@@ -125,5 +126,5 @@ fn go_to<'a, B: Direct, L: Lane>(
         return (next.run)(registers, turn, spare, next, rest);
     }
     turn.leave = Leave::Jump(target | u32::from(L::IS_THUMB));
-    turn.leave_after::<L>(op, spare)
+    turn.leave_after::<L::Plain>(op, spare)
 }

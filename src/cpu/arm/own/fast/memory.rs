@@ -1,6 +1,6 @@
 //! Handlers for loads and stores in plain memory.
 //!
-//! Each tries the fast RAM, and otherwise starts again as a second handler. That keeps the bus's
+//! Each tries the fast RAM, and otherwise starts again as a slower handler. That keeps the bus's
 //! timing, and the host registers that it needs, out of the first.
 
 #![expect(clippy::inline_always, reason = "each handler must end in a jump of its own")]
@@ -63,12 +63,13 @@ fn spares_code<B: Direct, L: Lane>(turn: &Turn<B>, op: &Op<B>, offset: usize, by
 }
 
 handler! {
+    #[inline(always)]
     pub fn load<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
         let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
         let width = transfer::width(DATUM);
         let aligned_in_fast_ram = addr & (0xFF00_0000 | (width.bytes() - 1)) == FAST_RAM << 24;
-        if !aligned_in_fast_ram || spare < (1 + LOAD_CYCLES).into() {
-            return load_slowly::<B, L, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest);
+        if !aligned_in_fast_ram || spare <= (1 + LOAD_CYCLES).into() {
+            return load_again::<B, L::Plain, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest);
         }
         let raw = width.read(turn.bus.fast_ram(), ram_offset(addr, width)).unwrap_or(0);
         if INDEXING != KEEP_BASE {
@@ -78,6 +79,35 @@ handler! {
         let spare = turn.fetch::<L>(op, spare);
         let spare = turn.spend::<L>(1 + LOAD_CYCLES, spare);
         turn.proceed::<L>(r, spare, op, rest)
+    }
+}
+
+/// Loads with the same class take the same time, while code runs from the fast RAM.
+#[inline(always)]
+fn load_class(addr: u32, width: Width) -> u32 {
+    addr & 0xFF00_0000 | width.bytes()
+}
+
+handler! {
+    /// A load like the last slow one, as when a mixer reads samples from ROM.
+    #[inline(never)]
+    fn load_again<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
+        let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
+        let width = transfer::width(DATUM);
+        let (class, cycles) = turn.known_load;
+        let left = spare - 1 - i64::from(cycles) - i64::from(LOAD_CYCLES);
+        if !L::IN_ROM
+            && class == load_class(addr, width)
+            && left >= 0
+            && let Some(raw) = turn.bus.plain(width.align(addr), width)
+        {
+            if INDEXING != KEEP_BASE {
+                r[op.rn] = moved;
+            }
+            r[op.rd] = transfer::loaded(DATUM, addr, raw);
+            return turn.proceed::<L>(r, left, op, rest);
+        }
+        load_slowly::<B, L, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest)
     }
 }
 
@@ -94,8 +124,9 @@ handler! {
             r[op.rn] = moved;
         }
         r[op.rd] = transfer::loaded(DATUM, addr, raw);
-        let spare = turn.fetch::<L>(op, spare);
-        let spare = turn.access::<L>(width.align(addr), width, Access::NonSequential, spare);
+        let fetched = turn.fetch::<L>(op, spare);
+        let spare = turn.access::<L>(width.align(addr), width, Access::NonSequential, fetched);
+        turn.known_load = (load_class(addr, width), (fetched - spare) as u32);
         let spare = turn.spend::<L>(LOAD_CYCLES, spare);
         turn.proceed::<L>(r, spare, op, rest)
     }
@@ -106,7 +137,7 @@ handler! {
         let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
         let width = transfer::width(DATUM);
         let offset = ram_offset(addr, width);
-        if addr >> 24 != FAST_RAM || spare < 1 || nears_code::<B, L>(turn, offset, width.bytes()) {
+        if addr >> 24 != FAST_RAM || spare <= 1 || nears_code::<B, L>(turn, offset, width.bytes()) {
             return store_slowly::<B, L, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest);
         }
         width.write(turn.bus.fast_ram_mut(), offset, r[op.rd]);

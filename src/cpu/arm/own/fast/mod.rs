@@ -9,6 +9,7 @@ mod compute;
 mod decode;
 mod flow;
 mod memory;
+mod pairs;
 mod table;
 mod turn;
 

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::decode::decode;
-use super::turn::{Lane, Op};
+use super::pairs::{self, Kind};
+use super::turn::{ArmInRam, Lane, Op};
 use crate::cpu::arm::{Direct, PAGE_BYTES, Width};
 
 /// Code is compared this many bytes at a time.
@@ -62,9 +63,25 @@ impl<B: Direct> Table<B> {
     /// Decodes the instruction at `pc`, which is in an open window.
     #[cold]
     pub fn decode<L: Lane>(&mut self, page: &[u8], pc: u32) {
-        let (offset, size) = (pc as usize % PAGE_BYTES, L::WIDTH.bytes() as usize);
+        let offset = pc as usize % PAGE_BYTES;
+        let first = self.decode_one::<L>(page, offset);
+        if !L::IS_THUMB
+            && !L::IN_ROM
+            && let Some(single) = pairs::single::<B, ArmInRam>(first)
+        {
+            let second = self.decode_one::<L>(page, offset + 4);
+            self.ops[offset / 4].run = pairs::pair(first, second).unwrap_or(single);
+            // Its fields serve the pair. If it is ever run alone, it may start a pair of its own.
+            self.ops[offset / 4 + 1].forget_handler();
+        }
+    }
+
+    fn decode_one<L: Lane>(&mut self, page: &[u8], offset: usize) -> Kind {
+        let size = L::WIDTH.bytes() as usize;
         self.source[offset..][..size].copy_from_slice(&page[offset..][..size]);
-        self.ops[offset / size] = decode::<B, L>(page, offset);
+        let (op, kind) = decode::<B, L>(page, offset);
+        self.ops[offset / size] = op;
+        kind
     }
 
     #[inline]
@@ -76,7 +93,12 @@ impl<B: Direct> Table<B> {
         }
         for at in (0..CHUNK_BYTES).step_by(size) {
             if source[at..][..size] != chunk[at..][..size] {
-                self.ops[(offset + at) / size] = Op::undecoded(offset + at);
+                let index = (offset + at) / size;
+                if self.ops[index].is_decoded {
+                    self.ops[index] = Op::undecoded(offset + at);
+                    // The op before may be a pair that ends with this one.
+                    self.ops[index.saturating_sub(1)].forget_handler();
+                }
             }
         }
         source.copy_from_slice(chunk);

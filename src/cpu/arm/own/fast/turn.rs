@@ -17,6 +17,14 @@ pub trait Lane {
     const WIDTH: Width = if Self::IS_THUMB { Width::Half } else { Width::Word };
     /// Whether the code is in ROM, where the bus times each fetch. In the fast RAM each is a cycle.
     const IN_ROM: bool;
+    /// The same lane, knowing nothing of the next instruction. Rare paths share its handlers.
+    type Plain: Lane;
+
+    /// The handler of `next`, which follows the op that is done.
+    #[inline(always)]
+    fn next_handler<B: Direct>(next: &Op<B>) -> Handler<B> {
+        next.run
+    }
 
     /// The page that holds `pc`. Empty if that is not the lane's kind of memory.
     #[inline(always)]
@@ -39,7 +47,7 @@ pub trait Lane {
     }
 }
 
-/// The one kind of [`Lane`].
+/// A plain [`Lane`].
 pub struct Code<const THUMB: bool, const IN_ROM: bool>;
 pub type ArmInRam = Code<false, false>;
 pub type ArmInRom = Code<false, true>;
@@ -49,6 +57,7 @@ pub type ThumbInRom = Code<true, true>;
 impl<const THUMB: bool, const IN_ROM: bool> Lane for Code<THUMB, IN_ROM> {
     const IS_THUMB: bool = THUMB;
     const IN_ROM: bool = IN_ROM;
+    type Plain = Self;
 }
 
 #[inline(always)]
@@ -108,6 +117,11 @@ impl<B> Op<B> {
             is_decoded: false,
         }
     }
+
+    /// Has the op decoded again before it next runs, but keeps its fields for any pair it ends.
+    pub fn forget_handler(&mut self) {
+        self.run = Self::undecoded(0).run;
+    }
 }
 
 /// Why a turn ended.
@@ -137,6 +151,8 @@ pub struct Turn<'a, B> {
     last_start: u64,
     /// Not kept up in the fast RAM, where it makes no difference.
     pub next_fetch: Access,
+    /// The region and width of the latest slow load, and its cycles. Kept for code in the fast RAM.
+    pub known_load: (u32, u32),
     pub leave: Leave,
 }
 
@@ -177,6 +193,7 @@ impl<'a, B: Direct> Turn<'a, B> {
             page: pc & !(PAGE_BYTES as u32 - 1),
             last_start,
             next_fetch,
+            known_load: (0, 0),
             leave: Leave::Finished,
         }
     }
@@ -208,9 +225,9 @@ impl<'a, B: Direct> Turn<'a, B> {
         if spare >= 0
             && let Some(next) = rest.next()
         {
-            return (next.run)(registers, self, spare, next, rest);
+            return L::next_handler(next)(registers, self, spare, next, rest);
         }
-        self.leave_after::<L>(op, spare)
+        self.leave_after::<L::Plain>(op, spare)
     }
 
     /// Ends the turn with `op` done.

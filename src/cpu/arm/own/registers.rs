@@ -14,8 +14,25 @@ impl Reg {
     /// The register that the low four bits of `n` name.
     #[inline]
     pub fn of(n: u32) -> Self {
-        use Reg::{Lr, Pc, R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12, Sp};
-        [R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, R12, Sp, Lr, Pc][n as usize & 15]
+        // A match compiles to nothing, where a table would be looked up.
+        match n & 15 {
+            0 => Self::R0,
+            1 => Self::R1,
+            2 => Self::R2,
+            3 => Self::R3,
+            4 => Self::R4,
+            5 => Self::R5,
+            6 => Self::R6,
+            7 => Self::R7,
+            8 => Self::R8,
+            9 => Self::R9,
+            10 => Self::R10,
+            11 => Self::R11,
+            12 => Self::R12,
+            13 => Self::Sp,
+            14 => Self::Lr,
+            _ => Self::Pc,
+        }
     }
 
     /// The register in the field of `op` that starts at bit `n`.

@@ -2,7 +2,7 @@
 
 #![expect(clippy::inline_always, reason = "pairs are made by inlining these")]
 
-use super::turn::{Lane, Op, Place, Rest, Turn, handler};
+use super::turn::{Lane, Op, Place, Rest, Turn, handler, is_late};
 use crate::cpu::arm::own::alu;
 use crate::cpu::arm::own::registers::Registers;
 use crate::cpu::arm::{Direct, timing};
@@ -21,7 +21,7 @@ pub const SHIFT_BY_REGISTER: Form = 8;
 handler! {
     #[inline(always)]
     pub fn process<OPERATION: u8, FORM: Form, SETS_FLAGS: bool>(r, turn, spare, op, rest) {
-        if FORM == SHIFT_BY_REGISTER && spare < timing::REGISTER_SHIFT_CYCLES.into() {
+        if FORM == SHIFT_BY_REGISTER && is_late(spare, timing::REGISTER_SHIFT_CYCLES) {
             return turn.decline(op, spare);
         }
         let (value, carry) = (r[op.rm], r.flags.carry);
@@ -51,7 +51,7 @@ handler! {
     #[inline(always)]
     pub fn multiply<ACCUMULATES: bool, SETS_FLAGS: bool>(r, turn, spare, op, rest) {
         let cycles = timing::multiply_cycles(r[op.rs], ACCUMULATES);
-        if spare <= cycles.into() {
+        if is_late(spare, cycles) {
             return turn.decline(op, spare);
         }
         let addend = if ACCUMULATES { r[op.rn] } else { 0 };
@@ -70,7 +70,7 @@ handler! {
     /// `rd:rn = rm * rs + rd:rn`, without flags.
     pub fn multiply_long<SIGNED: bool, ACCUMULATES: bool>(r, turn, spare, op, rest) {
         let cycles = timing::long_multiply_cycles(r[op.rs], SIGNED, ACCUMULATES);
-        if spare <= cycles.into() {
+        if is_late(spare, cycles) {
             return turn.decline(op, spare);
         }
         let addend = if ACCUMULATES { u64::from(r[op.rd]) << 32 | u64::from(r[op.rn]) } else { 0 };

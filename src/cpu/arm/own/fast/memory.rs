@@ -6,7 +6,7 @@
 #![expect(clippy::inline_always, reason = "each handler must end in a jump of its own")]
 
 use super::flow;
-use super::turn::{Lane, Op, Place, Rest, Turn, handler, slowest_access};
+use super::turn::{Lane, Op, Place, Rest, Turn, handler, is_late, slowest_access};
 use crate::cpu::arm::own::alu;
 use crate::cpu::arm::own::registers::{Reg, Registers, listed};
 use crate::cpu::arm::own::transfer::{self, Datum};
@@ -68,8 +68,11 @@ handler! {
         let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
         let width = transfer::width(DATUM);
         let aligned_in_fast_ram = addr & (0xFF00_0000 | (width.bytes() - 1)) == FAST_RAM << 24;
-        if !aligned_in_fast_ram || spare <= (1 + LOAD_CYCLES).into() {
+        if !aligned_in_fast_ram {
             return load_again::<B, L::Plain, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest);
+        }
+        if is_late(spare, 1 + LOAD_CYCLES) {
+            return turn.decline(op, spare);
         }
         let raw = width.read(turn.bus.fast_ram(), ram_offset(addr, width)).unwrap_or(0);
         if INDEXING != KEEP_BASE {
@@ -137,8 +140,11 @@ handler! {
         let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
         let width = transfer::width(DATUM);
         let offset = ram_offset(addr, width);
-        if addr >> 24 != FAST_RAM || spare <= 1 || nears_code::<B, L>(turn, offset, width.bytes()) {
+        if addr >> 24 != FAST_RAM || nears_code::<B, L>(turn, offset, width.bytes()) {
             return store_slowly::<B, L, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest);
+        }
+        if is_late(spare, 1) {
+            return turn.decline(op, spare);
         }
         width.write(turn.bus.fast_ram_mut(), offset, r[op.rd]);
         if INDEXING != KEEP_BASE {
@@ -209,11 +215,14 @@ fn block_addresses<B>(r: &Registers, op: &Op<B>) -> (u32, u32) {
     (from_base(op.block_start) & !3, from_base(op.block_step))
 }
 
-/// Where a block begins in the fast RAM, if it lies there and no block could wrap from there.
+/// The most that a block transfer moves.
+const BLOCK_BYTES: usize = 64;
+
+/// Where a block begins in the fast RAM, if it is in its first mirror and could not leave it.
 #[inline(always)]
 fn block_in_fast_ram(addr: u32) -> Option<usize> {
-    let offset = ram_offset(addr, Width::Word);
-    (addr >> 24 == FAST_RAM && offset <= PAGE_BYTES - 64).then_some(offset)
+    let offset = addr.wrapping_sub(FAST_RAM << 24) as usize;
+    (offset <= PAGE_BYTES - BLOCK_BYTES).then_some(offset)
 }
 
 /// The N cycle and the S cycles of a burst.
@@ -225,14 +234,16 @@ handler! {
     pub fn load_block<LOADS_PC: bool>(r, turn, spare, op, rest) {
         let (addr, moved) = block_addresses(r, op);
         let cycles = u32::from(op.block_words) + LOAD_CYCLES;
-        let Some(mut offset) = block_in_fast_ram(addr).filter(|_| spare >= cycles.into()) else {
+        let Some(offset) = block_in_fast_ram(addr) else {
             return load_block_slowly::<B, L, LOADS_PC>(r, turn, spare, op, rest);
         };
+        if is_late(spare, cycles) {
+            return turn.decline(op, spare);
+        }
         r[op.rn] = moved;
-        let ram = turn.bus.fast_ram();
-        for reg in listed(op.immediate) {
-            r[reg] = Width::Word.read(ram, ram_offset(offset as u32, Width::Word)).unwrap_or(0);
-            offset += 4;
+        let (block, _) = turn.bus.fast_ram()[offset..][..BLOCK_BYTES].as_chunks();
+        for (reg, &word) in listed(op.immediate).zip(block) {
+            r[reg] = u32::from_le_bytes(word);
         }
         let spare = turn.fetch::<L>(op, spare);
         let spare = turn.spend::<L>(cycles, spare);
@@ -274,15 +285,16 @@ handler! {
     pub fn store_block<>(r, turn, spare, op, rest) {
         let (addr, moved) = block_addresses(r, op);
         let words = u32::from(op.block_words);
-        let is_simple =
-            |&offset: &usize| spare >= words.into() && !nears_code::<B, L>(turn, offset, 4 * words);
-        let Some(mut offset) = block_in_fast_ram(addr).filter(is_simple) else {
+        let is_data = |&offset: &usize| !nears_code::<B, L>(turn, offset, 4 * words);
+        let Some(offset) = block_in_fast_ram(addr).filter(is_data) else {
             return store_block_slowly::<B, L>(r, turn, spare, op, rest);
         };
-        let ram = turn.bus.fast_ram_mut();
-        for reg in listed(op.immediate) {
-            Width::Word.write(ram, ram_offset(offset as u32, Width::Word), r[reg]);
-            offset += 4;
+        if is_late(spare, words) {
+            return turn.decline(op, spare);
+        }
+        let (block, _) = turn.bus.fast_ram_mut()[offset..][..BLOCK_BYTES].as_chunks_mut();
+        for (reg, word) in listed(op.immediate).zip(block) {
+            *word = r[reg].to_le_bytes();
         }
         r[op.rn] = moved;
         let spare = turn.fetch::<L>(op, spare);

@@ -9,10 +9,10 @@ use crate::cpu::arm::{Direct, PAGE_BYTES, Width};
 
 /// Code is compared this many bytes at a time.
 const CHUNK_BYTES: usize = 32;
-/// How far a window reaches from the instruction at which it opens, in instructions. A mixer's
+/// How many instructions a window reaches back and ahead from where it opens. A mixer's
 /// inner loop should fit, and yet the whole is compared at every opening.
-const REACH_BACK: usize = 48;
-const REACH_AHEAD: usize = 80;
+const ARM_REACH: (usize, usize) = (48, 80);
+const THUMB_REACH: (usize, usize) = (24, 72);
 
 /// All pages share one table, as a direct-mapped cache.
 pub struct Table<B> {
@@ -40,8 +40,9 @@ impl<B: Direct> Table<B> {
         let size = L::WIDTH.bytes() as usize;
         let (chunks, _) = page.as_chunks::<CHUNK_BYTES>();
         let index = pc as usize % PAGE_BYTES / size;
-        let mut start = index.saturating_sub(REACH_BACK);
-        let mut end = (index + REACH_AHEAD).min((page.len() / size).saturating_sub(2));
+        let (back, ahead) = if L::IS_THUMB { THUMB_REACH } else { ARM_REACH };
+        let mut start = index.saturating_sub(back);
+        let mut end = (index + ahead).min((page.len() / size).saturating_sub(2));
         end = end.min(chunks.len() * CHUNK_BYTES / size);
         if ((pc ^ breakpoint) as usize) < PAGE_BYTES {
             match breakpoint as usize % PAGE_BYTES / size {

@@ -65,6 +65,14 @@ pub fn slowest_access<B: Direct>(width: Width) -> i64 {
     (B::SLOWEST_HALFWORD_CYCLES * width.bytes().div_ceil(2)).into()
 }
 
+/// Whether an op cannot be sure to end in time, if it takes `cycles` after its fetch.
+///
+/// It is a cycle stricter than need be, so that in the fast RAM it is also the next op's test.
+#[inline(always)]
+pub fn is_late(spare: i64, cycles: u32) -> bool {
+    spare - 1 - i64::from(cycles) < 0
+}
+
 /// The address of the instruction that is next, and the cycles to spare.
 pub type Place = (u32, i64);
 
@@ -141,9 +149,10 @@ pub enum Leave {
 pub struct Turn<'a, B> {
     pub bus: &'a mut B,
     pub window: &'a [Op<B>],
-    /// Where the window begins in its page.
+    /// Where the window begins and ends in its page.
     pub window_offset: u32,
-    /// The bytes from there that a store must look at twice: the window, and two fetches more.
+    window_end: u32,
+    /// The bytes from its beginning that a store must look at twice: the window, and two fetches more.
     pub guarded_bytes: u32,
     /// The address of the page.
     pub page: u32,
@@ -189,6 +198,7 @@ impl<'a, B: Direct> Turn<'a, B> {
             bus,
             window,
             window_offset: window[0].offset.into(),
+            window_end: u32::from(window[0].offset) + window.len() as u32 * L::WIDTH.bytes(),
             guarded_bytes: (window.len() as u32 + 2) * L::WIDTH.bytes(),
             page: pc & !(PAGE_BYTES as u32 - 1),
             last_start,
@@ -222,12 +232,21 @@ impl<'a, B: Direct> Turn<'a, B> {
         op: &Op<B>,
         mut rest: Rest<'a, B>,
     ) -> Place {
-        if spare >= 0
-            && let Some(next) = rest.next()
-        {
-            return L::next_handler(next)(registers, self, spare, next, rest);
+        // The two ways out are kept apart, or the compiler joins their tests at twice the cost.
+        if spare < 0 {
+            return self.leave_after::<L::Plain>(op, spare);
         }
-        self.leave_after::<L::Plain>(op, spare)
+        match rest.next() {
+            Some(next) => L::next_handler(next)(registers, self, spare, next, rest),
+            None => self.leave_window(spare),
+        }
+    }
+
+    /// Ends the turn with the window's last op done.
+    #[cold]
+    #[inline(never)]
+    fn leave_window(&self, spare: i64) -> Place {
+        (self.page + self.window_end, spare)
     }
 
     /// Ends the turn with `op` done.

@@ -73,6 +73,17 @@ fn a_dropped_or_added_toggle_is_not_called_timing() {
 }
 
 #[test]
+fn an_extra_toggle_does_not_hide_behind_a_kind_that_the_reference_lacks() {
+    let cue = vec![r#"{"kind":"cue","t":110,"action":"stop"}"#.to_owned()];
+    let with = |extra: &[u64]| {
+        [toggles(&[100]), cue.clone(), toggles(extra), toggles(&[300, 400])].concat()
+    };
+    let reference = toggles(&[100, 300, 400]);
+    assert!(compare("cycle", &reference, &with(&[])).is_none());
+    assert_eq!(compare("cycle", &reference, &with(&[200])).unwrap().t, Some(200));
+}
+
+#[test]
 fn state_is_compared_by_where_it_stands_at_the_end_of_a_frame() {
     let changes = [state(0, r#""a":1,"b":2"#), state(1, r#""a":3"#)];
     let dumps =

@@ -116,7 +116,8 @@ impl<'a> Tallies<'a> {
         let (difference, skip_a, skip_b) = classify(a, b, self.timing);
         let kind = if difference == Difference::Extra { b[0].kind() } else { event.kind() };
         self.mismatch(kind, difference, [a.first(), b.first()], [a.is_empty(), b.is_empty()]);
-        (skip_a, skip_b)
+        // Extra events are taken one at a time, so that none hides behind a kind that is not compared.
+        (skip_a, if difference == Difference::Extra { 1 } else { skip_b })
     }
 
     fn arrive(&mut self, now: Stamp) {

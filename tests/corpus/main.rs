@@ -2,6 +2,7 @@
 //! `EARWITNESS_CORPUS`; `docs/testing.md` lists what it must hold.
 
 mod boot;
+mod cores;
 mod gba;
 mod mos6502;
 mod mp2k;

@@ -1,5 +1,6 @@
 //! Loading and calling test programs, and the addresses that they share.
 
+use earwitness::cpu::arm::CoreKind;
 use earwitness::gba::{FRAME_CYCLES, Machine, Rom, Stop};
 use earwitness::trace::Event;
 
@@ -56,11 +57,18 @@ pub fn with_thumb(code: &[u16]) -> Machine {
     machine
 }
 
-/// Returns r0 to r3.
+/// Returns r0 to r3. A snapshot makes the same call on the other core, and must end up the same.
 #[track_caller]
 pub fn call(machine: &mut Machine, addr: u32, args: &[u32]) -> [u32; 4] {
     machine.begin_call(addr, args);
+    let mut shim = machine.clone().with_core(CoreKind::Armv4tEmu);
     assert_eq!(machine.run(machine.now() + 10 * FRAME_CYCLES), Ok(Stop::Returned));
+    assert_eq!(shim.run(shim.now() + 10 * FRAME_CYCLES), Ok(Stop::Returned));
+    let state = |machine: &Machine| {
+        let registers: [u32; 16] = std::array::from_fn(|n| machine.register(n));
+        (machine.now(), registers, machine.peek(CODE, 0x8000).map(<[u8]>::to_vec))
+    };
+    assert!(state(machine) == state(&shim), "the cores disagree");
     std::array::from_fn(|n| machine.register(n))
 }
 

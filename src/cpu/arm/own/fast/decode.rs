@@ -29,7 +29,7 @@ macro_rules! specialise {
         @each $module:ident::$name:ident[$($chosen:tt)*] $value:ident [$($more:tt)*]
         $choice:tt $($others:tt)*
     ) => {
-        if matches!($value, $choice) {
+        if $value.eq(&$choice) {
             specialise!($module::$name[$($chosen)* $choice] $($more)*)
         } else {
             specialise!(@each $module::$name[$($chosen)*] $value [$($more)*] $($others)*)

@@ -255,13 +255,15 @@ fn machines_that_share_a_thread_keep_their_own_code() {
     }
 }
 
-/// Runs a waiting loop from each memory, whole and in odd slices, beside a timer.
+/// Runs a waiting loop from each memory, whole and in odd slices, beside a timer and DMA.
 fn assert_wait_is_exact(code: &[u32], thumb: bool, args: &[u32], end: Stop) {
     for (region, waits) in [(IWRAM, 0), (EWRAM, 0), (ROM_BASE, 0), (ROM_BASE, 0x4014)] {
         for slice in [2 * FRAME_CYCLES, 7 * LINE_CYCLES + 13] {
             let mut machine = with_code(code);
             machine.poke(WAITCNT, 2, waits);
             machine.poke(TIMER0, 4, 0x0080_C123);
+            // One word at each HBlank.
+            put(&mut machine, DMA3, &[EWRAM, EWRAM + 0x1000, 0xA740_0001]);
             machine.begin_call(region | u32::from(thumb), args);
             let (mut pair, case) = (Pair::of(machine), format!("{region:#X}, WAITCNT {waits:#X}"));
             let mut stops = (0..2 * FRAME_CYCLES / slice).map(|_| pair.run(slice, &case));

@@ -8,7 +8,7 @@ use super::alu;
 use super::registers::Reg;
 use super::thumb::Expanded;
 use crate::cpu::arm::format::{Arm, Opcode};
-use crate::cpu::arm::{Access, Bus, Direct, Exit, Width, psr};
+use crate::cpu::arm::{Access, Bus, Direct, Exit, Width};
 
 /// The most instructions that a loop may have and still be watched.
 pub const LONGEST_LOOP: u32 = 8;
@@ -46,9 +46,11 @@ impl<B: Direct> Bus for Watch<'_, B> {
 impl Own {
     /// With the pipeline just refilled at the head of a short loop: runs one turn, and skips as
     /// many more as are sure to be the same.
-    pub(super) fn watch_loop(&mut self, bus: &mut impl Direct) -> Exit {
+    ///
+    /// `quiet_until` is from before the branch, because DMA amid a refill leaves the cartridge's
+    /// prefetcher ahead, and the turn after that is shorter than the rest.
+    pub(super) fn watch_loop(&mut self, bus: &mut impl Direct, quiet_until: u64) -> Exit {
         let (head, began) = (self.pipeline.pc(), bus.now());
-        let quiet_until = bus.quiet_until(self.registers.has(psr::IRQ_MASKED));
         let steady_until = quiet_until.min(bus.steady_until(head));
         if steady_until <= began {
             return Exit::Branched;

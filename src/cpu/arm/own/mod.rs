@@ -92,12 +92,17 @@ impl Own {
                 Sprint::Ran | Sprint::Refused => {}
             }
             let addr = self.pipeline.pc();
+            let quiet_until = bus.quiet_until(self.registers.has(psr::IRQ_MASKED));
             match self.step(bus) {
                 Some(Exit::Branched) => {
                     let target = self.pipeline.pc();
                     let longest = idle::LONGEST_LOOP * self.pipeline.width().bytes();
                     let watches = addr.wrapping_sub(target) < longest && breakpoint != Some(target);
-                    return if watches { self.watch_loop(bus) } else { Exit::Branched };
+                    return if watches {
+                        self.watch_loop(bus, quiet_until)
+                    } else {
+                        Exit::Branched
+                    };
                 }
                 Some(exit) => return exit,
                 None if bus.needs_attention() => return Exit::Paused,

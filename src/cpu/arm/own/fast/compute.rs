@@ -1,7 +1,5 @@
 //! Handlers for data processing and multiplication. None of them writes r15.
 
-#![expect(clippy::inline_always, reason = "pairs are made by inlining these")]
-
 use super::turn::{Lane, Op, Place, Rest, Turn, handler, is_late};
 use crate::cpu::arm::own::alu;
 use crate::cpu::arm::own::registers::Registers;

@@ -106,7 +106,7 @@ impl Names {
         if let Some(data) = &self.data {
             let header = state.value(&player_unit(id.player), "song") as u32;
             let start = data.word(header.wrapping_add(8 + 4 * id.track as u32));
-            origin.offset = Some(i64::from(address) - i64::from(start));
+            origin.offset = address.checked_sub(start);
             let running = state.cell(&origin.track, "running_command").map_or(0, |cell| {
                 if cell.frame == cursor.frame { cell.before } else { cell.value }
             });

@@ -61,8 +61,9 @@ pub struct Origin {
     pub channel: Option<String>,
     /// The address of the first command.
     pub address: u32,
-    /// That address, counted from the track's first byte, where the song data is at hand.
-    pub offset: Option<i64>,
+    /// That address, counted from the track's first byte, where the song data is at hand and it
+    /// is not a pattern that lies ahead of the track.
+    pub offset: Option<u32>,
     /// The frame in which it ran.
     pub frame: u32,
     /// The commands, decoded, where the song data is at hand.

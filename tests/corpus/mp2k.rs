@@ -112,6 +112,22 @@ fn golden_sun_matches_an_independent_emulator() {
 
 #[test]
 #[ignore = "needs EARWITNESS_CORPUS"]
+fn the_arm_cores_agree_to_the_cycle_on_every_song() {
+    for game in [FIRERED, "golden-sun.gba"] {
+        let library = Library::open_path(path(game)).unwrap().with_cores(Cores::CrossChecked);
+        library.entries().par_iter().with_max_len(1).for_each(|entry| {
+            let mut run = entry.start(None, Length::DEFAULT).unwrap();
+            while run
+                .advance(&mut Vec::new())
+                .unwrap_or_else(|error| panic!("{game}, song {}: {error}", entry.id))
+                .is_none()
+            {}
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs EARWITNESS_CORPUS"]
 fn ruby_is_same_in_every_song() {
     all_songs_are_same("ruby.gba", 468);
 }

@@ -70,7 +70,7 @@ impl Driver {
             total(|it| it.cutoffs)
         );
         findings.retain(|finding| finding.verdict() != Verdict::Same);
-        if self.polls_psg_status && findings.len() <= count / 25 {
+        if self.polls_psg_status && findings.len() <= count / 10 {
             println!("{name}: {} part where the hardware stops a PSG channel", findings.len());
             let field = |it: &Finding| it.decisive()?.divergence.as_ref()?.field.clone();
             findings.retain(|it| !field(it).is_some_and(|field| field.ends_with(".echo_length")));

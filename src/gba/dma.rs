@@ -5,10 +5,6 @@
 use super::{Lanes, NEVER, irq};
 use crate::cpu::arm::Width;
 
-/// From a request to the channel taking the bus.
-const START_DELAY_CYCLES: u64 = 2;
-/// The same from a timer's overflow, by way of a FIFO. Evidence: `fifo_2` in alyosha-tas/gba-tests.
-const FIFO_START_DELAY_CYCLES: u64 = 3;
 const CHANNEL_BYTES: u32 = 12;
 const FIFO_WORDS: u32 = 4;
 
@@ -21,6 +17,18 @@ pub enum Trigger {
     /// The FIFO at this address has room.
     Fifo(u32),
     VideoCapture,
+}
+
+impl Trigger {
+    /// From a request to the channel taking the bus. Fitted: the beam's to `DMA/` and a FIFO's, which
+    /// counts from the timer's overflow, to `fifo_2`, both in alyosha-tas/gba-tests.
+    fn delay_cycles(self) -> u64 {
+        match self {
+            Self::VBlank | Self::HBlank | Self::VideoCapture => 1,
+            Self::Immediate => 2,
+            Self::Fifo(_) => 3,
+        }
+    }
 }
 
 /// One halfword or word to move.
@@ -40,6 +48,8 @@ struct Channel {
     destination: u32,
     remaining: u32,
     start_at: u64,
+    /// When the latest request arrives, or arrived. One that finds the channel busy is lost.
+    asked_at: u64,
     /// The last value read, which is moved again where there is nothing to read.
     latch: u32,
 }
@@ -131,9 +141,8 @@ impl Channel {
 
     fn request(&mut self, t: u64, trigger: Trigger) {
         if self.awaits(trigger) {
-            let delay =
-                if self.feeds_fifo() { FIFO_START_DELAY_CYCLES } else { START_DELAY_CYCLES };
-            self.start_at = self.start_at.min(t + delay);
+            self.asked_at = t + trigger.delay_cycles();
+            self.start_at = self.start_at.min(self.asked_at);
         }
     }
 }
@@ -150,6 +159,7 @@ impl Dma {
             destination: 0,
             remaining: 0,
             start_at: NEVER,
+            asked_at: 0,
             latch: 0,
         }))
     }
@@ -205,10 +215,7 @@ impl Dma {
         let channel = &mut self.0[index];
         let (source, destination, width) = (channel.source, channel.destination, channel.width());
         let step = |mode: u16| [1, -1, 0, 1][usize::from(mode)] * width.bytes() as i32;
-        // The cartridge counts addresses itself, and only upwards.
-        let in_cartridge = matches!(source >> 24, 0x08..=0x0D);
-        let source_mode = if in_cartridge { 0 } else { channel.source_mode() };
-        channel.source = source.wrapping_add_signed(step(source_mode));
+        channel.source = source.wrapping_add_signed(step(channel.source_mode()));
         if !channel.feeds_fifo() {
             channel.destination = destination.wrapping_add_signed(step(channel.destination_mode()));
         }
@@ -216,23 +223,28 @@ impl Dma {
         Transfer { source: width.align(source), destination: width.align(destination), width }
     }
 
-    /// Passes what a channel read, if anything, through its latch.
-    pub fn latch(&mut self, index: usize, read: Option<u32>, width: Width) -> u32 {
+    /// Passes what a channel read, if anything, through its latch. A halfword is written from the
+    /// half that its destination selects. Evidence: `dma/latch` in nba-emu/hw-test.
+    pub fn latch(&mut self, index: usize, read: Option<u32>, unit: &Transfer) -> u32 {
         let latch = &mut self.0[index].latch;
         if let Some(value) = read {
-            *latch = if width == Width::Word { value } else { value * 0x1_0001 };
+            *latch = if unit.width == Width::Word { value } else { value * 0x1_0001 };
         }
-        *latch & width.mask()
+        *latch >> (8 * (unit.destination & 2)) & unit.width.mask()
     }
 
-    /// Stops or rearms a channel that has moved its last unit, and returns the IF bits to raise.
-    pub fn end_transfer(&mut self, index: usize) -> u16 {
+    /// Stops or rearms a channel that has moved its last unit by `t`, and returns the IF bits to
+    /// raise.
+    pub fn end_transfer(&mut self, t: u64, index: usize) -> u16 {
         let channel = &mut self.0[index];
         if channel.remaining != 0 {
             return 0;
         }
         channel.start_at = NEVER;
         if channel.repeats() {
+            if channel.asked_at > t {
+                channel.start_at = channel.asked_at;
+            }
             channel.load_count();
             if channel.destination_mode() == 3 {
                 channel.load_destination();
@@ -241,6 +253,15 @@ impl Dma {
             channel.registers[CONTROL] &= !ENABLE;
         }
         if channel.interrupts() { irq::DMA0 << index } else { 0 }
+    }
+
+    /// Whether a FIFO's request has arrived in the very cycle, `t`, at which its channel was rearmed.
+    pub fn starts_falsely(&self, t: u64, index: usize) -> bool {
+        let channel = &self.0[index];
+        channel.asked_at == t
+            && channel.start_at == NEVER
+            && channel.enabled()
+            && channel.feeds_fifo()
     }
 }
 

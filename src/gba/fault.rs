@@ -34,7 +34,7 @@ pub enum Fault {
     /// The CPU halted with no interrupt both enabled and able to occur.
     #[error("a halt that nothing can wake at {addr:#010X}")]
     EndlessHalt {
-        /// The SWI that halted, or the instruction after a direct write to HALTCNT.
+        /// The SWI that halted.
         addr: u32,
     },
 }

@@ -1,4 +1,6 @@
 //! Scanline timing. Nothing is drawn, so the beam's position is a function of the cycle.
+//!
+//! The delays are those that `ppu/status-irq-dma` in nba-emu/hw-test expects.
 
 use super::{Lanes, NEVER, irq};
 
@@ -9,8 +11,14 @@ pub const FRAME_CYCLES: u64 = LINES * LINE_CYCLES;
 
 const LINES: u64 = 228;
 const VISIBLE_LINES: u64 = 160;
-/// Drawing ends at cycle 960 of a line, but the flag, the IRQ and DMA come later.
-const HBLANK_CYCLE: u64 = 1006;
+/// Drawing ends at cycle 960 of a line, but the flag comes later.
+const HBLANK_CYCLE: u64 = 1007;
+/// From a flag rising to its interrupt and DMA being requested.
+const REQUEST_DELAY_CYCLES: u64 = 1;
+/// From a line beginning to the flag that says it matches.
+const MATCH_DELAY_CYCLES: u64 = 1;
+const HBLANK_REQUEST_CYCLE: u64 = HBLANK_CYCLE + REQUEST_DELAY_CYCLES;
+const VBLANK_REQUEST_CYCLE: u64 = VISIBLE_LINES * LINE_CYCLES + REQUEST_DELAY_CYCLES;
 
 /// The first cycle after `t` at which line 160 begins.
 pub fn next_vblank(t: u64) -> u64 {
@@ -22,22 +30,18 @@ pub fn line(t: u64) -> u64 {
     t / LINE_CYCLES % LINES
 }
 
-/// Whether VBlank begins at `t`.
-pub fn starts_vblank(t: u64) -> bool {
-    starts_line(t, VISIBLE_LINES)
+/// Whether VBlank makes its requests at `t`.
+pub fn requests_vblank(t: u64) -> bool {
+    t % FRAME_CYCLES == VBLANK_REQUEST_CYCLE
 }
 
-/// Whether the HBlank of a visible line, the only kind that starts DMA, begins at `t`.
-pub fn starts_visible_hblank(t: u64) -> bool {
-    starts_hblank(t) && line(t) < VISIBLE_LINES
+/// Whether the HBlank of a visible line, the only kind that starts DMA, makes its requests at `t`.
+pub fn requests_visible_hblank(t: u64) -> bool {
+    requests_hblank(t) && line(t) < VISIBLE_LINES
 }
 
-fn starts_hblank(t: u64) -> bool {
-    t % LINE_CYCLES == HBLANK_CYCLE
-}
-
-fn starts_line(t: u64, line: u64) -> bool {
-    t % FRAME_CYCLES == line * LINE_CYCLES
+fn requests_hblank(t: u64) -> bool {
+    t % LINE_CYCLES == HBLANK_REQUEST_CYCLE
 }
 
 /// The first cycle after `t` that is `phase` cycles into a `period`.
@@ -55,7 +59,7 @@ impl DisplayStatus {
         // The VBlank flag drops one line early.
         let vblank = (VISIBLE_LINES..LINES - 1).contains(&line(t));
         let hblank = t % LINE_CYCLES >= HBLANK_CYCLE;
-        let matched = line(t) == self.match_line();
+        let matched = line(t.saturating_sub(MATCH_DELAY_CYCLES)) == self.match_line();
         self.0 | u16::from(vblank) | u16::from(hblank) << 1 | u16::from(matched) << 2
     }
 
@@ -71,20 +75,26 @@ impl DisplayStatus {
 
     /// The interrupts raised at `t`, as IF bits.
     pub fn interrupts_at(self, t: u64) -> u16 {
-        let edges = (u16::from(starts_vblank(t)) * irq::VBLANK)
-            | (u16::from(starts_hblank(t)) * irq::HBLANK)
-            | (u16::from(starts_line(t, self.match_line())) * irq::VCOUNT);
+        let edges = (u16::from(requests_vblank(t)) * irq::VBLANK)
+            | (u16::from(requests_hblank(t)) * irq::HBLANK)
+            | (u16::from(t % FRAME_CYCLES == self.match_request_cycle()) * irq::VCOUNT);
         edges & self.interrupt_sources()
     }
 
     /// The first cycle after `t` at which the beam may raise an interrupt or start DMA.
     pub fn next_edge(self, t: u64, hblank_dma: bool) -> u64 {
         let sources = self.interrupt_sources();
-        let hblank =
-            (hblank_dma || sources & irq::HBLANK != 0).then(|| next(t, HBLANK_CYCLE, LINE_CYCLES));
-        let matched = (sources & irq::VCOUNT != 0)
-            .then(|| next(t, self.match_line() * LINE_CYCLES, FRAME_CYCLES));
-        next_vblank(t).min(hblank.unwrap_or(NEVER)).min(matched.unwrap_or(NEVER))
+        let hblank = (hblank_dma || sources & irq::HBLANK != 0)
+            .then(|| next(t, HBLANK_REQUEST_CYCLE, LINE_CYCLES));
+        let matched =
+            (sources & irq::VCOUNT != 0).then(|| next(t, self.match_request_cycle(), FRAME_CYCLES));
+        next(t, VBLANK_REQUEST_CYCLE, FRAME_CYCLES)
+            .min(hblank.unwrap_or(NEVER))
+            .min(matched.unwrap_or(NEVER))
+    }
+
+    fn match_request_cycle(self) -> u64 {
+        self.match_line() * LINE_CYCLES + MATCH_DELAY_CYCLES + REQUEST_DELAY_CYCLES
     }
 
     fn match_line(self) -> u64 {

@@ -87,15 +87,6 @@ fn prefetch_fills_while_the_cartridge_is_free() {
 }
 
 #[test]
-fn the_prefetch_buffer_holds_eight_halfwords() {
-    let ldmia = 0xC8FE; // ldmia r0!, {r1-r7}
-    let nops = |n| cartridge_cost(0x4014, &[&[ldmia][..], &vec![NOP; n]].concat(), &[EWRAM]);
-    // It refills at half the rate at which it is drained, so it lasts for 16 fetches.
-    assert_eq!(nops(15) - nops(0), 15);
-    assert_eq!(nops(17) - nops(15), 4);
-}
-
-#[test]
 fn ram_is_mirrored() {
     let mut machine = blank();
     put(&mut machine, 0x03FF_9000, &[1]);

@@ -21,9 +21,9 @@ fn the_beam_follows_the_clock() {
     };
     assert_eq!([at(LINE_CYCLES - 1, VCOUNT), at(LINE_CYCLES, VCOUNT)], [0, 1]);
     assert_eq!([at(FRAME_CYCLES - 1, VCOUNT), at(FRAME_CYCLES, VCOUNT)], [227, 0]);
-    assert_eq!([at(1005, DISPSTAT), at(1006, DISPSTAT)], [0, 2]);
+    assert_eq!([at(1006, DISPSTAT), at(1007, DISPSTAT)], [0, 2]);
     let lines = [100, 159, 160, 226, 227];
-    assert_eq!(lines.map(|line| at(line * LINE_CYCLES, DISPSTAT)), [4, 0, 1, 1, 0]);
+    assert_eq!(lines.map(|line| at(line * LINE_CYCLES + 1, DISPSTAT)), [4, 0, 1, 1, 0]);
 }
 
 #[test]
@@ -148,14 +148,12 @@ fn each_enabled_source_reaches_the_handler() {
 
 #[test]
 fn without_ime_an_interrupt_ends_a_halt_but_is_not_taken() {
-    let mut machine = with_arm(&[
-        0xE5C0_0301, // strb r0, [r0, #0x301]
-    ]);
+    let mut machine = with_arm(&[0xEF02_0000]); // swi Halt
     count_interrupts(&mut machine, 1);
     machine.poke(IME, 2, 0);
     machine.poke(DISPSTAT, 2, 8);
-    call(&mut machine, CODE, &[0x0400_0000]);
-    // The request's delay, and the return.
-    assert_eq!(machine.now(), 160 * LINE_CYCLES + 3 + 3);
+    call(&mut machine, CODE, &[]);
+    // The request and its delay; then the returns from Halt, the SWI and the call.
+    assert_eq!(machine.now(), 160 * LINE_CYCLES + 1 + 3 + 3 + 18 + 3);
     assert_eq!(words(&machine, DATA), [0]);
 }

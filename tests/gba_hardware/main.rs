@@ -8,3 +8,4 @@ mod devices;
 mod fifo;
 mod machine;
 mod support;
+mod timing;

@@ -4,6 +4,7 @@
 //! the machine steps in to do the arithmetic or to pick the loop.
 
 mod code;
+mod cycles;
 mod file;
 mod geometry;
 mod unpack;
@@ -19,11 +20,6 @@ pub const BYTES: u32 = 0x4000;
 /// The last opcode that the real BIOS fetches before it starts the cartridge.
 pub const LATCH_AFTER_BOOT: u32 = 0xE129_F000;
 
-/// Unverified: stands for the time of any one calculation, which really depends on its operands.
-const CALCULATION_CYCLES: u32 = 64;
-/// Unverified, likewise: the time to unpack one byte, and to make one affine matrix.
-const UNPACK_CYCLES: u32 = 24;
-const MATRIX_CYCLES: u32 = 64;
 /// What GetBiosChecksum gives on a GBA.
 const CHECKSUM: u32 = 0xBAAE_187F;
 const SOUNDBIAS: u32 = 0x0400_0088;
@@ -70,32 +66,53 @@ pub fn serve(cpu: &mut impl Core, bus: &mut SystemBus, caller: u32) -> Result<()
         0x02 | 0x03 | 0x27 => next = code::HALT,
         0x04 => next = code::INTR_WAIT,
         0x05 => next = code::VBLANK_INTR_WAIT,
-        0x06 => give(cpu, bus, &divide(r0, r1).ok_or(by_zero)?),
-        0x07 => give(cpu, bus, &divide(r1, r0).ok_or(by_zero)?),
-        0x08 => give(cpu, bus, &[(0, r0.isqrt())]),
-        0x09 => give(cpu, bus, &[(0, geometry::arc_tangent(r0 as i32) as u32)]),
-        0x0A => give(cpu, bus, &[(0, geometry::direction(r0 as i32, r1 as i32).into())]),
-        0x0B if r2 & 1 << 26 == 0 => {
-            next = begin_copy(cpu, Width::Half, [code::COPY_HALFWORDS, code::FILL_HALFWORDS]);
+        service @ (0x06 | 0x07) => {
+            let (dividend, divisor) = if service == 0x06 { (r0, r1) } else { (r1, r0) };
+            let results @ [.., (_, magnitude)] = divide(dividend, divisor).ok_or(by_zero)?;
+            next = give(cpu, bus, &results, cycles::division(magnitude));
         }
-        0x0B => next = begin_copy(cpu, Width::Word, [code::COPY_WORDS, code::FILL_WORDS]),
-        0x0C => next = begin_copy(cpu, Width::Word, [code::COPY_BLOCKS, code::FILL_BLOCKS]),
-        0x0D => give(cpu, bus, &[(0, CHECKSUM)]),
-        0x0E => next = spend(cpu, MATRIX_CYCLES * geometry::set_backgrounds(bus, arguments)),
+        0x08 => next = give(cpu, bus, &[(0, r0.isqrt())], cycles::square_root(r0)),
+        0x09 => {
+            let angle = geometry::arc_tangent(r0 as i32) as u32;
+            next = give(cpu, bus, &[(0, angle)], cycles::ARC_TANGENT);
+        }
+        0x0A => {
+            let angle = geometry::direction(r0 as i32, r1 as i32).into();
+            next = give(cpu, bus, &[(0, angle)], cycles::CALCULATION);
+        }
+        0x0B => {
+            bus.internal(cycles::BEFORE_SET);
+            next = if r2 & 1 << 26 == 0 {
+                begin_copy(cpu, Width::Half, [code::COPY_HALFWORDS, code::FILL_HALFWORDS])
+            } else {
+                begin_copy(cpu, Width::Word, [code::COPY_WORDS, code::FILL_WORDS])
+            };
+        }
+        0x0C => {
+            bus.internal(cycles::BEFORE_FAST_SET);
+            next = begin_copy(cpu, Width::Word, [code::COPY_BLOCKS, code::FILL_BLOCKS]);
+        }
+        0x0D => next = give(cpu, bus, &[(0, CHECKSUM)], cycles::CALCULATION),
+        0x0E => {
+            let count = geometry::set_backgrounds(bus, arguments);
+            next = spend(cpu, bus, cycles::MATRIX * count);
+        }
         0x0F => {
             let count = geometry::set_sprites(bus, arguments, cpu.register(3));
-            next = spend(cpu, MATRIX_CYCLES * count);
+            next = spend(cpu, bus, cycles::MATRIX * count);
         }
         service @ 0x10..=0x18 => {
-            next = spend(cpu, UNPACK_CYCLES * unpack::serve(bus, service, arguments));
+            let bytes = unpack::serve(bus, service, arguments);
+            next = spend(cpu, bus, cycles::UNPACKED_BYTE * bytes);
         }
         0x19 => sound_bias(bus, r0 != 0),
         0x1F => {
             let rate = bus.read(r0.wrapping_add(4) & !3, Width::Word, Access::NonSequential);
-            give(cpu, bus, &[(0, midi_key_to_frequency(rate, r1 as u8, r2 as u8))]);
+            let frequency = midi_key_to_frequency(rate, r1 as u8, r2 as u8);
+            next = give(cpu, bus, &[(0, frequency)], cycles::CALCULATION);
         }
         // MultiBoot fails, as no other console is linked.
-        0x25 => give(cpu, bus, &[(0, 1)]),
+        0x25 => next = give(cpu, bus, &[(0, 1)], cycles::CALCULATION),
         number => return Err(Fault::UnsupportedBiosCall { addr: caller, number }),
     }
     cpu.jump(bus, next);
@@ -126,18 +143,21 @@ pub fn midi_key_to_frequency(rate: u32, key: u8, fraction: u8) -> u32 {
     high_product(rate, scale(key) + between)
 }
 
-/// Ends a calculation by setting its result registers.
-fn give(cpu: &mut impl Core, bus: &mut impl Bus, results: &[(usize, u32)]) {
-    bus.internal(CALCULATION_CYCLES);
+/// Ends a calculation by setting its result registers. Returns where to go on.
+fn give(cpu: &mut impl Core, bus: &mut impl Bus, results: &[(usize, u32)], cycles: u32) -> u32 {
     for &(n, value) in results {
         cpu.set_register(n, value);
     }
+    spend(cpu, bus, cycles)
 }
 
-/// Lets the time of a long service pass in guest code, so that the interrupts that feed the sound
-/// are taken meanwhile. Returns where to go on.
-fn spend(cpu: &mut impl Core, cycles: u32) -> u32 {
-    cpu.set_register(12, cycles);
+/// Lets the time of a service pass in guest code, so that the interrupts that feed the sound are
+/// taken meanwhile. Returns where to go on.
+fn spend(cpu: &mut impl Core, bus: &mut impl Bus, cycles: u32) -> u32 {
+    // The loop takes four cycles a turn, at least once, and one more to leave.
+    let looped = cycles.max(5) - 1;
+    bus.internal(looped % 4);
+    cpu.set_register(12, looped & !3);
     code::SPEND
 }
 

@@ -2,8 +2,7 @@
 
 use super::{SystemBus, lane};
 use crate::cpu::arm::Width;
-use crate::gba::dma::Trigger;
-use crate::gba::{Lanes, video};
+use crate::gba::{Lanes, bios, video};
 use crate::trace::Write;
 
 const BASE: u32 = 0x0400_0000;
@@ -47,6 +46,7 @@ impl SystemBus {
     /// The halves of a word land in ascending order, so a control register sees the rest.
     pub(super) fn write_io(&mut self, addr: u32, width: Width, value: u32) {
         self.catch_up();
+        self.sound.play_until(self.now);
         let offset = addr - BASE;
         match (offset, width) {
             (SOUND..FIFOS_END, _) => self.sound.write(self.now, addr, width, value),
@@ -63,7 +63,9 @@ impl SystemBus {
                 self.write_register(offset & !1, lanes);
             }
         }
-        self.video_edge = self.display.next_edge(self.now, self.dma.awaits(Trigger::HBlank));
+        if matches!(offset, DISPSTAT..VCOUNT | DMA..DMA_END) {
+            self.note_listeners(self.now);
+        }
         self.reschedule();
     }
 
@@ -90,7 +92,7 @@ impl SystemBus {
             // No key is down.
             KEYINPUT => 0x3FF,
             IE => self.interrupts.enabled(),
-            IF => self.interrupts.requested(),
+            IF => self.interrupts.flags(self.now),
             WAITCNT => self.waits.control(),
             IME => self.interrupts.master().into(),
             // The BIOS has booted.
@@ -108,9 +110,9 @@ impl SystemBus {
             IF => self.interrupts.acknowledge(self.now, lanes),
             WAITCNT => self.waits.write_control(lanes),
             IME => self.interrupts.write_master(self.now, lanes),
-            // Approximate: hardware listens only to the BIOS here, and its Stop mode is our Halt.
-            POWER => self.halted |= lanes.mask > 0xFF,
-            END.. => {}
+            // Only the BIOS may halt. Approximate: its Stop mode is our Halt.
+            POWER if lanes.mask > 0xFF && self.fetched.0 < bios::BYTES => self.begin_halt(),
+            POWER | END.. => {}
             _ => {
                 let register = &mut self.inert[offset as usize / 2];
                 *register = lanes.over(*register);

@@ -18,13 +18,14 @@ mod io;
 mod memory;
 mod save;
 mod schedule;
+mod transfer;
 mod waits;
 
 use super::dma::Dma;
 use super::irq::Interrupts;
 use super::sound::Sound;
 use super::timers::Timers;
-use super::video::{self, DisplayStatus};
+use super::video::DisplayStatus;
 use super::{NEVER, Rom, bios};
 use crate::cpu::arm::{Access, Bus, Width};
 use memory::Memory;
@@ -46,7 +47,11 @@ pub struct SystemBus {
     stop_at: u64,
     /// The next cycle at which the beam may raise an interrupt or start DMA.
     video_edge: u64,
+    /// Whether a DMA channel waits for each FIFO, so that its requests are events.
+    fifo_has_dma: [bool; 2],
     halted: bool,
+    /// The cycle before which the present halt cannot end.
+    halted_until: u64,
     dma_has_bus: bool,
     /// The last opcode fetch, which gives both the open bus and the executing instruction.
     fetched: (u32, Width),
@@ -72,8 +77,10 @@ impl SystemBus {
             next_event: 0,
             attention_at: 0,
             stop_at: NEVER,
-            video_edge: video::next_vblank(0),
+            video_edge: DisplayStatus::default().next_edge(0, false),
+            fifo_has_dma: [false; 2],
             halted: false,
+            halted_until: 0,
             dma_has_bus: false,
             fetched: (super::ROM_BASE, Width::Word),
             bios_latch: bios::LATCH_AFTER_BOOT,
@@ -124,10 +131,9 @@ impl SystemBus {
         }
     }
 
-    /// A read by the CPU or DMA.
+    /// A read by the CPU or DMA, whose time has passed.
     #[inline]
-    fn load(&mut self, addr: u32, width: Width, access: Access) -> u32 {
-        self.now += self.waits.data_cycles(self.now, addr, width, access);
+    fn load(&mut self, addr: u32, width: Width) -> u32 {
         match addr >> 24 {
             0x04 => self.read_io(addr, width),
             0x0D if addr == EEPROM && width == Width::Half && !self.rom.covers(addr) => 1,
@@ -135,10 +141,9 @@ impl SystemBus {
         }
     }
 
-    /// A write by the CPU or DMA.
+    /// A write by the CPU or DMA, whose time has passed.
     #[inline]
-    fn store(&mut self, addr: u32, width: Width, access: Access, value: u32) {
-        self.now += self.waits.data_cycles(self.now, addr, width, access);
+    fn store(&mut self, addr: u32, width: Width, value: u32) {
         if addr >> 24 == 0x04 {
             self.trace_write(addr, width, value);
             self.write_io(addr, width, value);
@@ -224,13 +229,15 @@ impl Bus for SystemBus {
     #[inline]
     fn read(&mut self, addr: u32, width: Width, access: Access) -> u32 {
         self.yield_to_dma();
-        self.load(addr, width, access)
+        self.now += self.waits.data_cycles(self.now, addr, width, access);
+        self.load(addr, width)
     }
 
     #[inline]
     fn write(&mut self, addr: u32, width: Width, access: Access, value: u32) {
         self.yield_to_dma();
-        self.store(addr, width, access, value);
+        self.now += self.waits.data_cycles(self.now, addr, width, access);
+        self.store(addr, width, value);
     }
 
     #[inline]
@@ -239,7 +246,7 @@ impl Bus for SystemBus {
         // Internal cycles need no bus, so they pass alongside any DMA that starts during them.
         while self.next_event < end && self.now < end {
             self.now = self.now.max(self.next_event);
-            self.yield_to_dma();
+            self.serve(end);
         }
         self.now = self.now.max(end);
     }

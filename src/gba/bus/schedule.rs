@@ -1,18 +1,21 @@
-//! The passing of time: scheduled events, DMA's turns on the bus, and halts.
+//! The passing of time: scheduled events and halts.
 //!
 //! An event is handled at the first opportunity after it falls due, but always as of the cycle at
 //! which it was due. So the moments at which a run is interrupted leave no mark on it.
 
 use super::SystemBus;
-use crate::cpu::arm::Access;
 use crate::gba::dma::Trigger;
-use crate::gba::{FRAME_CYCLES, NEVER, irq, video};
+use crate::gba::sound::FIFOS;
+use crate::gba::timers::Overflows;
+use crate::gba::{NEVER, video};
 
-/// Channels that keep restarting could hold the bus for ever. After this long the CPU is given one
-/// access, which hardware would not do, so that a run still reaches its end.
-const DMA_TURN_LIMIT_CYCLES: u64 = FRAME_CYCLES;
-/// The BIOS does not answer DMA, which reads nothing below this address.
-const DMA_READABLE: u32 = 0x0200_0000;
+/// What a halt takes when an interrupt is already pending. Evidence: `haltcnt` in nba-emu/hw-test.
+const SHORTEST_HALT_CYCLES: u64 = 2;
+/// How long after a halt the CPU still sees its IRQ pin as it was, so that one more instruction
+/// comes before the handler. Evidence: `irq/halt_pc` in alyosha-tas/gba-tests.
+const HALT_STALE_CYCLES: u64 = 1;
+/// The same after DMA. `Interactions/` in alyosha-tas/gba-tests allows 2 or 3.
+const DMA_STALE_CYCLES: u64 = 2;
 
 impl SystemBus {
     /// Asks for the core's attention from cycle `t` on.
@@ -21,12 +24,21 @@ impl SystemBus {
         self.reschedule();
     }
 
+    /// The CPU looks at its pin in the first cycle of an instruction's last access. Evidence:
+    /// `Interactions/` in alyosha-tas/gba-tests.
     pub fn signals_irq(&self) -> bool {
-        self.now >= self.interrupts.signal_at()
+        let t = self.waits.before_waiting(self.now);
+        self.interrupts.next_signal(t) == t
     }
 
     pub fn is_halted(&self) -> bool {
         self.halted
+    }
+
+    pub(super) fn begin_halt(&mut self) {
+        self.halted = true;
+        self.halted_until = self.now + SHORTEST_HALT_CYCLES;
+        self.interrupts.stop_cpu(self.now);
     }
 
     pub fn end_halt(&mut self) {
@@ -45,17 +57,19 @@ impl SystemBus {
 
     /// With the CPU halted: wakes it, or skips to the next thing that happens up to `until`.
     pub fn sleep(&mut self, until: u64) {
-        if self.now >= self.interrupts.wake_at() {
+        let wake_at = self.interrupts.wake_at().max(self.halted_until);
+        if self.now >= wake_at {
+            self.interrupts.restart_cpu(self.now, HALT_STALE_CYCLES);
             self.end_halt();
         } else {
-            self.skip(until.min(self.interrupts.wake_at()));
+            self.skip(until.min(wake_at));
         }
     }
 
     /// With the CPU stopped: skips to the next thing that happens up to `until`, and does it.
     pub fn skip(&mut self, until: u64) {
         if self.now >= self.next_event {
-            self.serve();
+            self.serve(self.now);
         } else {
             self.now = self.next_event.min(until);
             self.catch_up();
@@ -66,7 +80,7 @@ impl SystemBus {
     #[inline]
     pub(super) fn yield_to_dma(&mut self) {
         if self.now >= self.next_event {
-            self.serve();
+            self.serve(self.now);
         }
     }
 
@@ -81,82 +95,92 @@ impl SystemBus {
     /// Works out anew when the next event is due and when the core must pause.
     pub fn reschedule(&mut self) {
         self.next_event = self.next_due().min(self.dma.next_start());
-        let attention_at = self.next_event.min(self.stop_at).min(self.interrupts.signal_at());
+        let signal_at = self.interrupts.next_signal(self.now);
+        let attention_at = self.next_event.min(self.stop_at).min(signal_at);
         let at_once = self.halted || !self.is_executable(self.fetched.0);
         self.attention_at = if at_once { 0 } else { attention_at };
     }
 
-    fn next_due(&self) -> u64 {
-        self.timers.next_overflow().min(self.video_edge).min(self.sound.next_report())
+    /// Works out anew which of the beam's and the FIFOs' requests after `t` anything waits for.
+    pub(super) fn note_listeners(&mut self, t: u64) {
+        self.video_edge = self.display.next_edge(t, self.dma.awaits(Trigger::HBlank));
+        self.fifo_has_dma = FIFOS.map(|addr| self.dma.awaits(Trigger::Fifo(addr)));
     }
 
-    fn handle_due_events(&mut self) {
+    fn next_fifo_request(&self, fifo: usize) -> u64 {
+        if self.fifo_has_dma[fifo] { self.sound.next_request(fifo) } else { NEVER }
+    }
+
+    fn next_due(&self) -> u64 {
+        let fifos = self.next_fifo_request(0).min(self.next_fifo_request(1));
+        self.timers.next_event().min(self.video_edge).min(fifos)
+    }
+
+    pub(super) fn handle_due_events(&mut self) {
         loop {
             let t = self.next_due();
             if t > self.now || t == NEVER {
                 return self.reschedule();
             }
-            self.sound.report_due(t);
             if t == self.video_edge {
                 self.pass_video_edge(t);
             }
-            self.overflow_timers(t);
+            if t == self.timers.next_event() {
+                self.run_timers(t);
+            } else {
+                self.clock_fifos(t);
+            }
         }
     }
 
     fn pass_video_edge(&mut self, t: u64) {
         self.interrupts.raise(t, self.display.interrupts_at(t));
-        if video::starts_vblank(t) {
+        if video::requests_vblank(t) {
             self.dma.request(t, Trigger::VBlank);
-        } else if video::starts_visible_hblank(t) {
+        } else if video::requests_visible_hblank(t) {
             self.dma.request(t, Trigger::HBlank);
         }
-        self.video_edge = self.display.next_edge(t, self.dma.awaits(Trigger::HBlank));
+        self.note_listeners(t);
     }
 
-    fn overflow_timers(&mut self, t: u64) {
-        let overflowed = self.timers.overflow(t);
-        self.interrupts.raise(t, (overflowed * irq::TIMER0) & self.timers.interrupt_sources());
-        for fifo in self.sound.clock_fifos(t, overflowed).into_iter().flatten() {
-            self.dma.request(t, Trigger::Fifo(fifo));
+    fn run_timers(&mut self, t: u64) {
+        let (overflowed, raised) = self.timers.run_event(t);
+        self.interrupts.raise(t, raised);
+        // Timer 1 may be counting timer 0, in which case the FIFOs did not see this coming.
+        if overflowed & 2 != 0 {
+            self.sound.play_until(t - 1);
+            self.sound.set_clock(1, Overflows { next: t, ..Overflows::NONE });
+        }
+        self.clock_fifos(t);
+        for timer in 0..2 {
+            self.sound.set_clock(timer, self.timers.overflows(timer));
         }
     }
 
-    #[cold]
-    fn serve(&mut self) {
-        self.catch_up();
-        if self.now >= self.dma.next_start() {
-            self.run_dma();
-        }
-    }
-
-    /// One cycle passes as DMA takes the bus, and one as it gives it back.
-    fn run_dma(&mut self) {
-        let limit = self.now + DMA_TURN_LIMIT_CYCLES;
-        self.dma_has_bus = true;
-        self.now += 1;
-        let mut previous = None;
-        while let Some(channel) = self.dma.active(self.now).filter(|_| self.now < limit) {
-            if previous.replace(channel) != Some(channel) {
-                self.waits.break_burst();
+    fn clock_fifos(&mut self, t: u64) {
+        for (fifo, addr) in FIFOS.into_iter().enumerate() {
+            if self.next_fifo_request(fifo) == t {
+                self.dma.request(t, Trigger::Fifo(addr));
             }
-            self.transfer(channel);
         }
-        self.now += 1;
-        self.dma_has_bus = false;
-        self.waits.break_burst();
-        self.handle_due_events();
+        self.sound.play_until(t);
     }
 
-    fn transfer(&mut self, channel: usize) {
-        let unit = self.dma.begin_transfer(channel);
-        let read = self.load(unit.source, unit.width, Access::Sequential);
-        let read = (unit.source >= DMA_READABLE).then_some(read);
-        let value = self.dma.latch(channel, read, unit.width);
-        self.store(unit.destination, unit.width, Access::Sequential, value);
+    /// Handles what is due, and runs any DMA. The CPU has no need of the bus until `cpu_waits_at`.
+    #[cold]
+    pub(super) fn serve(&mut self, cpu_waits_at: u64) {
         self.catch_up();
-        // The interrupt is requested as the bus is given back. Evidence: only `fifo_6` in
-        // alyosha-tas/gba-tests.
-        self.interrupts.raise(self.now + 1, self.dma.end_transfer(channel));
+        if self.now < self.dma.next_start() {
+            return;
+        }
+        let stalls = !self.halted;
+        if stalls {
+            self.interrupts.stop_cpu(cpu_waits_at);
+        }
+        self.run_dma();
+        if stalls && self.now > cpu_waits_at {
+            self.interrupts.restart_cpu(self.now, DMA_STALE_CYCLES);
+            self.reschedule();
+        }
     }
 }

@@ -1,11 +1,13 @@
 //! What an access costs: wait states, and the cartridge's prefetch buffer.
 
+use std::ops::Range;
+
 use crate::cpu::arm::{Access, Width};
 use crate::gba::Lanes;
 
 const PREFETCH_HALFWORDS: u64 = 8;
 /// The cartridge's address counter has 16 bits, so a burst cannot cross a multiple of this.
-const BURST_BYTES: u32 = 0x2_0000;
+pub const BURST_BYTES: u32 = 0x2_0000;
 
 /// Opcodes read ahead while the cartridge's bus is free. Its filling is worked out from the time.
 #[derive(Clone, Copy)]
@@ -15,24 +17,40 @@ struct Prefetch {
     /// When that halfword arrives, or arrived. Each later one takes `period` more.
     ready_at: u64,
     period: u64,
+    /// Where it stops: at the end of a burst, or where it once was full. It stays stopped until the
+    /// CPU has emptied it. Evidence: `prefetcher/` in alyosha-tas/gba-tests.
+    end: u32,
+    /// Whether it has had a free cycle to start in. Until then the CPU makes its own bursts.
+    started: bool,
 }
 
 impl Prefetch {
-    /// Hands over an opcode, which costs one cycle if it is there and otherwise the wait for it.
+    /// Hands over the opcode at `addr` if it can, which costs one cycle if it is there and otherwise
+    /// the wait for it.
     #[inline]
-    fn take(&mut self, now: u64, width: Width) -> u64 {
-        // A full buffer has been waiting, and reads on from now.
-        let first = self.ready_at.max(now.saturating_sub((PREFETCH_HALFWORDS - 1) * self.period));
-        let last = first + if width == Width::Word { self.period } else { 0 };
+    fn take(&mut self, now: u64, addr: u32, width: Width, access: Access) -> Option<u64> {
+        if now >= self.ready_at + (PREFETCH_HALFWORDS - 1) * self.period {
+            self.end = self.end.min(self.addr + 2 * PREFETCH_HALFWORDS as u32);
+        }
+        self.started |= now + self.period > self.ready_at;
+        let follows = self.started || access == Access::Sequential;
+        if addr != self.addr || addr + width.bytes() > self.end || !follows {
+            return None;
+        }
+        let last = self.ready_at + if width == Width::Word { self.period } else { 0 };
         self.addr += width.bytes();
         self.ready_at = last + self.period;
-        last.saturating_sub(now).max(1)
+        Some(last.saturating_sub(now).max(1))
     }
 
     /// A halfword that is one cycle from done delays whatever interrupts it.
     fn stop_cycles(self, now: u64) -> u64 {
+        // Fitted to `prefetcher_boundary_1` to `_4`: stopped at a boundary, it still keeps its beat.
+        let left =
+            if self.end.is_multiple_of(BURST_BYTES) { u32::MAX } else { self.end - self.addr };
+        let halfwords = PREFETCH_HALFWORDS.min(u64::from(left / 2));
         let finishing = (now + 1).checked_sub(self.ready_at).is_some_and(|since| {
-            since < PREFETCH_HALFWORDS * self.period && since.is_multiple_of(self.period)
+            since < halfwords * self.period && since.is_multiple_of(self.period)
         });
         finishing.into()
     }
@@ -48,6 +66,8 @@ pub struct Waits {
     prefetch: Option<Prefetch>,
     runs_from_cartridge: bool,
     burst_broken: bool,
+    /// The cycles that the latest access took.
+    latest: Range<u64>,
 }
 
 impl Waits {
@@ -61,6 +81,7 @@ impl Waits {
             prefetch: None,
             runs_from_cartridge: false,
             burst_broken: false,
+            latest: 0..0,
         };
         waits.write_control(Lanes { value: 0, mask: 0 });
         waits
@@ -91,29 +112,48 @@ impl Waits {
         self.burst_broken = true;
     }
 
+    /// The last cycle up to `now` that the CPU saw, whose clock stands still during wait states.
+    #[inline]
+    pub fn before_waiting(&self, now: u64) -> u64 {
+        if now == self.latest.end { now.min(self.latest.start + 1) } else { now }
+    }
+
     #[inline]
     pub fn data_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u64 {
-        if matches!(addr >> 24, 0x08..=0x0F) {
+        let cycles = if matches!(addr >> 24, 0x08..=0x0F) {
             self.cartridge_cycles(now, addr, width, access)
         } else {
             self.listed(addr, width, access)
-        }
+        };
+        self.latest = now..now + cycles;
+        cycles
     }
 
     #[inline]
     pub fn fetch_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u64 {
+        let cycles = self.opcode_cycles(now, addr, width, access);
+        self.latest = now..now + cycles;
+        cycles
+    }
+
+    #[inline]
+    fn opcode_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u64 {
         self.runs_from_cartridge = matches!(addr >> 24, 0x08..=0x0D);
         if !self.runs_from_cartridge {
             return self.listed(addr, width, access);
         }
-        if let Some(prefetch) = self.prefetch.as_mut().filter(|prefetch| prefetch.addr == addr) {
-            return prefetch.take(now, width);
+        if let Some(prefetch) = &mut self.prefetch {
+            if let Some(cycles) = prefetch.take(now, addr, width, access) {
+                return cycles;
+            }
+            self.burst_broken = true;
         }
         let cycles = self.cartridge_cycles(now, addr, width, access);
         if self.prefetches() {
             let period = self.listed(addr, Width::Half, Access::Sequential);
-            let ready_at = now + cycles + period;
-            self.prefetch = Some(Prefetch { addr: addr + width.bytes(), ready_at, period });
+            let (ready_at, addr) = (now + cycles + period, addr + width.bytes());
+            let end = addr.next_multiple_of(BURST_BYTES);
+            self.prefetch = Some(Prefetch { addr, ready_at, period, end, started: false });
         }
         cycles
     }
@@ -122,12 +162,17 @@ impl Waits {
         self.control & 1 << 14 != 0
     }
 
-    /// An access that goes to the cartridge itself, and so empties the prefetch buffer.
+    /// The CPU's addresses only go up, so its bursts end where they would cross a boundary.
     #[inline]
     fn cartridge_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u64 {
-        let stopped = self.prefetch.take().filter(|_| self.runs_from_cartridge);
         let restarts = std::mem::take(&mut self.burst_broken) || addr.is_multiple_of(BURST_BYTES);
-        let access = if restarts { Access::NonSequential } else { access };
+        self.direct_cycles(now, addr, width, if restarts { Access::NonSequential } else { access })
+    }
+
+    /// An access that goes to the cartridge itself, and so empties the prefetch buffer.
+    #[inline]
+    pub fn direct_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u64 {
+        let stopped = self.prefetch.take().filter(|_| self.runs_from_cartridge);
         stopped.map_or(0, |prefetch| prefetch.stop_cycles(now)) + self.listed(addr, width, access)
     }
 

@@ -3,7 +3,8 @@
 //! Evidence: the hardware tests reported in mgba-emu/mgba#1847.
 
 use crate::cpu::arm::Width;
-use crate::gba::{FRAME_CYCLES, NEVER};
+use crate::gba::FRAME_CYCLES;
+use crate::gba::timers::Overflows;
 use crate::trace::{Body, Dac, Event, Fifo};
 
 const WORDS: usize = 7;
@@ -38,22 +39,35 @@ impl Queue {
         *self = Self::default();
     }
 
-    /// Asked at each timer overflow, before the sample is taken.
-    pub fn wants_dma(&self) -> bool {
-        WORDS - self.len >= REFILL_WORDS
+    /// How many samples leave before the overflow that asks for DMA. Each overflow looks at the
+    /// room before it takes its sample.
+    pub fn samples_before_request(&self) -> u64 {
+        match self.len.checked_sub(WORDS - REFILL_WORDS + 1) {
+            Some(spare_words) => u64::from(self.playing_bytes) + 4 * spare_words as u64 + 1,
+            None => 0,
+        }
     }
 
-    /// Unverified: the level once the FIFO runs dry. No sample leaves, so the last one is held.
-    pub fn pop(&mut self) -> Option<u8> {
-        if self.playing_bytes == 0 {
-            self.len = self.len.checked_sub(1)?;
-            (self.playing, self.playing_bytes) = (self.ring[self.oldest], 4);
-            self.oldest = (self.oldest + 1) % WORDS;
+    /// The samples that it holds.
+    fn samples(&self) -> u64 {
+        u64::from(self.playing_bytes) + 4 * self.len as u64
+    }
+
+    /// Moves `count` samples, which it must hold, to the end of `into`.
+    fn pop(&mut self, mut count: u64, into: &mut Vec<u8>) {
+        while count != 0 {
+            if self.playing_bytes == 0 {
+                (self.playing, self.playing_bytes) = (self.ring[self.oldest], 4);
+                (self.oldest, self.len) = ((self.oldest + 1) % WORDS, self.len - 1);
+            }
+            let taken = count.min(self.playing_bytes.into()) as u8;
+            // Copying a whole word and cutting it back avoids a copy of variable length.
+            into.extend_from_slice(&self.playing.to_le_bytes());
+            into.truncate(into.len() - usize::from(4 - taken));
+            self.playing = self.playing.unbounded_shr(8 * u32::from(taken));
+            self.playing_bytes -= taken;
+            count -= u64::from(taken);
         }
-        let sample = self.playing as u8;
-        self.playing >>= 8;
-        self.playing_bytes -= 1;
-        Some(sample)
     }
 }
 
@@ -67,11 +81,37 @@ impl Run {
         Self(Dac { fifo, start: 0, period: 1, samples: Vec::new() })
     }
 
-    pub fn close_at(&self) -> u64 {
-        if self.0.samples.is_empty() { NEVER } else { self.0.start + FRAME_CYCLES }
+    /// Takes a sample from `queue` at each of the first `count` overflows of `clock`.
+    /// Unverified: the level once the FIFO runs dry. No sample leaves, so the last one is held.
+    pub fn play(
+        &mut self,
+        queue: &mut Queue,
+        clock: Overflows,
+        count: u64,
+        events: &mut Vec<Event>,
+    ) {
+        let (count, mut played) = (count.min(queue.samples()), 0);
+        while played < count {
+            let t = clock.nth(played);
+            self.make_room(t, events);
+            let spaced_alike = u64::from(self.0.period) == clock.period_cycles;
+            let all_fit = spaced_alike && clock.nth(count - 1) < self.0.start + FRAME_CYCLES;
+            let batch = if all_fit { count - played } else { 1 };
+            queue.pop(batch, &mut self.0.samples);
+            played += batch;
+        }
     }
 
-    pub fn push(&mut self, t: u64, sample: u8, events: &mut Vec<Event>) {
+    /// Ends the run if it is a frame old by `t`.
+    pub fn close_if_old(&mut self, t: u64, events: &mut Vec<Event>) {
+        if t >= self.0.start + FRAME_CYCLES {
+            self.close(self.0.start + FRAME_CYCLES, events);
+        }
+    }
+
+    /// Makes this a run whose next sample is at `t`.
+    fn make_room(&mut self, t: u64, events: &mut Vec<Event>) {
+        self.close_if_old(t, events);
         match self.0.samples.len() as u64 {
             0 => {}
             1 => self.0.period = (t - self.0.start) as u32,
@@ -81,7 +121,6 @@ impl Run {
         if self.0.samples.is_empty() {
             self.0.start = t;
         }
-        self.0.samples.push(sample);
     }
 
     pub fn close(&mut self, t: u64, events: &mut Vec<Event>) {

@@ -2,6 +2,8 @@
 //!
 //! The machine keeps only what code can observe and reports the rest as events. The waveforms
 //! exist only in the chip model, which is fed those events.
+//!
+//! The FIFOs are played late and in batches: nothing can tell until one asks for DMA or is written.
 
 mod chip;
 mod fifo;
@@ -12,13 +14,15 @@ pub use chip::{MIX_LATENCY_SAMPLES, SoundChip};
 pub use psg::Psg;
 pub use registers::SoundRegisters;
 
+use super::NEVER;
+use super::timers::Overflows;
 use crate::cpu::arm::Width;
 use crate::trace::{Body, Event, Fifo, Write};
 use fifo::{Queue, Run};
 use registers::{SOUNDCNT_H_HIGH, bytes_of};
 
-/// FIFO B follows.
-const FIFO_A: u32 = 0x0400_00A0;
+/// Where FIFOs A and B are written.
+pub const FIFOS: [u32; 2] = [0x0400_00A0, 0x0400_00A4];
 
 /// The sound unit as the bus sees it. FIFO A is index 0 and B is 1.
 #[derive(Clone)]
@@ -26,6 +30,8 @@ pub struct Sound {
     psg: Psg,
     queues: [Queue; 2],
     runs: [Run; 2],
+    /// The overflows of timers 0 and 1 that have yet to be played.
+    clocks: [Overflows; 2],
     events: Vec<Event>,
 }
 
@@ -35,6 +41,7 @@ impl Sound {
             psg: Psg::new(),
             queues: Default::default(),
             runs: [Fifo::A, Fifo::B].map(Run::new),
+            clocks: [Overflows::NONE; 2],
             events: Vec::new(),
         }
     }
@@ -44,18 +51,17 @@ impl Sound {
         u16::from_le_bytes([self.psg.read8(addr), self.psg.read8(addr + 1)])
     }
 
-    /// While the master enable is off, the FIFOs are held empty and drop what is written.
     pub fn write(&mut self, t: u64, addr: u32, width: Width, value: u32) {
-        if let Some(offset) = addr.checked_sub(FIFO_A) {
-            self.queues[offset as usize / 4].push(offset & 3, width, value);
-        } else {
-            self.psg.advance(t);
-            for (addr, byte) in bytes_of(addr, width.bytes() as u8, value) {
-                self.psg.write8(addr, byte);
-                for (fifo, queue) in self.queues.iter_mut().enumerate() {
-                    if addr == SOUNDCNT_H_HIGH && byte & 8 << (4 * fifo) != 0 {
-                        queue.clear();
-                    }
+        if let Some(offset) = addr.checked_sub(FIFOS[0]) {
+            return self.push(t, offset as usize / 4, offset & 3, width, value);
+        }
+        self.play_until(t);
+        self.psg.advance(t);
+        for (addr, byte) in bytes_of(addr, width.bytes() as u8, value) {
+            self.psg.write8(addr, byte);
+            for (fifo, queue) in self.queues.iter_mut().enumerate() {
+                if addr == SOUNDCNT_H_HIGH && byte & 8 << (4 * fifo) != 0 {
+                    queue.clear();
                 }
             }
         }
@@ -64,38 +70,57 @@ impl Sound {
         }
     }
 
-    /// Plays a sample from each FIFO whose timer has a bit in `overflowed`, and returns the
-    /// addresses of those that ask for DMA.
-    pub fn clock_fifos(&mut self, t: u64, overflowed: u16) -> [Option<u32>; 2] {
-        [0, 1].map(|fifo| {
-            let registers = self.psg.registers();
-            if !registers.enabled() || overflowed >> registers.fifo_timer(fifo) & 1 == 0 {
-                return None;
-            }
-            let hungry = self.queues[fifo].wants_dma();
-            if let Some(sample) = self.queues[fifo].pop() {
-                self.runs[fifo].push(t, sample, &mut self.events);
-            }
-            hungry.then_some(FIFO_A + 4 * fifo as u32)
-        })
-    }
-
-    pub fn report(&mut self, t: u64, write: Write) {
-        self.events.push(Event::at(t, Body::Write(write)));
-    }
-
-    /// The next cycle at which a run of samples is too old to keep open.
-    pub fn next_report(&self) -> u64 {
-        self.runs[0].close_at().min(self.runs[1].close_at())
-    }
-
-    pub fn report_due(&mut self, t: u64) {
-        for run in self.runs.iter_mut().filter(|run| run.close_at() <= t) {
-            run.close(t, &mut self.events);
+    /// Writes a FIFO, `lane` bytes in. While the master enable is off, it is held empty.
+    #[inline]
+    pub fn push(&mut self, t: u64, fifo: usize, lane: u32, width: Width, value: u32) {
+        self.play_until(t);
+        if self.psg.registers().enabled() {
+            self.queues[fifo].push(lane, width, value);
         }
     }
 
+    /// Says when timer 0 or 1 overflows from now on. What it did before must have been played.
+    pub fn set_clock(&mut self, timer: usize, overflows: Overflows) {
+        self.clocks[timer] = overflows;
+    }
+
+    /// The cycle at which a FIFO next asks for DMA, if nothing is written to it meanwhile.
+    pub fn next_request(&self, fifo: usize) -> u64 {
+        let registers = self.psg.registers();
+        let clock = self.clocks[usize::from(registers.fifo_timer(fifo))];
+        if registers.enabled() {
+            clock.nth(self.queues[fifo].samples_before_request())
+        } else {
+            NEVER
+        }
+    }
+
+    /// Plays the samples that are due up to and including `t`.
+    #[inline]
+    pub fn play_until(&mut self, t: u64) {
+        if t >= self.clocks[0].next.min(self.clocks[1].next) {
+            self.play(t);
+        }
+    }
+
+    fn play(&mut self, t: u64) {
+        let (clocks, reported) = (self.clocks, self.events.len());
+        let counts = self.clocks.each_mut().map(|clock| clock.pass(t));
+        for (fifo, (run, queue)) in self.runs.iter_mut().zip(&mut self.queues).enumerate() {
+            let timer = usize::from(self.psg.registers().fifo_timer(fifo));
+            run.play(queue, clocks[timer], counts[timer], &mut self.events);
+            run.close_if_old(t, &mut self.events);
+        }
+        self.events[reported..].sort_by_key(|event| event.t);
+    }
+
+    pub fn report(&mut self, t: u64, write: Write) {
+        self.play(t);
+        self.events.push(Event::at(t, Body::Write(write)));
+    }
+
     pub fn take_events(&mut self, t: u64, into: &mut Vec<Event>) {
+        self.play(t);
         for run in &mut self.runs {
             run.close(t, &mut self.events);
         }

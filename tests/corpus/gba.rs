@@ -1,6 +1,4 @@
 //! Test ROMs for the CPU and the hardware.
-//!
-//! Known to fail, and left out: `fifo_dma/fifo.gba`, which times back-to-back sound DMA from ROM.
 
 use earwitness::gba::{FRAME_CYCLES, Machine, Rom, Stop};
 use earwitness::trace::{Body, Fifo};
@@ -61,12 +59,6 @@ cartridges! {
     fuzzarm_thumb_any: assert_records_no_failure("fuzzarm/THUMB_Any.gba");
     fuzzarm_thumb_data_processing: assert_records_no_failure("fuzzarm/THUMB_DataProcessing.gba");
     fuzzarm_mixed: assert_records_no_failure("fuzzarm/FuzzARM.gba");
-    alyosha_dma_mode_change: assert_reports_zero("alyosha/DMA_Mode_Change.gba", 12);
-    alyosha_fifo_2: assert_reports_zero("alyosha/fifo_2.gba", 12);
-    alyosha_fifo_3: assert_reports_zero("alyosha/fifo_3.gba", 12);
-    alyosha_fifo_4: assert_reports_zero("alyosha/fifo_4.gba", 12);
-    alyosha_fifo_5: assert_reports_zero("alyosha/fifo_5.gba", 12);
-    alyosha_fifo_6: assert_reports_zero("alyosha/fifo_6.gba", 12);
 }
 
 #[test]

@@ -1,11 +1,15 @@
 //! Tests on files that are not ours to bundle. `make test-corpus` runs them on the folder in
 //! `EARWITNESS_CORPUS`; `docs/testing.md` lists what it must hold.
 
+mod alyosha;
 mod boot;
+mod cartridge;
 mod cores;
 mod gba;
+mod mgba_suite;
 mod mos6502;
 mod mp2k;
+mod nba;
 mod random;
 mod scumm;
 

@@ -111,7 +111,8 @@ impl SystemBus {
         if self.fifo_has_dma[fifo] { self.sound.next_request(fifo) } else { NEVER }
     }
 
-    fn next_due(&self) -> u64 {
+    #[inline]
+    pub(super) fn next_due(&self) -> u64 {
         let fifos = self.next_fifo_request(0).min(self.next_fifo_request(1));
         self.timers.next_event().min(self.video_edge).min(fifos)
     }

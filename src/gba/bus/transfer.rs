@@ -49,7 +49,10 @@ impl SystemBus {
         let read = (unit.source >= READABLE).then(|| self.load(source, unit.width));
         let value = self.dma.latch(channel, read, &unit);
         self.spend_access(unit.destination, unit.width, burst);
-        self.catch_up();
+        // `catch_up` would reschedule after every word, since this DMA's own start is always due.
+        if self.now >= self.next_due() {
+            self.handle_due_events();
+        }
         match FIFOS.iter().position(|&addr| addr == unit.destination) {
             // This is nearly all that DMA does here. The turn's end finds the FIFO's next request.
             Some(fifo) => self.sound.push(self.now, fifo, 0, unit.width, value),

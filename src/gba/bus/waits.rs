@@ -131,17 +131,24 @@ impl Waits {
 
     #[inline]
     pub fn fetch_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u64 {
-        let cycles = self.opcode_cycles(now, addr, width, access);
+        self.runs_from_cartridge = matches!(addr >> 24, 0x08..=0x0D);
+        let cycles = if self.runs_from_cartridge {
+            self.cartridge_opcode_cycles(now, addr, width, access)
+        } else {
+            self.listed(addr, width, access)
+        };
         self.latest = now..now + cycles;
         cycles
     }
 
     #[inline]
-    fn opcode_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u64 {
-        self.runs_from_cartridge = matches!(addr >> 24, 0x08..=0x0D);
-        if !self.runs_from_cartridge {
-            return self.listed(addr, width, access);
-        }
+    fn cartridge_opcode_cycles(
+        &mut self,
+        now: u64,
+        addr: u32,
+        width: Width,
+        access: Access,
+    ) -> u64 {
         if let Some(prefetch) = &mut self.prefetch {
             if let Some(cycles) = prefetch.take(now, addr, width, access) {
                 return cycles;

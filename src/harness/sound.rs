@@ -10,7 +10,11 @@ use crate::error::{Result, bail};
 use crate::trace::{EngineKind, Event, Kind, Source};
 
 const DEFAULT_FADE: Duration = Duration::from_secs(10);
-const BLOCK: Duration = Duration::from_millis(20);
+/// Sound is made this much at a time. The emulator and the resampler each fill the CPU's first
+/// cache, so they should not take turns often.
+const BLOCK: Duration = Duration::from_millis(500);
+/// How long the last event of a trace with no seal is heard.
+const UNSEALED_TAIL: Duration = Duration::from_millis(80);
 
 /// How to sound an item.
 #[derive(Clone, Copy, Debug)]
@@ -157,7 +161,8 @@ impl Sound {
         if let Some(end) = end {
             // Without a seal a trace has no length, so its last event is given time to be heard.
             let sealed = end.t.filter(|_| self.source.header().sealed);
-            latest = sealed.unwrap_or(latest.saturating_add(4 * self.block_cycles));
+            latest =
+                sealed.unwrap_or(latest.saturating_add(self.system.clock().cycles(UNSEALED_TAIL)));
             self.end.get_or_insert(latest.max(self.rendered));
         }
         if latest > self.limit_cycles && self.end.is_none_or(|end| end > self.limit_cycles) {

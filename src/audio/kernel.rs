@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub const TAPS: usize = 64;
 const BETA: f64 = 9.6;
 const CUTOFF: f64 = 0.452;
-/// Positions between two samples that have their own row; others are interpolated. With 7 bits the
-/// worst alias measured is at -101 dB, and each bit fewer costs 12 dB.
+/// Positions between two samples that have their own row; others are interpolated. With 7 bits no
+/// alias exceeds -90 dB (`tests/band_limit.rs`). In theory each bit fewer costs 12 dB.
 pub const PHASE_BITS: u32 = 7;
 const PHASES: usize = 1 << PHASE_BITS;
 /// Corner of the high-pass that stands for the output's coupling capacitor.

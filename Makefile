@@ -33,6 +33,7 @@ roms:
 	@bash .ci/install roms
 	$(MAKE) -B -C roms/gba
 	$(MAKE) -B -C roms/apple2
+	$(MAKE) -B -C roms/doom
 
 packages:
 	@bash .ci/install build

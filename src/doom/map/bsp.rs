@@ -1,0 +1,112 @@
+//! The descent of a BSP tree to a point's sector, in the game's own arithmetic.
+
+use std::ops::Range;
+
+use super::Sides;
+use crate::error::{Result, bail};
+
+/// Marks a child that is a subsector.
+pub const LEAF: u32 = 1 << 31;
+
+/// Nodes of any format, in one shape. Indices are as the file gave them, and checked when used.
+#[derive(Debug)]
+pub struct Tree {
+    /// The root is last.
+    pub nodes: Vec<Node>,
+    /// The segs of each.
+    pub subsectors: Vec<Range<usize>>,
+    pub segs: Vec<Seg>,
+    pub linedefs: Vec<Sides>,
+    pub precision: Precision,
+}
+
+/// A partition line in 16.16, and what lies on its front (right) and its back.
+#[derive(Debug)]
+pub struct Node {
+    pub x: i32,
+    pub y: i32,
+    pub dx: i32,
+    pub dy: i32,
+    pub children: [u32; 2],
+}
+
+#[derive(Debug)]
+pub struct Seg {
+    /// None for the segs with which GL nodes close a subsector.
+    pub linedef: Option<u32>,
+    pub side: u32,
+}
+
+/// How a point is compared with a sloping partition.
+#[derive(Clone, Copy, Debug)]
+pub enum Precision {
+    /// The game's: the partition's direction is cut to whole units, and the products to 16.16.
+    Vanilla,
+    /// Whole products, as dsda-doom has them for ZDoom's map forms.
+    Full,
+}
+
+impl Node {
+    fn is_behind(&self, x: i32, y: i32, precision: Precision) -> bool {
+        // A point on an axis-parallel partition is west or south of it, whichever way that runs.
+        if self.dx == 0 {
+            return if x <= self.x { self.dy > 0 } else { self.dy < 0 };
+        }
+        if self.dy == 0 {
+            return if y <= self.y { self.dx < 0 } else { self.dx > 0 };
+        }
+        let (x, y) = (x.wrapping_sub(self.x), y.wrapping_sub(self.y));
+        // Products of unlike sign need not be worked out. Zero counts as positive here.
+        if (self.dy ^ self.dx ^ x ^ y) < 0 {
+            return (self.dy ^ x) < 0;
+        }
+        let product = |offset: i32, direction: i32| match precision {
+            Precision::Vanilla => (offset as i64 * (direction >> 16) as i64) >> 16,
+            Precision::Full => offset as i64 * direction as i64,
+        };
+        product(y, self.dx) >= product(x, self.dy)
+    }
+}
+
+impl Tree {
+    pub fn sector_at(&self, x: i32, y: i32) -> Result<u32> {
+        let number = self.subsector_at(x, y)?;
+        let Some(range) = self.subsectors.get(number) else {
+            bail!("a node leads to subsector {number}, but there are {}", self.subsectors.len());
+        };
+        let Some(segs) = self.segs.get(range.clone()) else {
+            bail!("subsector {number} needs {} segs, but there are {}", range.end, self.segs.len());
+        };
+        let Some((linedef, side)) = segs.iter().find_map(|it| Some((it.linedef?, it.side))) else {
+            bail!("subsector {number} has no seg on a linedef");
+        };
+        let Some(sides) = self.linedefs.get(linedef as usize) else {
+            let count = self.linedefs.len();
+            bail!("subsector {number} lies on linedef {linedef}, but there are {count}");
+        };
+        let Some(&Some(sector)) = sides.get(side as usize) else {
+            bail!(
+                "subsector {number} lies on side {side} of linedef {linedef}, which has no sector"
+            );
+        };
+        Ok(sector)
+    }
+
+    fn subsector_at(&self, x: i32, y: i32) -> Result<usize> {
+        // A convex map needs no partition.
+        let Some(mut index) = self.nodes.len().checked_sub(1) else { return Ok(0) };
+        // A path longer than this has met some node twice.
+        for _ in 0..self.nodes.len() {
+            let node = &self.nodes[index];
+            let child = node.children[usize::from(node.is_behind(x, y, self.precision))];
+            if child & LEAF != 0 {
+                return Ok((child & !LEAF) as usize);
+            }
+            if child as usize >= self.nodes.len() {
+                bail!("node {index} leads to node {child}, but there are {}", self.nodes.len());
+            }
+            index = child as usize;
+        }
+        bail!("the nodes form a cycle through node {index}")
+    }
+}

@@ -1,0 +1,98 @@
+//! Maps, read as far as music needs them: their things, and the sector that holds a point.
+//!
+//! Coordinates are 16.16 fixed-point map units. Sectors are numbered from 0, as in editors.
+
+mod binary;
+mod bsp;
+mod lumps;
+mod nodes;
+mod ray;
+mod scanner;
+mod udmf;
+
+use self::bsp::Tree;
+use self::lumps::{Form, MapLumps};
+use self::ray::Walls;
+use super::wad::Stack;
+use crate::error::{Error, Place, Result};
+
+pub use self::lumps::names;
+
+/// Something placed in a map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Thing {
+    /// Its editor number.
+    pub kind: u32,
+    /// In 16.16.
+    pub x: i32,
+    /// In 16.16.
+    pub y: i32,
+    /// The first of its arguments. The Doom form has none.
+    pub argument: Option<i32>,
+    /// Whether it spawns on each skill, from the easiest.
+    pub skills: [bool; 5],
+    /// Whether it spawns outside network games.
+    pub in_single_player: bool,
+}
+
+/// A map in any form.
+#[derive(Debug)]
+pub struct Map {
+    /// In spawn order.
+    pub things: Vec<Thing>,
+    /// How many there are.
+    pub sectors: usize,
+    /// Bad nodes are reported only once a point is looked up, since the rest is still of use.
+    locator: Result<Locator>,
+    /// The lump that `locator` came from, to begin its errors with.
+    place: String,
+}
+
+#[derive(Debug)]
+enum Locator {
+    Tree(Tree),
+    Walls(Walls),
+}
+
+/// The sectors on the front (right) and the back of a linedef.
+type Sides = [Option<u32>; 2];
+
+/// The things of the last map called `name`, in spawn order. No geometry is read.
+pub fn things(stack: &Stack, name: &str) -> Result<Vec<Thing>> {
+    let lumps = MapLumps::find(stack, name)?;
+    match lumps.form() {
+        Form::Doom | Form::Hexen => binary::things(&lumps),
+        Form::Udmf => udmf::things(&lumps.read("TEXTMAP")?).at(lumps.place("TEXTMAP")),
+    }
+}
+
+impl Map {
+    /// Reads the last map called `name`, in any letter case.
+    pub fn read(stack: &Stack, name: &str) -> Result<Self> {
+        let lumps = MapLumps::find(stack, name)?;
+        if lumps.form() != Form::Udmf {
+            let (things, sectors) = (binary::things(&lumps)?, binary::sector_count(&lumps)?);
+            let tree = nodes::of_binary_map(&lumps, binary::linedefs(&lumps, sectors)?);
+            let place = lumps.place(nodes::home(&lumps));
+            return Ok(Self { things, sectors, locator: tree.map(Locator::Tree), place });
+        }
+        let text = udmf::read(&lumps.read("TEXTMAP")?).at(lumps.place("TEXTMAP"))?;
+        let (locator, place) = if lumps.is_filled("ZNODES") {
+            let linedefs = text.walls.iter().map(|wall| wall.sides).collect();
+            (nodes::extended(&lumps, "ZNODES", linedefs).map(Locator::Tree), lumps.place("ZNODES"))
+        } else {
+            (Ok(Locator::Walls(Walls(text.walls))), lumps.place("TEXTMAP"))
+        };
+        Ok(Self { things: text.things, sectors: text.sectors, locator, place })
+    }
+
+    /// The sector that the game takes a point to be in. With nodes even a point outside the map
+    /// has one; in a UDMF map without them it is an error.
+    pub fn sector_at(&self, x: i32, y: i32) -> Result<usize> {
+        let sector = match self.locator.as_ref().map_err(Error::new)? {
+            Locator::Tree(tree) => tree.sector_at(x, y),
+            Locator::Walls(walls) => walls.sector_at(x, y),
+        };
+        Ok(sector.at(&self.place)? as usize)
+    }
+}

@@ -1,0 +1,63 @@
+//! A point's sector in a map without nodes, from the nearest linedef due east of it.
+//!
+//! Ports build nodes for such a map as they load it. Any tree gives this answer inside a properly
+//! closed sector; on a sloping linedef, or in an unclosed sector, it depends on the builder.
+
+use std::cmp::Ordering;
+
+use super::Sides;
+use crate::error::{Result, bail};
+
+/// A linedef, with its ends as (x, y) in 16.16.
+#[derive(Debug)]
+pub struct Wall {
+    pub ends: [(i32, i32); 2],
+    pub sides: Sides,
+}
+
+#[derive(Debug)]
+pub struct Walls(pub Vec<Wall>);
+
+/// Where the ray meets a wall. Fractions over `rise` keep it exact.
+struct Hit {
+    distance: i128,
+    run: i128,
+    rise: i128,
+    sector: Option<u32>,
+}
+
+impl Wall {
+    /// The ray starts a hair south-west of the point, so that it meets no vertex, and a point on
+    /// an axis-parallel wall goes the same way as it does with nodes.
+    fn hit(&self, x: i32, y: i32) -> Option<Hit> {
+        let [from, to] = self.ends;
+        // The back of a wall that runs north faces west.
+        let (low, high, side) = if from.1 < to.1 { (from, to, 1) } else { (to, from, 0) };
+        if y <= low.1 || y > high.1 {
+            return None;
+        }
+        let less = |a: i32, b: i32| a as i128 - b as i128;
+        let (run, rise) = (less(high.0, low.0), less(high.1, low.1));
+        let distance = less(low.0, x) * rise + less(y, low.1) * run;
+        (distance >= 0).then_some(Hit { distance, run, rise, sector: self.sides[side] })
+    }
+}
+
+impl Hit {
+    /// Of two walls that meet on the ray, the one that leans further east is nearer just below it.
+    fn by_nearness(&self, other: &Self) -> Ordering {
+        let by_distance = (self.distance * other.rise).cmp(&(other.distance * self.rise));
+        by_distance.then((other.run * self.rise).cmp(&(self.run * other.rise)))
+    }
+}
+
+impl Walls {
+    pub fn sector_at(&self, x: i32, y: i32) -> Result<u32> {
+        let nearest = self.0.iter().filter_map(|wall| wall.hit(x, y)).min_by(Hit::by_nearness);
+        let Some(sector) = nearest.and_then(|hit| hit.sector) else {
+            let [x, y] = [x, y].map(|it| f64::from(it) / 65536.0);
+            bail!("the point ({x}, {y}) is outside every sector, and the map has no ZNODES");
+        };
+        Ok(sector)
+    }
+}

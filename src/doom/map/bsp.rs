@@ -110,3 +110,45 @@ impl Tree {
         bail!("the nodes form a cycle through node {index}")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const UNIT: i32 = 1 << 16;
+
+    fn through_origin(dx: i32, dy: i32) -> Node {
+        Node { x: 0, y: 0, dx, dy, children: [LEAF; 2] }
+    }
+
+    #[test]
+    fn a_point_on_an_axis_parallel_partition_is_west_or_south_of_it() {
+        for (dx, dy) in [(0, UNIT), (0, -UNIT), (UNIT, 0), (-UNIT, 0)] {
+            let side = |at| through_origin(dx, dy).is_behind(at, at, Precision::Vanilla);
+            assert_eq!([side(0), side(1)], [side(-1), !side(-1)], "direction ({dx}, {dy})");
+            assert_eq!(side(0), dy > 0 || dx < 0, "direction ({dx}, {dy})");
+        }
+    }
+
+    #[test]
+    fn a_point_on_a_sloping_partition_is_behind_it() {
+        for (dx, dy) in [(UNIT, UNIT), (-UNIT, UNIT), (UNIT, -UNIT), (-UNIT, -UNIT)] {
+            assert!(through_origin(dx, dy).is_behind(5 * dx, 5 * dy, Precision::Vanilla));
+        }
+    }
+
+    #[test]
+    fn the_sign_bits_put_the_start_of_a_partition_that_runs_north_west_in_front() {
+        assert!(!through_origin(-UNIT, UNIT).is_behind(0, 0, Precision::Vanilla));
+        assert!(through_origin(UNIT, UNIT).is_behind(0, 0, Precision::Vanilla));
+    }
+
+    #[test]
+    fn the_game_drops_fractions_that_full_precision_keeps() {
+        let sides = |node: Node, x, y| {
+            [Precision::Vanilla, Precision::Full].map(|it| node.is_behind(x, y, it))
+        };
+        assert_eq!(sides(through_origin(UNIT, UNIT), UNIT + 1, UNIT), [true, false]);
+        assert_eq!(sides(through_origin(UNIT, 3 * UNIT / 2), 4 * UNIT, 5 * UNIT), [true, false]);
+    }
+}

@@ -156,3 +156,45 @@ fn fixed(text: &str) -> Option<i32> {
     let units: f64 = text.parse().ok().or_else(|| integer(text).map(f64::from))?;
     (-32768.0..32768.0).contains(&units).then_some((units * 65536.0) as i32)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_spelling_reads_like_the_clean_text() {
+        let clean = "thing { type = 14165; x = -1.5; y = 16.0; arg0 = 8; skill2 = true; }\n";
+        let odd = "\u{FEFF}Namespace=\"a\\\"{\";\r\nsector{c=\"}\";/* } */d=1;// }\r\n}\
+                   THING//{\r\n{\tTYPE=0x3755;X=-15e-1;y=+16;arg0=010;user_x=\"\\\\\";Skill2=TRUE;}\0";
+        let expected = Thing {
+            kind: 14165,
+            x: -0x1_8000,
+            y: 0x10_0000,
+            argument: Some(8),
+            skills: [false, true, false, false, false],
+            in_single_player: false,
+        };
+        for text in [clean, odd] {
+            assert_eq!(things(text.as_bytes()).unwrap(), [expected]);
+            assert_eq!(read(text.as_bytes()).unwrap().things, [expected]);
+        }
+    }
+
+    #[test]
+    fn errors_have_line_and_column() {
+        for (text, message) in [
+            ("\n thing { x = 0; y = 0; }", "line 2, column 2: this thing has no `type`"),
+            ("thing { x = 0 }", "line 1, column 15: expected `;`, found `}`"),
+            ("thing { x =", "line 1, column 12: expected a value, found the end of the lump"),
+            ("thing { single = 1; type=1;x=0;y=0; }", "column 18: `single` must be true or false"),
+            ("vertex { x = 32768; y = 0; }", "column 14: `x` must be a number from -32768"),
+            ("vertex { x = nan; y = 0; }", "column 14: `x` must be a number from -32768"),
+            ("a = \"\u{E9}\"; b = \"\\", "column 14: this string is never closed"),
+            ("/*/", "line 1, column 1: this comment is never closed"),
+            ("linedef { v1 = -1; v2 = 0; }", "this linedef needs vertex -1, but there are 0"),
+        ] {
+            let error = read(text.as_bytes()).err().unwrap().to_string();
+            assert!(error.contains(message), "{text}: {error}");
+        }
+    }
+}

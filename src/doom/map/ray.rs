@@ -39,7 +39,11 @@ impl Wall {
         let less = |a: i32, b: i32| a as i128 - b as i128;
         let (run, rise) = (less(high.0, low.0), less(high.1, low.1));
         let distance = less(low.0, x) * rise + less(y, low.1) * run;
-        (distance >= 0).then_some(Hit { distance, run, rise, sector: self.sides[side] })
+        // A builder's partition mostly runs as its linedef does, and a point on a sloping
+        // partition is behind it.
+        let [front, back] = self.sides;
+        let sector = if distance == 0 && run != 0 { back.or(front) } else { self.sides[side] };
+        (distance >= 0).then_some(Hit { distance, run, rise, sector })
     }
 }
 
@@ -78,6 +82,7 @@ mod tests {
             let walls = Walls(order.map(wall).into());
             let points = [(-20, 10), (-20, 0), (0, 0), (-4, 5), (-6, 5)];
             assert_eq!(points.map(|(x, y)| walls.sector_at(x, y).unwrap()), [0, 0, 1, 1, 0]);
+            assert_eq!([-5, 5].map(|x| walls.sector_at(x, 5).unwrap()), [0, 0], "on a slope");
         }
     }
 }

@@ -74,10 +74,8 @@ mod tests {
     fn a_ray_through_a_vertex_takes_the_wall_that_faces_it() {
         // A diamond, sector 1, stands within sector 0. Its walls run clockwise.
         let corners = [(0, 10), (10, 0), (0, -10), (-10, 0)];
-        let wall = |n: usize| Wall {
-            ends: [corners[n], corners[(n + 1) % 4]],
-            sides: [Some(1), Some(0)],
-        };
+        let wall =
+            |n: usize| Wall { ends: [corners[n], corners[(n + 1) % 4]], sides: [Some(1), Some(0)] };
         for order in [[0, 1, 2, 3], [3, 2, 1, 0]] {
             let walls = Walls(order.map(wall).into());
             let points = [(-20, 10), (-20, 0), (0, 0), (-4, 5), (-6, 5)];

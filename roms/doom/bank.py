@@ -25,7 +25,9 @@ class Operator:
 
     def pack(self) -> bytes:
         character = self.vibrato << 6 | self.held << 5 | self.multiple
-        return struct.pack(">BHBBB", character, self.envelope, self.wave, self.key_scale << 6, self.attenuation)
+        return struct.pack(
+            ">BHBBB", character, self.envelope, self.wave, self.key_scale << 6, self.attenuation
+        )
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,9 @@ BASS = Patch("Bass", Voice(Operator(1, 0xF648, 15), Operator(1, 0xF348, held=Tru
 BOWED = Voice(Operator(1, 0x8114, 25, held=True), Operator(1, 0x6115, held=True, vibrato=True), feedback=6)
 STRINGS = Patch("Strings", BOWED, BOWED, fine_tune=IN_TUNE + 6)
 BRASS = Patch("Brass", Voice(Operator(1, 0x7317, 21, held=True), Operator(1, 0x9217, held=True), feedback=6))
-FLUTE = Patch("Flute", Voice(Operator(2, 0x8537, 37, held=True), Operator(1, 0x7117, held=True, vibrato=True)))
+FLUTE = Patch(
+    "Flute", Voice(Operator(2, 0x8537, 37, held=True), Operator(1, 0x7117, held=True, vibrato=True))
+)
 LEAD = Patch(
     "Lead",
     Voice(Operator(2, 0xF218, 26, held=True), Operator(1, 0xE218, held=True, vibrato=True), feedback=5),

@@ -49,7 +49,9 @@ def prowl() -> Song:
 def tally() -> Song:
     """Three bright bars in F."""
     song = Song(steps=48, step_ticks=17)
-    song.part(BELL, RIGHT).play("c5:2 f5 a5:3 g5:1 f5:4 c5  d5:2 f5 bb5:3 a5:1 g5:4 e5  f5:2 a5 g5 e5 f5:8", 118)
+    song.part(BELL, RIGHT).play(
+        "c5:2 f5 a5:3 g5:1 f5:4 c5  d5:2 f5 bb5:3 a5:1 g5:4 e5  f5:2 a5 g5 e5 f5:8", 118
+    )
     chords = ["a3+c4", "a3+c4", "bb3+d4", "bb3+e4", "g3+c4", "a3+c4"]
     song.part(KEYS, LEFT).play(" ".join(f"-:2 {it} - {it}" for it in chords), 100)
     song.part(BASS).play("f2:4 c2 f2 a1 bb1 d2 c2 g1 c2 e2 f2 c2", 120)

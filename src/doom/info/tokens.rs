@@ -1,0 +1,166 @@
+//! Splits an info lump into words, quoted strings and marks.
+
+use std::fmt::{self, Display};
+
+use crate::error::{Error, Result};
+
+const MARKS: [char; 4] = ['{', '}', '=', ','];
+
+/// Both count from 1; a column is a character.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Display for Position {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "line {}, column {}", self.line, self.column)
+    }
+}
+
+impl Position {
+    pub fn says(self, message: impl Display) -> String {
+        format!("{self}: {message}")
+    }
+
+    pub fn error(self, cause: impl Display) -> Error {
+        Error::new(cause).at(self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    Quoted,
+    Mark(char),
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    /// Without quotes and escapes.
+    pub text: String,
+    pub at: Position,
+}
+
+impl Token {
+    pub fn is_mark(&self) -> bool {
+        matches!(self.kind, Kind::Mark(_))
+    }
+
+    /// As the name of a lump or a map.
+    pub fn name(&self) -> String {
+        self.text.trim().to_uppercase()
+    }
+
+    /// Always decimal: some ports read `010` as eight, but real lumps pad with zeros.
+    pub fn integer(&self) -> Option<i32> {
+        self.text.trim().parse().ok()
+    }
+
+    pub fn unexpected(&self, expected: &str) -> Error {
+        let shown: String = self.text.chars().take(40).collect();
+        self.at.error(format!("expected {expected}, but found `{}`", shown.escape_debug()))
+    }
+}
+
+struct Cursor<'a> {
+    rest: &'a str,
+    at: Position,
+}
+
+impl Cursor<'_> {
+    fn peek(&self) -> Option<char> {
+        self.rest.chars().next()
+    }
+
+    /// The next character, with every kind of line end as `\n`.
+    fn take(&mut self) -> Option<char> {
+        let next = self.peek()?;
+        self.rest = &self.rest[next.len_utf8()..];
+        if next == '\r' {
+            self.rest = self.rest.strip_prefix('\n').unwrap_or(self.rest);
+        } else if next != '\n' {
+            self.at.column += 1;
+            return Some(next);
+        }
+        self.at = Position { line: self.at.line + 1, column: 1 };
+        Some('\n')
+    }
+
+    fn at_line_comment(&self) -> bool {
+        self.rest.starts_with("//") || self.rest.starts_with(';')
+    }
+
+    fn block_comment(&mut self) -> Result<()> {
+        let Some(length) = self.rest[2..].find("*/") else {
+            return Err(self.at.error("this comment has no `*/`"));
+        };
+        let after = self.rest.len() - length - "/**/".len();
+        while self.rest.len() > after {
+            self.take();
+        }
+        Ok(())
+    }
+
+    /// `None` if the text ends first.
+    fn quoted(&mut self) -> Option<String> {
+        let mut text = String::new();
+        self.take();
+        loop {
+            match (self.take()?, self.peek()) {
+                ('"', _) => return Some(text),
+                ('\\', Some('"' | '\\')) => text.extend(self.take()),
+                ('\\', Some('n')) => text.extend(self.take().map(|_| '\n')),
+                (other, _) => text.push(other),
+            }
+        }
+    }
+
+    fn word(&mut self) -> String {
+        let mut text = String::new();
+        while self.peek().is_some_and(|it| !is_blank(it) && it != '"' && !MARKS.contains(&it))
+            && !self.at_line_comment()
+            && !self.rest.starts_with("/*")
+        {
+            text.extend(self.take());
+        }
+        text
+    }
+}
+
+/// Editors pad lumps with NULs, and DOS ends a text with Ctrl-Z.
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character.is_control()
+}
+
+/// Comments are `//`, `/* */` and `;`, which between them cover the ports, and `#` where a word
+/// would begin.
+pub fn tokens(text: &str) -> Result<Vec<Token>> {
+    let mut cursor = Cursor { rest: text, at: Position { line: 1, column: 1 } };
+    let mut tokens = Vec::new();
+    // After a lost quote the rest pair up wrongly, so the first string to cross a line is at fault.
+    let mut suspect = None;
+    while let Some(next) = cursor.peek() {
+        let at = cursor.at;
+        if is_blank(next) {
+            cursor.take();
+        } else if cursor.at_line_comment() || next == '#' {
+            while cursor.take().is_some_and(|it| it != '\n') {}
+        } else if cursor.rest.starts_with("/*") {
+            cursor.block_comment()?;
+        } else if next == '"' {
+            let unclosed = || suspect.unwrap_or(at).error("this string has no closing quote");
+            let text = cursor.quoted().ok_or_else(unclosed)?;
+            suspect = suspect.or((cursor.at.line > at.line).then_some(at));
+            tokens.push(Token { kind: Kind::Quoted, text, at });
+        } else if MARKS.contains(&next) {
+            cursor.take();
+            tokens.push(Token { kind: Kind::Mark(next), text: next.into(), at });
+        } else {
+            tokens.push(Token { kind: Kind::Word, text: cursor.word(), at });
+        }
+    }
+    Ok(tokens)
+}

@@ -1,0 +1,35 @@
+//! Notices when a MAPINFO dialect that is not read has a say in the music.
+
+use super::tokens::{Kind, tokens};
+use crate::error::Result;
+
+/// Of Hexen and ZDoom, ZDoom again, Eternity, and Doom Retro.
+pub const LUMPS: [&str; 4] = ["MAPINFO", "ZMAPINFO", "EMAPINFO", "RMAPINFO"];
+
+/// These choose the next map or a text screen. The keys that choose a song end in `music`.
+const ROUTE_KEYS: [&str; 11] = [
+    "cluster",
+    "endofgame",
+    "entertext",
+    "episode",
+    "exittext",
+    "intertext",
+    "next",
+    "nextlevel",
+    "nextsecret",
+    "nointermission",
+    "secretnext",
+];
+
+/// What to say of such a lump, unless it only sets names, skies and the like.
+pub fn warning(text: Result<String>) -> Option<String> {
+    const EFFECT: &str = "this dialect is not read, and a port that reads it may play other songs";
+    let tokens = match text.and_then(|text| tokens(&text)) {
+        Ok(tokens) => tokens,
+        Err(error) => return Some(format!("{error}; {EFFECT}")),
+    };
+    let words = || tokens.iter().filter(|token| token.kind == Kind::Word);
+    let song = words().find(|word| word.name().ends_with("MUSIC"));
+    let key = song.or_else(|| words().find(|it| ROUTE_KEYS.contains(&&*it.text.to_lowercase())))?;
+    Some(key.at.says(format!("`{}` would change what plays; {EFFECT}", key.text)))
+}

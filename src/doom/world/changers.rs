@@ -1,0 +1,116 @@
+//! MUSINFO's music changers, with the timing that libretro's PrBoom, dsda-doom and Woof share.
+
+use serde::Serialize;
+
+use crate::doom::info::LAST_NUMBER;
+use crate::doom::map::{self, Map, Thing};
+use crate::doom::wad::Stack;
+use crate::error::{Result, bail};
+
+const DELAY_TICS: u8 = 30;
+const PLAYER_START: u32 = 1;
+/// The thing for number 0. Those for 1 to 64 follow it, and then the one that takes an argument.
+const FIRST_CHANGER: u32 = 14100;
+/// Each is looked at on each tic of a countdown.
+const MAX_CHANGERS: usize = 4096;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Changer {
+    /// Its place in the map's list of things.
+    pub thing: usize,
+    /// Its editor number.
+    #[serde(rename = "type")]
+    pub kind: u32,
+    /// In MUSINFO; 0 is the map's own song.
+    pub number: i32,
+    pub sector: usize,
+    /// From 1 to 5.
+    pub skills: Vec<u8>,
+    pub single_player: bool,
+}
+
+impl Changer {
+    pub fn exists_on(&self, skill: u8) -> bool {
+        self.single_player && self.skills.contains(&skill)
+    }
+}
+
+fn number(thing: &Thing) -> Option<i32> {
+    let number = i32::try_from(thing.kind.checked_sub(FIRST_CHANGER)?).ok()?;
+    // A map in Doom's form has no arguments, which leaves them 0.
+    let argument = (number == LAST_NUMBER + 1).then(|| thing.argument.unwrap_or(0));
+    argument.or((number <= LAST_NUMBER).then_some(number))
+}
+
+/// What a map has that bears on the music.
+#[derive(Default)]
+pub struct Level {
+    /// In the order of their things.
+    pub changers: Vec<Changer>,
+    /// The player's thing and its sector.
+    start: Option<(usize, usize)>,
+    /// Read only if there are changers.
+    pub geometry: Option<Map>,
+}
+
+impl Level {
+    pub fn read(stack: &Stack, name: &str) -> Result<Self> {
+        match map::things(stack, name)?.iter().filter_map(number).count() {
+            0 => return Ok(Self::default()),
+            1..=MAX_CHANGERS => {}
+            count => bail!("{name} has {count} music changers, past the limit of {MAX_CHANGERS}"),
+        }
+        let map = Map::read(stack, name)?;
+        let (mut changers, mut start) = (Vec::new(), None);
+        for (index, thing) in map.things.iter().enumerate() {
+            if let Some(number) = number(thing) {
+                changers.push(Changer {
+                    thing: index,
+                    kind: thing.kind,
+                    number,
+                    sector: map.sector_at(thing.x, thing.y)?,
+                    skills: (1..).zip(thing.skills).filter(|it| it.1).map(|it| it.0).collect(),
+                    single_player: thing.in_single_player,
+                });
+            } else if thing.kind == PLAYER_START {
+                // The last start is the player; earlier ones are "voodoo dolls".
+                start = Some((index, map.sector_at(thing.x, thing.y)?));
+            }
+        }
+        Ok(Self { changers, start, geometry: Some(map) })
+    }
+}
+
+/// The player's sector and the one countdown of a map. A saved game keeps all of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Watch {
+    /// Once the player has moved on the coming tic.
+    pub sector: Option<usize>,
+    sector_before: Option<usize>,
+    /// An index into [`Level::changers`].
+    last: Option<usize>,
+    countdown_tics: Option<u8>,
+}
+
+impl Watch {
+    pub fn new(level: &Level) -> Self {
+        let sector = level.start.map(|start| start.1);
+        Self { sector, sector_before: sector, last: None, countdown_tics: None }
+    }
+
+    /// Runs one tic, and returns the changer that fires on it.
+    pub fn tic<'a>(&mut self, level: &'a Level, skill: u8) -> Option<&'a Changer> {
+        for (index, changer) in level.changers.iter().enumerate() {
+            // Things run in the order of their list, so those before the player see it a tic late.
+            let is_early = level.start.is_some_and(|start| changer.thing < start.0);
+            let seen = if is_early { self.sector_before } else { self.sector };
+            if seen == Some(changer.sector) && self.last != Some(index) && changer.exists_on(skill)
+            {
+                (self.last, self.countdown_tics) = (Some(index), Some(DELAY_TICS));
+            }
+        }
+        self.sector_before = self.sector;
+        self.countdown_tics = self.countdown_tics?.checked_sub(1);
+        self.last.filter(|_| self.countdown_tics.is_none()).map(|index| &level.changers[index])
+    }
+}

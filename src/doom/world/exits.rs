@@ -1,0 +1,150 @@
+//! What follows a map: its tally, text and closing screens, and then the next map.
+
+use super::World;
+use super::choice::Choice;
+use super::vanilla::Number;
+use crate::doom::info::{Dialect, DmapinfoKeys, Ending, MapInfo, Sequence, UmapinfoKeys};
+use crate::doom::wad::Stack;
+
+/// Where an exit leads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Next {
+    Map(String),
+    Menu,
+    Picture,
+    Bunny,
+    Cast,
+}
+
+impl Next {
+    /// In lower case unless it is a map, so the two cannot be confused.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Map(name) => name,
+            Self::Menu => "menu",
+            Self::Picture => "end picture",
+            Self::Bunny => "bunny scroller",
+            Self::Cast => "cast roll",
+        }
+    }
+}
+
+/// One way out of a map, in the order in which it is seen.
+#[derive(Clone, Debug)]
+pub struct Exit {
+    pub has_tally: bool,
+    pub has_text: bool,
+    /// An end picture has this screen's song even where the text is skipped.
+    pub text: Sequence,
+    pub next: Next,
+}
+
+impl World {
+    pub(super) fn exit(&self, stack: &Stack, map: &str, secret: bool) -> Exit {
+        match self.info.maps.get(map) {
+            None => vanilla(stack, map, secret),
+            Some(info) => match &info.dialect {
+                Dialect::Dmapinfo(keys) => self.dmapinfo(map, info, keys, secret),
+                Dialect::Umapinfo(keys) => self.umapinfo(map, info, keys, secret),
+            },
+        }
+    }
+
+    /// The secret exit, if the rules mean the map to have one. Its lines are not read.
+    pub(super) fn secret_exit(&self, stack: &Stack, map: &str) -> Option<Exit> {
+        let exit = self.exit(stack, map, true);
+        let is_meant = match self.info.maps.get(map) {
+            Some(info) => {
+                let has_own_text =
+                    matches!(&info.dialect, Dialect::Umapinfo(keys) if keys.texts[1].is_some());
+                info.secret_next.is_some() || has_own_text
+            }
+            None => {
+                Number::of(map).is_some_and(Number::has_secret_exit)
+                    && exit.next != self.exit(stack, map, false).next
+            }
+        };
+        is_meant.then_some(exit)
+    }
+
+    /// The song of what `exit` leads to.
+    pub(super) fn next_song(&self, stack: &Stack, exit: &Exit) -> Choice {
+        match &exit.next {
+            Next::Map(map) => self.map_song(stack, map),
+            Next::Menu => self.title_song(stack),
+            Next::Picture => self.text_song(stack, &exit.text),
+            Next::Bunny => self.slot("BUNNY").once(),
+            Next::Cast => self.slot("EVIL"),
+        }
+    }
+
+    fn dmapinfo(&self, map: &str, info: &MapInfo, keys: &DmapinfoKeys, secret: bool) -> Exit {
+        let next = info.secret_next.as_ref().filter(|_| secret).or(info.next.as_ref());
+        let usual = usual_screens(map, secret, next.cloned().map_or(Next::Menu, Next::Map));
+        match keys.endsequence.as_ref().and_then(|id| self.info.sequences.get(id)) {
+            Some(sequence) => Exit { has_text: true, text: sequence.clone(), ..usual },
+            None => usual,
+        }
+    }
+
+    fn umapinfo(&self, map: &str, info: &MapInfo, keys: &UmapinfoKeys, secret: bool) -> Exit {
+        let number = Number::of(map);
+        let named = |name: &Option<String>| name.clone().map(Next::Map);
+        let ending = keys.ending.and_then(|ending| match ending {
+            Ending::Never => None,
+            Ending::Usual if self.is_doom2 => Some(Next::Cast),
+            Ending::Usual => Some(number.map_or(Next::Picture, closing_screen)),
+            Ending::Picture => Some(Next::Picture),
+            Ending::Bunny => Some(Next::Bunny),
+            Ending::Cast => Some(Next::Cast),
+        });
+        // Without `nextsecret` a secret exit is a normal one, even on a map that has one in vanilla.
+        let own = named(&info.secret_next).filter(|_| secret).or(ending).or(named(&info.next));
+        let onward = number.filter(|_| keys.ending == Some(Ending::Never));
+        let own = own.or(onward.map(|number| Next::Map(number.next(false).name())));
+        let is_rerouted = own.is_some();
+        let usual = usual_screens(map, secret, own.unwrap_or_else(|| usual_next(map, false)));
+        let is_skipped = keys.skips_tally && !matches!(usual.next, Next::Map(_));
+        let lines = keys.texts[usize::from(secret)].clone();
+        let (flat, music) = (keys.backdrop.clone(), keys.text_music.clone());
+        Exit {
+            has_tally: (usual.has_tally || is_rerouted) && !is_skipped,
+            has_text: lines.as_ref().map_or(usual.has_text, |lines| !lines.is_empty()),
+            text: Sequence { id: None, text: lines, flat, music },
+            next: usual.next,
+        }
+    }
+}
+
+fn vanilla(stack: &Stack, map: &str, secret: bool) -> Exit {
+    // Doom II takes the normal exit if it has no secret maps, as in the German release.
+    let is_cut = Number::of(map) == Some(Number::Doom2(15)) && stack.find("MAP31").is_none();
+    let secret = secret && !is_cut;
+    usual_screens(map, secret, usual_next(map, secret))
+}
+
+fn usual_screens(map: &str, secret: bool, next: Next) -> Exit {
+    let number = Number::of(map);
+    Exit {
+        has_tally: number.is_none_or(Number::has_tally),
+        has_text: number.is_some_and(|number| number.has_text(secret)),
+        text: Sequence::default(),
+        next,
+    }
+}
+
+fn usual_next(map: &str, secret: bool) -> Next {
+    match Number::of(map) {
+        Some(number) if number.ends_game() => closing_screen(number),
+        Some(number) => Next::Map(number.next(secret).name()),
+        None => Next::Menu,
+    }
+}
+
+fn closing_screen(number: Number) -> Next {
+    match number {
+        Number::Doom1(3, _) => Next::Bunny,
+        Number::Doom1(..) => Next::Picture,
+        Number::Doom2(_) => Next::Cast,
+    }
+}

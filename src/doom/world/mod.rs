@@ -1,0 +1,50 @@
+//! The game's side of the music: which song is asked for, when, and why. Time is in tics.
+
+mod changers;
+mod choice;
+mod exits;
+mod findings;
+mod follow;
+mod overview;
+mod routes;
+mod survey;
+mod vanilla;
+
+use std::collections::BTreeSet;
+
+use super::info::Info;
+use super::wad::Stack;
+use crate::error::Result;
+pub use follow::{Change, Plan};
+pub use vanilla::plays_once;
+use vanilla::{Number, SLOTS};
+
+/// The rules of one stack of WADs.
+pub struct World {
+    info: Info,
+    is_doom2: bool,
+}
+
+impl World {
+    /// Parses the info lumps, and reads no map.
+    pub fn new(stack: &Stack) -> Result<Self> {
+        // The IWAD comes first, so its maps decide which game this is.
+        let first_map = stack.lumps().iter().find_map(|lump| Number::of(&lump.name));
+        let is_doom2 = match first_map {
+            Some(number) => matches!(number, Number::Doom2(_)),
+            None => stack.find("D_DM2TTL").is_some(),
+        };
+        Ok(Self { info: Info::read(stack, &SLOTS)?, is_doom2 })
+    }
+
+    /// What is doubtful in the info lumps, each with its place.
+    pub fn warnings(&self) -> &[String] {
+        &self.info.warnings.0
+    }
+
+    /// Every lump that the table or the info lumps can ask for, in upper case.
+    pub fn songs(&self) -> BTreeSet<String> {
+        let slots = SLOTS.iter().filter_map(|slot| self.slot(slot).lump);
+        slots.chain(self.info.songs().cloned()).collect()
+    }
+}

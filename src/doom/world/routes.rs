@@ -1,0 +1,70 @@
+//! The ways through each episode, by normal and secret exits.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::World;
+use super::exits::Next;
+use super::vanilla::Number;
+use crate::doom::info::Episode;
+use crate::doom::wad::Stack;
+
+#[derive(Serialize)]
+pub struct Route {
+    pub name: Option<String>,
+    /// By normal exits. The last step is a screen, a missing map or a map seen before.
+    #[serde(rename = "route")]
+    pub steps: Vec<String>,
+    /// Each begins with the map whose secret exit is taken, and ends as `steps` does.
+    #[serde(rename = "secret_routes")]
+    pub detours: Vec<Vec<String>>,
+}
+
+impl World {
+    /// `maps` are those that exist.
+    pub(super) fn routes(&self, stack: &Stack, maps: &HashSet<&str>) -> Vec<Route> {
+        self.episodes(maps).into_iter().map(|episode| self.route(stack, maps, episode)).collect()
+    }
+
+    fn episodes(&self, maps: &HashSet<&str>) -> Vec<Episode> {
+        let own = &self.info.episodes;
+        let firsts = match (self.is_doom2, own.is_empty()) {
+            (true, true) => vec![Number::Doom2(1)],
+            (false, is_empty) if is_empty || !self.info.clears_episodes => {
+                (1..=9).map(|episode| Number::Doom1(episode, 1)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let stock = firsts.into_iter().map(|first| Episode { first: first.name(), name: None });
+        let is_kept = |it: &Episode| {
+            maps.contains(it.first.as_str()) && own.iter().all(|other| other.first != it.first)
+        };
+        stock.filter(is_kept).chain(own.iter().cloned()).collect()
+    }
+
+    fn route(&self, stack: &Stack, maps: &HashSet<&str>, episode: Episode) -> Route {
+        let mut seen = HashSet::new();
+        let mut walk = |mut next: Next, queue: &mut Vec<String>| {
+            let mut steps = vec![next.name().to_owned()];
+            while let Next::Map(map) = next
+                && maps.contains(map.as_str())
+                && seen.insert(map.clone())
+            {
+                next = self.exit(stack, &map, false).next;
+                steps.push(next.name().to_owned());
+                queue.push(map);
+            }
+            steps
+        };
+        let (mut queue, mut detours, mut done) = (Vec::new(), Vec::new(), 0);
+        let steps = walk(Next::Map(episode.first), &mut queue);
+        while let Some(map) = queue.get(done).cloned() {
+            if let Some(exit) = self.secret_exit(stack, &map) {
+                detours.push([vec![map], walk(exit.next, &mut queue)].concat());
+            }
+            done += 1;
+        }
+        Route { name: episode.name, steps, detours }
+    }
+}

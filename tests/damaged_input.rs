@@ -36,11 +36,11 @@ fn golden(name: &str) -> Reader {
 fn hear(source: earwitness::Result<Box<dyn Source>>) -> Result<(), TestCaseError> {
     let playback = Playback {
         length: Some(earwitness::engine::Span::Cycles(40 * FRAME_CYCLES)),
-        rate: 4_000,
+        rate: Some(4_000),
         ..Playback::default()
     };
     let heard = source.and_then(|source| {
-        let mut sound = Sound::of_trace(source, &playback)?;
+        let mut sound = Sound::of_trace(source, &[], &playback)?;
         while sound.read(&mut Vec::new())? {}
         Ok(())
     });
@@ -57,7 +57,7 @@ proptest! {
         for driver in ["firered", "golden-sun", "mono"] {
             let mut header = golden(&format!("{driver}/calls")).header().clone();
             header.options.clear();
-            header.inputs[1] = bank.identity().clone();
+            header.inputs[1] = bank.identity().unwrap();
             let game = Mp2k.reopen(&header, std::slice::from_ref(&bank)).unwrap().unwrap();
             for song in first..first + 10 {
                 hear(game.start(&song.to_string(), EngineKind::Native, Length::Endless))?;

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::{Call, Machine, Run, Until};
-use crate::engine::{File, Game, Item, Length, Scenario, System};
+use crate::engine::{File, Game, Item, Length, Scenario, System, header_of};
 use crate::error::{Result, bail};
-use crate::trace::{Clock, EngineKind, Header, Kind, Legend, Plain, Reference, Source, Timing};
+use crate::trace::{Clock, EngineKind, Header, Kind, Legend, Plain, Source};
 
 /// How long a program with no length given may run without returning.
 const PATIENCE: Duration = Duration::from_mins(5);
@@ -35,7 +35,7 @@ impl Program {
         scenario: Option<Scenario>,
     ) -> Result<Self> {
         let ([load, entry], name) = (addresses, file.path().display());
-        let span = usize::from(load)..usize::from(load) + file.bytes().len();
+        let span = usize::from(load)..usize::from(load) + file.bytes()?.len();
         if span.end > 0x1_0000 {
             bail!("{name}: {} bytes loaded at ${load:04X} do not fit in 64 KiB", span.len());
         }
@@ -119,20 +119,16 @@ impl Game for Program {
         );
         options.extend(self.scenario.as_ref().map(Scenario::to_option));
         let header = Header {
-            clock: Some(self.clock),
-            engine,
-            driver: Some(self.driver()),
-            reference: Reference::Original,
-            item: Some(id.to_owned()),
-            kinds: Some(vec![Kind::Cue, Kind::Toggle]),
             options,
-            inputs: vec![self.file.identity().clone()],
-            sealed: true,
-            ..Header::new(self.system.name(), Timing::Cycle)
+            ..header_of(self, id, engine, &[Kind::Cue, Kind::Toggle], [&self.file])?
         };
         let [load, entry] = self.addresses;
-        let call =
-            Call { due: 0, loads: vec![(load, self.file.bytes().to_vec())], lead_cycles: 0, entry };
+        let call = Call {
+            due: 0,
+            loads: vec![(load, self.file.bytes()?.to_vec())],
+            lead_cycles: 0,
+            entry,
+        };
         let until = length
             .cycles()
             .or(self.end)

@@ -11,7 +11,7 @@ const CUTOFF: f64 = 0.452;
 /// Positions between two samples that have their own row; others are interpolated. With 7 bits no
 /// alias exceeds -90 dB (`tests/band_limit.rs`). In theory each bit fewer costs 12 dB.
 pub const PHASE_BITS: u32 = 7;
-const PHASES: usize = 1 << PHASE_BITS;
+pub const PHASES: usize = 1 << PHASE_BITS;
 /// Corner of the high-pass that stands for the output's coupling capacitor.
 const DC_CORNER_HZ: f64 = 10.0;
 
@@ -62,8 +62,9 @@ impl Kernel {
     }
 }
 
-/// The running integral of a Kaiser-windowed sinc, `PHASES` points a sample, from 0 to 1.
-fn unit_step() -> Vec<f64> {
+/// A Kaiser-windowed sinc, unscaled. `across` runs from -1 to 1 over `samples` of the rate that
+/// it is to fit.
+pub fn low_pass(across: f64, samples: f64) -> f64 {
     let bessel = |x: f64| {
         (1..30)
             .scan(1.0, |term, k| {
@@ -73,12 +74,18 @@ fn unit_step() -> Vec<f64> {
             .sum::<f64>()
             + 1.0
     };
+    let angle = PI * CUTOFF * across * samples;
+    let sinc = if angle == 0.0 { 1.0 } else { angle.sin() / angle };
+    sinc * bessel(BETA * (1.0 - across * across).sqrt())
+}
+
+/// The running integral of [`low_pass`], `PHASES` points a sample, from 0 to 1.
+fn unit_step() -> Vec<f64> {
     let points = (TAPS - 1) * PHASES;
     let mut step = vec![0.0];
     for i in 0..points {
         let across = (2 * i + 1) as f64 / points as f64 - 1.0;
-        let angle = PI * CUTOFF * across * (TAPS - 1) as f64;
-        step.push(step[i] + angle.sin() / angle * bessel(BETA * (1.0 - across * across).sqrt()));
+        step.push(step[i] + low_pass(across, (TAPS - 1) as f64));
     }
     step.iter().map(|level| level / step[points]).collect()
 }

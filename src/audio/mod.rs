@@ -1,14 +1,18 @@
 //! From level changes to PCM, and from PCM to files and the sound card.
 
 mod credits;
+mod decode;
 mod file;
 mod kernel;
+mod resample;
 #[cfg(feature = "sdl")]
 mod speaker;
 mod steps;
 
 pub use credits::{Credit, Credits};
+pub use decode::{Codec, Decoder, RATES};
 pub use file::Format;
+pub use resample::Resampler;
 #[cfg(feature = "sdl")]
 pub use speaker::Speaker;
 pub use steps::Steps;

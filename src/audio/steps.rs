@@ -159,6 +159,6 @@ impl pulp::WithSimd for Work<'_> {
 /// Rounds and clips. A saturating `as` does not vectorise; adding 1.5 x 2^23 leaves the nearest
 /// whole number in a float's low bits.
 #[inline]
-fn to_sample(level: f32) -> i16 {
+pub(super) fn to_sample(level: f32) -> i16 {
     ((level * 32768.0).clamp(-32768.0, 32767.0) + 12_582_912.0).to_bits() as i16
 }

@@ -1,6 +1,5 @@
 //! Options that several commands share.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,8 +11,8 @@ use crate::engine::{
     File, Game, Length, Scenario, Setup, Span, parse_number, parse_time, parse_volume,
 };
 use crate::error::{Result, bail};
-use crate::harness::{Cores, Entry, Library, Playback};
-use crate::trace::{EngineKind, Kind, Reader};
+use crate::harness::{Cores, Entry, Library, Playback, Sound, is_trace, open_trace};
+use crate::trace::{EngineKind, Kind};
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -57,6 +56,15 @@ pub struct Inputs {
     /// Where the program begins [default: where it is loaded]
     #[arg(long, value_name = "0xADDRESS", value_parser = address_6502, help_heading = "Apple II")]
     entry: Option<u16>,
+    /// Drive an OPL3: 18 voices, in stereo [default: an OPL2]
+    #[arg(long, help_heading = "Doom")]
+    opl3: bool,
+    /// The driver's music volume; the game's own default is 64 [default: 127]
+    #[arg(long, value_name = "0..127", value_parser = clap::value_parser!(u8).range(..=127), help_heading = "Doom")]
+    music_volume: Option<u8>,
+    /// The skill level, which decides the music changers that a scenario meets [default: 3]
+    #[arg(long, value_name = "1..5", value_parser = clap::value_parser!(u8).range(1..=5), help_heading = "Doom")]
+    skill: Option<u8>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -101,7 +109,7 @@ fn named_number(text: &str) -> Result<(String, u32)> {
 }
 
 pub fn read_files(paths: &[PathBuf]) -> Result<Vec<File>> {
-    paths.iter().map(|path| File::read(path)).collect()
+    paths.iter().map(|path| File::open(path)).collect()
 }
 
 impl Inputs {
@@ -109,22 +117,29 @@ impl Inputs {
         self.open_with(false)
     }
 
-    fn open_with(&self, may_boot: bool) -> Result<Library> {
-        let read = |path: &Option<PathBuf>| path.as_deref().map(File::read).transpose();
-        let setup = Setup {
+    fn setup(&self) -> Result<Setup> {
+        let read = |path: &Option<PathBuf>| path.as_deref().map(File::open).transpose();
+        Ok(Setup {
             driver: read(&self.driver)?,
             symbols: read(&self.symbols)?,
             addresses: self.address.clone(),
             scenario: read(&self.scenario)?.as_ref().map(Scenario::new).transpose()?,
             stand_in: self.stand_in,
             boot: self.boot,
-            may_boot,
+            may_boot: false,
             bios: read(&self.bios)?,
             timing: self.timing.clone(),
             pal: self.pal,
             load: self.load,
             entry: self.entry,
-        };
+            opl3: self.opl3,
+            music_volume: self.music_volume,
+            skill: self.skill,
+        })
+    }
+
+    fn open_with(&self, may_boot: bool) -> Result<Library> {
+        let setup = Setup { may_boot, ..self.setup()? };
         let library = Library::open(&read_files(&self.files)?, &setup)
             .map(|it| it.with_cores(self.cores.get()))?;
         library.games().flat_map(Game::notes).for_each(|note| remark(&format!("note: {note}")));
@@ -135,8 +150,10 @@ impl Inputs {
     /// With a `length`, a cartridge whose driver is not found is booted.
     pub fn open_for(&self, engine: Option<EngineKind>, length: Option<Span>) -> Result<Library> {
         let library = self.open_with(length.is_some() && engine != Some(EngineKind::Native))?;
-        for game in library.games() {
+        let entries = library.select(&self.items)?;
+        for game in library.games().filter(|&game| entries.iter().any(|it| it.belongs_to(game))) {
             match (engine, game.check_engine(engine.unwrap_or(EngineKind::Emulated))) {
+                (None, _) if !game.system().is_emulated() => {}
                 (None, Err(cause)) => remark(&format!("note: using the native engine, as {cause}")),
                 (_, checked) => checked?,
             }
@@ -150,30 +167,30 @@ impl Inputs {
         self.files.iter().chain(options.into_iter().flatten()).map(PathBuf::as_path).collect()
     }
 
-    /// The stored trace that was given in place of a game, if one was.
-    pub fn trace(&self) -> Result<Option<Reader>> {
-        let ([path], None) = (&self.files[..], self.load.or(self.entry)) else { return Ok(None) };
-        let mut start = Vec::new();
+    /// The sound of the stored trace that was given in place of a game, if one was, with its name.
+    /// Other files hold the recorded music that it cues.
+    pub fn stored_sound(&self, playback: &Playback) -> Result<Option<(String, Sound)>> {
         // A pipe cannot be read twice, and an unreadable file is reported by `open`.
-        let is_read = path.is_file()
-            && std::fs::File::open(path)
-                .and_then(|file| file.take(256).read_to_end(&mut start))
-                .is_ok();
-        if !(is_read && Reader::recognises(&start)) {
+        let is_stored =
+            |path: &&PathBuf| path.is_file() && File::open(path).is_ok_and(|it| is_trace(&it));
+        let Some(path) =
+            self.files.iter().find(is_stored).filter(|_| self.load.or(self.entry).is_none())
+        else {
             return Ok(None);
-        }
-        if !self.items.is_empty()
-            || self.paths().len() > 1
-            || self.stand_in
-            || self.pal
-            || self.boot
-        {
+        };
+        if !self.items.is_empty() || self.setup()?.allow_only("", &[]).is_err() {
             bail!(
                 "{}: a trace is one finished run, so options that pick or set up an item do not apply",
                 path.display()
             );
         }
-        Reader::open(path).map(Some)
+        let others =
+            read_files(&self.files.iter().filter(|it| *it != path).cloned().collect::<Vec<_>>())?;
+        if let Some(second) = others.iter().find(|file| is_trace(file)) {
+            bail!("{}: give one trace at a time", second.path().display());
+        }
+        let name = path.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Some((name, Sound::of_trace(open_trace(path)?, &others, playback)?)))
     }
 }
 
@@ -258,9 +275,9 @@ pub struct Listening {
     /// Multiply the amplitude by this [default: 1, or a GSF's own]
     #[arg(long, value_name = "FACTOR", value_parser = parse_volume)]
     volume: Option<f32>,
-    /// Samples a second
-    #[arg(long, value_name = "HZ", default_value_t = 48_000, value_parser = clap::value_parser!(u32).range(1_000..=384_000))]
-    rate: u32,
+    /// Samples a second [default: 48000, or a CD's own 44100]
+    #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(1_000..=384_000))]
+    rate: Option<u32>,
 }
 
 impl Listening {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::args::{Extent, Inputs, Kinds};
 use super::{Status, Terminal, batch};
 use crate::error::{Result, bail};
-use crate::harness::{Finding, Library, compare, compare_against};
-use crate::trace::{EngineKind, Reader, Source};
+use crate::harness::{Finding, Library, compare, compare_against, open_trace};
+use crate::trace::EngineKind;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,11 +26,12 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     if let Some(path) = &args.against {
         return terminal.verdicts(&[against(args, &library, path)?], Status::Trouble);
     }
-    for game in library.games() {
-        game.check_engine(EngineKind::Emulated)?;
-        game.check_engine(EngineKind::Native)?;
+    let entries = library.select(&args.inputs.items)?;
+    for entry in entries.iter().filter(|entry| entry.game.golden(&entry.id).is_none()) {
+        entry.game.check_engine(EngineKind::Emulated)?;
+        entry.game.check_engine(EngineKind::Native)?;
     }
-    let findings = batch::run(&library.select(&args.inputs.items)?, |entry| {
+    let findings = batch::run(&entries, |entry| {
         Finding::of(
             entry,
             args.extent.of(entry).and_then(|length| compare(entry, length, args.kinds.get())),
@@ -41,7 +42,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
 
 fn against(args: &Args, library: &Library, path: &Path) -> Result<Finding> {
     let has_choice = library.entries().len() > 1;
-    let named = Vec::from_iter(Reader::open(path)?.header().item.clone().filter(|_| has_choice));
+    let named = Vec::from_iter(open_trace(path)?.header().item.clone().filter(|_| has_choice));
     let ids = if args.inputs.items.is_empty() { &named } else { &args.inputs.items };
     let [entry] = &library.select(ids)?[..] else {
         bail!("{}: a trace is of one item; say which with -i", path.display());

@@ -53,6 +53,16 @@ impl Destination {
     }
 }
 
+/// A name within a folder. An id may come from a file, so what a file system or a shell would
+/// give a meaning to is spelled as `%2F` is, which also keeps different ids apart.
+pub fn file_name(id: &str, extension: &str) -> String {
+    let spell = |(index, c): (usize, char)| {
+        let is_plain = c.is_alphanumeric() || c == '_' || (index > 0 && "-+.,()[] ".contains(c));
+        if is_plain { c.to_string() } else { format!("%{:02X}", u32::from(c)) }
+    };
+    format!("{}.{extension}", id.chars().enumerate().map(spell).collect::<String>())
+}
+
 /// Lists the files written, and complains of the rest.
 pub fn report(written: &[Written], terminal: Terminal) -> Result<Status> {
     let paths = written.iter().filter(|it| it.2.is_ok()).map(|it| it.1.display().to_string());

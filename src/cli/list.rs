@@ -3,7 +3,8 @@
 use super::args::Inputs;
 use super::{Status, Terminal, batch};
 use crate::Result;
-use crate::report::{Listed, listing_json, listing_text};
+use crate::engine::Overview;
+use crate::report::{Listed, Listing};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,9 +14,20 @@ pub struct Args {
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let library = args.inputs.open()?;
-    let entries = library.select(&args.inputs.items)?;
+    let picked = &args.inputs.items;
+    let entries = if picked.is_empty() { library.entries() } else { library.select(picked)? };
     let items = batch::run(&entries, |entry| Listed { entry, item: entry.game.item(&entry.id, 1) });
-    terminal.print(|| listing_text(&items), || listing_json(&items))?;
+    let mut games = Vec::new();
+    for game in library.games() {
+        // An overview is of the whole game, so it is left out where items are picked.
+        if picked.is_empty() {
+            games.push((game, game.overview()?));
+        } else if entries.iter().any(|entry| entry.belongs_to(game)) {
+            games.push((game, Overview::default()));
+        }
+    }
+    let listing = Listing { games, items };
+    terminal.print(|| listing.text(), || listing.json())?;
     // A broken item is part of what the files hold: listing it is no failure of `list`.
     Ok(Status::Same)
 }

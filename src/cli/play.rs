@@ -26,20 +26,22 @@ pub fn run(args: &Args) -> Result<Status> {
     use crate::audio::Speaker;
     use crate::harness::Sound;
 
-    let playback = args.listening.playback();
-    let trace = args.inputs.trace()?;
+    let mut playback = args.listening.playback();
+    // One device plays every item.
+    let rate = *playback.rate.get_or_insert(48_000);
+    let trace = args.inputs.stored_sound(&playback)?;
     let library = trace
         .is_none()
         .then(|| args.inputs.open_for(playback.engine, playback.length))
         .transpose()?;
     let entries = library.as_ref().map(|it| it.select(&args.inputs.items)).transpose()?;
-    let stored = trace.map(|it| ("the trace".to_owned(), Sound::of_trace(Box::new(it), &playback)));
+    let stored = trace.map(|it| ("the trace".to_owned(), Ok(it.1)));
     let items = entries.iter().flatten().map(|entry| {
         let name = entry.name().map(|name| format!(" ({name})")).unwrap_or_default();
         (format!("item {}{name}", entry.id), Sound::of_entry(entry, &playback))
     });
 
-    let mut speaker = Speaker::open(playback.rate)?;
+    let mut speaker = Speaker::open(rate)?;
     let (mut status, mut pcm) = (Status::Same, Vec::new());
     for (label, mut sound) in stored.into_iter().chain(items) {
         remark(&format!("playing {label}"));

@@ -4,7 +4,7 @@ use std::io::stdout;
 use std::path::Path;
 
 use super::args::{Engine, Extent, Inputs, Kinds};
-use super::destination::{Destination, report};
+use super::destination::{Destination, file_name, report};
 use super::{Status, Terminal, batch};
 use crate::error::{Place, Result, bail};
 use crate::harness::Entry;
@@ -46,7 +46,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let is_folder = destination.is_folder(named.is_some(), entries.len())?;
     let encoding = named.filter(|_| !is_folder).unwrap_or(Encoding::Zstd);
     let written = batch::run(&entries, |entry| {
-        let name = is_folder.then(|| format!("{}.jsonl.zst", entry.id));
+        let name = is_folder.then(|| file_name(&entry.id, "jsonl.zst"));
         destination.write(&entry.id, name, &args.inputs.paths(), |output| {
             let mut source = start(entry)?;
             output.write(|file| trace::write(&mut *source, kinds.get(), encoding, file))

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 
 use super::args::{Inputs, Listening};
-use super::destination::{Destination, report};
+use super::destination::{Destination, file_name, report};
 use super::{Status, Terminal, batch};
 use crate::audio::Format;
 use crate::error::{Result, bail};
@@ -25,17 +25,16 @@ pub struct Args {
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let playback = args.listening.playback();
     let render = |(format, is_folder): (Format, bool), id: &str, sound: Result<Sound>| {
-        let name = is_folder.then(|| format!("{id}.{}", format.extension()));
+        let name = is_folder.then(|| file_name(id, format.extension()));
         args.destination.write(id, name, &args.inputs.paths(), |output| {
             let mut sound = sound?;
             format.check_length(sound.samples().unwrap_or(0))?;
-            let credits = sound.credits().clone();
-            output.write(|file| format.write(file, playback.rate, &credits, |pcm| sound.read(pcm)))
+            let (rate, credits) = (sound.rate(), sound.credits().clone());
+            output.write(|file| format.write(file, rate, &credits, |pcm| sound.read(pcm)))
         })
     };
-    let written = if let Some(trace) = args.inputs.trace()? {
-        let name = args.inputs.files[0].file_prefix().unwrap_or_default().to_string_lossy();
-        vec![render(args.layout(1)?, &name, Sound::of_trace(Box::new(trace), &playback))]
+    let written = if let Some((name, sound)) = args.inputs.stored_sound(&playback)? {
+        vec![render(args.layout(1)?, &name, Ok(sound))]
     } else {
         let library = args.inputs.open_for(playback.engine, playback.length)?;
         let entries = library.select(&args.inputs.items)?;

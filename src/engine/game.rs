@@ -1,9 +1,13 @@
 //! The traits that a game system implements.
 
-use super::{Chip, File, Length, Setup, Tags};
+use serde_json::{Map, Value};
+
+use super::{File, Length, Setup, Synth, Tags};
 use crate::Result;
 use crate::cpu::arm::CoreKind;
-use crate::trace::{Clock, Correction, EngineKind, Header, Legend, Source};
+use crate::trace::{
+    Clock, Correction, EngineKind, Header, Kind, Legend, Reference, Source, Timing,
+};
 
 /// A family of games: how their files are recognised, and how their traces sound and read.
 pub trait System: Sync {
@@ -26,8 +30,19 @@ pub trait System: Sync {
     /// hashes in its header. `None` if too many are missing for any engine to run.
     fn reopen(&self, header: &Header, files: &[File]) -> Result<Option<Box<dyn Game>>>;
 
-    /// The sound hardware, at power-on.
-    fn chip(&self) -> Box<dyn Chip>;
+    /// Whether any of its originals can be run. If not, references come from outside.
+    fn is_emulated(&self) -> bool {
+        true
+    }
+
+    /// The samples a second at which it is heard by default.
+    fn rate(&self) -> u32 {
+        48_000
+    }
+
+    /// The sound hardware at power-on, for the trace with this header. Recorded music that the
+    /// trace only cues is sought in `files`.
+    fn synth(&self, header: &Header, files: &[File], rate: u32) -> Result<Box<dyn Synth>>;
 
     /// The cycle at which to sound an event that has only a frame.
     fn frame_start(&self, frame: u32) -> u64;
@@ -55,6 +70,11 @@ pub trait Game: Send + Sync {
     /// What the user should be told before any item is run.
     fn notes(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// What `list` says beyond the items.
+    fn overview(&self) -> Result<Overview> {
+        Ok(Overview::default())
     }
 
     /// The ids of its songs or sounds.
@@ -94,6 +114,22 @@ pub trait Game: Send + Sync {
         self.start(id, EngineKind::Emulated, length)
     }
 
+    /// The bundled golden of a demo's item, which stands for an original that cannot be run.
+    fn golden(&self, _id: &str) -> Option<&'static [u8]> {
+        None
+    }
+
+    /// The same game under other settings with which a capture may have been made, the likeliest
+    /// first, each with what to tell the user if it matches.
+    fn alternatives(&self) -> Vec<(String, Box<dyn Game>)> {
+        Vec::new()
+    }
+
+    /// The sound hardware at power-on, for its run with this header.
+    fn synth(&self, header: &Header, rate: u32) -> Result<Box<dyn Synth>> {
+        self.system().synth(header, &[], rate)
+    }
+
     /// Names for its traces, with the song data at hand.
     fn legend(&self) -> Box<dyn Legend>;
 
@@ -106,6 +142,38 @@ pub trait Game: Send + Sync {
     ) -> Result<Option<Correction>> {
         Ok(None)
     }
+}
+
+/// The header of a run that is timed to the cycle, but for its options. An emulated run is taken
+/// to be of the original.
+pub(crate) fn header_of<'a>(
+    game: &dyn Game,
+    id: &str,
+    engine: EngineKind,
+    kinds: &[Kind],
+    inputs: impl IntoIterator<Item = &'a File>,
+) -> Result<Header> {
+    let is_native = engine == EngineKind::Native;
+    Ok(Header {
+        clock: Some(game.clock()),
+        engine,
+        driver: Some(game.driver()),
+        reference: if is_native { Reference::OwnRecording } else { Reference::Original },
+        item: Some(id.to_owned()),
+        kinds: Some(kinds.to_vec()),
+        inputs: File::identities(inputs)?,
+        sealed: true,
+        ..Header::new(game.system().name(), Timing::Cycle)
+    })
+}
+
+/// A game's account of what plays when.
+#[derive(Clone, Debug, Default)]
+pub struct Overview {
+    /// For people.
+    pub lines: Vec<String>,
+    /// The same for programs: members that join those of `list --json`.
+    pub json: Map<String, Value>,
 }
 
 /// The extent of a song or sound.

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result, bail};
-use crate::trace::{Clock, MAX_RUN};
+use crate::error::{Error, Result};
+use crate::trace::{Clock, MAX_RUN, too_long};
 
 /// When an engine stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,10 +62,7 @@ impl Span {
             Self::Cycles(cycles) => cycles,
         };
         if cycles > clock.cycles(MAX_RUN) {
-            bail!(
-                "{cycles} cycles are longer than the limit of {} hours",
-                MAX_RUN.as_secs() / 3600
-            );
+            return Err(too_long(format_args!("a run of {cycles} cycles")));
         }
         Ok(cycles)
     }
@@ -97,7 +94,7 @@ pub fn parse_time(text: &str) -> Result<Duration> {
     }
     let time = Duration::new(seconds, number(&format!("{fraction:0<9.9}"))? as u32);
     if time > MAX_RUN {
-        bail!("`{text}` is longer than the limit of {} hours", MAX_RUN.as_secs() / 3600);
+        return Err(too_long(format_args!("`{text}`")));
     }
     Ok(time)
 }

@@ -9,9 +9,10 @@ mod setup;
 mod tags;
 
 pub use crate::trace::MAX_RUN;
-pub use chip::Chip;
-pub use file::{File, content_lines};
-pub use game::{Game, Item, Loop, System};
+pub use chip::{Chip, Stepped, Synth};
+pub use file::{File, Stream, content_lines};
+pub(crate) use game::header_of;
+pub use game::{Game, Item, Loop, Overview, System};
 pub use length::{Length, Span, parse_time};
 pub use scenario::{Scenario, parse_number};
 pub use setup::Setup;

@@ -32,6 +32,12 @@ pub struct Setup {
     pub load: Option<u16>,
     /// Apple II: where it begins.
     pub entry: Option<u16>,
+    /// Doom: 18 voices, in stereo.
+    pub opl3: bool,
+    /// Doom: 0 to 127, which is the default.
+    pub music_volume: Option<u8>,
+    /// Doom: 1 to 5, which decides the music changers that a scenario meets. By default 3.
+    pub skill: Option<u8>,
 }
 
 impl Setup {
@@ -49,6 +55,9 @@ impl Setup {
             ("--pal", self.pal),
             ("--load", self.load.is_some()),
             ("--entry", self.entry.is_some()),
+            ("--opl3", self.opl3),
+            ("--music-volume", self.music_volume.is_some()),
+            ("--skill", self.skill.is_some()),
         ];
         match options.into_iter().find(|(name, is_given)| *is_given && !allowed.contains(name)) {
             Some((name, _)) => bail!("{name} does not apply to {what}"),

@@ -31,13 +31,13 @@ impl Rom {
 
     /// Takes a file, which must be a cartridge.
     pub fn of_cartridge(file: &File) -> Result<Self> {
-        if !Self::is_cartridge(file.bytes()) {
+        if !Self::is_cartridge(file.head()) {
             bail!("this is no GBA cartridge: it lacks the header");
         }
-        if file.bytes().len() > ROM_LIMIT {
+        if file.size() > ROM_LIMIT as u64 {
             bail!("a GBA cartridge holds at most {} MiB", ROM_LIMIT >> 20);
         }
-        Ok(Self::new(file.bytes().clone()))
+        Ok(Self::new(file.bytes()?.clone()))
     }
 
     /// Has every machine that is made from it use `bios`, or with `None` the substitute.

@@ -3,15 +3,18 @@
 use std::path::Path;
 
 use super::cross_check::{Cores, CrossCheck};
+use super::stored::is_trace;
 use crate::cpu::arm::CoreKind;
+use crate::doom::Doom;
 use crate::engine::{File, Game, Length, Setup, System};
 use crate::error::{Error, Result, bail};
 use crate::mp2k::Mp2k;
 use crate::scumm::AppleII;
-use crate::trace::{EngineKind, Header, Legend, Plain, Reader, Source};
+use crate::trace::{EngineKind, Header, Legend, Plain, Source};
 
-/// Adding a system takes one more entry here.
-const SYSTEMS: &[&dyn System] = &[&Mp2k, &AppleII];
+/// Adding a system takes one more entry here. Those that have a signature go ahead of the
+/// Apple II, whose files have none.
+const SYSTEMS: &[&dyn System] = &[&Mp2k, &Doom, &AppleII];
 
 /// The system whose traces have this header.
 pub(super) fn system_of(header: &Header) -> Result<&'static dyn System> {
@@ -49,7 +52,7 @@ impl Library {
             }
         }
         let name = first.path().display();
-        if Reader::recognises(first.bytes()) {
+        if is_trace(first) {
             bail!(
                 "{name}: this looks like a trace, not a game; traces go to diff, verify, render, play or --against"
             );
@@ -81,7 +84,7 @@ impl Library {
 
     /// As [`Self::open`], for one file on disk and no options.
     pub fn open_path(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open(&[File::read(path.as_ref())?], &Setup::default())
+        Self::open(&[File::open(path.as_ref())?], &Setup::default())
     }
 
     /// Its games.
@@ -102,7 +105,9 @@ impl Library {
     pub fn entry(&self, id: &str) -> Result<Entry<'_>> {
         let wanted = id.trim().parse::<u32>().map_or(id.trim().to_owned(), |n| n.to_string());
         let mut entries = self.entries();
-        match entries.iter().position(|entry| entry.id.eq_ignore_ascii_case(&wanted)) {
+        let find =
+            |id: &str| entries.iter().position(|it| it.id.to_uppercase() == id.to_uppercase());
+        match find(id).or_else(|| find(&wanted)) {
             Some(index) => Ok(entries.swap_remove(index)),
             None => bail!(
                 "there is no item `{id}`; `earwitness list` shows the {} that there are",
@@ -142,6 +147,11 @@ impl Entry<'_> {
     /// Its name, where it has one.
     pub fn name(&self) -> Option<String> {
         self.game.name(&self.id)
+    }
+
+    /// Whether it is an item of `game`.
+    pub fn belongs_to(&self, game: &dyn Game) -> bool {
+        std::ptr::addr_eq(self.game, game)
     }
 
     /// Starts it on `engine`; by default, on the emulated one where there is one.

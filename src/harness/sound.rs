@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::library::{Entry, system_of};
-use crate::audio::{Credits, Steps, Stereo};
-use crate::engine::{Chip, Length, MAX_RUN, Span, System};
+use crate::audio::{Credits, Stereo};
+use crate::engine::{File, Length, MAX_RUN, Span, Synth, System};
 use crate::error::{Result, bail};
-use crate::trace::{EngineKind, Event, Kind, Source};
+use crate::trace::{Clock, EngineKind, Event, Header, Kind, Source, too_long};
 
 const DEFAULT_FADE: Duration = Duration::from_secs(10);
 /// Sound is made this much at a time. The emulator and the resampler each fill the CPU's first
@@ -30,13 +30,13 @@ pub struct Playback {
     pub fade: Option<Duration>,
     /// A factor on the amplitude. By default, the item's own, or 1.
     pub volume: Option<f32>,
-    /// Samples a second.
-    pub rate: u32,
+    /// Samples a second. By default 48,000, or a CD's own 44,100.
+    pub rate: Option<u32>,
 }
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { engine: None, length: None, loops: 2, fade: None, volume: None, rate: 48_000 }
+        Self { engine: None, length: None, loops: 2, fade: None, volume: None, rate: None }
     }
 }
 
@@ -44,8 +44,9 @@ impl Default for Playback {
 pub struct Sound {
     source: Box<dyn Source>,
     system: &'static dyn System,
-    chip: Box<dyn Chip>,
-    steps: Steps,
+    synth: Box<dyn Synth>,
+    clock: Clock,
+    rate: u32,
     events: Vec<Event>,
     block_cycles: u64,
     limit_cycles: u64,
@@ -74,20 +75,30 @@ impl Sound {
         };
         let length = end.map_or(Length::Loops(playback.loops), Length::Cycles);
         let playback = Playback { fade, volume: playback.volume.or(tags.volume), ..*playback };
-        let sound = Self::new(entry.start(playback.engine, length)?, end, &playback)?;
+        let source = entry.start(playback.engine, length)?;
+        let sound =
+            Self::new(source, end, &playback, |header, rate| entry.game.synth(header, rate))?;
         Ok(Self { credits: tags.credits, ..sound })
     }
 
-    /// Sounds a stored trace, to its end or for `playback.length`.
-    pub fn of_trace(trace: Box<dyn Source>, playback: &Playback) -> Result<Self> {
+    /// Sounds a stored trace, to its end or for `playback.length`. Recorded music that it only
+    /// cues is sought in `files`.
+    pub fn of_trace(trace: Box<dyn Source>, files: &[File], playback: &Playback) -> Result<Self> {
         if playback.fade.is_some() && playback.length.is_none() {
             bail!("a trace does not say where it loops, so --fade needs --length");
         }
-        let clock = trace.header().clock.unwrap_or(system_of(trace.header())?.clock());
-        Self::new(trace, playback.length.map(|length| length.cycles(clock)).transpose()?, playback)
+        let system = system_of(trace.header())?;
+        let clock = trace.header().clock.unwrap_or(system.clock());
+        let end = playback.length.map(|length| length.cycles(clock)).transpose()?;
+        Self::new(trace, end, playback, |header, rate| system.synth(header, files, rate))
     }
 
-    fn new(mut source: Box<dyn Source>, end: Option<u64>, playback: &Playback) -> Result<Self> {
+    fn new(
+        mut source: Box<dyn Source>,
+        end: Option<u64>,
+        playback: &Playback,
+        synth: impl FnOnce(&Header, u32) -> Result<Box<dyn Synth>>,
+    ) -> Result<Self> {
         let Playback { fade, volume, rate, .. } = *playback;
         source.keep_only(&[Kind::Cue, Kind::Write, Kind::Toggle, Kind::Mix, Kind::Dac]);
         let system = system_of(source.header())?;
@@ -96,15 +107,16 @@ impl Sound {
         if !(0.5..2.0).contains(&(clock.seconds(1) / system.clock().seconds(1))) {
             bail!("the clock of {}/{} Hz is not that of the {}", clock.0, clock.1, system.name());
         }
-        let steps = Steps::new(clock, rate);
+        let rate = rate.unwrap_or(system.rate());
         let last = end.unwrap_or(0);
         let fade_start = last.saturating_sub(clock.cycles(fade.unwrap_or_default()));
         Ok(Self {
+            synth: synth(source.header(), rate)?,
             source,
             system,
-            chip: system.chip(),
-            fade_samples: steps.samples(fade_start)..steps.samples(last),
-            steps,
+            clock,
+            rate,
+            fade_samples: clock.samples(fade_start, rate)..clock.samples(last, rate),
             events: Vec::new(),
             block_cycles: clock.cycles(BLOCK),
             limit_cycles: clock.cycles(MAX_RUN + DEFAULT_FADE),
@@ -119,7 +131,12 @@ impl Sound {
 
     /// The number of samples, where it is known ahead.
     pub fn samples(&self) -> Option<u64> {
-        self.end.map(|end| self.steps.samples(end))
+        self.end.map(|end| self.clock.samples(end, self.rate))
+    }
+
+    /// Samples a second.
+    pub fn rate(&self) -> u32 {
+        self.rate
     }
 
     /// What a file of it is to be labelled with.
@@ -130,19 +147,14 @@ impl Sound {
     /// Appends the next samples. Returns false with the last of them.
     pub fn read(&mut self, pcm: &mut Vec<Stereo>) -> Result<bool> {
         let until = self.rendered + self.block_cycles;
-        while self.fed.is_some_and(|fed| fed <= until + self.chip.lookahead_cycles()) {
+        while self.fed.is_some_and(|fed| fed <= until + self.synth.lookahead_cycles()) {
             self.feed()?;
         }
         self.rendered = until.min(self.end.unwrap_or(u64::MAX));
-        self.chip.render(self.rendered, &mut self.steps);
         let (start, more) = (pcm.len(), Some(self.rendered) != self.end);
-        if more {
-            self.steps.read(self.rendered, pcm);
-        } else {
-            self.steps.finish(self.rendered, pcm);
-            if self.fed.take().is_some() {
-                self.source.abandon()?;
-            }
+        self.synth.render(self.rendered, !more, pcm)?;
+        if !more && self.fed.take().is_some() {
+            self.source.abandon()?;
         }
         self.apply_gain(&mut pcm[start..]);
         Ok(more)
@@ -155,7 +167,7 @@ impl Sound {
             let t =
                 *event.t.get_or_insert_with(|| self.system.frame_start(event.frame.unwrap_or(0)));
             latest = latest.max(t);
-            self.chip.feed(&event);
+            self.synth.feed(&event);
         }
         self.fed = end.is_none().then_some(latest);
         if let Some(end) = end {
@@ -166,7 +178,7 @@ impl Sound {
             self.end.get_or_insert(latest.max(self.rendered));
         }
         if latest > self.limit_cycles && self.end.is_none_or(|end| end > self.limit_cycles) {
-            bail!("the sound is longer than the limit of {} hours", MAX_RUN.as_secs() / 3600);
+            return Err(too_long("the sound"));
         }
         Ok(())
     }

@@ -29,11 +29,11 @@ impl Bank {
     }
 
     pub fn recognises(file: &File) -> bool {
-        file.bytes().starts_with(MAGIC)
+        file.head().starts_with(MAGIC)
     }
 
     pub fn new(file: &File) -> Result<Self> {
-        let bytes = file.bytes();
+        let bytes = file.bytes()?;
         let Some(&[_, _, address, count, table, names]) = bytes.as_chunks::<4>().0.first_chunk()
         else {
             bail!("the song bank's header is cut short");
@@ -52,10 +52,10 @@ impl Bank {
     pub fn map_into(&self, cartridge: &[u8], profile: &Profile) -> Result<Vec<u8>> {
         /// The library's code and tables are smaller than this.
         const MARGIN: u32 = 0x8000;
-        let (bytes, code) = (self.file.bytes(), &profile.code);
+        let (bytes, code) = (self.file.bytes()?, &profile.code);
         let needed = [code.init, code.song_start, code.vsync, code.main, code.song_table];
         let span = self.address - MARGIN..self.address + bytes.len() as u32 + MARGIN;
-        if let Some(address) = needed.iter().find(|address| span.contains(address)) {
+        if let Some(address) = needed.iter().find(|address| span.contains(*address)) {
             bail!(
                 "no room for our songs at {:#010x}: the driver uses {address:#010x}",
                 self.address

@@ -68,7 +68,7 @@ impl Cartridge {
         scenario: Option<Scenario>,
     ) -> Result<Self> {
         profile.check()?;
-        let mut image = file.map(|file| file.bytes().clone()).unwrap_or_default();
+        let mut image = file.map(File::bytes).transpose()?.cloned().unwrap_or_default();
         if let Some(bank) = &bank {
             (profile.song_table, profile.song_count) = (bank.song_table, bank.song_count);
             profile.check()?;
@@ -111,7 +111,7 @@ impl Cartridge {
             reference: if self.is_stand_in() { Reference::StandIn } else { Reference::Original },
             item: Some(id.to_owned()),
             options,
-            inputs: files.map(|file| file.identity().clone()).collect(),
+            inputs: File::identities(files)?,
             sealed: true,
             ..Header::new(Mp2k.name(), Timing::Cycle)
         };

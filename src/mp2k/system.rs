@@ -9,7 +9,7 @@ use super::legend::Names;
 use super::profile::Profile;
 use super::rips::Rips;
 use super::run::frame_start;
-use crate::engine::{Chip, File, Game, Scenario, Setup, System};
+use crate::engine::{File, Game, Scenario, Setup, Stepped, Synth, System};
 use crate::error::{Error, Place, Result, bail};
 use crate::gba::{Boot, CLOCK, Gsf, Rom, SoundChip};
 use crate::trace::{Clock, Header, Legend};
@@ -71,7 +71,7 @@ impl System for Mp2k {
     }
 
     fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
-        let is_cartridge = |file: &File| Rom::is_cartridge(file.bytes());
+        let is_cartridge = |file: &File| Rom::is_cartridge(file.head());
         match (files, &setup.driver) {
             ([bank], Some(driver)) if Bank::recognises(bank) => {
                 open(driver, Some(bank), setup).map(Some)
@@ -120,8 +120,8 @@ impl System for Mp2k {
         Ok(reopen(header, files)?.map(|game| Box::new(game) as Box<dyn Game>))
     }
 
-    fn chip(&self) -> Box<dyn Chip> {
-        Box::new(SoundChip::new())
+    fn synth(&self, header: &Header, _: &[File], rate: u32) -> Result<Box<dyn Synth>> {
+        Ok(Box::new(Stepped::new(SoundChip::new(), header.clock.unwrap_or(CLOCK), rate)))
     }
 
     fn frame_start(&self, frame: u32) -> u64 {

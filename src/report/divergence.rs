@@ -35,6 +35,7 @@ pub(super) fn describe(lines: &mut Lines, comparison: &Comparison, divergence: &
     if divergence.kind.is_some() {
         lines.detail("afterwards", &afterwards(&divergence.afterwards, divergence.frame.is_some()));
     }
+    divergence.advice.iter().for_each(|it| lines.detail("cause", it));
     divergence.correction.iter().for_each(|it| correction(lines, it));
     for input in &comparison.inputs {
         lines.detail("input", &format!("{}, SHA-256 {}", input.name, input.sha256));

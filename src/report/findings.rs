@@ -57,7 +57,11 @@ fn scope(finding: &Finding, decisive: &Comparison) -> String {
             EngineKind::Foreign => "foreign trace".to_owned(),
             engine => engine.to_string(),
         };
-        let timing = if comparison.timing == Timing::Cycle { "to the cycle" } else { "by frame" };
+        let timing = match (comparison.tolerance_seconds, comparison.timing) {
+            (Some(seconds), _) => format!("within {} ms", seconds * 1000.0),
+            (None, Timing::Cycle) => "to the cycle".to_owned(),
+            (None, Timing::Frame) => "by frame".to_owned(),
+        };
         format!("{candidate} {timing}")
     });
     let kinds: Vec<String> = decisive.kinds.iter().map(ToString::to_string).collect();
@@ -86,6 +90,9 @@ fn caveats(lines: &mut Lines, findings: &[Finding]) {
     }
     if findings.iter().filter_map(Finding::decisive).any(|it| it.cutoffs > 0) {
         lines.push("note: in a frame that is cut off, the original ran out of scanlines and dropped channels; the native driver takes that from the reference");
+    }
+    if findings.iter().filter_map(Finding::decisive).any(|it| it.tolerance_seconds.is_some()) {
+        lines.push("note: with a capture, times count from the first note, and writes that change nothing are left out");
     }
     let passed = findings.iter().filter(|finding| finding.verdict() == Verdict::Same);
     let remarks: std::collections::BTreeSet<&String> = passed.flat_map(|it| &it.remarks).collect();

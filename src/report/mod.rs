@@ -6,5 +6,5 @@ mod listing;
 mod text;
 
 pub use findings::{findings_json, findings_text};
-pub use listing::{Listed, listing_json, listing_text};
+pub use listing::{Listed, Listing};
 pub use text::{printable, time};

@@ -9,11 +9,9 @@ use super::routine::{self, Routine};
 use super::system::AppleII;
 use super::timing::Table;
 use crate::apple2::{Run, Until};
-use crate::engine::{File, Game, Item, Length, MAX_RUN, Scenario, System};
+use crate::engine::{File, Game, Item, Length, MAX_RUN, Scenario, System, header_of};
 use crate::error::{Error, Place, Result, bail};
-use crate::trace::{
-    Clock, Correction, EngineKind, Header, Kind, Legend, Plain, Reference, Source, Timing,
-};
+use crate::trace::{Clock, Correction, EngineKind, Header, Kind, Legend, Plain, Reference, Source};
 
 /// How the sounds are to be played.
 pub struct Choices {
@@ -115,7 +113,7 @@ impl Sounds {
         Ok(player.now())
     }
 
-    fn header(&self, id: &str, engine: EngineKind, length: Length) -> Header {
+    fn header(&self, id: &str, engine: EngineKind, length: Length) -> Result<Header> {
         let reference = match &self.contents.routine {
             _ if engine == EngineKind::Native => Reference::OwnRecording,
             Some(routine) if routine.is_stand_in => Reference::StandIn,
@@ -129,18 +127,11 @@ impl Sounds {
             (*table != Table::DEFAULT).then(|| ("timing".to_owned(), table.to_string().into())),
         );
         options.extend(scenario.as_ref().map(Scenario::to_option));
-        Header {
-            clock: Some(self.clock()),
-            engine,
-            driver: Some(self.driver()),
+        Ok(Header {
             reference,
-            item: Some(id.to_owned()),
-            kinds: Some(vec![Kind::Cue, Kind::Toggle]),
             options,
-            inputs: self.files.iter().map(|file| file.identity().clone()).collect(),
-            sealed: true,
-            ..Header::new(AppleII.name(), Timing::Cycle)
-        }
+            ..header_of(self, id, engine, &[Kind::Cue, Kind::Toggle], &self.files)?
+        })
     }
 }
 
@@ -224,7 +215,7 @@ impl Game for Sounds {
         } else {
             None
         };
-        let header = self.header(id, engine, length);
+        let header = self.header(id, engine, length)?;
         let Some(routine) =
             self.contents.routine.as_ref().filter(|_| engine == EngineKind::Emulated)
         else {

@@ -4,7 +4,7 @@ use super::files::gather;
 use super::game::{Choices, Sounds};
 use super::timing::Table;
 use crate::apple2::{NTSC, PAL, Program, Speaker};
-use crate::engine::{Chip, File, Game, Scenario, Setup, System};
+use crate::engine::{File, Game, Scenario, Setup, Stepped, Synth, System};
 use crate::error::{Place, Result, bail};
 use crate::trace::{Clock, Header, Legend, Plain};
 
@@ -81,11 +81,8 @@ impl System for AppleII {
     }
 
     fn reopen(&self, header: &Header, files: &[File]) -> Result<Option<Box<dyn Game>>> {
-        let bundled = [demo_sounds()];
-        let find = |input| File::find(&bundled, input).or_else(|| File::find(files, input));
         // A room's number is in its file's name, so the files take back the names that they had.
-        let found = header.inputs.iter().map(|input| Some(find(input)?.renamed(&input.name)));
-        let Some(found) = found.collect::<Option<Vec<File>>>().filter(|found| !found.is_empty())
+        let Some(found) = File::find_all(&[&[demo_sounds()], files].concat(), &header.inputs)
         else {
             return Ok(None);
         };
@@ -105,8 +102,8 @@ impl System for AppleII {
         })
     }
 
-    fn chip(&self) -> Box<dyn Chip> {
-        Box::new(Speaker::new())
+    fn synth(&self, header: &Header, _: &[File], rate: u32) -> Result<Box<dyn Synth>> {
+        Ok(Box::new(Stepped::new(Speaker::new(), header.clock.unwrap_or(NTSC), rate)))
     }
 
     /// There are no frames here; an event without a cycle sounds at the start.

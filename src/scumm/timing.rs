@@ -102,7 +102,7 @@ impl Table {
             "default" => Ok(Self::DEFAULT),
             "scummvm" => Ok(Self::SCUMMVM),
             _ => {
-                let file = File::read(name)?;
+                let file = File::open(name)?;
                 if content_lines(file.text()?).next().is_none() {
                     bail!("{}: the table of timings is empty", name.display());
                 }

@@ -17,6 +17,11 @@ impl Clock {
         cycles as f64 * self.1 as f64 / self.0 as f64
     }
 
+    /// The whole samples in `cycles`, at `rate` samples a second.
+    pub fn samples(self, cycles: u64, rate: u32) -> u64 {
+        (u128::from(cycles) * u128::from(self.1) * u128::from(rate) / u128::from(self.0)) as u64
+    }
+
     /// The cycles that begin within `time`.
     pub fn cycles(self, time: std::time::Duration) -> u64 {
         (time.as_nanos() * u128::from(self.0)).div_ceil(u128::from(self.1) * 1_000_000_000) as u64
@@ -127,6 +132,8 @@ pub struct Write {
     pub value: u32,
     /// The address of the writing instruction. Reported, never compared.
     pub pc: Option<u32>,
+    /// The song's own tick, where it has ticks apart from frames. Compared if both sides have it.
+    pub tick: Option<u32>,
 }
 
 /// One frame of a software mixer's output.

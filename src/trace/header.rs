@@ -1,6 +1,7 @@
 //! The first line of a trace: what ran, on what, and how to run it again.
 
 use std::fmt;
+use std::io::{self, BufRead, BufReader, Read};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -135,8 +136,14 @@ pub struct Input {
 }
 
 impl Input {
-    /// Hashes `bytes`.
-    pub fn new(name: &str, bytes: &[u8]) -> Self {
-        Self { name: name.to_owned(), sha256: hex::encode(Sha256::digest(bytes)) }
+    /// The SHA-256 of all that `contents` yields, in hex.
+    pub(crate) fn hash(contents: impl Read) -> io::Result<String> {
+        let (mut reader, mut hash) = (BufReader::with_capacity(1 << 17, contents), Sha256::new());
+        while let bytes @ [_, ..] = reader.fill_buf()? {
+            hash.update(bytes);
+            let length = bytes.len();
+            reader.consume(length);
+        }
+        Ok(hex::encode(hash.finalize()))
     }
 }

@@ -46,6 +46,7 @@ impl Serialize for Event {
                 map.serialize_entry("set", &Fields(Cow::Borrowed(&state.set)))?;
             }
             Body::Write(write) => {
+                write.tick.map(|tick| map.serialize_entry("tick", &tick)).transpose()?;
                 map.serialize_entry("addr", &write.addr)?;
                 map.serialize_entry("size", &write.size)?;
                 map.serialize_entry("value", &write.value)?;
@@ -113,6 +114,7 @@ struct Members {
     size: Option<u8>,
     value: Option<u32>,
     pc: Option<u32>,
+    tick: Option<u32>,
     period: Option<u32>,
     left: Option<String>,
     right: Option<String>,
@@ -176,7 +178,13 @@ impl Line {
                 if u64::from(value) >> (8 * size) != 0 {
                     bail!("`value` {value} does not fit `size` {size}");
                 }
-                Body::Write(Write { addr: required(line.addr, "addr")?, size, value, pc: line.pc })
+                Body::Write(Write {
+                    addr: required(line.addr, "addr")?,
+                    size,
+                    value,
+                    pc: line.pc,
+                    tick: line.tick,
+                })
             }
             Kind::Mix => {
                 let (left, right) = (samples(line.left, "left")?, samples(line.right, "right")?);

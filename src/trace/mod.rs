@@ -19,6 +19,7 @@
 //! # Ok::<(), earwitness::Error>(())
 //! ```
 
+mod cut;
 mod diff;
 mod event;
 mod header;
@@ -29,6 +30,7 @@ mod reader;
 mod source;
 mod writer;
 
+pub use cut::Cut;
 pub use diff::{
     Afterwards, Comparison, Correction, Difference, Divergence, FieldDifference, Gap, Rules,
     Sighting, diff,
@@ -38,5 +40,6 @@ pub use header::{EngineKind, Header, Input, Reference, Timing};
 pub use ledger::{Cell, Ledger};
 pub use legend::{Legend, Origin, Plain, Register, Subject};
 pub use reader::Reader;
+pub(crate) use source::too_long;
 pub use source::{End, MAX_RUN, Source};
 pub use writer::{Encoding, write};

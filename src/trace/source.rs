@@ -1,14 +1,20 @@
 //! Anything that yields a trace: an engine, or a stored file.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Header, Kind};
-use crate::Result;
+use crate::{Error, Result};
 
 /// The longest run. A WAV file of 48 kHz stereo holds a little more than this.
 pub const MAX_RUN: Duration = Duration::from_hours(6);
+
+/// The error for `what`, which lasts longer than [`MAX_RUN`].
+pub(crate) fn too_long(what: impl Display) -> Error {
+    Error::new(format!("{what} is longer than the limit of {} hours", MAX_RUN.as_secs() / 3600))
+}
 
 /// Where a run stopped. It may lie past the last event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +44,11 @@ pub trait Source: Send {
 
     /// Learns that only these kinds will be looked at, so that it may spare itself the others.
     fn keep_only(&mut self, _kinds: &[Kind]) {}
+
+    /// Whether it is another program's log of a chip, with a clock and a start of its own.
+    fn is_capture(&self) -> bool {
+        false
+    }
 
     /// Hears of a `cutoff` in the reference, ahead of running its frame.
     fn tell(&mut self, _cutoff: &Event) {}

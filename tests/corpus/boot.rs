@@ -31,7 +31,7 @@ fn sides(samples: &[i16]) -> Sides {
 
 fn boot(name: &str) -> Sides {
     let setup = Setup { boot: true, ..Setup::default() };
-    let library = Library::open(&[File::read(&path(name)).unwrap()], &setup).unwrap();
+    let library = Library::open(&[File::open(&path(name)).unwrap()], &setup).unwrap();
     let length = Some(Span::Time(Duration::from_secs(21)));
     let playback = Playback { length, ..Playback::default() };
     let mut sound = Sound::of_entry(&library.entry("0").unwrap(), &playback).unwrap();

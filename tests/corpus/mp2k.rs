@@ -176,7 +176,7 @@ fn the_lost_age_plays_but_has_no_native_model() {
 #[test]
 #[ignore = "needs EARWITNESS_CORPUS"]
 fn detection_finds_what_firereds_symbols_say() {
-    let [game, elf] = [FIRERED, "firered.elf"].map(|name| File::read(&path(name)).unwrap());
+    let [game, elf] = [FIRERED, "firered.elf"].map(|name| File::open(&path(name)).unwrap());
     let details = |symbols| {
         let library =
             Library::open(std::slice::from_ref(&game), &Setup { symbols, ..Setup::default() });
@@ -189,7 +189,7 @@ fn detection_finds_what_firereds_symbols_say() {
 #[ignore = "needs EARWITNESS_CORPUS"]
 fn each_driver_still_gives_its_goldens_to_the_cycle() {
     for game in ["firered", "golden-sun", "ruby", "sa2", "mono"] {
-        let files = [File::read(&path(&format!("{game}.gba"))).unwrap()];
+        let files = [File::open(&path(&format!("{game}.gba"))).unwrap()];
         for golden in
             find_goldens(format!("{}/traces/{game}", env!("CARGO_MANIFEST_DIR")).as_ref()).unwrap()
         {

@@ -8,7 +8,7 @@ mod generate;
 use earwitness::engine::File;
 
 fn check(game: &str, players: u32, songs: u32, scenarios: u32) {
-    let file = File::read(&crate::path(&format!("{game}.gba"))).unwrap();
+    let file = File::open(&crate::path(&format!("{game}.gba"))).unwrap();
     let has_pokemon_extras = matches!(game, "firered" | "ruby");
     let driver = check::Driver {
         file,

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use super::info::Info;
 use super::wad::Stack;
 use crate::error::Result;
-pub use follow::{Change, Plan};
+
 pub use vanilla::plays_once;
 use vanilla::{Number, SLOTS};
 

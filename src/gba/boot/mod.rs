@@ -106,7 +106,7 @@ impl Boot {
         let candidates: Vec<Program> = if header.options[BOOT_OPTION] == "gsf" {
             let files: Vec<File> = files.iter().filter(|it| Gsf::recognises(it)).cloned().collect();
             let mut songs = Gsf::open(&files)?;
-            songs.retain(|song| song.file().identity().sha256 == first.sha256);
+            songs.retain(|song| song.file().identity().is_ok_and(|it| it.sha256 == first.sha256));
             songs.into_iter().map(Program::Gsf).collect()
         } else {
             File::find(files, first).cloned().map(Program::Cartridge).into_iter().collect()
@@ -128,7 +128,7 @@ impl Boot {
     /// An item's memory at the start, with the BIOS if one was given. A GSF is inflated anew.
     pub fn image(&self, id: &str) -> Result<Image> {
         let mut image = match self.program(id)? {
-            Program::Cartridge(file) => Image::of_cartridge(Rom::new(file.bytes().clone())),
+            Program::Cartridge(file) => Image::of_cartridge(Rom::new(file.bytes()?.clone())),
             Program::Gsf(gsf) => gsf.image()?,
         };
         image.rom = image.rom.with_bios(self.bios.clone());
@@ -159,7 +159,7 @@ impl Boot {
             Program::Gsf(gsf) => gsf.inputs()?,
         };
         let files = files.into_iter().chain(self.bios.as_ref().map(Bios::file));
-        Ok(files.map(|file| file.identity().clone()).collect())
+        File::identities(files)
     }
 
     fn program(&self, id: &str) -> Result<&Program> {

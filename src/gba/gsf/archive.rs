@@ -21,7 +21,7 @@ pub fn is_zip(bytes: &[u8]) -> bool {
 /// Each member, with a path below the zip's own. Of one that is no GSF, only the first bytes are
 /// unpacked, which are enough to refuse it as a library.
 pub fn members(zip: &File) -> Result<Vec<File>> {
-    let mut archive = ZipArchive::new(Cursor::new(&zip.bytes()[..])).map_err(Error::new)?;
+    let mut archive = ZipArchive::new(Cursor::new(&zip.bytes()?[..])).map_err(Error::new)?;
     if archive.len() > MAX_MEMBERS {
         bail!("the zip holds more than the limit of {MAX_MEMBERS} files");
     }

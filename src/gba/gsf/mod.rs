@@ -31,19 +31,19 @@ pub struct Gsf {
 impl Gsf {
     /// Whether a file is for [`Self::open`], which names the trouble with another console's PSF.
     pub fn recognises(file: &File) -> bool {
-        file.bytes().starts_with(&SIGNATURE[..3]) || archive::is_zip(file.bytes())
+        file.head().starts_with(&SIGNATURE[..3]) || archive::is_zip(file.head())
     }
 
     /// The songs in `files`, which are GSF files and zips of them, in the order of their names.
     /// A broken song is among them, so that it stops no other and moves no id.
     pub fn open(files: &[File]) -> Result<Vec<Self>> {
         let (zips, loose): (Vec<File>, Vec<File>) =
-            files.iter().cloned().partition(|file| archive::is_zip(file.bytes()));
+            files.iter().cloned().partition(|file| archive::is_zip(file.head()));
         let mut songs = Self::among(&loose, &mut Shelf::new(&loose, None), |_| true);
         for zip in &zips {
             let members = archive::members(zip).at(zip.path().display())?;
             let is_gsf = |file: &File| {
-                file.bytes().starts_with(SIGNATURE)
+                file.head().starts_with(SIGNATURE)
                     // macOS adds a `._` file of attributes for each real one.
                     || (fold_case(file.path()).ends_with("gsf") && !file.name().starts_with("._"))
             };

@@ -2,6 +2,7 @@
 //! the stream's CRC-32), the area, the stream, and tags.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::tags::PsfTags;
 use crate::engine::File;
@@ -14,12 +15,13 @@ const HEADER_BYTES: usize = 16;
 pub struct Psf {
     pub file: File,
     pub tags: PsfTags,
+    bytes: Arc<Vec<u8>>,
     stream: Range<usize>,
 }
 
 impl Psf {
     pub fn new(file: &File) -> Result<Self> {
-        let bytes = file.bytes();
+        let bytes = file.bytes()?;
         check_signature(bytes)?;
         let Some(header) = bytes.first_chunk::<HEADER_BYTES>() else {
             bail!("the file ends within its header")
@@ -35,12 +37,17 @@ impl Psf {
         if actual != expected {
             bail!("bad checksum: the program's CRC-32 is {actual:08x}, not {expected:08x}");
         }
-        Ok(Self { file: file.clone(), tags: PsfTags::new(&bytes[stream.end..]), stream })
+        Ok(Self {
+            file: file.clone(),
+            tags: PsfTags::new(&bytes[stream.end..]),
+            bytes: bytes.clone(),
+            stream,
+        })
     }
 
     /// The compressed program. It is empty in a file that has only tags.
     pub fn stream(&self) -> &[u8] {
-        &self.file.bytes()[self.stream.clone()]
+        &self.bytes[self.stream.clone()]
     }
 }
 

@@ -149,5 +149,5 @@ fn read_library(path: &Path) -> Result<File> {
         fs::File::open(path)?.take(SIGNATURE.len() as u64).read_to_end(&mut start)?;
     }
     check_signature(&start)?;
-    File::read(path)
+    File::open(path)
 }

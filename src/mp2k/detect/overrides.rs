@@ -59,7 +59,7 @@ impl Overrides {
 }
 
 fn symbols(file: &File) -> Result<[Option<u32>; NAMES.len()]> {
-    let elf = object::File::parse(&file.bytes()[..]).map_err(Error::new).at("not an ELF file")?;
+    let elf = object::File::parse(&file.bytes()?[..]).map_err(Error::new).at("not an ELF file")?;
     let address = |name: &&str| Some(elf.symbol_by_name(name)?.address() as u32);
     let values = NAMES.map(|(_, symbols)| symbols.iter().find_map(address));
     if values.iter().all(Option::is_none) {

@@ -155,7 +155,10 @@ impl Hardware {
                 self.psg.write8(addr, byte);
             }
         }
-        self.writes.push(Event::at(self.now, Body::Write(Write { addr, size, value, pc: None })));
+        self.writes.push(Event::at(
+            self.now,
+            Body::Write(Write { addr, size, value, pc: None, tick: None }),
+        ));
     }
 
     /// Hands over the writes made so far.

@@ -33,7 +33,7 @@ fn next_frame(source: &mut impl Source) -> Vec<Event> {
 fn divergence(song: &str, change: impl Fn(&mut Driver)) -> Divergence {
     let (mut golden, game, id) = golden(song);
     let changed = || game.native(&id, Length::Endless, &change).unwrap();
-    let rules = Rules { kinds: None, candidate_may_run_on: true };
+    let rules = Rules { candidate_may_run_on: true, ..Rules::default() };
     let comparison = diff(&mut golden, &mut changed(), &rules, &*game.legend()).unwrap();
     let divergence = comparison.divergence.expect("the change went unnoticed");
 

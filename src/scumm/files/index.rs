@@ -111,7 +111,7 @@ pub fn in_rooms(rooms: &[(usize, &File)]) -> Result<Sounds> {
         let Some((_, file)) = rooms.iter().find(|room| room.0 == number) else {
             bail!("{number:02}.LFL was not given")
         };
-        Ok(file.bytes().iter().map(|byte| !byte).collect::<Vec<u8>>())
+        Ok(file.bytes()?.iter().map(|byte| !byte).collect::<Vec<u8>>())
     };
     let index = room(0).at("the index is missing")?;
     if index.len() != INDEX_BYTES || !matches!(index[0], 0x31 | 0x32) {

@@ -35,7 +35,7 @@ pub fn gather(files: &[File]) -> Result<Option<Contents>> {
     let (mut disks, mut rooms, mut dumps) = (Vec::new(), Vec::new(), Vec::new());
     let mut bare = Vec::new();
     for (position, file) in files.iter().enumerate() {
-        let (bytes, name) = (&file.bytes()[..], file.path().display());
+        let (bytes, name) = (&file.bytes()?[..], file.path().display());
         if let Some(image) = disk::image(bytes).at(&name)? {
             disks.push((file, image));
         } else if let Some(number) = index::room_number(file) {

@@ -4,10 +4,20 @@ use super::side::Side;
 use super::tally::Tallies;
 use super::{Difference, Rules};
 use crate::Result;
-use crate::trace::{Body, Event, Kind, Timing, Write};
+use crate::trace::{Body, Event, Kind};
 
 /// How many events a guess at missing, extra or reordered ones may span.
 const WINDOW: usize = 16;
+
+/// By how many cycles two stamps may differ; `None` if cycles are not compared.
+#[derive(Clone, Copy)]
+pub(super) struct Slack(pub Option<u64>);
+
+impl Slack {
+    pub fn allows(self, a: &Event, b: &Event) -> bool {
+        self.0.is_none_or(|slack| a.t.unwrap_or(0).abs_diff(b.t.unwrap_or(0)) <= slack)
+    }
+}
 
 /// Walks both traces a frame at a time.
 pub(super) fn by_frame(sides: &mut [Side; 2], rules: &Rules, tallies: &mut Tallies) -> Result<()> {
@@ -22,6 +32,12 @@ pub(super) fn by_frame(sides: &mut [Side; 2], rules: &Rules, tallies: &mut Talli
         let spent = [reference.is_spent(), candidate.is_spent()];
         reference.take_frame(frame, &mut events[0])?;
         candidate.take_frame(frame, &mut events[1])?;
+        // Where events have true cycles, a run may be cut within a frame.
+        if let Some(end) = reference.end.filter(|end| !end.is_final && rules.candidate_may_run_on)
+            && tallies.slack.0.is_some()
+        {
+            events[1].iter_mut().for_each(|events| events.retain(|event| event.t <= end.t));
+        }
         let ended = [&reference, &candidate]
             .map(|side| side.end.is_some_and(|end| end.frame < Some(frame)));
         tallies.frame(frame, &mut events, [spent[0] && ended[0], spent[1] && ended[1]])?;
@@ -42,7 +58,7 @@ pub(super) fn in_sequence(
         let limit = reference
             .end
             .filter(|end| !end.is_final)
-            .map(|end| end.t.unwrap_or(0).saturating_sub(is_sealed));
+            .map(|end| end.t.unwrap_or(0).saturating_sub(is_sealed.max(rules.tolerance_cycles)));
         let limit = limit.filter(|_| rules.candidate_may_run_on && none_left);
         let (a, b) =
             (reference.upcoming(4 * WINDOW, None)?, candidate.upcoming(4 * WINDOW, limit)?);
@@ -58,21 +74,23 @@ pub(super) fn in_sequence(
 /// Whether two events say the same, whenever they say it.
 pub(super) fn same_body(a: &Event, b: &Event) -> bool {
     match (&a.body, &b.body) {
-        (Body::Write(a), Body::Write(b)) => Write { pc: b.pc, ..*a } == *b,
+        (Body::Write(a), Body::Write(b)) => {
+            let ticks_agree = a.tick.zip(b.tick).is_none_or(|(a, b)| a == b);
+            ticks_agree && (a.addr, a.size, a.value) == (b.addr, b.size, b.value)
+        }
         (a, b) => a == b,
     }
 }
 
 /// How many events at the start of `a` and `b` match.
-pub(super) fn matching(a: &[Event], b: &[Event], timing: Timing) -> usize {
-    let same =
-        |(a, b): &(&Event, &Event)| same_body(a, b) && (timing == Timing::Frame || a.t == b.t);
+pub(super) fn matching(a: &[Event], b: &[Event], slack: Slack) -> usize {
+    let same = |(a, b): &(&Event, &Event)| same_body(a, b) && slack.allows(a, b);
     a.iter().zip(b).take_while(same).count()
 }
 
 /// Names the difference between `a` and `b`, whose first events do not match, and says how many
 /// events of each it accounts for. The guess after which most events match again wins.
-pub(super) fn classify(a: &[Event], b: &[Event], timing: Timing) -> (Difference, usize, usize) {
+pub(super) fn classify(a: &[Event], b: &[Event], slack: Slack) -> (Difference, usize, usize) {
     let (first_a, first_b) = match (a.first(), b.first()) {
         (Some(first_a), Some(first_b)) => (first_a, first_b),
         (None, _) => return (Difference::Extra, 0, 1),
@@ -89,7 +107,7 @@ pub(super) fn classify(a: &[Event], b: &[Event], timing: Timing) -> (Difference,
     }
     let score = |&(_, skip_a, skip_b): &(Difference, usize, usize)| {
         let (a, b) = (&a[skip_a..], &b[skip_b..]);
-        let matched = matching(a, b, timing);
+        let matched = matching(a, b, slack);
         if matched == a.len() && matched == b.len() { usize::MAX } else { matched }
     };
     let in_place = (if alike { Difference::Timing } else { Difference::Value }, 1, 1);

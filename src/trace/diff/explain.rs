@@ -37,6 +37,7 @@ impl Explainer<'_> {
             origins: Vec::new(),
             afterwards: Afterwards::default(),
             correction: None,
+            advice: None,
         }
     }
 
@@ -210,6 +211,9 @@ impl Explainer<'_> {
             }
             None => format!("register {:#x} = {value}", write.addr),
         };
+        if let Some(tick) = write.tick {
+            let _ = write!(text, ", on the song's tick {tick}");
+        }
         if let Some(pc) = write.pc {
             let _ = write!(text, ", written at {pc:#010x}");
         }

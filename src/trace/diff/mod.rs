@@ -27,6 +27,8 @@ pub struct Rules {
     /// Whether the candidate may go on after the reference has ended, as an engine does that was
     /// started with no length. Otherwise that is a difference.
     pub candidate_may_run_on: bool,
+    /// By how much two stamps may differ, where cycles are compared.
+    pub tolerance_cycles: u64,
 }
 
 /// Holds `candidate` to `reference`.
@@ -41,11 +43,11 @@ pub fn diff(
     let headers = [reference.header().clone(), candidate.header().clone()];
     check_comparable(&headers)?;
     let by_cycle = headers.iter().all(|header| header.timing == Timing::Cycle);
-    let timing = if by_cycle { Timing::Cycle } else { Timing::Frame };
+    let slack = align::Slack(by_cycle.then_some(rules.tolerance_cycles));
     let wanted = wanted_kinds(&headers, rules);
     let clock = headers[0].clock.or(headers[1].clock);
     let mut sides = [Side::new(reference, &wanted, clock)?, Side::new(candidate, &wanted, clock)?];
-    let mut tallies = Tallies::new(timing, clock, legend);
+    let mut tallies = Tallies::new(slack, clock, legend);
 
     if sides.iter().all(Side::has_frames) {
         align::by_frame(&mut sides, rules, &mut tallies)?;

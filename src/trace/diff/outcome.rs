@@ -13,6 +13,8 @@ pub struct Comparison {
     pub candidate: EngineKind,
     /// Whether cycles were compared, or only frames, order and values.
     pub timing: Timing,
+    /// By how much the times of two events could differ, if at all.
+    pub tolerance_seconds: Option<f64>,
     /// The kinds compared.
     pub kinds: Vec<Kind>,
     /// The reference's events of those kinds.
@@ -80,6 +82,8 @@ pub struct Divergence {
     pub afterwards: Afterwards,
     /// What the native engine would need in order to match, where it can tell.
     pub correction: Option<Correction>,
+    /// A setting that accounts for the whole difference, where one does.
+    pub advice: Option<String>,
 }
 
 /// How the gaps between a reference's events differ from those of a table of timings.

@@ -1,6 +1,6 @@
 //! Keeps score of a comparison, kind by kind, and draws the conclusion.
 
-use super::align::{classify, matching, same_body};
+use super::align::{Slack, classify, matching, same_body};
 use super::explain::Explainer;
 use super::side::Side;
 use super::{Afterwards, Comparison, Difference, Divergence, Rules};
@@ -23,7 +23,7 @@ struct Tally {
 }
 
 pub(super) struct Tallies<'a> {
-    timing: Timing,
+    pub slack: Slack,
     explainer: Explainer<'a>,
     ledger: Ledger,
     kinds: [Tally; Kind::ALL.len()],
@@ -34,9 +34,9 @@ pub(super) struct Tallies<'a> {
 }
 
 impl<'a> Tallies<'a> {
-    pub fn new(timing: Timing, clock: Option<Clock>, legend: &'a dyn Legend) -> Self {
+    pub fn new(slack: Slack, clock: Option<Clock>, legend: &'a dyn Legend) -> Self {
         Self {
-            timing,
+            slack,
             explainer: Explainer { clock, legend },
             ledger: Ledger::default(),
             kinds: Default::default(),
@@ -60,7 +60,7 @@ impl<'a> Tallies<'a> {
                 self.state(frame, a, b, ended)?;
                 continue;
             }
-            let matched = matching(a, b, self.timing);
+            let matched = matching(a, b, self.slack);
             let tally = &mut self.kinds[kind as usize];
             if matched == a.len() && matched == b.len() {
                 tally.last_match = a.pop().or(tally.last_match.take());
@@ -68,7 +68,7 @@ impl<'a> Tallies<'a> {
             }
             tally.last_match = a[..matched].last().cloned().or(tally.last_match.take());
             let (a, b) = (&a[matched..], &b[matched..]);
-            let difference = classify(a, b, self.timing).0;
+            let difference = classify(a, b, self.slack).0;
             self.mismatch(kind, difference, [a.first(), b.first()], ended);
         }
         Ok(())
@@ -94,8 +94,7 @@ impl<'a> Tallies<'a> {
             }
             self.mismatch(Kind::State, Difference::Value, firsts, ended);
         } else if let [Some(a), Some(b)] = firsts
-            && self.timing == Timing::Cycle
-            && a.t != b.t
+            && !self.slack.allows(a, b)
         {
             self.mismatch(Kind::State, Difference::Timing, firsts, ended);
         }
@@ -104,7 +103,7 @@ impl<'a> Tallies<'a> {
 
     /// Compares the heads of two traces without frames. Returns how many events of each it used.
     pub fn run(&mut self, a: &[Event], b: &[Event]) -> (usize, usize) {
-        let matched = matching(a, b, self.timing);
+        let matched = matching(a, b, self.slack);
         for event in &a[..matched] {
             self.arrive((None, event.t));
             self.kinds[event.kind() as usize].last_match = Some(event.clone());
@@ -113,7 +112,7 @@ impl<'a> Tallies<'a> {
             return (matched, matched);
         };
         self.arrive((None, event.t));
-        let (difference, skip_a, skip_b) = classify(a, b, self.timing);
+        let (difference, skip_a, skip_b) = classify(a, b, self.slack);
         let kind = if difference == Difference::Extra { b[0].kind() } else { event.kind() };
         self.mismatch(kind, difference, [a.first(), b.first()], [a.is_empty(), b.is_empty()]);
         // Extra events are taken one at a time, so that none hides behind a kind that is not compared.
@@ -200,7 +199,8 @@ impl<'a> Tallies<'a> {
         Ok(Comparison {
             reference: header.reference,
             candidate: candidate.header().engine,
-            timing: self.timing,
+            timing: if self.slack.0.is_some() { Timing::Cycle } else { Timing::Frame },
+            tolerance_seconds: self.explainer.seconds(self.slack.0.filter(|&cycles| cycles > 0)),
             kinds,
             events,
             notes: end.notes.or(candidate.end.and_then(|end| end.notes)),

@@ -1,0 +1,181 @@
+//! Reads recorded sound, through `symphonia`.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+use symphonia::core::audio::conv::ConvertibleSample;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
+use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
+use symphonia::core::io::{MediaSource, MediaSourceStream, MediaSourceStreamOptions};
+use symphonia::core::meta::MetadataOptions;
+use symphonia::core::packet::Packet;
+
+use crate::error::{Error, Place, Result, bail};
+
+/// The sample rates that can be read and written.
+pub const RATES: std::ops::RangeInclusive<u32> = 1_000..=384_000;
+
+/// A kind of recording.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Codec {
+    Wav,
+    Flac,
+    Ogg,
+    Mp3,
+}
+
+impl Codec {
+    /// The kind of a file that begins with `head`, of which 12 bytes are enough.
+    pub fn of(head: &[u8]) -> Option<Self> {
+        match head {
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..] => Some(Self::Wav),
+            [b'f', b'L', b'a', b'C', ..] => Some(Self::Flac),
+            [b'O', b'g', b'g', b'S', ..] => Some(Self::Ogg),
+            // A tag, or the header of a frame of layer III.
+            [b'I', b'D', b'3', ..] | [0xFF, 0xE2 | 0xE3 | 0xF2 | 0xF3 | 0xFA | 0xFB, ..] => {
+                Some(Self::Mp3)
+            }
+            _ => None,
+        }
+    }
+
+    /// As people write it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wav => "WAV",
+            Self::Flac => "FLAC",
+            Self::Ogg => "Ogg",
+            Self::Mp3 => "MP3",
+        }
+    }
+}
+
+struct Media<R> {
+    input: R,
+    bytes: u64,
+}
+
+impl<R: Read> Read for Media<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.input.read(buffer)
+    }
+}
+
+impl<R: Seek> Seek for Media<R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.input.seek(to)
+    }
+}
+
+impl<R: Read + Seek + Send + Sync> MediaSource for Media<R> {
+    fn is_seekable(&self) -> bool {
+        true
+    }
+
+    fn byte_len(&self) -> Option<u64> {
+        Some(self.bytes)
+    }
+}
+
+/// A mono or stereo recording, read as stereo.
+pub struct Decoder {
+    name: String,
+    format: Box<dyn FormatReader>,
+    codec: Box<dyn AudioDecoder>,
+    track: u32,
+    rate: u32,
+    /// The length, if the file states it. An MP3's may be a guess from its bit rate.
+    stated_samples: Option<u64>,
+    samples_read: u64,
+}
+
+impl Decoder {
+    /// Reads the header of `input`. Errors begin with `name`.
+    pub fn new(name: String, mut input: impl Read + Seek + Send + Sync + 'static) -> Result<Self> {
+        let bytes = input.seek(SeekFrom::End(0)).at(&name)?;
+        input.rewind().at(&name)?;
+        let options = MediaSourceStreamOptions::default();
+        let stream = MediaSourceStream::new(Box::new(Media { input, bytes }), options);
+        let format = symphonia::default::get_probe()
+            .probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
+            .map_err(unreadable)
+            .at(&name)?;
+        let track = format.default_track(TrackType::Audio);
+        let Some((track, params)) =
+            track.and_then(|it| Some((it, it.codec_params.as_ref()?.audio()?)))
+        else {
+            bail!("{name}: there is no sound in it")
+        };
+        let rate = params.sample_rate.unwrap_or(0);
+        if !RATES.contains(&rate) {
+            bail!("{name}: its rate of {rate} Hz is not from {} to {}", RATES.start(), RATES.end());
+        }
+        let codec = symphonia::default::get_codecs()
+            .make_audio_decoder(params, &AudioDecoderOptions::default())
+            .map_err(unreadable)
+            .at(&name)?;
+        let stated_samples = track.num_frames.filter(|_| params.codec != CODEC_ID_MP3);
+        Ok(Self { name, track: track.id, format, codec, rate, stated_samples, samples_read: 0 })
+    }
+
+    /// Samples a second.
+    pub fn rate(&self) -> u32 {
+        self.rate
+    }
+
+    /// The number of samples. Where the file does not state it, its packets are counted.
+    pub fn measure(mut self) -> Result<u64> {
+        let mut samples = 0;
+        while self.stated_samples.is_none()
+            && let Some(packet) = self.packet()?
+        {
+            samples += packet.dur.get();
+        }
+        Ok(self.stated_samples.unwrap_or(samples))
+    }
+
+    fn packet(&mut self) -> Result<Option<Packet>> {
+        loop {
+            match self.format.next_packet().map_err(unreadable).at(&self.name)? {
+                Some(packet) if packet.track_id != self.track => {}
+                packet => return Ok(packet),
+            }
+        }
+    }
+
+    /// Appends the next samples. Returns false once there are none.
+    pub fn read<S: ConvertibleSample>(&mut self, pcm: &mut Vec<[S; 2]>) -> Result<bool> {
+        let Some(packet) = self.packet()? else {
+            if let Some(stated) = self.stated_samples.filter(|&it| it > self.samples_read) {
+                bail!(
+                    "{}: it is cut short: it has {} samples of {stated}",
+                    self.name,
+                    self.samples_read
+                );
+            }
+            return Ok(false);
+        };
+        let decoded = self.codec.decode(&packet).map_err(unreadable).at(&self.name)?;
+        let (start, count) = (pcm.len(), decoded.frames());
+        pcm.resize(start + count, [S::MID; 2]);
+        let output = pcm[start..].as_flattened_mut();
+        match decoded.spec().channels().count() {
+            1 => {
+                decoded.copy_to_slice_interleaved(&mut output[..count]);
+                (0..2 * count).rev().for_each(|index| output[index] = output[index / 2]);
+            }
+            2 => decoded.copy_to_slice_interleaved(output),
+            channels => {
+                bail!("{}: it has {channels} channels; only mono and stereo are read", self.name)
+            }
+        }
+        self.samples_read += count as u64;
+        Ok(true)
+    }
+}
+
+fn unreadable(cause: symphonia::core::errors::Error) -> Error {
+    Error::new(cause).at("the recording is damaged, or not WAV, FLAC, Ogg Vorbis or MP3")
+}

@@ -1,0 +1,129 @@
+//! PCM at one rate as PCM at another, through the low-pass that band-limits steps.
+
+use super::Stereo;
+use super::kernel::{BLOCK, PHASE_BITS, PHASES, TAPS, low_pass};
+use super::steps::to_sample;
+use crate::Result;
+
+/// Pulls samples from a source as far as its output needs them. At equal rates it changes nothing.
+pub struct Resampler {
+    /// Of the input and of the output.
+    rates: [u64; 2],
+    /// The input samples that make one of the output, in whole blocks.
+    taps: usize,
+    /// `taps` weights for each phase, and for the next sample's first. None at equal rates.
+    rows: Vec<f32>,
+    /// The input that is still needed, by side, beginning with half a row of silence.
+    sides: [Vec<f32>; 2],
+    /// Where the next output's row begins in `sides`, in units of 1 / the output's rate.
+    position: u64,
+    pulled: Vec<Stereo>,
+}
+
+impl Resampler {
+    /// The most that the source is read ahead of the output: half a row at the lowest rate.
+    pub const LOOKAHEAD: std::time::Duration = std::time::Duration::from_millis(50);
+
+    /// From `from` samples a second to `to`.
+    pub fn new(from: u32, to: u32) -> Self {
+        // The filter spans as many samples of the lower rate as fit whole blocks of the input.
+        let stretch = (f64::from(from) / f64::from(to)).max(1.0);
+        let taps = (TAPS as f64 * stretch / BLOCK as f64).round() as usize * BLOCK;
+        let half = (taps / 2) as f64;
+        let row = |phase: usize| {
+            let across = |tap| (tap as f64 + 1.0 - half - phase as f64 / PHASES as f64) / half;
+            let row: Vec<f64> =
+                (0..taps).map(|tap| low_pass(across(tap), taps as f64 / stretch)).collect();
+            let scale = 32768.0 * row.iter().sum::<f64>();
+            row.into_iter().map(move |weight| (weight / scale) as f32)
+        };
+        Self {
+            rates: [from.into(), to.into()],
+            taps,
+            rows: (0..=PHASES).filter(|_| from != to).flat_map(row).collect(),
+            sides: [vec![0.0; taps / 2 - 1], vec![0.0; taps / 2 - 1]],
+            position: 0,
+            pulled: Vec::new(),
+        }
+    }
+
+    /// Appends `count` samples. `source` appends exactly as many as it is asked for.
+    pub fn pull(
+        &mut self,
+        count: usize,
+        pcm: &mut Vec<Stereo>,
+        source: impl FnOnce(usize, &mut Vec<Stereo>) -> Result<()>,
+    ) -> Result<()> {
+        let [from, to] = self.rates;
+        if from == to {
+            return source(count, pcm);
+        }
+        let end = self.position + count as u64 * from;
+        let spent = (end / to) as usize;
+        self.pulled.clear();
+        source((spent + self.taps).saturating_sub(self.sides[0].len()), &mut self.pulled)?;
+        let start = pcm.len();
+        pcm.resize(start + count, [0; 2]);
+        pulp::Arch::new().dispatch(Work { resampler: self, pcm: &mut pcm[start..] });
+        self.sides.iter_mut().for_each(|side| drop(side.drain(..spent)));
+        self.position = end % to;
+        Ok(())
+    }
+}
+
+/// Compiled once for each instruction set. Sums are made in a fixed order, so every CPU gives the
+/// same samples.
+struct Work<'a> {
+    resampler: &'a mut Resampler,
+    pcm: &'a mut [Stereo],
+}
+
+impl pulp::WithSimd for Work<'_> {
+    type Output = ();
+
+    #[expect(
+        clippy::inline_always,
+        reason = "it must be compiled within each instruction set's caller"
+    )]
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Resampler { rates: [from, to], taps, ref rows, ref mut sides, position, ref pulled } =
+            *self.resampler;
+        for (index, side) in sides.iter_mut().enumerate() {
+            side.extend(pulled.iter().map(|sample| f32::from(sample[index])));
+        }
+        // With 32 fraction bits. It begins afresh with each block, so its rounding never adds up.
+        let (mut at, step) = ((position << 32) / to, (from << 32) / to);
+        for sample in self.pcm {
+            let (first, fraction) = ((at >> 32) as usize, at as u32);
+            let phase = (fraction >> (32 - PHASE_BITS)) as usize;
+            let between = (fraction << PHASE_BITS >> 8) as f32 / (1 << 24) as f32;
+            let [early, late, left, right] = [
+                &rows[phase * taps..],
+                &rows[(phase + 1) * taps..],
+                &sides[0][first..],
+                &sides[1][first..],
+            ]
+            .map(|it| it[..taps].as_chunks::<BLOCK>().0);
+            let mut sums = [[0.0; BLOCK]; 2];
+            for ((early, late), (left, right)) in early.iter().zip(late).zip(left.iter().zip(right))
+            {
+                for n in 0..BLOCK {
+                    let weight = early[n] + (late[n] - early[n]) * between;
+                    sums[0][n] += weight * left[n];
+                    sums[1][n] += weight * right[n];
+                }
+            }
+            *sample = sums.map(|sum| to_sample(total(sum)));
+            at += step;
+        }
+    }
+}
+
+/// Adds halves, which vector registers do at once.
+#[inline]
+fn total(lanes: [f32; BLOCK]) -> f32 {
+    let eight: [f32; 8] = std::array::from_fn(|n| lanes[n] + lanes[n + 8]);
+    let four: [f32; 4] = std::array::from_fn(|n| eight[n] + eight[n + 4]);
+    (four[0] + four[2]) + (four[1] + four[3])
+}

@@ -1,0 +1,105 @@
+//! The GENMIDI lump: a signature, then 175 instruments of 36 bytes, then their names.
+
+use std::ops::RangeInclusive;
+
+use crate::doom::wad::Stack;
+use crate::error::{Result, bail};
+
+const PROGRAMS: usize = 128;
+const DRUM_KEYS: RangeInclusive<u8> = 35..=81;
+const INSTRUMENTS: usize = PROGRAMS + 47;
+/// DMX does not look at the signature, so neither do we.
+const SIGNATURE_BYTES: u64 = 8;
+const INSTRUMENT_BYTES: usize = 36;
+
+/// The values of an operator's registers.
+#[derive(Clone, Copy)]
+pub struct Operator {
+    pub character: u8,
+    pub attack_decay: u8,
+    pub sustain_release: u8,
+    pub waveform: u8,
+    /// Already in the top two bits of the register that it shares with `attenuation`.
+    pub key_scale: u8,
+    pub attenuation: u8,
+}
+
+/// The settings of one voice of the chip.
+#[derive(Clone, Copy)]
+pub struct Patch {
+    /// The modulator and the carrier.
+    pub operators: [Operator; 2],
+    pub connection: u8,
+    /// In semitones.
+    pub note_offset: i16,
+}
+
+impl Patch {
+    fn new(bytes: &[u8]) -> Self {
+        let operator = |bytes: &[u8]| Operator {
+            character: bytes[0],
+            attack_decay: bytes[1],
+            sustain_release: bytes[2],
+            waveform: bytes[3],
+            key_scale: bytes[4],
+            attenuation: bytes[5],
+        };
+        Self {
+            operators: [operator(bytes), operator(&bytes[7..])],
+            connection: bytes[6],
+            note_offset: i16::from_le_bytes([bytes[14], bytes[15]]),
+        }
+    }
+
+    /// Whether the modulator is heard, rather than modulating.
+    pub fn is_additive(&self) -> bool {
+        self.connection & 1 != 0
+    }
+}
+
+pub struct Instrument {
+    /// The note that it plays whatever the key.
+    pub fixed_note: Option<u8>,
+    pub has_two_voices: bool,
+    /// Of the second voice, in 64ths of a semitone from 128.
+    pub fine_tune: u8,
+    pub patches: [Patch; 2],
+}
+
+pub struct Bank(Vec<Instrument>);
+
+impl Bank {
+    pub fn read(stack: &Stack) -> Result<Self> {
+        let Some(lump) = stack.find("GENMIDI") else {
+            bail!(
+                "no GENMIDI lump, which holds the instruments, is in these files; give the game's IWAD too"
+            )
+        };
+        let bytes = (INSTRUMENTS * INSTRUMENT_BYTES) as u64;
+        if lump.size < SIGNATURE_BYTES + bytes {
+            bail!(
+                "{}: its {} bytes do not hold {INSTRUMENTS} instruments",
+                stack.place(lump),
+                lump.size
+            );
+        }
+        let records = stack.files()[lump.file].part(lump.offset + SIGNATURE_BYTES, bytes)?;
+        let instrument = |record: &[u8; INSTRUMENT_BYTES]| Instrument {
+            fixed_note: (record[0] & 1 != 0).then_some(record[3]),
+            has_two_voices: record[0] & 4 != 0,
+            fine_tune: record[2],
+            patches: [Patch::new(&record[4..]), Patch::new(&record[20..])],
+        };
+        Ok(Self(records.as_chunks().0.iter().map(instrument).collect()))
+    }
+
+    /// The number of the instrument for a key of the drums.
+    pub fn drum(key: u8) -> Option<usize> {
+        DRUM_KEYS.contains(&key).then(|| PROGRAMS + usize::from(key - DRUM_KEYS.start()))
+    }
+
+    /// By a program's number or a drum's.
+    pub fn instrument(&self, number: usize) -> &Instrument {
+        &self.0[number]
+    }
+}

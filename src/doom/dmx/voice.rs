@@ -1,0 +1,124 @@
+//! One two-operator voice, and what the driver remembers of its registers.
+
+use super::bank::{Bank, Patch};
+use super::{Channel, Port, curves};
+use crate::opl::{
+    ATTACK_DECAY, ATTENUATION, CHARACTER, CONNECTION, FREQUENCY, KEY_BLOCK, KEY_ON, LEVEL,
+    SUSTAIN_RELEASE, WAVEFORM, operator_offsets, voice_offset,
+};
+
+const MODULATOR: usize = 0;
+const CARRIER: usize = 1;
+
+/// What a voice sounds.
+#[derive(Clone, Copy, Default)]
+pub struct Note {
+    /// The channel's rank, which is also its place in the driver.
+    pub channel: usize,
+    /// What releases it.
+    pub key: u8,
+    /// The key, or 60 for a drum.
+    pub pitch: u8,
+    pub velocity: u8,
+    pub instrument: usize,
+    /// Whether it is the second of the instrument's voices.
+    pub is_second: bool,
+}
+
+#[derive(Default)]
+pub struct Voice {
+    index: usize,
+    /// The latest, whose patch stays loaded after its release.
+    pub note: Note,
+    is_loaded: bool,
+    /// The operators' level registers.
+    levels: [u8; 2],
+    /// The block and F-number.
+    frequency: u16,
+}
+
+impl Voice {
+    pub fn new(index: usize) -> Self {
+        Self { index, ..Self::default() }
+    }
+
+    fn patch<'a>(&self, bank: &'a Bank) -> &'a Patch {
+        &bank.instrument(self.note.instrument).patches[usize::from(self.note.is_second)]
+    }
+
+    pub fn press(&mut self, note: Note, channel: Channel, bank: &Bank, port: &mut Port) {
+        let before = std::mem::replace(&mut self.note, note);
+        // Quirk: a voice that keeps its patch also keeps the pan of its last note.
+        if !self.is_loaded
+            || (before.instrument, before.is_second) != (note.instrument, note.is_second)
+        {
+            self.load(self.patch(bank), port);
+            self.set_pan(channel, bank, port);
+        }
+        self.set_volume(channel, bank, port);
+        self.frequency = 0;
+        self.set_pitch(channel, bank, port);
+    }
+
+    /// Operators that are heard are loaded muted, until their level is set.
+    fn load(&mut self, patch: &Patch, port: &mut Port) {
+        for slot in [CARRIER, MODULATOR] {
+            let (operator, offset) = (patch.operators[slot], operator_offsets(self.index)[slot]);
+            let is_heard = slot == CARRIER || patch.is_additive();
+            self.levels[slot] =
+                operator.key_scale | if is_heard { ATTENUATION } else { operator.attenuation };
+            port.write(LEVEL + offset, self.levels[slot]);
+            port.write(CHARACTER + offset, operator.character);
+            port.write(ATTACK_DECAY + offset, operator.attack_decay);
+            port.write(SUSTAIN_RELEASE + offset, operator.sustain_release);
+            port.write(WAVEFORM + offset, operator.waveform);
+        }
+        self.is_loaded = true;
+    }
+
+    pub fn set_pan(&self, channel: Channel, bank: &Bank, port: &mut Port) {
+        port.write(
+            CONNECTION + voice_offset(self.index),
+            self.patch(bank).connection | channel.speakers,
+        );
+    }
+
+    pub fn set_volume(&mut self, channel: Channel, bank: &Bank, port: &mut Port) {
+        let (patch, attenuation) =
+            (self.patch(bank), curves::attenuation(self.note.velocity, channel.volume));
+        let own = patch.operators[MODULATOR].attenuation;
+        // An additive modulator follows the carrier, but is never louder than its patch says.
+        if self.attenuate(CARRIER, attenuation, port) && patch.is_additive() && own != ATTENUATION {
+            self.attenuate(MODULATOR, attenuation.max(own), port);
+        }
+    }
+
+    /// Returns whether that changed anything.
+    fn attenuate(&mut self, slot: usize, attenuation: u8, port: &mut Port) -> bool {
+        let level = self.levels[slot] & !ATTENUATION | attenuation;
+        let is_new = std::mem::replace(&mut self.levels[slot], level) != level;
+        if is_new {
+            port.write(LEVEL + operator_offsets(self.index)[slot], level);
+        }
+        is_new
+    }
+
+    pub fn set_pitch(&mut self, channel: Channel, bank: &Bank, port: &mut Port) {
+        let instrument = bank.instrument(self.note.instrument);
+        let moving = i32::from(self.note.pitch) + i32::from(self.patch(bank).note_offset);
+        let detune = if self.note.is_second { i32::from(instrument.fine_tune / 2) - 64 } else { 0 };
+        let frequency = curves::frequency(
+            instrument.fixed_note.map_or(moving, i32::from),
+            channel.bend + detune,
+        );
+        if std::mem::replace(&mut self.frequency, frequency) != frequency {
+            let [low, high] = frequency.to_le_bytes();
+            port.write(FREQUENCY + voice_offset(self.index), low);
+            port.write(KEY_BLOCK + voice_offset(self.index), high | KEY_ON);
+        }
+    }
+
+    pub fn release(&self, port: &mut Port) {
+        port.write(KEY_BLOCK + voice_offset(self.index), (self.frequency >> 8) as u8);
+    }
+}

@@ -1,0 +1,290 @@
+//! A stack of WADs with its songs, as the harness sees it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::dmx::{Bank, Driver, Settings};
+use super::run::{Programme, Request, Run};
+use super::song::Song;
+use super::synth::{Recordings, SoundCard};
+use super::wad::{SongFormat, Stack};
+use super::world::{World, plays_once};
+use super::{Doom, tic_start};
+use crate::audio::Credit;
+use crate::engine::{
+    File, Game, Item, Length, Overview, Scenario, Setup, Synth, System, Tags, header_of,
+};
+use crate::error::{Error, Result, bail};
+use crate::trace::{EngineKind, Header, Kind, Legend, Source};
+
+const FULL_VOLUME: u8 = 127;
+/// The game's menu sets the volume in these steps, and starts at 64.
+const MENU_STEP: usize = 8;
+const GAME_VOLUME: u8 = 64;
+const DEFAULT_SKILL: u8 = 3;
+/// Chocolate Doom takes a MIDI lump of this size or more for MUS, and fails.
+const VANILLA_MIDI_BYTES: u64 = 96 << 10;
+/// The option that says that a trace cues recorded sound, which only the WADs hold.
+pub const SAMPLED: &str = "sampled";
+
+#[derive(Clone)]
+pub struct Wads {
+    stack: Arc<Stack>,
+    /// A fault in an info lump is no reason not to play a song that is picked by name.
+    world: Arc<Result<World>>,
+    songs: BTreeMap<String, Option<SongFormat>>,
+    setup: Setup,
+    scenario: Option<Programme>,
+    notes: Vec<String>,
+    /// By id.
+    pub goldens: &'static [(&'static str, &'static [u8])],
+}
+
+/// The options that are kept in a trace's header.
+pub fn setup_from(options: &Map<String, Value>) -> Result<Setup> {
+    let number = |name: &str, range: std::ops::RangeInclusive<u8>| {
+        let valid =
+            |value: &Value| u8::try_from(value.as_u64()?).ok().filter(|it| range.contains(it));
+        let invalid = || {
+            Error::new(format!("header: `{name}` is not from {} to {}", range.start(), range.end()))
+        };
+        options.get(name).map(|value| valid(value).ok_or_else(invalid)).transpose()
+    };
+    Ok(Setup {
+        scenario: Scenario::from_options(options)?,
+        opl3: options.get("opl3").is_some_and(|it| it == true),
+        music_volume: number("music_volume", 0..=FULL_VOLUME)?,
+        skill: number("skill", 1..=5)?,
+        ..Setup::default()
+    })
+}
+
+impl Wads {
+    pub fn new(files: &[File], setup: &Setup) -> Result<Self> {
+        let stack = Stack::new(files)?;
+        let world = World::new(&stack);
+        let songs = songs(&stack, world.as_ref().ok())?;
+        let (stack, world, setup) = (Arc::new(stack), Arc::new(world), setup.clone());
+        let mut wads =
+            Self { stack, world, songs, setup, scenario: None, notes: Vec::new(), goldens: &[] };
+        if let Some(scenario) = &wads.setup.scenario {
+            let plan = wads.world()?.follow(
+                &wads.stack,
+                scenario,
+                wads.setup.skill.unwrap_or(DEFAULT_SKILL),
+            )?;
+            let changes = plan.changes.iter().map(|it| (it.tic, it.song.as_deref(), it.loops));
+            let programme =
+                Programme { requests: wads.requests(changes)?, end: plan.end.map(tic_start) };
+            wads.notes = plan.warnings;
+            wads.scenario = Some(programme);
+        }
+        Ok(wads)
+    }
+
+    fn world(&self) -> Result<&World> {
+        (*self.world).as_ref().map_err(Error::new)
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            opl3: self.setup.opl3,
+            volume: self.setup.music_volume.unwrap_or(FULL_VOLUME).min(FULL_VOLUME),
+        }
+    }
+
+    /// Reads the songs of `changes`, each once. A change is a tic, a lump and whether it loops.
+    fn requests<'a>(
+        &self,
+        changes: impl IntoIterator<Item = (u64, Option<&'a str>, bool)>,
+    ) -> Result<Vec<Request>> {
+        let mut songs = HashMap::<&str, Arc<Song>>::new();
+        let mut read = |name: &'a str| {
+            if !songs.contains_key(name) {
+                let Some(lump) = self.stack.find(name) else { bail!("there is no lump `{name}`") };
+                songs.insert(name, Arc::new(Song::read(&self.stack, lump)?));
+            }
+            Ok((name.to_owned(), songs[name].clone()))
+        };
+        let request = |(tic, name, loops): (u64, Option<&'a str>, bool)| {
+            Ok(Request { t: tic_start(tic), song: name.map(&mut read).transpose()?, loops })
+        };
+        changes.into_iter().map(request).collect()
+    }
+
+    fn programme(&self, id: &str) -> Result<Programme> {
+        match &self.scenario {
+            Some(programme) => Ok(programme.clone()),
+            None => Ok(Programme {
+                requests: self.requests([(0, Some(id), !plays_once(id))])?,
+                end: None,
+            }),
+        }
+    }
+
+    fn options(&self, length: Length, is_sampled: bool) -> Map<String, Value> {
+        let Setup { scenario, opl3, music_volume, skill, .. } = &self.setup;
+        let mut options = length.to_options();
+        options.extend(scenario.as_ref().map(Scenario::to_option));
+        let others: [(&str, Option<Value>); 4] = [
+            ("opl3", opl3.then_some(true.into())),
+            ("music_volume", music_volume.filter(|&it| it != FULL_VOLUME).map(Value::from)),
+            ("skill", skill.map(Value::from)),
+            (SAMPLED, is_sampled.then_some(true.into())),
+        ];
+        options
+            .extend(others.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
+        options
+    }
+}
+
+/// The loose songs if there are any, and otherwise those in the WADs. Recorded sound counts as a
+/// song only if it is named as one, since sound effects come in the same formats.
+fn songs(stack: &Stack, world: Option<&World>) -> Result<BTreeMap<String, Option<SongFormat>>> {
+    let named = world.map(World::songs).unwrap_or_default();
+    let is_loose = |file: usize| !Stack::is_wad(&stack.files()[file]);
+    let has_loose = (0..stack.files().len()).any(is_loose);
+    let mut songs = BTreeMap::new();
+    for (index, (lump, format)) in stack.lumps().iter().zip(stack.song_formats()?).enumerate() {
+        let is_song = match format {
+            _ if has_loose => is_loose(lump.file),
+            Some(SongFormat::Mus | SongFormat::Midi) => true,
+            Some(SongFormat::Sampled(_)) => {
+                lump.name.starts_with("D_") || named.contains(&lump.name)
+            }
+            None => named.contains(&lump.name),
+        };
+        if is_song && stack.position(&lump.name) == Some(index) {
+            songs.insert(lump.name.clone(), format);
+        } else if is_song && has_loose {
+            bail!("{}: a later file also has the name {}", stack.place(lump), lump.name);
+        }
+    }
+    Ok(songs)
+}
+
+impl Game for Wads {
+    fn system(&self) -> &'static dyn System {
+        &Doom
+    }
+
+    fn driver(&self) -> String {
+        format!("DMX 1.9 on an {}", if self.setup.opl3 { "OPL3" } else { "OPL2" })
+    }
+
+    fn details(&self) -> Vec<(&'static str, String)> {
+        let names: Vec<_> = self.stack.files().iter().map(File::name).collect();
+        let bank = self.stack.find("GENMIDI").map(|lump| format!("from {}", names[lump.file]));
+        vec![
+            ("files", names.join(", ")),
+            ("GENMIDI", bank.unwrap_or("none, so only recorded songs play".to_owned())),
+        ]
+    }
+
+    fn notes(&self) -> Vec<String> {
+        [self.world().map_or(&[][..], World::warnings), &self.notes].concat()
+    }
+
+    fn overview(&self) -> Result<Overview> {
+        Ok(self.world()?.overview(&self.stack))
+    }
+
+    fn ids(&self) -> Vec<String> {
+        match self.scenario {
+            Some(_) => vec![Scenario::ID.to_owned()],
+            None => self.songs.keys().cloned().collect(),
+        }
+    }
+
+    fn tags(&self, id: &str) -> Tags {
+        let album =
+            self.stack.find(id).map(|lump| self.stack.files()[lump.file].name().into_owned());
+        let credits =
+            album.map(|album| vec![(Credit::Title, id.to_owned()), (Credit::Album, album)]);
+        Tags { credits: credits.unwrap_or_default(), ..Tags::default() }
+    }
+
+    fn item_type(&self, id: &str) -> Option<String> {
+        Some((*self.songs.get(id)?)?.name().to_owned())
+    }
+
+    fn remarks(&self, id: &str) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if self.songs.get(id) == Some(&Some(SongFormat::Midi)) {
+            remarks.push(
+                "a MIDI song's tracks are merged by tick, then track; DMX's own order is unknown",
+            );
+            if self.stack.find(id).is_some_and(|lump| lump.size >= VANILLA_MIDI_BYTES) {
+                remarks.push("Chocolate Doom plays no MIDI song of 96 KiB or more");
+            }
+        }
+        remarks.into_iter().map(str::to_owned).collect()
+    }
+
+    fn item(&self, id: &str, loops: u32) -> Result<Item> {
+        self.programme(id)?.item(loops)
+    }
+
+    fn check_engine(&self, engine: EngineKind) -> Result<()> {
+        if engine != EngineKind::Native {
+            bail!(
+                "Doom's own driver cannot be run, as no x86 is emulated; give --against a trace, a DRO capture or a VGM log"
+            );
+        }
+        Ok(())
+    }
+
+    fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>> {
+        self.check_engine(engine)?;
+        let programme = self.programme(id)?;
+        let songs = || programme.requests.iter().filter_map(|request| request.song.as_ref());
+        let is_sampled = |song: &(String, Arc<Song>)| matches!(*song.1, Song::Sampled { .. });
+        let kinds: &[Kind] = match (&self.scenario, songs().all(is_sampled)) {
+            (_, true) => &[Kind::Cue],
+            (Some(_), false) => &[Kind::Cue, Kind::Write],
+            (None, false) => &[Kind::Write],
+        };
+        let bank = kinds.contains(&Kind::Write).then(|| Bank::read(&self.stack)).transpose()?;
+        let driver = bank.map(|bank| Driver::new(bank, self.settings()));
+        let options = self.options(length, songs().any(is_sampled));
+        let header = Header { options, ..header_of(self, id, engine, kinds, self.stack.files())? };
+        Ok(Box::new(Run::new(header, programme, driver, length)?))
+    }
+
+    fn golden(&self, id: &str) -> Option<&'static [u8]> {
+        self.goldens.iter().find(|golden| golden.0 == id).map(|golden| golden.1)
+    }
+
+    fn alternatives(&self) -> Vec<(String, Box<dyn Game>)> {
+        let volumes =
+            [GAME_VOLUME, FULL_VOLUME].into_iter().chain((0..FULL_VOLUME).step_by(MENU_STEP));
+        let alternative = |volume| {
+            let setup = Setup { music_volume: Some(volume), ..self.setup.clone() };
+            let advice = format!(
+                "only the music volume differs: it is the same with --music-volume {volume} (the game's default is {GAME_VOLUME})"
+            );
+            (advice, Box::new(Self { setup, ..self.clone() }) as Box<dyn Game>)
+        };
+        volumes.map(alternative).collect()
+    }
+
+    fn synth(&self, header: &Header, rate: u32) -> Result<Box<dyn Synth>> {
+        let recordings = || {
+            let requests = self.programme(header.item.as_deref().unwrap_or_default())?.requests;
+            let played_once = requests.iter().filter(|it| !it.loops).map(|it| it.t).collect();
+            Ok::<_, Error>(Recordings {
+                stack: self.stack.clone(),
+                played_once,
+                volume: self.settings().volume,
+            })
+        };
+        let recordings = header.options.contains_key(SAMPLED).then(recordings).transpose()?;
+        Ok(Box::new(SoundCard::new(recordings, rate)))
+    }
+
+    fn legend(&self) -> Box<dyn Legend> {
+        Doom.legend()
+    }
+}

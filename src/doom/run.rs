@@ -1,0 +1,174 @@
+//! The native engine: cues songs when the game asks, and has the driver play them.
+
+use std::sync::Arc;
+
+use super::dmx::Driver;
+use super::song::Song;
+use super::tic_at;
+use crate::Result;
+use crate::engine::{Item, Length, Loop};
+use crate::opl::{self, CLOCK};
+use crate::trace::{Action, Body, Cue, End, Event, Header, Kind, MAX_RUN, Source, too_long};
+
+const STEPS_PER_BATCH: usize = 64;
+
+/// A song that is asked for, or silence.
+#[derive(Clone)]
+pub struct Request {
+    pub t: u64,
+    pub song: Option<(String, Arc<Song>)>,
+    pub loops: bool,
+}
+
+/// All that a run plays.
+#[derive(Clone)]
+pub struct Programme {
+    /// In order of time.
+    pub requests: Vec<Request>,
+    /// Where a scenario says `end`.
+    pub end: Option<u64>,
+}
+
+impl Programme {
+    /// Its extent, with `loops` passes through its last song if that loops.
+    pub fn item(&self, loops: u32) -> Result<Item> {
+        let (start, song, is_looped) = match self.requests.last() {
+            _ if self.end.is_some() => (self.end.unwrap_or(0), None, false),
+            Some(Request { t, song, loops }) => (*t, song.as_ref().map(|it| &it.1), *loops),
+            None => (0, None, false),
+        };
+        let looping = song.filter(|song| is_looped && song.period_micros() > 0);
+        let looping =
+            looping.map(|song| Loop { start_cycles: start, cycles: song.period_micros() });
+        let once = song.map_or(0, |song| song.micros());
+        let cycles = start
+            + looping.map_or(once, |it| it.cycles.saturating_mul(loops.into()).min(u64::MAX / 2));
+        if cycles > CLOCK.cycles(MAX_RUN) {
+            return Err(too_long("the run"));
+        }
+        Ok(Item { cycles, looping })
+    }
+
+    /// The first microsecond that is not run, and whether nothing could have followed it.
+    fn stop(&self, length: Length) -> Result<(u64, bool)> {
+        if let Some(cycles) = length.cycles().or(self.end) {
+            return Ok((cycles.max(1), false));
+        }
+        let item = self.item(if let Length::Loops(loops) = length { loops } else { 1 })?;
+        let last = self.requests.last().and_then(|request| request.song.as_ref());
+        Ok(match (item.looping, last) {
+            (Some(_), _) if length == Length::Endless => (CLOCK.cycles(MAX_RUN), false),
+            // It stops in the gap after a pass, so that the next one's first writes are well apart.
+            (Some(it), Some((_, song))) => (item.cycles - it.cycles + song.micros() + 1, false),
+            _ => (item.cycles + 1, true),
+        })
+    }
+}
+
+/// How far a score has been played.
+struct Playing {
+    song: Arc<Song>,
+    loops: bool,
+    pass_start: u64,
+    next_step: usize,
+}
+
+pub struct Run {
+    header: Header,
+    requests: std::iter::Peekable<std::vec::IntoIter<Request>>,
+    /// None if only recorded sound is cued.
+    driver: Option<Driver>,
+    playing: Option<Playing>,
+    /// Of the latest step.
+    tick: u32,
+    stop: u64,
+    is_final: bool,
+}
+
+impl Run {
+    pub fn new(
+        header: Header,
+        programme: Programme,
+        driver: Option<Driver>,
+        length: Length,
+    ) -> Result<Self> {
+        let (stop, is_final) = programme.stop(length)?;
+        let requests = programme.requests.into_iter().peekable();
+        Ok(Self { header, requests, driver, playing: None, tick: 0, stop, is_final })
+    }
+
+    /// Turns the driver's writes into events.
+    fn flush(&mut self, t: u64, events: &mut Vec<Event>) {
+        let (frame, tick) = (Some(tic_at(t)), Some(self.tick));
+        let writes = self.driver.iter_mut().flat_map(|driver| driver.port.0.drain(..));
+        events.extend(writes.map(|(addr, value)| Event {
+            t: Some(t),
+            frame,
+            body: opl::write(addr, value, tick),
+        }));
+    }
+
+    fn request(&mut self, Request { t, song, loops }: Request, events: &mut Vec<Event>) {
+        if self.header.kinds.as_ref().is_some_and(|kinds| kinds.contains(&Kind::Cue)) {
+            let action = if song.is_some() { Action::Play } else { Action::Stop };
+            let cue = Cue { action, item: song.as_ref().map(|it| it.0.clone()), value: None };
+            events.push(Event { t: Some(t), frame: Some(tic_at(t)), body: Body::Cue(cue) });
+        }
+        self.driver.iter_mut().for_each(Driver::release_all);
+        self.flush(t, events);
+        let song = song.map(|it| it.1).filter(|song| song.score().is_some());
+        self.playing = song.map(|song| Playing { song, loops, pass_start: t, next_step: 0 });
+    }
+
+    /// Runs the score's next step if it comes before `until`, and says whether it did.
+    fn step(&mut self, until: u64, events: &mut Vec<Event>) -> bool {
+        let (Some(playing), Some(driver)) = (&mut self.playing, &mut self.driver) else {
+            return false;
+        };
+        let Song::Score(score) = &*playing.song else { return false };
+        if playing.next_step == score.steps.len() && playing.loops {
+            (playing.pass_start, playing.next_step) =
+                (playing.pass_start + playing.song.period_micros(), 0);
+        }
+        let next = score
+            .steps
+            .get(playing.next_step)
+            .map(|step| (playing.pass_start + step.micros, *step));
+        let Some((t, step)) = next.filter(|it| it.0 < until) else { return false };
+        if playing.next_step == 0 {
+            driver.reset_channels();
+        }
+        playing.next_step += 1;
+        driver.run(step.channel, step.command);
+        self.tick = step.tick;
+        self.flush(t, events);
+        true
+    }
+}
+
+impl Source for Run {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
+        // All that can be waiting here is the driver's start-up.
+        self.flush(0, events);
+        for _ in 0..STEPS_PER_BATCH {
+            let until = self.requests.peek().map_or(self.stop, |request| request.t.min(self.stop));
+            if self.step(until, events) {
+                continue;
+            }
+            let Some(request) = self.requests.next_if(|request| request.t < self.stop) else {
+                return Ok(Some(End {
+                    t: Some(self.stop),
+                    frame: Some(tic_at(self.stop - 1)),
+                    notes: self.driver.as_ref().map(|driver| driver.notes),
+                    is_final: self.is_final,
+                }));
+            };
+            self.request(request, events);
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,93 @@
+//! Standard MIDI files, with their tracks merged by tick, then track, then position.
+//!
+//! That order is a convention: in Chocolate Doom it depends on the rounding of the output's clock,
+//! and DMX's own is unknown.
+
+use midly::{Format, Fps, MetaMessage, MidiMessage, Timing, TrackEventKind};
+
+use super::{Command, Score, Step, within_limit};
+use crate::error::{Error, Place, Result, bail};
+use crate::trace::too_long;
+
+const DEFAULT_MICROS_PER_BEAT: u32 = 500_000;
+
+enum Merged {
+    Command(u8, Command),
+    Tempo(u32),
+    /// Anything else, which still takes the song this far.
+    Other,
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Score> {
+    let damaged = |cause| Error::new(cause).at("the MIDI song is cut short or damaged");
+    let (header, mut tracks) = midly::parse(bytes).map_err(damaged)?;
+    if header.format == Format::Sequential {
+        bail!("the MIDI song has format 2; the game plays formats 0 and 1");
+    }
+    let mut merged = Vec::new();
+    // Editors leave padding after the tracks that the header counts.
+    for number in 1..=bytes.get(10..12).map_or(0, |it| u16::from_be_bytes([it[0], it[1]])) {
+        let Some(track) = tracks.next() else {
+            bail!("the MIDI song is cut short: track {number} is missing")
+        };
+        let mut tick = 0u32;
+        for event in track.map_err(damaged).at(format_args!("track {number}"))? {
+            let event =
+                event.map_err(damaged).at(format_args!("track {number}, after tick {tick}"))?;
+            tick = tick.checked_add(event.delta.as_int()).ok_or_else(|| too_long("the song"))?;
+            merged.push((tick, reduce(event.kind)));
+            if event.kind == TrackEventKind::Meta(MetaMessage::EndOfTrack) {
+                break;
+            }
+        }
+    }
+    merged.sort_by_key(|it| it.0);
+
+    // A tick lasts `tempo / division` microseconds. Time is summed before it is divided.
+    let (mut tempo, division) = match header.timing {
+        Timing::Metrical(ticks) => (DEFAULT_MICROS_PER_BEAT, u128::from(ticks.as_int())),
+        Timing::Timecode(Fps::Fps29, ticks) => (1_001_000, 30 * u128::from(ticks)),
+        Timing::Timecode(fps, ticks) => (1_000_000, u128::from(fps.as_int()) * u128::from(ticks)),
+    };
+    if division == 0 {
+        bail!("the MIDI song's header gives it 0 ticks a beat");
+    }
+    let (mut score, mut elapsed, mut latest) = (Score::default(), 0, 0);
+    for (tick, event) in merged {
+        if tick > latest {
+            elapsed += u128::from(tick - latest) * u128::from(tempo);
+            (score.micros, latest) = (within_limit(elapsed / division)?, tick);
+        }
+        match event {
+            Merged::Command(channel, command) => {
+                score.steps.push(Step { tick, micros: score.micros, channel, command })
+            }
+            Merged::Tempo(micros) if matches!(header.timing, Timing::Metrical(_)) => tempo = micros,
+            Merged::Tempo(_) | Merged::Other => {}
+        }
+    }
+    Ok(score)
+}
+
+fn reduce(kind: TrackEventKind) -> Merged {
+    let (channel, message) = match kind {
+        TrackEventKind::Midi { channel, message } => (channel.as_int(), message),
+        TrackEventKind::Meta(MetaMessage::Tempo(micros)) => return Merged::Tempo(micros.as_int()),
+        _ => return Merged::Other,
+    };
+    let command = match message {
+        MidiMessage::NoteOn { key, vel } => {
+            Command::Press { key: key.into(), velocity: vel.into() }
+        }
+        MidiMessage::NoteOff { key, .. } => Command::Release { key: key.into() },
+        MidiMessage::ProgramChange { program } => Command::Program(program.into()),
+        MidiMessage::Controller { controller, value } => {
+            Command::Controller { number: controller.into(), value: value.into() }
+        }
+        MidiMessage::PitchBend { bend } => Command::Bend(bend.0.into()),
+        MidiMessage::Aftertouch { .. } | MidiMessage::ChannelAftertouch { .. } => {
+            return Merged::Other;
+        }
+    };
+    Merged::Command(channel, command)
+}

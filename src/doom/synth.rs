@@ -1,0 +1,142 @@
+//! The sound of a Doom trace: the OPL, and the lumps of recorded sound that it cues.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::wad::{Lump, SongFormat, Stack};
+use crate::Result;
+use crate::audio::{Decoder, Resampler, Stereo};
+use crate::engine::Synth;
+use crate::opl::{self, CLOCK, Opl};
+use crate::trace::{Action, Body, Event};
+
+/// What is needed to play recorded songs.
+pub struct Recordings {
+    pub stack: Arc<Stack>,
+    /// The moments at which a song is cued that does not loop.
+    pub played_once: Vec<u64>,
+    /// 0 to 127.
+    pub volume: u8,
+}
+
+/// A lump of recorded sound that is playing.
+struct Stream {
+    lump: Lump,
+    loops: bool,
+    /// None once it has ended.
+    decoder: Option<Decoder>,
+    resampler: Resampler,
+    decoded: Vec<Stereo>,
+}
+
+impl Stream {
+    fn read(&mut self, stack: &Stack, count: usize, pcm: &mut Vec<Stereo>) -> Result<()> {
+        self.resampler.pull(count, pcm, |count, pcm| {
+            let mut at_restart = None;
+            while self.decoded.len() < count
+                && let Some(decoder) = &mut self.decoder
+            {
+                if !decoder.read(&mut self.decoded)? {
+                    // A pass that gave nothing would be repeated for ever.
+                    let is_empty =
+                        at_restart.replace(self.decoded.len()) == Some(self.decoded.len());
+                    self.decoder =
+                        (self.loops && !is_empty).then(|| stack.decoder(&self.lump)).transpose()?;
+                }
+            }
+            self.decoded.resize(count.max(self.decoded.len()), [0; 2]);
+            pcm.extend(self.decoded.drain(..count));
+            Ok(())
+        })
+    }
+}
+
+pub struct SoundCard {
+    opl: Opl,
+    resampler: Resampler,
+    rate: u32,
+    samples: u64,
+    recordings: Option<Recordings>,
+    /// When each song begins, or with no name, silence.
+    cues: VecDeque<(u64, Option<String>)>,
+    stream: Option<Stream>,
+    streamed: Vec<Stereo>,
+}
+
+impl SoundCard {
+    pub fn new(recordings: Option<Recordings>, rate: u32) -> Self {
+        Self {
+            opl: Opl::default(),
+            resampler: Resampler::new(opl::RATE, rate),
+            rate,
+            samples: 0,
+            recordings,
+            cues: VecDeque::new(),
+            stream: None,
+            streamed: Vec::new(),
+        }
+    }
+
+    /// Adds the recorded songs to `pcm`, which begins at `self.samples`.
+    fn add_recordings(&mut self, mut pcm: &mut [Stereo]) -> Result<()> {
+        let Some(Recordings { stack, played_once, volume }) = &self.recordings else {
+            return Ok(());
+        };
+        let end = self.samples + pcm.len() as u64;
+        loop {
+            let cue = self.cues.pop_front_if(|cue| CLOCK.samples(cue.0, self.rate) < end);
+            let after = cue.as_ref().map_or(0, |cue| end - CLOCK.samples(cue.0, self.rate));
+            let (now, later) = pcm.split_at_mut(pcm.len().saturating_sub(after as usize));
+            if let Some(stream) = &mut self.stream {
+                self.streamed.clear();
+                stream.read(stack, now.len(), &mut self.streamed)?;
+                for (sum, &sample) in
+                    now.as_flattened_mut().iter_mut().zip(self.streamed.as_flattened())
+                {
+                    *sum =
+                        sum.saturating_add((i32::from(sample) * i32::from(*volume) / 127) as i16);
+                }
+            }
+            let Some((t, name)) = cue else { return Ok(()) };
+            (pcm, self.stream) = (later, None);
+            if let Some(lump) = name.and_then(|name| stack.find(&name))
+                && matches!(stack.song_format(lump)?, Some(SongFormat::Sampled(_)))
+            {
+                let decoder = stack.decoder(lump)?;
+                self.stream = Some(Stream {
+                    lump: lump.clone(),
+                    loops: !played_once.contains(&t),
+                    resampler: Resampler::new(decoder.rate(), self.rate),
+                    decoder: Some(decoder),
+                    decoded: Vec::new(),
+                });
+            }
+        }
+    }
+}
+
+impl Synth for SoundCard {
+    fn lookahead_cycles(&self) -> u64 {
+        CLOCK.cycles(Resampler::LOOKAHEAD)
+    }
+
+    fn feed(&mut self, event: &Event) {
+        self.opl.feed(event);
+        if let (Body::Cue(cue), Some(t), Some(_)) = (&event.body, event.t, &self.recordings)
+            && matches!(cue.action, Action::Play | Action::Stop)
+        {
+            self.cues.push_back((t, cue.item.clone().filter(|_| cue.action == Action::Play)));
+        }
+    }
+
+    fn render(&mut self, until: u64, _: bool, pcm: &mut Vec<Stereo>) -> Result<()> {
+        let (start, end) = (pcm.len(), CLOCK.samples(until, self.rate));
+        self.resampler.pull((end - self.samples) as usize, pcm, |count, pcm| {
+            self.opl.generate(count, pcm);
+            Ok(())
+        })?;
+        self.add_recordings(&mut pcm[start..])?;
+        self.samples = end;
+        Ok(())
+    }
+}

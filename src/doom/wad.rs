@@ -1,0 +1,187 @@
+//! WAD files, stacked in load order. Only directories are read until a lump is asked for.
+
+use std::collections::HashMap;
+use std::io::{Read, Seek, SeekFrom};
+
+use crate::audio::{Codec, Decoder};
+use crate::engine::File;
+use crate::error::{Place, Result, bail};
+
+const HEADER_BYTES: usize = 12;
+const ENTRY_BYTES: usize = 16;
+/// The largest public WADs have some tens of thousands.
+const MAX_LUMPS: u64 = 1 << 20;
+/// Enough to tell the formats of songs apart.
+const SIGNATURE_BYTES: u64 = 12;
+
+/// A named piece of a WAD, or a loose song.
+#[derive(Clone, Debug)]
+pub struct Lump {
+    /// In upper case.
+    pub name: String,
+    /// The index of its file in the stack.
+    pub file: usize,
+    /// Within that file.
+    pub offset: u64,
+    pub size: u64,
+}
+
+/// What a song is stored as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SongFormat {
+    Mus,
+    Midi,
+    Sampled(Codec),
+}
+
+impl SongFormat {
+    /// The format of a song that begins with `head`.
+    pub fn of(head: &[u8]) -> Option<Self> {
+        match head {
+            [b'M', b'U', b'S', 0x1A, ..] => Some(Self::Mus),
+            [b'M', b'T', b'h', b'd', ..] => Some(Self::Midi),
+            _ => Codec::of(head).map(Self::Sampled),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mus => "MUS",
+            Self::Midi => "MIDI",
+            Self::Sampled(codec) => codec.name(),
+        }
+    }
+}
+
+/// An IWAD, its PWADs and loose songs.
+pub struct Stack {
+    files: Vec<File>,
+    lumps: Vec<Lump>,
+    /// The index of the last lump of each name.
+    latest: HashMap<String, usize>,
+}
+
+impl Stack {
+    pub fn is_wad(file: &File) -> bool {
+        matches!(file.head(), [b'I' | b'P', b'W', b'A', b'D', ..])
+    }
+
+    /// Stacks `files` in their order, except that IWADs go first, as the game loads them. A file
+    /// that is no WAD is one lump, named after it.
+    pub fn new(files: &[File]) -> Result<Self> {
+        let mut files = files.to_vec();
+        files.sort_by_key(|file| !file.head().starts_with(b"IWAD"));
+        let mut lumps = Vec::new();
+        for (index, file) in files.iter().enumerate() {
+            if Self::is_wad(file) {
+                lumps.extend(directory(file, index).at(file.path().display())?);
+            } else {
+                let name = file.path().file_stem().unwrap_or_default().to_string_lossy();
+                lumps.push(Lump {
+                    name: name.to_uppercase(),
+                    file: index,
+                    offset: 0,
+                    size: file.size(),
+                });
+            }
+        }
+        let latest = lumps.iter().enumerate().map(|(index, it)| (it.name.clone(), index)).collect();
+        Ok(Self { files, lumps, latest })
+    }
+
+    /// In load order.
+    pub fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    /// In load order, with those that a later one hides.
+    pub fn lumps(&self) -> &[Lump] {
+        &self.lumps
+    }
+
+    /// The place in [`Self::lumps`] of the last one with this name, in any letter case.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.latest.get(&name.to_uppercase()).copied()
+    }
+
+    /// The last lump with this name, in any letter case.
+    pub fn find(&self, name: &str) -> Option<&Lump> {
+        self.position(name).map(|index| &self.lumps[index])
+    }
+
+    /// Its contents. The caller bounds `lump.size` by what its format can need.
+    pub fn read(&self, lump: &Lump) -> Result<Vec<u8>> {
+        self.files[lump.file].part(lump.offset, lump.size)
+    }
+
+    /// What its first bytes say it is, if a song.
+    pub fn song_format(&self, lump: &Lump) -> Result<Option<SongFormat>> {
+        let head = self.files[lump.file].part(lump.offset, lump.size.min(SIGNATURE_BYTES))?;
+        Ok(SongFormat::of(&head))
+    }
+
+    /// [`Self::song_format`] of every lump, with each file opened once.
+    pub fn song_formats(&self) -> Result<Vec<Option<SongFormat>>> {
+        let (mut formats, mut head) = (Vec::new(), Vec::new());
+        for lumps in self.lumps.chunk_by(|a, b| a.file == b.file) {
+            let mut reader = self.files[lumps[0].file].reader()?;
+            for lump in lumps {
+                head.clear();
+                reader.seek(SeekFrom::Start(lump.offset))?;
+                reader.by_ref().take(lump.size.min(SIGNATURE_BYTES)).read_to_end(&mut head)?;
+                formats.push(SongFormat::of(&head));
+            }
+        }
+        Ok(formats)
+    }
+
+    /// Opens a lump of recorded sound.
+    pub fn decoder(&self, lump: &Lump) -> Result<Decoder> {
+        Decoder::new(self.place(lump), self.files[lump.file].window(lump.offset, lump.size)?)
+    }
+
+    /// Where it is, to begin a message with.
+    pub fn place(&self, lump: &Lump) -> String {
+        let file = &self.files[lump.file];
+        let path = file.path().display();
+        if Self::is_wad(file) { format!("{path}: lump {}", lump.name) } else { path.to_string() }
+    }
+}
+
+fn word(bytes: &[u8], offset: usize) -> u64 {
+    u32::from_le_bytes(std::array::from_fn(|n| bytes[offset + n])).into()
+}
+
+fn directory(file: &File, index: usize) -> Result<Vec<Lump>> {
+    let (head, end) = (file.head(), file.size());
+    if head.len() < HEADER_BYTES {
+        bail!("the WAD is cut short: it ends within its header");
+    }
+    let (count, start) = (word(head, 4), word(head, 8));
+    let bytes = count * ENTRY_BYTES as u64;
+    if start + bytes > end {
+        bail!(
+            "the WAD is cut short or damaged: its directory of {count} lumps should lie at bytes {start} to {}, but the file has {end}",
+            start + bytes
+        );
+    }
+    if count > MAX_LUMPS {
+        bail!("the WAD has {count} lumps, more than the limit of {MAX_LUMPS}");
+    }
+    let entries = file.part(start, bytes)?;
+    let lump = |entry: &[u8; ENTRY_BYTES]| {
+        let name = entry[8..].split(|&byte| byte == 0).next().unwrap_or_default();
+        let name = String::from_utf8_lossy(name).to_uppercase();
+        let size = word(entry, 4);
+        // The offset of an empty lump means nothing, and editors leave anything there.
+        let offset = if size == 0 { 0 } else { word(entry, 0) };
+        if offset + size > end {
+            bail!(
+                "the WAD is cut short or damaged: lump {name} should lie at bytes {offset} to {}, but the file has {end}",
+                offset + size
+            );
+        }
+        Ok(Lump { name, file: index, offset, size })
+    };
+    entries.as_chunks().0.iter().map(lump).collect()
+}

@@ -1,0 +1,19 @@
+//! Yamaha's OPL2 and OPL3: their registers, their sound, and other programs' logs of them.
+//!
+//! Time is counted in microseconds. The OPL3's second bank of registers begins at address 256.
+
+mod capture;
+mod changes;
+mod chip;
+mod registers;
+
+pub use capture::Capture;
+pub use changes::{Changes, Levels, TOLERANCE_MICROS};
+pub use chip::{Opl, RATE};
+pub use registers::Names;
+pub(crate) use registers::*;
+
+use crate::trace::Clock;
+
+/// The unit of an OPL trace's cycles.
+pub const CLOCK: Clock = Clock(1_000_000, 1);

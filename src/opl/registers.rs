@@ -1,0 +1,128 @@
+//! The register map, from Yamaha's datasheets of the YM3812 and YMF262.
+
+use crate::trace::{Body, Legend, Register, Write};
+
+pub(crate) const BANK: u16 = 0x100;
+/// Two-operator voices in a bank.
+pub(crate) const VOICES: usize = 9;
+
+pub(crate) const WAVE_ENABLE: u16 = 0x01;
+pub(crate) const TIMER_CONTROL: u16 = 0x04;
+pub(crate) const NOTE_SELECT: u16 = 0x08;
+pub(crate) const RHYTHM: u16 = 0xBD;
+const FOUR_OPERATOR: u16 = 0x104;
+pub(crate) const OPL3_MODE: u16 = 0x105;
+
+// One of each for every operator.
+pub(crate) const CHARACTER: u16 = 0x20;
+pub(crate) const LEVEL: u16 = 0x40;
+pub(crate) const ATTACK_DECAY: u16 = 0x60;
+pub(crate) const SUSTAIN_RELEASE: u16 = 0x80;
+pub(crate) const WAVEFORM: u16 = 0xE0;
+
+// One of each for every voice.
+pub(crate) const FREQUENCY: u16 = 0xA0;
+pub(crate) const KEY_BLOCK: u16 = 0xB0;
+pub(crate) const CONNECTION: u16 = 0xC0;
+
+/// In `KEY_BLOCK`.
+pub(crate) const KEY_ON: u8 = 0x20;
+/// In `LEVEL`: the attenuation, in steps of 0.75 dB. All ones is as quiet as an operator gets.
+pub(crate) const ATTENUATION: u8 = 0x3F;
+
+/// What to add to a voice's register for voice `index`, of 18.
+pub(crate) fn voice_offset(index: usize) -> u16 {
+    (index / VOICES) as u16 * BANK + (index % VOICES) as u16
+}
+
+/// What to add to an operator's register for the modulator and the carrier of voice `index`.
+pub(crate) fn operator_offsets(index: usize) -> [u16; 2] {
+    let modulator = (index / VOICES) as u16 * BANK + (index % VOICES / 3 * 8 + index % 3) as u16;
+    [modulator, modulator + 3]
+}
+
+/// A write of one register, on a song's tick.
+pub(crate) fn write(addr: u16, value: u8, tick: Option<u32>) -> Body {
+    Body::Write(Write { addr: addr.into(), size: 1, value: value.into(), pc: None, tick })
+}
+
+/// What an address belongs to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Chip,
+    Voice(usize),
+    Operator { voice: usize, is_carrier: bool },
+}
+
+/// The register's base address and its owner, or `None` for a timer's and for an address that the
+/// chip does not decode: those change no sound.
+pub(crate) fn decode(addr: u32) -> Option<(u16, Owner)> {
+    let addr = u16::try_from(addr).ok().filter(|&addr| addr < 2 * BANK)?;
+    if matches!(addr, WAVE_ENABLE | NOTE_SELECT | RHYTHM | FOUR_OPERATOR | OPL3_MODE) {
+        return Some((addr, Owner::Chip));
+    }
+    let (first_voice, slot) = (usize::from(addr / BANK) * VOICES, usize::from(addr & 0x1F));
+    match (addr & 0xF0, addr & 0xE0) {
+        (base @ (FREQUENCY | KEY_BLOCK | CONNECTION), _) if slot % 16 < VOICES => {
+            Some((base, Owner::Voice(first_voice + slot % 16)))
+        }
+        (_, base @ (CHARACTER | LEVEL | ATTACK_DECAY | SUSTAIN_RELEASE | WAVEFORM))
+            if slot < 24 && slot % 8 < 6 =>
+        {
+            let voice = first_voice + slot / 8 * 3 + slot % 8 % 3;
+            Some((base, Owner::Operator { voice, is_carrier: slot % 8 >= 3 }))
+        }
+        _ => None,
+    }
+}
+
+/// A register's name, and the name and width of each field from bit 0 up.
+fn layout(base: u16) -> (&'static str, &'static [(&'static str, u32)]) {
+    match base {
+        CHARACTER => (
+            "character",
+            &[("multiple", 4), ("key_rate", 1), ("sustains", 1), ("vibrato", 1), ("tremolo", 1)],
+        ),
+        LEVEL => ("level", &[("attenuation", 6), ("key_scale", 2)]),
+        ATTACK_DECAY => ("attack_decay", &[("decay", 4), ("attack", 4)]),
+        SUSTAIN_RELEASE => ("sustain_release", &[("release", 4), ("sustain", 4)]),
+        WAVEFORM => ("waveform", &[("wave", 3)]),
+        FREQUENCY => ("frequency", &[("fnum_low", 8)]),
+        KEY_BLOCK => ("key_block", &[("fnum_high", 2), ("block", 3), ("key", 1)]),
+        CONNECTION => {
+            ("connection", &[("additive", 1), ("feedback", 3), ("left", 1), ("right", 1)])
+        }
+        WAVE_ENABLE => ("wave_enable", &[("test", 5), ("enable", 1)]),
+        NOTE_SELECT => ("note_select", &[]),
+        RHYTHM => {
+            ("rhythm", &[("drums", 5), ("enable", 1), ("deep_vibrato", 1), ("deep_tremolo", 1)])
+        }
+        FOUR_OPERATOR => ("four_operator", &[("pairs", 6)]),
+        _ => ("opl3_mode", &[("enable", 1)]),
+    }
+}
+
+/// Names registers as `voice3.carrier.level`.
+pub struct Names;
+
+impl Legend for Names {
+    fn register(&self, write: &Write) -> Option<Register> {
+        let (base, owner) = decode(write.addr)?;
+        let (name, fields) = layout(base);
+        let name = match owner {
+            Owner::Chip => name.to_owned(),
+            Owner::Voice(voice) => format!("voice{voice}.{name}"),
+            Owner::Operator { voice, is_carrier: true } => format!("voice{voice}.carrier.{name}"),
+            Owner::Operator { voice, .. } => format!("voice{voice}.modulator.{name}"),
+        };
+        let mut rest = write.value;
+        let field = |&(name, bits): &(&'static str, u32)| {
+            let value = rest & ((1 << bits) - 1);
+            rest >>= bits;
+            (name, value)
+        };
+        let mut fields: Vec<_> = fields.iter().map(field).collect();
+        fields.reverse();
+        Some(Register { name, fields })
+    }
+}

@@ -157,3 +157,14 @@ fn udmf_errors_name_their_place() {
     let unclosed = Wad::new().lump("MAP01", []).lump("TEXTMAP", "");
     walk(&unclosed, 0, 0).fails_with("maps.wad: lump MAP01: no ENDMAP closes this UDMF map");
 }
+
+#[test]
+fn a_pwads_map_hides_the_iwads_even_when_named_first() {
+    let scratch = Scratch::new();
+    scratch.write("maps.wad", usual(Form::Doom, Nodes::Classic).bytes());
+    let iwad = Wad::iwad().map("MAP01", 1, &[(14133, 0)]);
+    // The bank is the first lump of the demo.
+    scratch.write("base.wad", iwad.lump("GENMIDI", &DEMO[12..][..11908]).bytes());
+    let ran = scratch.run("list maps.wad base.wad --json").exits(0).says("14101");
+    assert!(!ran.out.contains("14133"), "{}", ran.out);
+}

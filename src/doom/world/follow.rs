@@ -8,13 +8,13 @@ use super::World;
 use super::changers::{Level, Watch};
 use super::choice::Choice;
 use super::exits::{Exit, Next};
+use crate::doom::TICS_PER_SECOND;
 use crate::doom::info::Warnings;
 use crate::doom::map::{self, Map};
 use crate::doom::wad::Stack;
 use crate::engine::{Scenario, parse_number};
 use crate::error::{Result, bail};
 
-const TICS_A_SECOND: u128 = 35;
 const VERBS: &str = "`title`, `map NAME`, `goto X Y`, `sector N`, `exit`, `secret-exit`, \
                      `continue`, `save`, `load` and `end`";
 
@@ -109,8 +109,9 @@ impl World {
             changes: Vec::new(),
             warnings: Warnings::default(),
         };
-        let tics =
-            |time: Duration| (time.as_nanos() * TICS_A_SECOND).div_ceil(1_000_000_000) as u64;
+        let tics = |time: Duration| {
+            (time.as_nanos() * u128::from(TICS_PER_SECOND)).div_ceil(1_000_000_000) as u64
+        };
         let end = scenario.walk(tics, |tic, verb, arguments| {
             player.run_until(tic);
             player.act(verb, arguments)

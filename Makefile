@@ -2,7 +2,7 @@
 
 CARGO_FLAGS = --locked --features sdl
 
-.PHONY: demo test test-corpus install bench bench-peer roms packages
+.PHONY: demo test test-corpus install bench bench-doom bench-peer roms packages
 
 # Compares the bundled demos.
 demo: packages
@@ -20,6 +20,9 @@ install: packages
 
 bench: packages
 	cargo bench $(CARGO_FLAGS) --bench demos
+
+bench-doom: packages
+	cargo bench $(CARGO_FLAGS) --bench doom
 
 # Times us beside libmgba, on SONGS="game.gba:12 other.gba:3". Each must loop.
 SONGS = roms/gba/demo.gba:0

@@ -14,7 +14,14 @@ pub struct Doom;
 
 const OPTIONS: &[&str] = &["--scenario", "--opl3", "--music-volume", "--skill"];
 
-const GOLDENS: &[(&str, &[u8])] = &[];
+macro_rules! goldens {
+    ($($id:literal),*) => {
+        &[$(($id, include_bytes!(concat!("../../traces/doom/", $id, ".jsonl.zst")))),*]
+    };
+}
+
+const GOLDENS: &[(&str, &[u8])] =
+    goldens!("D_DM2INT", "D_DM2TTL", "D_READ_M", "D_RUNNIN", "D_STALKS");
 
 fn demo_wad() -> File {
     File::new("demo.wad", include_bytes!("../../roms/doom/demo.wad"))

@@ -154,10 +154,10 @@ impl File {
 
     /// Its name and hash, as a trace's header lists them.
     pub fn identity(&self) -> Result<Input> {
-// Items that start together wait for one of them to hash the file.
-let hash = || Input::hash(self.reader()?).at(self.path.display());
-let sha256 = self.contents.sha256.get_or_init(hash).as_ref().map_err(Error::new)?;
-Ok(Input { name: self.name().into_owned(), sha256: sha256.clone() })
+        // Items that start together wait for one of them to hash the file.
+        let hash = || Input::hash(self.reader()?).at(self.path.display());
+        let sha256 = self.contents.sha256.get_or_init(hash).as_ref().map_err(Error::new)?;
+        Ok(Input { name: self.name().into_owned(), sha256: sha256.clone() })
     }
 
     /// The identities of all `files`.

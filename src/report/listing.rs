@@ -45,7 +45,11 @@ impl Listing<'_> {
             lines.push(&count(items.len() as u64, "item"));
             if !overview.lines.is_empty() {
                 lines.push("");
-                overview.lines.iter().for_each(|line| lines.push(line));
+                overview
+                    .lines
+                    .iter()
+                    .skip_while(|line| line.is_empty())
+                    .for_each(|line| lines.push(line));
             }
         }
         lines.0

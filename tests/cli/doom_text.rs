@@ -162,3 +162,9 @@ fn an_oversized_lump_is_refused() {
     list(&with("MUSINFO", vec![b' '; (1 << 20) + 1]), "").fails_with("limit of 1 MiB");
     list(&with("UMAPINFO", "map A {}".repeat(2049)), "").fails_with("limit of 2048 blocks");
 }
+
+#[test]
+fn a_semicolon_between_keys_hides_nothing() {
+    let text = "map \"MAP01\" \"A\" {\nepisodenumber = 1 mapnumber = 1; music = \"ONE\"\n}";
+    list(&with("DMAPINFO", text), "").fails_with("line 2, column 32: `;` begins a comment");
+}

@@ -5,6 +5,7 @@ mod alyosha;
 mod boot;
 mod cartridge;
 mod cores;
+mod doom;
 mod doom_logic;
 mod gba;
 mod mgba_suite;

@@ -139,7 +139,7 @@ fn is_blank(character: char) -> bool {
 /// would begin.
 pub fn tokens(text: &str) -> Result<Vec<Token>> {
     let mut cursor = Cursor { rest: text, at: Position { line: 1, column: 1 } };
-    let mut tokens = Vec::new();
+    let mut tokens = Vec::<Token>::new();
     // After a lost quote the rest pair up wrongly, so the first string to cross a line is at fault.
     let mut suspect = None;
     while let Some(next) = cursor.peek() {
@@ -147,6 +147,14 @@ pub fn tokens(text: &str) -> Result<Vec<Token>> {
         if is_blank(next) {
             cursor.take();
         } else if cursor.at_line_comment() || next == '#' {
+            let comment = cursor.rest.split(['\r', '\n']).next().unwrap_or_default();
+            // People who write C end an assignment with a semicolon.
+            let ends_assignment = matches!(&tokens[..], [.., equals, value] if equals.kind == Kind::Mark('=') && value.at.line == at.line);
+            if next == ';' && ends_assignment && comment.contains(['=', '}']) {
+                return Err(
+                    at.error("`;` begins a comment, which would hide the rest of this line")
+                );
+            }
             while cursor.take().is_some_and(|it| it != '\n') {}
         } else if cursor.rest.starts_with("/*") {
             cursor.block_comment()?;

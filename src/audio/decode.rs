@@ -131,7 +131,9 @@ impl Decoder {
         while self.stated_samples.is_none()
             && let Some(packet) = self.packet()?
         {
-            samples += packet.dur.get();
+            // Despite its documentation, an MP3 packet's duration includes the encoder's padding.
+            let padding = packet.trim_start.get() + packet.trim_end.get();
+            samples += packet.dur.get().saturating_sub(padding);
         }
         Ok(self.stated_samples.unwrap_or(samples))
     }

@@ -7,7 +7,7 @@ use super::library::{Entry, legend_of};
 use super::open_trace;
 use crate::Result;
 use crate::engine::{Game, Length};
-use crate::opl::Levels;
+use crate::opl::{Changes, Levels};
 use crate::trace::{Comparison, Cut, EngineKind, Kind, Legend, Reader, Rules, Source, diff};
 
 /// Holds the native driver to the original, on all kinds of event or only on `kinds`. A demo that
@@ -63,6 +63,10 @@ pub(super) fn hold_to_stored(
 /// so its traces are not cut.
 fn cut(entry: &Entry, reference: Box<dyn Source>, length: Length) -> Box<dyn Source> {
     match length.cycles().filter(|_| !entry.game.system().is_emulated()) {
+        // A capture's time counts from its first note.
+        Some(cycles) if reference.is_capture() => {
+            Box::new(Cut::new(Box::new(Changes::new(reference, Levels::Compared)), cycles))
+        }
         Some(cycles) => Box::new(Cut::new(reference, cycles)),
         None => reference,
     }

@@ -87,6 +87,10 @@ impl Source for Changes {
         }))
     }
 
+    fn is_capture(&self) -> bool {
+        self.source.is_capture()
+    }
+
     fn abandon(&mut self) -> Result<()> {
         self.source.abandon()
     }

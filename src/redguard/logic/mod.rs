@@ -1,0 +1,206 @@
+//! Which CD track the engine plays when. `docs/redguard-logic.md` has the rules and readings.
+//!
+//! Time is in samples at 44,100 Hz, which is also a scenario's tick.
+
+mod music;
+mod step;
+
+use std::collections::VecDeque;
+
+use self::music::Music;
+use self::step::{CLOCK, Step};
+use super::config::{Config, KEEP_TRACK};
+use crate::engine::{MAX_RUN, Scenario};
+use crate::error::{Result, bail};
+use crate::trace::Cue;
+
+/// Of the book menu and the credits.
+const THEME: usize = 2;
+
+/// Choices that the sources leave open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Readings {
+    /// Whether `redbook_volume` is clamped to 0..=255 and halved, rather than passed unscaled.
+    pub halve_volume: bool,
+    /// From one check for a finished track to the next. Never 0.
+    pub check_samples: u64,
+}
+
+impl Default for Readings {
+    fn default() -> Self {
+        Self { halve_volume: false, check_samples: CLOCK.0 }
+    }
+}
+
+/// All that the engine does in a scenario.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// In order, with the repetitions carried on to [`MAX_RUN`], also past `end`.
+    pub cues: Vec<(u64, Cue)>,
+    /// The scenario's `end`.
+    pub end: Option<u64>,
+    /// When the last scripted action is over. Every `play` after this is a repetition.
+    pub settled: u64,
+    /// If nothing repeats, when the last sound ends; at least `settled`.
+    pub silent: Option<u64>,
+    /// Where the result rests on a doubtful reading, or is silent for a reason.
+    pub warnings: Vec<String>,
+}
+
+/// Follows `scenario`. `tracks[n - 1]` is the length of track n, or `None` for a data track.
+pub fn follow(
+    config: &Config,
+    tracks: &[Option<u64>],
+    scenario: &Scenario,
+    readings: &Readings,
+) -> Result<Plan> {
+    let opened = if config.why_off().is_none() { tracks } else { &[] };
+    let mut engine = Engine {
+        config,
+        tracks,
+        check_samples: readings.check_samples,
+        music: Music::new(opened, config.volume(readings.halve_volume)),
+        now: 0,
+        steps: VecDeque::new(),
+        world: None,
+        in_book: false,
+        warnings: config.why_off().map(|it| format!("music is off: {it}")).into_iter().collect(),
+    };
+    let act = |time, verb: &str, arguments: &[&str]| engine.act(time, verb, arguments);
+    let end = scenario.walk(|time| CLOCK.cycles(time), act)?;
+    engine.finish_steps(u64::MAX)?;
+    let settled = engine.now;
+    engine.idle(CLOCK.cycles(MAX_RUN))?;
+    let repeats = !engine.in_book && engine.music.repeats();
+    let silent = (!repeats).then(|| engine.music.ends().unwrap_or(0).max(settled));
+    Ok(Plan { cues: engine.music.cues, end, settled, silent, warnings: engine.warnings })
+}
+
+struct Engine<'a> {
+    config: &'a Config,
+    tracks: &'a [Option<u64>],
+    check_samples: u64,
+    music: Music<'a>,
+    /// When the first of `steps` began, or else when the main loop last took over.
+    now: u64,
+    /// What keeps the main loop waiting, each with its length. The first has begun.
+    steps: VecDeque<(Step, u64)>,
+    world: Option<u32>,
+    in_book: bool,
+    warnings: Vec<String>,
+}
+
+impl Engine<'_> {
+    fn act(&mut self, time: u64, verb: &str, arguments: &[&str]) -> Result<()> {
+        let steps = step::parse(verb, arguments, self.config)?;
+        self.finish_steps(time)?;
+        match (self.steps.front_mut(), &steps[..]) {
+            (Some((Step::Movie | Step::Credits, length)), [(Step::Escape, _)]) => {
+                *length = time - self.now;
+                self.finish_steps(time)
+            }
+            (Some(&mut (step, length)), _) => {
+                let until = CLOCK.seconds(self.now + length);
+                bail!("`{verb}` falls within {step}, which goes on until {until:.3} s")
+            }
+            (None, _) => {
+                self.idle(time)?;
+                self.steps = steps.into();
+                self.begin_step()
+            }
+        }
+    }
+
+    /// Runs the main loop until `time`. The book has a loop of its own, taken to make no checks.
+    fn idle(&mut self, time: u64) -> Result<()> {
+        if !self.in_book {
+            self.music.repeat(self.now, time, self.check_samples)?;
+        }
+        self.now = time;
+        Ok(())
+    }
+
+    fn begin_step(&mut self) -> Result<()> {
+        let Some(&(step, _)) = self.steps.front() else { return Ok(()) };
+        match step {
+            Step::Book => {
+                self.in_book = true;
+                self.play(THEME, "the book");
+            }
+            Step::Escape if self.in_book && self.world.is_some() => self.in_book = false,
+            Step::Escape => bail!("`escape` needs a movie, the credits, or the book over a world"),
+            Step::Movie => {
+                self.music.stop_effects(self.now);
+                self.music.pause(self.now);
+            }
+            Step::Credits => {
+                self.music.stop_effects(self.now);
+                self.play(THEME, "the credits");
+            }
+            Step::Load { world, .. } => {
+                if let Some(redbook) = self.change_of_track(step)? {
+                    self.music.stop(self.now);
+                    // If the request outlived this stop, a check would undo a world's silence.
+                    if self.music.forget() && redbook <= 0 {
+                        self.warn(format!(
+                            "world {world}: world_redbook {redbook} is taken to stop the music \
+                             for good; the real engine may bring the last track back"
+                        ));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the steps that are over by `time`, and begins those that follow them.
+    fn finish_steps(&mut self, time: u64) -> Result<()> {
+        while let Some((step, length)) = self.steps.pop_front_if(|it| self.now + it.1 <= time) {
+            self.now += length;
+            match step {
+                Step::Book | Step::Escape => {}
+                Step::Movie => {
+                    self.music.stop_effects(self.now);
+                    self.music.resume(self.now);
+                }
+                // Quirk: the request stays, so the next check plays the theme, not the world's track.
+                Step::Credits => self.music.stop(self.now),
+                Step::Load { world, .. } => {
+                    if let Some(track @ 1..) = self.change_of_track(step)? {
+                        self.play(track as usize, &format!("world {world}"));
+                    }
+                    (self.world, self.in_book) = (Some(world), false);
+                }
+            }
+            self.begin_step()?;
+        }
+        Ok(())
+    }
+
+    /// The `world_redbook` that a load acts on, if any. Both its ends compare with the live track.
+    fn change_of_track(&self, step: Step) -> Result<Option<i32>> {
+        let Step::Load { world, from_save } = step else { return Ok(None) };
+        let redbook = self.config.redbook(world)?;
+        let skips_setup = from_save && self.world == Some(world);
+        let is_playing = self.music.current(self.now).is_some_and(|it| it as i32 == redbook);
+        Ok((!skips_setup && !is_playing && redbook != KEEP_TRACK).then_some(redbook))
+    }
+
+    fn play(&mut self, track: usize, asker: &str) {
+        self.music.play(self.now, track);
+        let doubt = match self.tracks.get(track - 1) {
+            None => {
+                "is not on the disc; the request is ignored, and is taken to start no repetition"
+            }
+            Some(None) => "holds data; it is taken to play as silence that never ends",
+            Some(Some(_)) => return,
+        };
+        self.warn(format!("{asker}: track {track} {doubt}"));
+    }
+
+    fn warn(&mut self, warning: String) {
+        if self.config.why_off().is_none() && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}

@@ -16,6 +16,7 @@
 
 pub mod apple2;
 pub mod audio;
+pub mod cd;
 pub mod cli;
 pub mod cpu;
 pub mod doom;

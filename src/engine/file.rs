@@ -80,6 +80,11 @@ impl File {
         &self.path
     }
 
+    /// Where it is on disk, whatever it is called now; `None` if it is only in memory.
+    pub fn on_disk(&self) -> Option<&Path> {
+        self.contents.on_disk.as_deref()
+    }
+
     /// Its name, without folders.
     pub fn name(&self) -> Cow<'_, str> {
         self.path.file_name().unwrap_or_default().to_string_lossy()

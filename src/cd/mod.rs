@@ -1,0 +1,40 @@
+//! Compact discs, as a cue sheet and the files that it names.
+//!
+//! ```
+//! use earwitness::cd::{Disc, SECTOR_BYTES};
+//! use earwitness::engine::File;
+//!
+//! let cue = File::new("a.cue", "FILE a.bin BINARY\nTRACK 01 AUDIO\nINDEX 01 00:00:00");
+//! let disc = Disc::open(&cue, &[File::new("a.bin", [0; 2 * SECTOR_BYTES])])?;
+//! assert_eq!(disc.tracks[0].samples, 2 * 588);
+//! # Ok::<(), earwitness::Error>(())
+//! ```
+
+mod cue;
+mod disc;
+mod ids;
+mod layout;
+mod locate;
+mod reader;
+
+pub use disc::{Disc, Track};
+
+use crate::trace::Clock;
+
+/// A sector as audio: 588 stereo samples of 16 bits.
+pub const SECTOR_BYTES: usize = 2352;
+/// Stereo samples a second.
+pub const RATE: u32 = 44_100;
+/// One cycle is one stereo sample.
+pub const CLOCK: Clock = Clock(RATE as u64, 1);
+
+/// [`SECTOR_BYTES`], for positions in files.
+const SECTOR: u64 = SECTOR_BYTES as u64;
+const SAMPLE_BYTES: u64 = 4;
+const SECTORS_A_SECOND: u32 = 75;
+
+/// `mm:ss:ff` of a count of sectors.
+pub fn msf(sectors: u32) -> String {
+    let seconds = sectors / SECTORS_A_SECOND;
+    format!("{:02}:{:02}:{:02}", seconds / 60, seconds % 60, sectors % SECTORS_A_SECOND)
+}

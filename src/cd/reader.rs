@@ -1,0 +1,180 @@
+//! Reads a disc's files as a drive returns audio: 2352 bytes a sector, little-endian.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
+
+use super::{RATE, SAMPLE_BYTES, SECTOR, SECTOR_BYTES};
+use crate::audio::{Codec, Decoder, Stereo};
+use crate::engine::File;
+use crate::error::{Result, bail};
+
+pub type Bytes = Box<dyn Read + Send>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    LittleEndian,
+    BigEndian,
+    /// WAV, FLAC, Ogg or MP3.
+    Recording,
+}
+
+/// A FILE of the sheet.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub file: File,
+    pub encoding: Encoding,
+    /// Its size; for a recording, once decoded.
+    pub bytes: u64,
+}
+
+/// Sectors of one size that follow each other in a file.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    /// Which FILE of the sheet.
+    pub source: usize,
+    /// Where the first sector begins in it.
+    pub offset: u64,
+    /// Stored bytes a sector.
+    pub stride: u64,
+    /// Its length at 2352 bytes a sector. Only a recording may end within a sector.
+    pub bytes: u64,
+}
+
+impl Source {
+    /// `kind` is the type that the sheet gives, which is often wrong about recordings.
+    pub fn new(file: File, kind: &str) -> Result<Self> {
+        let is_recording = match Codec::of(file.head()) {
+            // An MP3 frame's mark is no more than a quiet first sample, so it takes more evidence.
+            Some(Codec::Mp3) => {
+                matches!(file.head(), [b'I', b'D', b'3', 2..=4, 0, ..])
+                    || file.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("mp3"))
+            }
+            codec => codec.is_some(),
+        };
+        let (encoding, bytes) = match kind {
+            "BINARY" if !is_recording => (Encoding::LittleEndian, file.size()),
+            "MOTOROLA" if !is_recording => (Encoding::BigEndian, file.size()),
+            _ => (Encoding::Recording, decoder(&file)?.measure()?.saturating_mul(SAMPLE_BYTES)),
+        };
+        Ok(Self { file, encoding, bytes })
+    }
+
+    /// `extent`, less its first `skip` bytes.
+    fn read(&self, extent: Extent, skip: u64) -> Result<Bytes> {
+        let stored = |from| self.file.window(extent.offset + from, self.bytes);
+        let (mut input, unwanted): (Bytes, u64) = match self.encoding {
+            Encoding::LittleEndian if extent.stride == SECTOR => (Box::new(stored(skip)?), 0),
+            Encoding::Recording => (decoded(decoder(&self.file)?), extent.offset + skip),
+            encoding => {
+                let input = stored(skip / SECTOR * extent.stride)?;
+                (sectors(input, extent.stride, encoding), skip % SECTOR)
+            }
+        };
+        io::copy(&mut input.by_ref().take(unwanted), &mut io::sink())?;
+        Ok(Box::new(Exact { input: input.take(extent.bytes - skip), file: self.file.clone() }))
+    }
+}
+
+/// `extents` one after another, less their first `skip` bytes.
+pub fn read(
+    sources: &[Source],
+    extents: impl Iterator<Item = Extent>,
+    mut skip: u64,
+) -> Result<Bytes> {
+    // Neighbours are joined, so that a recording is decoded only once.
+    let mut joined: Vec<Extent> = Vec::new();
+    for extent in extents {
+        match joined.last_mut() {
+            Some(last) if (last.source, last.stride) == (extent.source, extent.stride) => {
+                last.bytes += extent.bytes
+            }
+            _ => joined.push(extent),
+        }
+    }
+    let mut parts = Vec::new();
+    for extent in joined {
+        if skip < extent.bytes {
+            parts.push(sources[extent.source].read(extent, skip)?);
+        }
+        skip = skip.saturating_sub(extent.bytes);
+    }
+    let whole = parts.into_iter().reduce(|first, second| Box::new(first.chain(second)));
+    Ok(whole.unwrap_or_else(|| Box::new(io::empty())))
+}
+
+fn decoder(file: &File) -> Result<Decoder> {
+    let name = file.path().display();
+    let decoder = Decoder::new(name.to_string(), file.reader()?)?;
+    if decoder.rate() != RATE {
+        bail!("{name}: its rate is {} Hz, but a CD track's is {RATE} Hz", decoder.rate());
+    }
+    Ok(decoder)
+}
+
+fn decoded(mut decoder: Decoder) -> Bytes {
+    let mut pcm: Vec<Stereo> = Vec::new();
+    Blocks::boxed(move |block| {
+        pcm.clear();
+        while pcm.is_empty() && decoder.read(&mut pcm).map_err(io::Error::other)? {}
+        block.extend(pcm.as_flattened().iter().flat_map(|sample| sample.to_le_bytes()));
+        Ok(())
+    })
+}
+
+/// Sectors without their subcode, and in little-endian order.
+fn sectors(input: impl Read + Send + 'static, stride: u64, encoding: Encoding) -> Bytes {
+    let mut input = BufReader::with_capacity(32 * stride as usize, input);
+    Blocks::boxed(move |block| {
+        input.by_ref().take(stride).read_to_end(block)?;
+        block.truncate(SECTOR_BYTES);
+        if encoding == Encoding::BigEndian {
+            block.as_chunks_mut::<2>().0.iter_mut().for_each(|sample| sample.reverse());
+        }
+        Ok(())
+    })
+}
+
+/// A stream that `fill` makes a block at a time. An empty block ends it.
+struct Blocks<F> {
+    fill: F,
+    block: Cursor<Vec<u8>>,
+}
+
+impl<F: FnMut(&mut Vec<u8>) -> io::Result<()> + Send + 'static> Blocks<F> {
+    fn boxed(fill: F) -> Bytes {
+        Box::new(Self { fill, block: Cursor::default() })
+    }
+}
+
+impl<F: FnMut(&mut Vec<u8>) -> io::Result<()>> Read for Blocks<F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.block.fill_buf()?.is_empty() {
+            self.block.set_position(0);
+            self.block.get_mut().clear();
+            (self.fill)(self.block.get_mut())?;
+        }
+        self.block.read(buffer)
+    }
+}
+
+/// Makes an early end an error: a file may shrink after it was measured.
+struct Exact {
+    input: Take<Bytes>,
+    file: File,
+}
+
+impl Read for Exact {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let name = self.file.path().display();
+        match self.input.read(buffer) {
+            Ok(0) if !buffer.is_empty() && self.input.limit() > 0 => {
+                let cause = format!("{name}: it ends {} bytes early", self.input.limit());
+                Err(io::Error::new(io::ErrorKind::UnexpectedEof, cause))
+            }
+            // The decoder's errors name the file already; the operating system's do not.
+            Err(error) if error.raw_os_error().is_some() => {
+                Err(io::Error::new(error.kind(), format!("{name}: {error}")))
+            }
+            result => result,
+        }
+    }
+}

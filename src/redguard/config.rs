@@ -205,7 +205,7 @@ impl Config {
             }
         }
         let start = ini.find("world", "start_world").next();
-        if let Some(entry) = start.filter(|entry| ini.number(entry).ok() != Some(0)) {
+        if let Some(entry) = start.filter(|entry| ini.number(entry).is_ok_and(|world| world != 0)) {
             let cause = "`start_world` is not followed: `new-game` loads world 0";
             self.warnings.push(ini.remark(entry, cause));
         }

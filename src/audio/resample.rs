@@ -1,5 +1,7 @@
 //! PCM at one rate as PCM at another, through the low-pass that band-limits steps.
 
+use std::array::from_fn;
+
 use super::Stereo;
 use super::kernel::{BLOCK, PHASE_BITS, PHASES, TAPS, low_pass};
 use super::steps::to_sample;
@@ -94,36 +96,43 @@ impl pulp::WithSimd for Work<'_> {
         }
         // With 32 fraction bits. It begins afresh with each block, so its rounding never adds up.
         let (mut at, step) = ((position << 32) / to, (from << 32) / to);
-        for sample in self.pcm {
-            let (first, fraction) = ((at >> 32) as usize, at as u32);
-            let phase = (fraction >> (32 - PHASE_BITS)) as usize;
-            let between = (fraction << PHASE_BITS >> 8) as f32 / (1 << 24) as f32;
-            let [early, late, left, right] = [
-                &rows[phase * taps..],
-                &rows[(phase + 1) * taps..],
-                &sides[0][first..],
-                &sides[1][first..],
-            ]
-            .map(|it| it[..taps].as_chunks::<BLOCK>().0);
-            let mut sums = [[0.0; BLOCK]; 2];
-            for ((early, late), (left, right)) in early.iter().zip(late).zip(left.iter().zip(right))
-            {
-                for n in 0..BLOCK {
-                    let weight = early[n] + (late[n] - early[n]) * between;
-                    sums[0][n] += weight * left[n];
-                    sums[1][n] += weight * right[n];
+        // Sums are kept by lane until a block of samples is done. Adding the lanes up in the same
+        // loop would keep the compiler from vectorising it.
+        for block in self.pcm.chunks_mut(BLOCK) {
+            let mut sums = [[[0.0; BLOCK]; 2]; BLOCK];
+            for sums in &mut sums[..block.len()] {
+                let (first, fraction) = ((at >> 32) as usize, at as u32);
+                let phase = (fraction >> (32 - PHASE_BITS)) as usize;
+                let between = (fraction << PHASE_BITS >> 8) as f32 / (1 << 24) as f32;
+                let (early, late) = (blocks(rows, phase * taps, taps), blocks(rows, (phase + 1) * taps, taps));
+                let (left, right) = (blocks(&sides[0], first, taps), blocks(&sides[1], first, taps));
+                let [mut to_left, mut to_right] = [[0.0; BLOCK]; 2];
+                for index in 0..early.len() {
+                    let (early, late, left, right) = (early[index], late[index], left[index], right[index]);
+                    let weights: [f32; BLOCK] = from_fn(|n| early[n] + (late[n] - early[n]) * between);
+                    to_left = from_fn(|n| to_left[n] + weights[n] * left[n]);
+                    to_right = from_fn(|n| to_right[n] + weights[n] * right[n]);
                 }
+                *sums = [to_left, to_right];
+                at += step;
             }
-            *sample = sums.map(|sum| to_sample(total(sum)));
-            at += step;
+            for (sample, sums) in block.iter_mut().zip(&sums) {
+                *sample = total(sums);
+            }
         }
     }
 }
 
-/// Adds halves, which vector registers do at once.
 #[inline]
-fn total(lanes: [f32; BLOCK]) -> f32 {
-    let eight: [f32; 8] = std::array::from_fn(|n| lanes[n] + lanes[n + 8]);
-    let four: [f32; 4] = std::array::from_fn(|n| eight[n] + eight[n + 4]);
-    (four[0] + four[2]) + (four[1] + four[3])
+fn blocks(values: &[f32], first: usize, count: usize) -> &[[f32; BLOCK]] {
+    values[first..][..count].as_chunks().0
+}
+
+/// Adds up the lanes of each side. Inlined, it becomes gathers, which triple the cost of a sample.
+#[inline(never)]
+fn total(sides: &[[f32; BLOCK]; 2]) -> Stereo {
+    sides.each_ref().map(|lanes| {
+        let four: [f32; 4] = from_fn(|n| (lanes[n] + lanes[n + 8]) + (lanes[n + 4] + lanes[n + 12]));
+        to_sample((four[0] + four[2]) + (four[1] + four[3]))
+    })
 }

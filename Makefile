@@ -2,7 +2,7 @@
 
 CARGO_FLAGS = --locked --features sdl
 
-.PHONY: demo test test-corpus install bench bench-doom bench-peer roms packages
+.PHONY: demo test test-corpus install bench bench-doom bench-cd bench-peer roms packages
 
 # Compares the bundled demos.
 demo: packages
@@ -23,6 +23,10 @@ bench: packages
 
 bench-doom: packages
 	cargo bench $(CARGO_FLAGS) --bench doom
+
+bench-cd: packages
+	@bash .ci/install bench
+	cargo bench $(CARGO_FLAGS) --bench cd
 
 # Times us beside libmgba, on SONGS="game.gba:12 other.gba:3". Each must loop.
 SONGS = roms/gba/demo.gba:0

@@ -1,28 +1,19 @@
 //! Doom through the library, on the WADs in `EARWITNESS_CORPUS`, beside the bare chip library.
 
+mod support;
+
 use std::hint::black_box;
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::Instant;
 
 use earwitness::engine::{File, Length, Setup, Span};
 use earwitness::harness::{Entry, Library, Playback, Sound};
 use earwitness::opl::{CLOCK, RATE};
 use earwitness::trace::{self, Body, Encoding, Event};
 use rayon::prelude::*;
+use support::times;
 
 const RENDERED_MICROS: u64 = 30_000_000;
-
-/// The least seconds of five runs of each, taken in turn so that a busy spell hits all alike.
-fn times<const N: usize>(works: [&dyn Fn(); N]) -> [f64; N] {
-    let mut least = [f64::MAX; N];
-    for (index, work) in (0..5).flat_map(|_| works.iter().enumerate()) {
-        let start = Instant::now();
-        work();
-        least[index] = least[index].min(start.elapsed().as_secs_f64());
-    }
-    least
-}
 
 fn events(entry: &Entry, length: Length) -> Vec<Event> {
     let (mut run, mut events) = (entry.start(None, length).unwrap(), Vec::new());

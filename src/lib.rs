@@ -26,6 +26,7 @@ pub mod gba;
 pub mod harness;
 pub mod mp2k;
 pub mod opl;
+pub mod redguard;
 pub mod report;
 pub mod scumm;
 pub mod trace;

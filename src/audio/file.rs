@@ -46,14 +46,14 @@ impl Format {
         credits: &[(Credit, String)],
         mut fill: impl FnMut(&mut Vec<Stereo>) -> Result<bool>,
     ) -> Result<u64> {
-        let mut pump = |put: &mut dyn FnMut(&[i16]) -> Result<()>| {
+        let mut pump = |put: &mut dyn FnMut(&mut [i16]) -> Result<()>| {
             let (mut pcm, mut total, mut more) = (Vec::new(), 0, true);
             while more {
                 pcm.clear();
                 more = fill(&mut pcm)?;
                 total += pcm.len() as u64;
                 self.check_length(total)?;
-                put(pcm.as_flattened())?;
+                put(pcm.as_flattened_mut())?;
             }
             Ok::<_, Error>(total)
         };
@@ -66,15 +66,21 @@ impl Format {
                     bits_per_sample: 16,
                     sample_format,
                 };
-                let mut wav = hound::WavWriter::new(&mut output, spec).map_err(Error::new)?;
+                let header = spec.into_header_for_infinite_file();
+                output.write_all(&header)?;
+                // `hound` writes a sample at a time, which is slower than copying a CD's tracks.
                 let total = pump(&mut |samples| {
-                    let mut block = wav.get_i16_writer(samples.len() as u32);
-                    samples.iter().for_each(|&sample| block.write_sample(sample));
-                    block.flush().map_err(Error::new)
+                    samples.iter_mut().for_each(|sample| *sample = sample.to_le());
+                    Ok(output.write_all(bytemuck::cast_slice(samples))?)
                 })?;
-                wav.finalize().map_err(Error::new)?;
                 if !credits.is_empty() {
-                    append_chunk(output, &info_list(credits))?;
+                    output.write_all(&info_list(credits))?;
+                }
+                // Each size counts the bytes after itself: of the file, and of the samples.
+                let size = output.stream_position()?;
+                for (offset, bytes) in [(4, size - 8), (header.len() as u64 - 4, 4 * total)] {
+                    output.seek(SeekFrom::Start(offset))?;
+                    output.write_all(&(bytes as u32).to_le_bytes())?;
                 }
                 Ok(total)
             }
@@ -93,13 +99,4 @@ impl Format {
             }
         }
     }
-}
-
-/// Adds a chunk to a finished RIFF file, which `hound` cannot do.
-fn append_chunk(mut file: impl Write + Seek, chunk: &[u8]) -> Result<()> {
-    let size = file.seek(SeekFrom::End(0))? + chunk.len() as u64;
-    file.write_all(chunk)?;
-    // The second word counts the bytes after itself.
-    file.seek(SeekFrom::Start(4))?;
-    Ok(file.write_all(&(size as u32 - 8).to_le_bytes())?)
 }

@@ -19,3 +19,10 @@ pub use steps::Steps;
 
 /// One 16-bit sample of each side: left, right.
 pub type Stereo = [i16; 2];
+
+/// Scales `samples` by `volume` / 127, as the volume controls of the DOS games go.
+pub fn attenuate(samples: &mut [i16], volume: u8) {
+    if volume < 127 {
+        samples.iter_mut().for_each(|it| *it = (i32::from(*it) * i32::from(volume) / 127) as i16);
+    }
+}

@@ -104,12 +104,16 @@ impl pulp::WithSimd for Work<'_> {
                 let (first, fraction) = ((at >> 32) as usize, at as u32);
                 let phase = (fraction >> (32 - PHASE_BITS)) as usize;
                 let between = (fraction << PHASE_BITS >> 8) as f32 / (1 << 24) as f32;
-                let (early, late) = (blocks(rows, phase * taps, taps), blocks(rows, (phase + 1) * taps, taps));
-                let (left, right) = (blocks(&sides[0], first, taps), blocks(&sides[1], first, taps));
+                let (early, late) =
+                    (blocks(rows, phase * taps, taps), blocks(rows, (phase + 1) * taps, taps));
+                let (left, right) =
+                    (blocks(&sides[0], first, taps), blocks(&sides[1], first, taps));
                 let [mut to_left, mut to_right] = [[0.0; BLOCK]; 2];
                 for index in 0..early.len() {
-                    let (early, late, left, right) = (early[index], late[index], left[index], right[index]);
-                    let weights: [f32; BLOCK] = from_fn(|n| early[n] + (late[n] - early[n]) * between);
+                    let (early, late, left, right) =
+                        (early[index], late[index], left[index], right[index]);
+                    let weights: [f32; BLOCK] =
+                        from_fn(|n| early[n] + (late[n] - early[n]) * between);
                     to_left = from_fn(|n| to_left[n] + weights[n] * left[n]);
                     to_right = from_fn(|n| to_right[n] + weights[n] * right[n]);
                 }
@@ -132,7 +136,8 @@ fn blocks(values: &[f32], first: usize, count: usize) -> &[[f32; BLOCK]] {
 #[inline(never)]
 fn total(sides: &[[f32; BLOCK]; 2]) -> Stereo {
     sides.each_ref().map(|lanes| {
-        let four: [f32; 4] = from_fn(|n| (lanes[n] + lanes[n + 8]) + (lanes[n + 4] + lanes[n + 12]));
+        let four: [f32; 4] =
+            from_fn(|n| (lanes[n] + lanes[n + 8]) + (lanes[n + 4] + lanes[n + 12]));
         to_sample((four[0] + four[2]) + (four[1] + four[3]))
     })
 }

@@ -12,12 +12,18 @@
 
 mod cue;
 mod disc;
+mod drive;
 mod ids;
 mod layout;
+mod leak;
 mod locate;
 mod reader;
+mod sector;
 
 pub use disc::{Disc, Track};
+pub use drive::Drive;
+pub use leak::{Doubt, Leak, Leaks};
+pub use sector::Sector;
 
 use crate::trace::Clock;
 

@@ -65,6 +65,15 @@ pub struct Inputs {
     /// The skill level, which decides the music changers that a scenario meets [default: 3]
     #[arg(long, value_name = "1..5", value_parser = clap::value_parser!(u8).range(1..=5), help_heading = "Doom")]
     skill: Option<u8>,
+    /// Keep data sectors that have leaked into an audio track [default: mute them]
+    #[arg(long, help_heading = "CD and Redguard")]
+    raw: bool,
+    /// Halve redbook_volume [default: ignore a value above 127]
+    #[arg(long, help_heading = "CD and Redguard")]
+    halve_volume: bool,
+    /// How often the engine looks whether a track has ended [default: 1]
+    #[arg(long, value_name = "TIME", value_parser = positive_time, help_heading = "CD and Redguard")]
+    check_period: Option<Duration>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -114,10 +123,10 @@ pub fn read_files(paths: &[PathBuf]) -> Result<Vec<File>> {
 
 impl Inputs {
     pub fn open(&self) -> Result<Library> {
-        self.open_with(false)
+        self.open_with(&self.setup()?)
     }
 
-    fn setup(&self) -> Result<Setup> {
+    pub fn setup(&self) -> Result<Setup> {
         let read = |path: &Option<PathBuf>| path.as_deref().map(File::open).transpose();
         Ok(Setup {
             driver: read(&self.driver)?,
@@ -135,12 +144,15 @@ impl Inputs {
             opl3: self.opl3,
             music_volume: self.music_volume,
             skill: self.skill,
+            raw: self.raw,
+            hashes: false,
+            halve_volume: self.halve_volume,
+            check_period: self.check_period.map(Span::Time),
         })
     }
 
-    fn open_with(&self, may_boot: bool) -> Result<Library> {
-        let setup = Setup { may_boot, ..self.setup()? };
-        let library = Library::open(&read_files(&self.files)?, &setup)
+    pub fn open_with(&self, setup: &Setup) -> Result<Library> {
+        let library = Library::open(&read_files(&self.files)?, setup)
             .map(|it| it.with_cores(self.cores.get()))?;
         library.games().flat_map(Game::notes).for_each(|note| remark(&format!("note: {note}")));
         Ok(library)
@@ -149,7 +161,8 @@ impl Inputs {
     /// As [`Self::open`], for a run on `engine`. It says so if the default has to be the native one.
     /// With a `length`, a cartridge whose driver is not found is booted.
     pub fn open_for(&self, engine: Option<EngineKind>, length: Option<Span>) -> Result<Library> {
-        let library = self.open_with(length.is_some() && engine != Some(EngineKind::Native))?;
+        let may_boot = length.is_some() && engine != Some(EngineKind::Native);
+        let library = self.open_with(&Setup { may_boot, ..self.setup()? })?;
         let entries = library.select(&self.items)?;
         for game in library.games().filter(|&game| entries.iter().any(|it| it.belongs_to(game))) {
             match (engine, game.check_engine(engine.unwrap_or(EngineKind::Emulated))) {
@@ -161,10 +174,16 @@ impl Inputs {
         Ok(library)
     }
 
-    /// Every file that is read.
-    pub fn paths(&self) -> Vec<&Path> {
+    /// Every file that is read: those named, and those that the games in `library` found.
+    pub fn paths<'a>(&'a self, library: Option<&'a Library>) -> Vec<&'a Path> {
+        let found = library.into_iter().flat_map(Library::games).flat_map(Game::found_files);
         let options = [&self.driver, &self.symbols, &self.bios, &self.scenario, &self.timing];
-        self.files.iter().chain(options.into_iter().flatten()).map(PathBuf::as_path).collect()
+        self.files
+            .iter()
+            .chain(options.into_iter().flatten())
+            .map(PathBuf::as_path)
+            .chain(found.filter_map(File::on_disk))
+            .collect()
     }
 
     /// The sound of the stored trace that was given in place of a game, if one was, with its name.
@@ -210,7 +229,7 @@ pub struct Extent {
 fn positive_time(text: &str) -> Result<Duration> {
     let time = parse_time(text)?;
     if time < Duration::from_millis(1) {
-        bail!("a run lasts at least a millisecond");
+        bail!("the least is a millisecond");
     }
     Ok(time)
 }

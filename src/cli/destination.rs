@@ -40,12 +40,12 @@ impl Destination {
     }
 
     /// Checks the path of one item, and has `write` fill it. `name` is its name within a folder.
-    pub fn write(
+    pub fn write<T>(
         &self,
         id: &str,
         name: Option<String>,
         inputs: &[&Path],
-        write: impl FnOnce(&Output) -> Result<u64>,
+        write: impl FnOnce(&Output) -> Result<T>,
     ) -> Written {
         let path = name.map_or(self.output.clone(), |name| self.output.join(name));
         let result = Output::new(&path, self.force, inputs).and_then(|output| write(&output));

@@ -1,13 +1,18 @@
 //! `earwitness render`.
 
+use std::io::Write;
+use std::path::Path;
+
 use clap::ValueEnum;
 
 use super::args::{Inputs, Listening};
-use super::destination::{Destination, file_name, report};
+use super::destination::{Destination, Written, file_name, report};
+use super::terminal::remark;
 use super::{Status, Terminal, batch};
-use crate::audio::Format;
+use crate::audio::{Credit, Format};
 use crate::error::{Result, bail};
-use crate::harness::Sound;
+use crate::harness::{Output, Sound};
+use crate::report::{Song, playlist};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,29 +27,62 @@ pub struct Args {
     inputs: Inputs,
 }
 
+const PLAYLIST: &str = "playlist.m3u";
+
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let playback = args.listening.playback();
-    let render = |(format, is_folder): (Format, bool), id: &str, sound: Result<Sound>| {
-        let name = is_folder.then(|| file_name(id, format.extension()));
-        args.destination.write(id, name, &args.inputs.paths(), |output| {
-            let mut sound = sound?;
-            format.check_length(sound.samples().unwrap_or(0))?;
-            let (rate, credits) = (sound.rate(), sound.credits().clone());
-            output.write(|file| format.write(file, rate, &credits, |pcm| sound.read(pcm)))
-        })
-    };
-    let written = if let Some((name, sound)) = args.inputs.stored_sound(&playback)? {
-        vec![render(args.layout(1)?, &name, Ok(sound))]
-    } else {
-        let library = args.inputs.open_for(playback.engine, playback.length)?;
-        let entries = library.select(&args.inputs.items)?;
-        let layout = args.layout(entries.len())?;
-        batch::run(&entries, |entry| render(layout, &entry.id, Sound::of_entry(entry, &playback)))
-    };
+    if let Some((name, sound)) = args.inputs.stored_sound(&playback)? {
+        let (written, _) = args.render(args.layout(1)?, &name, Ok(sound), &args.inputs.paths(None));
+        return report(&[written], terminal);
+    }
+    let library = args.inputs.open_for(playback.engine, playback.length)?;
+    let (entries, inputs) =
+        (library.select(&args.inputs.items)?, args.inputs.paths(Some(&library)));
+    let layout = args.layout(entries.len())?;
+    let results = batch::run(&entries, |entry| {
+        args.render(layout, &entry.id, Sound::of_entry(entry, &playback), &inputs)
+    });
+    let (written, songs): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    let songs: Vec<Song> = songs.into_iter().flatten().collect();
+    if songs.len() > 1 {
+        let write =
+            |output: &Output| output.write(|file| Ok(file.write_all(playlist(&songs).as_bytes())?));
+        // The songs are whole without it, so an earlier batch's list is no trouble.
+        if let (.., Err(error)) =
+            args.destination.write("", Some(PLAYLIST.to_owned()), &inputs, write)
+        {
+            remark(&format!("note: no playlist was written: {error}"));
+        }
+    }
     report(&written, terminal)
 }
 
 impl Args {
+    /// Writes one file, and gives its line in the playlist if it is in a folder.
+    fn render(
+        &self,
+        (format, is_folder): (Format, bool),
+        id: &str,
+        sound: Result<Sound>,
+        inputs: &[&Path],
+    ) -> (Written, Option<Song>) {
+        let (name, mut song) = (is_folder.then(|| file_name(id, format.extension())), None);
+        let written = self.destination.write(id, name.clone(), inputs, |output| {
+            let mut sound = sound?;
+            format.check_length(sound.samples().unwrap_or(0))?;
+            let (rate, credits) = (sound.rate(), sound.credits().clone());
+            let samples =
+                output.write(|file| format.write(file, rate, &credits, |pcm| sound.read(pcm)))?;
+            let title = credits
+                .into_iter()
+                .find(|it| it.0 == Credit::Title)
+                .map_or(id.to_owned(), |it| it.1);
+            song = name.map(|file| Song { file, title, seconds: samples.div_ceil(rate.into()) });
+            Ok(())
+        });
+        (written, song)
+    }
+
     /// The format, and whether the output is a folder.
     fn layout(&self, items: usize) -> Result<(Format, bool)> {
         let path = &self.destination.output;

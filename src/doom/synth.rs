@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::wad::{Lump, SongFormat, Stack};
 use crate::Result;
-use crate::audio::{Decoder, Resampler, Stereo};
+use crate::audio::{Decoder, Resampler, Stereo, attenuate};
 use crate::engine::Synth;
 use crate::opl::{self, CLOCK, Opl};
 use crate::trace::{Action, Body, Event};
@@ -90,11 +90,11 @@ impl SoundCard {
             if let Some(stream) = &mut self.stream {
                 self.streamed.clear();
                 stream.read(stack, now.len(), &mut self.streamed)?;
+                attenuate(self.streamed.as_flattened_mut(), *volume);
                 for (sum, &sample) in
                     now.as_flattened_mut().iter_mut().zip(self.streamed.as_flattened())
                 {
-                    *sum =
-                        sum.saturating_add((i32::from(sample) * i32::from(*volume) / 127) as i16);
+                    *sum = sum.saturating_add(sample);
                 }
             }
             let Some((t, name)) = cue else { return Ok(()) };

@@ -4,7 +4,7 @@ use super::game::{SAMPLED, Wads, setup_from};
 use super::synth::SoundCard;
 use super::tic_start;
 use super::wad::{SongFormat, Stack};
-use crate::engine::{File, Game, Setup, Synth, System};
+use crate::engine::{File, Game, Setup, Synth, System, goldens};
 use crate::error::{Result, bail};
 use crate::opl::{CLOCK, Names};
 use crate::trace::{Clock, Header, Legend};
@@ -14,14 +14,8 @@ pub struct Doom;
 
 const OPTIONS: &[&str] = &["--scenario", "--opl3", "--music-volume", "--skill"];
 
-macro_rules! goldens {
-    ($($id:literal),*) => {
-        &[$(($id, include_bytes!(concat!("../../traces/doom/", $id, ".jsonl.zst")))),*]
-    };
-}
-
 const GOLDENS: &[(&str, &[u8])] =
-    goldens!("D_DM2INT", "D_DM2TTL", "D_READ_M", "D_RUNNIN", "D_STALKS");
+    goldens!("doom": "D_DM2INT", "D_DM2TTL", "D_READ_M", "D_RUNNIN", "D_STALKS");
 
 fn demo_wad() -> File {
     File::new("demo.wad", include_bytes!("../../roms/doom/demo.wad"))

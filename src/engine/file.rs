@@ -6,6 +6,8 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use walkdir::{DirEntry, WalkDir};
+
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::Input;
 
@@ -73,6 +75,25 @@ impl File {
             Ok(Self { path: path.to_owned(), contents: Arc::new(contents) })
         };
         open().at(path.display())
+    }
+
+    /// `files`, with each folder replaced by the files in it and below it. Hidden folders, such as
+    /// git's, and what cannot be read are passed over.
+    pub fn within(files: &[Self]) -> Vec<Self> {
+        let below = |folder: &Self| {
+            let is_shown = |it: &DirEntry| {
+                it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
+            };
+            let walk =
+                WalkDir::new(folder.path()).follow_links(true).sort_by_file_name().into_iter();
+            let entries =
+                walk.filter_entry(is_shown).flatten().filter(|it| it.file_type().is_file());
+            entries.filter_map(|entry| Self::open(entry.path()).ok()).collect()
+        };
+        files
+            .iter()
+            .flat_map(|file| if file.is_folder() { below(file) } else { vec![file.clone()] })
+            .collect()
     }
 
     /// Where it came from.

@@ -30,6 +30,11 @@ pub trait System: Sync {
     /// hashes in its header. `None` if too many are missing for any engine to run.
     fn reopen(&self, header: &Header, files: &[File]) -> Result<Option<Box<dyn Game>>>;
 
+    /// Whether a folder can be among its files.
+    fn opens_folders(&self) -> bool {
+        false
+    }
+
     /// Whether any of its originals can be run. If not, references come from outside.
     fn is_emulated(&self) -> bool {
         true
@@ -69,6 +74,11 @@ pub trait Game: Send + Sync {
 
     /// What the user should be told before any item is run.
     fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The files that it reads although the user may not have named them. None is overwritten.
+    fn found_files(&self) -> Vec<&File> {
         Vec::new()
     }
 
@@ -112,6 +122,12 @@ pub trait Game: Send + Sync {
     /// Starts an item on the emulated engine with this ARM core, where the system has an ARM.
     fn start_on(&self, id: &str, _core: CoreKind, length: Length) -> Result<Box<dyn Source>> {
         self.start(id, EngineKind::Emulated, length)
+    }
+
+    /// Starts an item natively for its sound alone, where that is much quicker than [`Self::start`]
+    /// because the header need not have the hashes of its inputs.
+    fn start_to_hear(&self, _id: &str, _length: Length) -> Option<Result<Box<dyn Source>>> {
+        None
     }
 
     /// The bundled golden of a demo's item, which stands for an original that cannot be run.
@@ -166,6 +182,14 @@ pub(crate) fn header_of<'a>(
         ..Header::new(game.system().name(), Timing::Cycle)
     })
 }
+
+/// The goldens with these ids in a folder of `traces/`, built in.
+macro_rules! goldens {
+    ($folder:literal: $($id:literal),*) => {
+        &[$(($id, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/traces/", $folder, "/", $id, ".jsonl.zst")))),*]
+    };
+}
+pub(crate) use goldens;
 
 /// A game's account of what plays when.
 #[derive(Clone, Debug, Default)]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{File, Scenario};
+use super::{File, Scenario, Span};
 use crate::error::{Result, bail};
 
 /// Options for opening a game. Each applies to some systems only.
@@ -38,6 +38,14 @@ pub struct Setup {
     pub music_volume: Option<u8>,
     /// Doom: 1 to 5, which decides the music changers that a scenario meets. By default 3.
     pub skill: Option<u8>,
+    /// CD: keep data that has leaked into an audio track.
+    pub raw: bool,
+    /// CD: hash each track for the overview.
+    pub hashes: bool,
+    /// Redguard: halve `redbook_volume`, rather than ignore what is above 127.
+    pub halve_volume: bool,
+    /// Redguard: how often the engine looks whether a track has ended. By default, each second.
+    pub check_period: Option<Span>,
 }
 
 impl Setup {
@@ -58,6 +66,10 @@ impl Setup {
             ("--opl3", self.opl3),
             ("--music-volume", self.music_volume.is_some()),
             ("--skill", self.skill.is_some()),
+            ("--raw", self.raw),
+            ("--hashes", self.hashes),
+            ("--halve-volume", self.halve_volume),
+            ("--check-period", self.check_period.is_some()),
         ];
         match options.into_iter().find(|(name, is_given)| *is_given && !allowed.contains(name)) {
             Some((name, _)) => bail!("{name} does not apply to {what}"),

@@ -9,12 +9,13 @@ use crate::doom::Doom;
 use crate::engine::{File, Game, Length, Setup, System};
 use crate::error::{Error, Result, bail};
 use crate::mp2k::Mp2k;
+use crate::redguard::Redguard;
 use crate::scumm::AppleII;
 use crate::trace::{EngineKind, Header, Legend, Plain, Source};
 
 /// Adding a system takes one more entry here. Those that have a signature go ahead of the
 /// Apple II, whose files have none.
-const SYSTEMS: &[&dyn System] = &[&Mp2k, &Doom, &AppleII];
+const SYSTEMS: &[&dyn System] = &[&Mp2k, &Doom, &Redguard, &AppleII];
 
 /// The system whose traces have this header.
 pub(super) fn system_of(header: &Header) -> Result<&'static dyn System> {
@@ -46,10 +47,17 @@ impl Library {
     /// Recognises `files` by their contents. With none, opens the bundled demos.
     pub fn open(files: &[File], setup: &Setup) -> Result<Self> {
         let Some(first) = files.first() else { return Self::demos(setup) };
-        for system in SYSTEMS {
+        let folder = files.iter().find(|file| file.is_folder());
+        for system in SYSTEMS.iter().filter(|system| folder.is_none() || system.opens_folders()) {
             if let Some(game) = system.open(files, setup)? {
                 return Ok(Self::of(vec![game]));
             }
+        }
+        if let Some(folder) = folder {
+            bail!(
+                "{}: this folder holds no cue sheet; give a game's files by name",
+                folder.path().display()
+            );
         }
         let name = first.path().display();
         if is_trace(first) {

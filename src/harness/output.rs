@@ -46,12 +46,12 @@ impl Output {
         let mut writer = BufWriter::with_capacity(1 << 16, temporary.as_file());
         let result =
             fill(&mut writer).map_err(|e| if e.io_kind().is_some() { e.at(&name) } else { e })?;
-        writer
-            .into_inner()
-            .map_err(std::io::IntoInnerError::into_error)
-            .at(&name)?
-            .sync_data()
-            .at(&name)?;
+        let written = writer.into_inner().map_err(std::io::IntoInnerError::into_error).at(&name)?;
+        // An old file must outlive even a power cut. A new one has nothing to lose, and waiting for
+        // the disk would cost several times as much as writing it.
+        if self.path.exists() {
+            written.sync_data().at(&name)?;
+        }
         let kept = if self.replace {
             temporary.persist(&self.path)
         } else {

@@ -75,7 +75,9 @@ impl Sound {
         };
         let length = end.map_or(Length::Loops(playback.loops), Length::Cycles);
         let playback = Playback { fade, volume: playback.volume.or(tags.volume), ..*playback };
-        let source = entry.start(playback.engine, length)?;
+        let quick = (playback.engine != Some(EngineKind::Emulated))
+            .then(|| entry.game.start_to_hear(&entry.id, length));
+        let source = quick.flatten().unwrap_or_else(|| entry.start(playback.engine, length))?;
         let sound =
             Self::new(source, end, &playback, |header, rate| entry.game.synth(header, rate))?;
         Ok(Self { credits: tags.credits, ..sound })

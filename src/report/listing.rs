@@ -33,7 +33,7 @@ impl Listing<'_> {
             }
             let head = [("system", game.system().name().to_owned()), ("driver", game.driver())];
             for (label, text) in head.into_iter().chain(game.details()) {
-                lines.push(&format!("{label:<10} {text}"));
+                lines.push(&format!("{label:<11} {text}"));
             }
             let items: Vec<_> = self.items.iter().filter(|it| it.entry.belongs_to(game)).collect();
             let width = items.iter().map(|it| it.entry.id.chars().count()).fold(5, usize::max);

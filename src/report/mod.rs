@@ -3,8 +3,10 @@
 mod divergence;
 mod findings;
 mod listing;
+mod playlist;
 mod text;
 
 pub use findings::{findings_json, findings_text};
 pub use listing::{Listed, Listing};
+pub use playlist::{Song, playlist};
 pub use text::{printable, time};

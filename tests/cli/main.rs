@@ -17,6 +17,7 @@ mod gsf;
 mod mp2k_reports;
 mod mp2k_scenarios;
 mod outputs;
+mod redguard_disc;
 mod sound;
 mod support;
 mod verdicts;

@@ -1,0 +1,314 @@
+//! A disc with its tracks and scenarios, as the harness sees it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::Redguard;
+use super::config::Config;
+use super::install::Install;
+use super::logic::{Plan, Readings, follow};
+use super::overview::{overview, span};
+use super::retail::is_redguard;
+use crate::audio::Credit;
+use crate::cd::{CLOCK, Disc, Drive, Leaks, RATE, Track};
+use crate::engine::{
+    File, Game, Item, Length, Loop, Overview, Scenario, Setup, Span, Synth, System, Tags, header_of,
+};
+use crate::error::{Error, Result, bail};
+use crate::trace::{
+    Action, Body, Cue, End, EngineKind, Event, Header, Kind, Legend, MAX_RUN, Plain, Source,
+    too_long,
+};
+
+const ALBUM: &str = "The Elder Scrolls Adventures: Redguard";
+
+pub struct Music {
+    disc: Arc<Disc>,
+    files: Vec<File>,
+    config: Config,
+    has_ini: bool,
+    /// By track.
+    leaks: Arc<BTreeMap<u8, Leaks>>,
+    setup: Setup,
+    /// With its id.
+    scenario: Option<(&'static str, Scenario, Plan)>,
+    /// Goes ahead of a track's number in its id.
+    pub prefix: &'static str,
+    /// By id.
+    pub goldens: &'static [(&'static str, &'static [u8])],
+}
+
+/// The options that are kept in a trace's header.
+pub fn setup_from(options: &Map<String, Value>) -> Result<Setup> {
+    Ok(Setup {
+        scenario: Scenario::from_options(options)?,
+        raw: options.contains_key("raw"),
+        halve_volume: options.contains_key("halve_volume"),
+        check_period: options.get("check_period").and_then(Value::as_u64).map(Span::Cycles),
+        ..Setup::default()
+    })
+}
+
+impl Music {
+    pub fn new(install: Install, setup: &Setup) -> Result<Self> {
+        let files = install.files().cloned().collect();
+        let Install { disc, system_ini, world_ini, .. } = install;
+        let audio = disc.tracks.iter().filter(|track| track.is_audio);
+        let leaks = audio
+            .map(|track| Ok((track.number, Leaks::find(&disc, track)?)))
+            .collect::<Result<_>>()?;
+        let music = Self {
+            disc: Arc::new(disc),
+            files,
+            config: Config::new(system_ini.as_ref(), world_ini.as_ref())?,
+            has_ini: system_ini.or(world_ini).is_some(),
+            leaks: Arc::new(leaks),
+            setup: setup.clone(),
+            scenario: None,
+            prefix: "",
+            goldens: &[],
+        };
+        match &setup.scenario {
+            Some(scenario) => music.with_scenario(Scenario::ID, scenario.clone()),
+            None => Ok(music),
+        }
+    }
+
+    /// Adds an item that follows `scenario`.
+    pub fn with_scenario(self, id: &'static str, scenario: Scenario) -> Result<Self> {
+        let last = self.disc.tracks.last().map_or(0, |track| track.number);
+        let length = |number| self.disc.track(number).filter(|it| it.is_audio).map(|it| it.samples);
+        let readings = Readings {
+            halve_volume: self.setup.halve_volume,
+            check_samples: self.check_samples()?,
+        };
+        let plan = follow(
+            &self.config,
+            &(1..=last).map(length).collect::<Vec<_>>(),
+            &scenario,
+            &readings,
+        )?;
+        Ok(Self { scenario: Some((id, scenario, plan)), ..self })
+    }
+
+    fn check_samples(&self) -> Result<u64> {
+        Ok(self.setup.check_period.map_or(Ok(RATE.into()), |period| period.cycles(CLOCK))?.max(1))
+    }
+
+    fn scenario(&self, id: &str) -> Option<(&Scenario, &Plan)> {
+        self.scenario.as_ref().filter(|it| it.0 == id).map(|it| (&it.1, &it.2))
+    }
+
+    fn track(&self, id: &str) -> Result<&Track> {
+        let track = || {
+            self.disc.track(id.strip_prefix(self.prefix)?.parse().ok()?).filter(|it| it.is_audio)
+        };
+        track().ok_or_else(|| Error::new(format!("there is no audio track `{id}`")))
+    }
+
+    fn run(&self, id: &str, length: Length, inputs: &[File]) -> Result<Box<dyn Source>> {
+        let mut options = length.to_options();
+        options.extend(self.setup.raw.then(|| ("raw".to_owned(), true.into())));
+        let (mut cues, end) = if let Some((scenario, plan)) = self.scenario(id) {
+            options.extend([
+                scenario.to_option(),
+                ("check_period".to_owned(), self.check_samples()?.into()),
+            ]);
+            options
+                .extend(self.setup.halve_volume.then(|| ("halve_volume".to_owned(), true.into())));
+            (plan.cues.clone(), plan.end)
+        } else {
+            (
+                vec![(
+                    0,
+                    Cue {
+                        action: Action::Play,
+                        item: Some(self.track(id)?.number.to_string()),
+                        value: None,
+                    },
+                )],
+                None,
+            )
+        };
+        let (stop, is_final) = if let Some(stop) = length.cycles().or(end) {
+            (stop, false)
+        } else {
+            let item = self.item(id, if let Length::Loops(loops) = length { loops } else { 1 })?;
+            let runs_on = item.looping.is_some() && length == Length::Endless;
+            (if runs_on { CLOCK.cycles(MAX_RUN) } else { item.cycles }, item.looping.is_none())
+        };
+        // What ends a run that is over, such as the stop after the credits, is part of it.
+        cues.retain(|cue| is_final || cue.0 < stop);
+        let header =
+            Header { options, ..header_of(self, id, EngineKind::Native, &[Kind::Cue], inputs)? };
+        Ok(Box::new(Run {
+            header,
+            cues: cues.into_iter(),
+            end: End { t: Some(stop), is_final, ..End::default() },
+        }))
+    }
+}
+
+/// A pass lasts from one start of a track to the next.
+fn extent(plan: &Plan, loops: u32) -> Result<Item> {
+    if let Some(cycles) = plan.end.or(plan.silent) {
+        return Ok(Item { cycles, looping: None });
+    }
+    let repeats =
+        plan.cues.iter().filter(|(t, cue)| *t > plan.settled && cue.action == Action::Play);
+    let repeats: Vec<u64> = repeats.map(|cue| cue.0).take(loops.max(2) as usize).collect();
+    let (Some(&cycles), [first, second, ..]) =
+        (repeats.get(loops.max(1) as usize - 1), &repeats[..])
+    else {
+        return Err(too_long("the run"));
+    };
+    Ok(Item {
+        cycles,
+        looping: Some(Loop {
+            start_cycles: first.saturating_sub(second - first),
+            cycles: second - first,
+        }),
+    })
+}
+
+struct Run {
+    header: Header,
+    cues: std::vec::IntoIter<(u64, Cue)>,
+    end: End,
+}
+
+impl Source for Run {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
+        events.extend(self.cues.next().map(|(t, cue)| Event::at(t, Body::Cue(cue))));
+        Ok((self.cues.len() == 0).then_some(self.end))
+    }
+}
+
+impl Game for Music {
+    fn system(&self) -> &'static dyn System {
+        &Redguard
+    }
+
+    fn driver(&self) -> String {
+        "Red Book audio".to_owned()
+    }
+
+    fn details(&self) -> Vec<(&'static str, String)> {
+        let mut details =
+            vec![("musicbrainz", self.disc.musicbrainz_id()), ("cddb", self.disc.cddb_id())];
+        details
+            .extend(self.has_ini.then(|| ("music", self.config.describe(self.setup.halve_volume))));
+        details
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let mut notes = self.config.warnings().to_vec();
+        // The demo's leak is there to be listed.
+        for (number, leaks) in self.leaks.iter().filter(|_| self.prefix.is_empty()) {
+            let fate =
+                if self.setup.raw { "kept, as --raw asks" } else { "muted; --raw keeps them" };
+            notes.extend(leaks.proved.iter().map(|it| {
+                format!("track {number}: {} are proved to be data, and are {fate}", span(&it.bytes))
+            }));
+            notes.extend(leaks.unproved.iter().map(|it| {
+                format!("track {number}: {} are left alone: {}", span(&it.bytes), it.reason)
+            }));
+        }
+        if let Some((_, plan)) = self.scenario(Scenario::ID) {
+            notes.push(self.config.describe(self.setup.halve_volume));
+            notes.extend_from_slice(&plan.warnings);
+        }
+        notes
+    }
+
+    fn found_files(&self) -> Vec<&File> {
+        self.files.iter().collect()
+    }
+
+    fn overview(&self) -> Result<Overview> {
+        overview(&self.disc, &self.config.worlds(), &self.leaks, self.setup.hashes)
+    }
+
+    fn ids(&self) -> Vec<String> {
+        let tracks = self.leaks.keys().filter(|_| self.setup.scenario.is_none());
+        let scenario = self.scenario.as_ref().map(|it| it.0.to_owned());
+        tracks.map(|number| format!("{}{number}", self.prefix)).chain(scenario).collect()
+    }
+
+    fn name(&self, id: &str) -> Option<String> {
+        self.track(id).ok()?.title.clone()
+    }
+
+    fn tags(&self, id: &str) -> Tags {
+        let Ok(track) = self.track(id) else { return Tags::default() };
+        let sheet = self.files[0].path().file_stem().unwrap_or_default().to_string_lossy();
+        let album = self.disc.title.as_deref().unwrap_or(if is_redguard(&self.disc) {
+            ALBUM
+        } else {
+            &sheet
+        });
+        let leaks = self.leaks[&track.number].proved.iter().filter(|_| !self.setup.raw);
+        let muted: Vec<String> = leaks.map(|leak| span(&leak.bytes)).collect();
+        let mut credits = vec![
+            (Credit::Title, track.title.clone().unwrap_or(format!("Track {}", track.number))),
+            (Credit::Album, album.to_owned()),
+            (Credit::Track, track.number.to_string()),
+        ];
+        credits.extend(
+            track
+                .performer
+                .as_ref()
+                .or(self.disc.performer.as_ref())
+                .map(|it| (Credit::Artist, it.clone())),
+        );
+        credits.extend(
+            (!muted.is_empty())
+                .then(|| (Credit::Comment, format!("Muted as leaked data: {}", muted.join(", ")))),
+        );
+        Tags { credits, ..Tags::default() }
+    }
+
+    fn item(&self, id: &str, loops: u32) -> Result<Item> {
+        match self.scenario(id) {
+            Some((_, plan)) => extent(plan, loops),
+            None => Ok(Item { cycles: self.track(id)?.samples, looping: None }),
+        }
+    }
+
+    fn check_engine(&self, engine: EngineKind) -> Result<()> {
+        if engine != EngineKind::Native {
+            bail!(
+                "Redguard's own engine cannot be run, as no x86 is emulated; give --against a trace"
+            );
+        }
+        Ok(())
+    }
+
+    fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>> {
+        self.check_engine(engine)?;
+        self.run(id, length, &self.files)
+    }
+
+    fn start_to_hear(&self, id: &str, length: Length) -> Option<Result<Box<dyn Source>>> {
+        Some(self.run(id, length, &[]))
+    }
+
+    fn golden(&self, id: &str) -> Option<&'static [u8]> {
+        self.goldens.iter().find(|golden| golden.0 == id).map(|golden| golden.1)
+    }
+
+    fn synth(&self, _: &Header, rate: u32) -> Result<Box<dyn Synth>> {
+        let muted = if self.setup.raw { Arc::default() } else { self.leaks.clone() };
+        Ok(Box::new(Drive::new(self.disc.clone(), muted, rate)))
+    }
+
+    fn legend(&self) -> Box<dyn Legend> {
+        Box::new(Plain)
+    }
+}

@@ -1,0 +1,16 @@
+//! Redguard's music, which is the audio of its CD, and any other disc that has a cue sheet.
+//!
+//! `install` finds the files. `logic` follows a player through the worlds that `config` gives a
+//! track each, and says what the drive is told. No x86 is emulated, so references come from outside.
+
+mod config;
+mod demo;
+mod game;
+mod ini;
+mod install;
+mod logic;
+mod overview;
+mod retail;
+mod system;
+
+pub use system::Redguard;

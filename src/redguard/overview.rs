@@ -1,0 +1,145 @@
+//! What `list` says of a disc: its tracks, the worlds that use them, and the evidence of a leak.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::json;
+
+use super::config::World;
+use super::retail::{Hashes, Retail, is_redguard};
+use crate::Result;
+use crate::cd::{Disc, Doubt, Leak, Leaks, Track, msf};
+use crate::engine::Overview;
+
+#[derive(Serialize)]
+struct Row<'a> {
+    number: u8,
+    mode: &'a str,
+    lba: u32,
+    position: String,
+    samples: u64,
+    worlds: Vec<u32>,
+    retail: Option<Retail>,
+    raw: Option<Hashes>,
+    cleaned: Option<Hashes>,
+    leaks: &'a [Leak],
+    unproved: &'a [Doubt],
+}
+
+/// `leaks` is by track.
+pub fn overview(
+    disc: &Disc,
+    worlds: &[World],
+    leaks: &BTreeMap<u8, Leaks>,
+    with_hashes: bool,
+) -> Result<Overview> {
+    let none = Leaks::default();
+    let displacement =
+        leaks.values().flat_map(|it| &it.proved).map(|leak| leak.displacement).next();
+    let row = |track: &Track| {
+        let leaks = leaks.get(&track.number).unwrap_or(&none);
+        let hashes = |muted| {
+            (with_hashes && track.is_audio).then(|| Hashes::of(disc, track, muted)).transpose()
+        };
+        let is_checked = track.is_audio && is_redguard(disc);
+        let retail =
+            is_checked.then(|| Retail::of(disc, track, leaks, displacement)).transpose()?;
+        Ok((retail.flatten(), hashes(&none)?, hashes(leaks)?, leaks))
+    };
+    let measured: Vec<_> = disc.tracks.par_iter().map(row).collect::<Result<_>>()?;
+    let rows = disc.tracks.iter().zip(measured).map(|(track, (retail, raw, cleaned, leaks))| Row {
+        number: track.number,
+        mode: &track.mode,
+        lba: track.lba,
+        position: msf(track.lba),
+        samples: track.samples,
+        worlds: worlds
+            .iter()
+            .filter(|it| it.redbook == i32::from(track.number))
+            .map(|it| it.number)
+            .collect(),
+        retail,
+        raw,
+        cleaned,
+        leaks: &leaks.proved,
+        unproved: &leaks.unproved,
+    });
+    let rows: Vec<Row> = rows.collect();
+    let mut lines =
+        vec![format!("track  {:<10}  position  {:>7}    length  worlds", "mode", "sector")];
+    rows.iter().for_each(|row| describe(row, displacement.unwrap_or(0), &mut lines));
+    lines.push(format!("  end  {:<10}  {}  {:>7}", "", msf(disc.lead_out), disc.lead_out));
+    let members = [("tracks", json!(rows)), ("lead_out", json!(disc.lead_out))];
+    Ok(Overview {
+        lines,
+        json: members.into_iter().map(|(name, it)| (name.to_owned(), it)).collect(),
+    })
+}
+
+fn describe(row: &Row, displacement: i64, lines: &mut Vec<String>) {
+    let Row { number, mode, lba, position, samples, .. } = row;
+    let worlds: Vec<String> = row.worlds.iter().map(u32::to_string).collect();
+    let length = msf(samples.div_ceil(588) as u32);
+    lines.push(format!(
+        "{number:>5}  {mode:<10}  {position}  {lba:>7}  {length}  {}",
+        worlds.join(", ")
+    ));
+    let mut detail = |label: &str, text: String| lines.push(format!("       {label:<10}  {text}"));
+    if let Some(retail) = row.retail {
+        let text = match retail {
+            Retail::AtCue => "has the retail disc's CRC32 at the cue position".to_owned(),
+            Retail::Cleaned => {
+                "has the retail disc's CRC32 at the cue position, once cleaned".to_owned()
+            }
+            Retail::Shifted => {
+                format!("has the retail disc's CRC32 when shifted by {displacement} bytes")
+            }
+            Retail::No if displacement == 0 => "lacks the retail disc's CRC32".to_owned(),
+            Retail::No => format!(
+                "lacks the retail disc's CRC32, at the cue position and shifted by {displacement} bytes"
+            ),
+        };
+        detail("retail", text);
+    }
+    for Leak { bytes, sectors, sync_offset, stored_edc, computed_edc, displacement, is_swapped } in
+        row.leaks
+    {
+        let swapped = if *is_swapped { ", byte-swapped" } else { "" };
+        detail("leak", format!("{} are scrambled Mode 1 data{swapped}", span(bytes)));
+        detail(
+            "proof",
+            format!(
+                "sectors {} to {}, from byte {sync_offset}, are right in address, EDC and ECC",
+                sectors.start(),
+                sectors.end()
+            ),
+        );
+        detail(
+            "",
+            format!(
+                "the first has EDC {stored_edc:08x} (computed: {computed_edc:08x}), and is displaced by {displacement} bytes"
+            ),
+        );
+    }
+    for Doubt { bytes, reason } in row.unproved {
+        detail("unproved", format!("{}: {reason}", span(bytes)));
+    }
+    for (label, hashes) in [("raw", &row.raw), ("cleaned", &row.cleaned)] {
+        hashes
+            .iter()
+            .for_each(|it| detail(label, format!("CRC32 {}, SHA-1 {}", it.crc32, it.sha1)));
+    }
+}
+
+/// The end is the first that is not meant.
+pub fn span(bytes: &Range<u64>) -> String {
+    format!(
+        "bytes {}..{} (samples {}..{})",
+        bytes.start,
+        bytes.end,
+        bytes.start / 4,
+        bytes.end.div_ceil(4)
+    )
+}

@@ -18,6 +18,7 @@ mod mp2k_reports;
 mod mp2k_scenarios;
 mod outputs;
 mod redguard_disc;
+mod redguard_logic;
 mod sound;
 mod support;
 mod verdicts;

@@ -9,6 +9,7 @@ demo: packages
 	cargo run --release $(CARGO_FLAGS) -- compare
 
 test: packages
+	@bash .ci/install test
 	cargo test $(CARGO_FLAGS)
 
 # The tests that need outside files, which they read from the folder in EARWITNESS_CORPUS.

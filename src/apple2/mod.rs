@@ -18,12 +18,14 @@ pub mod disk;
 mod fault;
 mod keyboard;
 mod language_card;
+mod listener;
 mod machine;
 mod program;
 mod run;
 mod speaker;
 
 pub use fault::Fault;
+pub use listener::Names;
 pub use machine::{Machine, Stop};
 pub use program::Program;
 pub use run::{Call, Run, Until, silence};

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
+use super::Names;
 use super::{Call, Machine, Run, Until};
 use crate::engine::{File, Game, Item, Length, Scenario, System, header_of};
 use crate::error::{Result, bail};
-use crate::trace::{Clock, EngineKind, Header, Kind, Legend, Plain, Source};
+use crate::trace::{Clock, EngineKind, Header, Kind, Legend, Source};
 
 /// How long a program with no length given may run without returning.
 const PATIENCE: Duration = Duration::from_mins(5);
@@ -137,6 +138,6 @@ impl Game for Program {
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Plain)
+        Box::new(Names)
     }
 }

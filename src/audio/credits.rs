@@ -1,4 +1,6 @@
-//! The text that labels an audio file.
+//! The text and loop points that label an audio file.
+
+use std::ops::Range;
 
 /// Something that can be said of a piece of music.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,11 +37,31 @@ impl Credit {
     }
 }
 
+/// All that is written into a file beside its samples.
+#[derive(Clone, Debug, Default)]
+pub struct Labels {
+    /// Samples a second.
+    pub rate: u32,
+    /// The text.
+    pub credits: Credits,
+    /// The samples that a player may repeat.
+    pub looping: Option<Range<u64>>,
+}
+
+/// A chunk of a RIFF file.
+pub(crate) fn chunk(id: impl AsRef<[u8]>, body: &[u8]) -> Vec<u8> {
+    [id.as_ref(), &(body.len() as u32).to_le_bytes(), body, &[0][..body.len() % 2]].concat()
+}
+
+/// A WAV file's `smpl` chunk, with one loop that runs forwards for ever. Its end is inclusive.
+pub(super) fn sampler_chunk(rate: u32, looping: &Range<u64>) -> Vec<u8> {
+    let head = [0, 0, 1_000_000_000 / rate, 60, 0, 0, 0, 1, 0];
+    let words = head.into_iter().chain([0, 0, looping.start as u32, looping.end as u32 - 1, 0, 0]);
+    chunk(b"smpl", &words.flat_map(u32::to_le_bytes).collect::<Vec<u8>>())
+}
+
 /// A WAV file's LIST chunk, with its text in UTF-8.
 pub(super) fn info_list(credits: &[(Credit, String)]) -> Vec<u8> {
-    let chunk = |id: &[u8; 4], body: &[u8]| {
-        [id, &(body.len() as u32).to_le_bytes(), body, &[0][..body.len() % 2]].concat()
-    };
     let mut list = b"INFO".to_vec();
     for (credit, text) in credits {
         list.extend(chunk(credit.names().1, &[text.as_bytes(), &[0]].concat()));

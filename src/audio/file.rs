@@ -4,8 +4,8 @@ use std::io::{Seek, SeekFrom, Write};
 
 use flac_codec::encode::{FlacSampleWriter, Options};
 
-use super::credits::info_list;
-use super::{Credit, Stereo};
+use super::credits::{info_list, sampler_chunk};
+use super::{Labels, Stereo};
 use crate::error::{Error, Result, bail};
 
 /// A WAV file's sizes are 32 bits, and count its header and credits too.
@@ -42,8 +42,7 @@ impl Format {
     pub fn write(
         self,
         mut output: impl Write + Seek,
-        rate: u32,
-        credits: &[(Credit, String)],
+        &Labels { rate, ref credits, ref looping }: &Labels,
         mut fill: impl FnMut(&mut Vec<Stereo>) -> Result<bool>,
     ) -> Result<u64> {
         let mut pump = |put: &mut dyn FnMut(&mut [i16]) -> Result<()>| {
@@ -73,6 +72,9 @@ impl Format {
                     samples.iter_mut().for_each(|sample| *sample = sample.to_le());
                     Ok(output.write_all(bytemuck::cast_slice(samples))?)
                 })?;
+                if let Some(looping) = looping {
+                    output.write_all(&sampler_chunk(rate, looping))?;
+                }
                 if !credits.is_empty() {
                     output.write_all(&info_list(credits))?;
                 }
@@ -85,9 +87,15 @@ impl Format {
                 Ok(total)
             }
             Self::Flac => {
-                let options = credits.iter().fold(Options::default(), |options, (credit, text)| {
-                    options.tag(credit.names().0, text)
-                });
+                let mut options =
+                    credits.iter().fold(Options::default(), |options, (credit, text)| {
+                        options.tag(credit.names().0, text)
+                    });
+                if let Some(looping) = looping {
+                    options = options
+                        .tag("LOOPSTART", looping.start)
+                        .tag("LOOPLENGTH", looping.end - looping.start);
+                }
                 let mut flac = FlacSampleWriter::new(output, options, rate, 16, 2, None)
                     .map_err(Error::new)?;
                 let total = pump(&mut |samples| {

@@ -9,7 +9,7 @@ mod resample;
 mod speaker;
 mod steps;
 
-pub use credits::{Credit, Credits};
+pub use credits::{Credit, Credits, Labels};
 pub use decode::{Codec, Decoder, RATES};
 pub use file::Format;
 pub use resample::Resampler;

@@ -12,7 +12,7 @@ use crate::engine::{
 };
 use crate::error::{Result, bail};
 use crate::harness::{Cores, Entry, Library, Playback, Sound, is_trace, open_trace};
-use crate::trace::{EngineKind, Kind};
+use crate::trace::EngineKind;
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -226,7 +226,7 @@ pub struct Extent {
     loops: u32,
 }
 
-fn positive_time(text: &str) -> Result<Duration> {
+pub fn positive_time(text: &str) -> Result<Duration> {
     let time = parse_time(text)?;
     if time < Duration::from_millis(1) {
         bail!("the least is a millisecond");
@@ -242,19 +242,6 @@ impl Extent {
     pub fn of(&self, entry: &Entry) -> Result<Length> {
         let cycles = self.span().map(|span| span.cycles(entry.game.clock())).transpose()?;
         Ok(cycles.map_or(Length::Loops(self.loops), Length::Cycles))
-    }
-}
-
-#[derive(clap::Args)]
-pub struct Kinds {
-    /// Only these kinds of event, such as write,mix [default: all]
-    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
-    kinds: Option<Vec<Kind>>,
-}
-
-impl Kinds {
-    pub fn get(&self) -> Option<&[Kind]> {
-        self.kinds.as_deref()
     }
 }
 

@@ -2,50 +2,60 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{Extent, Inputs, Kinds};
-use super::{Status, Terminal, batch};
+use super::args::{Extent, Inputs};
+use super::verdicts::Verdicts;
+use super::{Status, Terminal};
 use crate::error::{Result, bail};
-use crate::harness::{Finding, Library, compare, compare_against, open_trace};
+use crate::harness::{Entry, Finding, Library, Stored, Trial};
 use crate::trace::EngineKind;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Put this trace in the native driver's place or, where no original can be run, in the original's
+    /// Put this trace (`-` for standard input) in the native driver's place or, where no original can be run, in the original's
     #[arg(long, value_name = "TRACE")]
     against: Option<PathBuf>,
     #[command(flatten)]
     extent: Extent,
     #[command(flatten)]
-    kinds: Kinds,
+    verdicts: Verdicts,
     #[command(flatten)]
     inputs: Inputs,
 }
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let library = args.inputs.open()?;
+    let mut inputs = args.inputs.paths(Some(&library));
+    inputs.extend(args.against.as_deref());
+    let rules = (&inputs[..], Status::Trouble);
     if let Some(path) = &args.against {
-        return terminal.verdicts(&[against(args, &library, path)?], Status::Trouble);
+        let trace = Stored::open_to_keep(path, args.verdicts.wants_report())?;
+        let entry = one_entry(args, &library, path, trace.header().item.as_ref())?;
+        let trial = Trial::against(&entry, &trace, args.extent.of(&entry)?);
+        return args.verdicts.deliver(terminal, rules, &[()], |(), inquiry| {
+            Finding::of(&entry, |it| it.add(&trial, inquiry))
+        });
     }
     let entries = library.select(&args.inputs.items)?;
     for entry in entries.iter().filter(|entry| entry.game.golden(&entry.id).is_none()) {
         entry.game.check_engine(EngineKind::Emulated)?;
         entry.game.check_engine(EngineKind::Native)?;
     }
-    let findings = batch::run(&entries, |entry| {
-        Finding::of(
-            entry,
-            args.extent.of(entry).and_then(|length| compare(entry, length, args.kinds.get())),
-        )
-    });
-    terminal.verdicts(&findings, Status::Trouble)
+    args.verdicts.deliver(terminal, rules, &entries, |entry, inquiry| {
+        Finding::of(entry, |it| it.add(&Trial::of_engines(entry, args.extent.of(entry)?), inquiry))
+    })
 }
 
-fn against(args: &Args, library: &Library, path: &Path) -> Result<Finding> {
-    let has_choice = library.entries().len() > 1;
-    let named = Vec::from_iter(open_trace(path)?.header().item.clone().filter(|_| has_choice));
-    let ids = if args.inputs.items.is_empty() { &named } else { &args.inputs.items };
-    let [entry] = &library.select(ids)?[..] else {
-        bail!("{}: a trace is of one item; say which with -i", path.display());
-    };
-    Ok(Finding::of(entry, compare_against(entry, path, args.extent.of(entry)?, args.kinds.get())))
+/// The item that the user picked, or else the only one, or else the one that `path` names.
+fn one_entry<'a>(
+    args: &Args,
+    library: &'a Library,
+    path: &Path,
+    named: Option<&String>,
+) -> Result<Entry<'a>> {
+    let named = Vec::from_iter(named.filter(|_| library.entries().len() > 1).cloned());
+    match &library.select(if args.inputs.items.is_empty() { &named } else { &args.inputs.items })?[..]
+    {
+        [entry] => Ok(entry.clone()),
+        _ => bail!("{}: this is of one item; say which with -i", path.display()),
+    }
 }

@@ -1,26 +1,30 @@
 //! `earwitness diff`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::args::Kinds;
+use super::verdicts::Verdicts;
 use super::{Status, Terminal};
-use crate::Result;
-use crate::harness::{Finding, diff_files};
+use crate::error::{Result, bail};
+use crate::harness::{Finding, Stored, Trial};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The reference
     a: PathBuf,
-    /// The trace to hold to it
+    /// What is held to it. Either may be `-`, for a trace on standard input
     b: PathBuf,
     #[command(flatten)]
-    kinds: Kinds,
+    verdicts: Verdicts,
 }
 
-pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
-    let comparison = diff_files(&args.a, &args.b, args.kinds.get());
-    // As text, an error is said once, on standard error; a program still gets its JSON.
-    let comparison = if terminal.json { comparison } else { Ok(comparison?) };
-    let finding = Finding::new(args.b.display().to_string(), None, comparison);
-    terminal.verdicts(&[finding], Status::Trouble)
+pub fn run(Args { a, b, verdicts }: &Args, terminal: Terminal) -> Result<Status> {
+    if a == Path::new("-") && a == b {
+        bail!("standard input can be only one of the two");
+    }
+    verdicts.deliver(terminal, (&[a, b], Status::Trouble), &[()], |(), inquiry| {
+        Finding::new(b.display().to_string(), |finding| {
+            let open = |path| Stored::open_to_keep(path, inquiry.with_exhibit);
+            finding.add(&Trial::between(&open(a)?, &open(b)?), inquiry)
+        })
+    })
 }

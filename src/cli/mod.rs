@@ -10,6 +10,7 @@ mod play;
 mod record;
 mod render;
 mod terminal;
+mod verdicts;
 mod verify;
 
 use std::io::ErrorKind;

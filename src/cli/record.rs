@@ -1,14 +1,14 @@
 //! `earwitness record`.
 
-use std::io::stdout;
+use std::io::{Write, stdout};
 use std::path::Path;
 
-use super::args::{Engine, Extent, Inputs, Kinds};
+use super::args::{Engine, Extent, Inputs};
 use super::destination::{Destination, file_name, report};
 use super::{Status, Terminal, batch};
 use crate::error::{Place, Result, bail};
 use crate::harness::Entry;
-use crate::trace::{self, Encoding};
+use crate::trace::{self, Digested, Encoding, Kind, Source};
 
 #[derive(clap::Args)]
 #[command(
@@ -21,8 +21,12 @@ pub struct Args {
     engine: Engine,
     #[command(flatten)]
     extent: Extent,
-    #[command(flatten)]
-    kinds: Kinds,
+    /// Only these kinds of event, such as write,mix [default: all]
+    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
+    kinds: Option<Vec<Kind>>,
+    /// Keep only a hash for each frame and kind, which holds none of the game's music
+    #[arg(long)]
+    digest: bool,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -31,15 +35,20 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let library = args.inputs.open_for(args.engine.get(), args.extent.span())?;
     let entries = library.select(&args.inputs.items)?;
     let start = |entry: &Entry| entry.start(args.engine.get(), args.extent.of(entry)?);
-    let Args { destination, kinds, .. } = args;
+    let write = |run: &mut dyn Source, encoding, output: &mut dyn Write| {
+        let clock = run.header().clock;
+        let source: &mut dyn Source =
+            if args.digest { &mut Digested::new(run, clock) } else { run };
+        trace::write(source, args.kinds.as_deref(), encoding, output)
+    };
+    let destination = &args.destination;
 
     if destination.output == Path::new("-") {
         let [entry] = &entries[..] else {
             bail!("standard output takes one trace; pick an item with -i")
         };
-        let written = start(entry).and_then(|mut it| {
-            trace::write(&mut *it, kinds.get(), Encoding::Plain, stdout().lock())
-        });
+        let written =
+            start(entry).and_then(|mut it| write(&mut *it, Encoding::Plain, &mut stdout().lock()));
         return written.at(format_args!("item {}", entry.id)).map(|_| Status::Same);
     }
     let named = Encoding::of(&destination.output);
@@ -49,7 +58,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         let name = is_folder.then(|| file_name(&entry.id, "jsonl.zst"));
         destination.write(&entry.id, name, &args.inputs.paths(Some(&library)), |output| {
             let mut source = start(entry)?;
-            output.write(|file| trace::write(&mut *source, kinds.get(), encoding, file))
+            output.write(|file| write(&mut *source, encoding, file))
         })
     });
     report(&written, terminal)

@@ -70,14 +70,19 @@ impl Args {
         let written = self.destination.write(id, name.clone(), inputs, |output| {
             let mut sound = sound?;
             format.check_length(sound.samples().unwrap_or(0))?;
-            let (rate, credits) = (sound.rate(), sound.credits().clone());
+            let labels = sound.labels().clone();
             let samples =
-                output.write(|file| format.write(file, rate, &credits, |pcm| sound.read(pcm)))?;
-            let title = credits
+                output.write(|file| format.write(file, &labels, |pcm| sound.read(pcm)))?;
+            let title = labels
+                .credits
                 .into_iter()
                 .find(|it| it.0 == Credit::Title)
                 .map_or(id.to_owned(), |it| it.1);
-            song = name.map(|file| Song { file, title, seconds: samples.div_ceil(rate.into()) });
+            song = name.map(|file| Song {
+                file,
+                title,
+                seconds: samples.div_ceil(labels.rate.into()),
+            });
             Ok(())
         });
         (written, song)

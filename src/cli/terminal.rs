@@ -5,10 +5,8 @@ use std::io::{Write, stderr, stdout};
 
 use serde_json::Value;
 
-use super::Status;
 use crate::Result;
-use crate::harness::{Finding, Verdict};
-use crate::report::{findings_json, findings_text, printable};
+use crate::report::printable;
 
 #[derive(Clone, Copy)]
 pub struct Terminal {
@@ -20,23 +18,6 @@ impl Terminal {
     pub fn print(self, text: impl FnOnce() -> String, json: impl FnOnce() -> Value) -> Result<()> {
         let output = if self.json { format!("{:#}\n", json()) } else { text() };
         Ok(stdout().write_all(output.as_bytes())?)
-    }
-
-    /// Prints verdicts and returns their status. `skipped` is that of a skipped golden.
-    pub fn verdicts(self, findings: &[Finding], skipped: Status) -> Result<Status> {
-        self.print(|| findings_text(findings), || findings_json(findings))?;
-        for finding in findings {
-            if let Some(error) = &finding.error {
-                complain(&format_args!("item {}: {error}", finding.id));
-            }
-        }
-        let status = |finding: &Finding| match finding.verdict() {
-            Verdict::Same => Status::Same,
-            Verdict::Different => Status::Different,
-            Verdict::Skipped => skipped,
-            Verdict::Error => Status::Trouble,
-        };
-        Ok(findings.iter().map(status).max().unwrap_or(Status::Trouble))
     }
 }
 

@@ -1,12 +1,13 @@
 //! `earwitness verify`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::args::{ArmCores, read_files};
-use super::{Status, Terminal, batch};
+use super::args::{ArmCores, positive_time, read_files};
+use super::verdicts::Verdicts;
+use super::{Status, Terminal};
 use crate::Result;
-use crate::engine::File;
-use crate::harness::{find_goldens, verify};
+use crate::harness::{Program, Verification, find_goldens, verify_port};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,13 +21,32 @@ pub struct Args {
     /// Do not fail because no engine can run a golden
     #[arg(long)]
     allow_missing: bool,
+    /// Hold this shell command to the goldens, in place of our engines. It prints the trace of item {id}
+    #[arg(long, value_name = "COMMAND", conflicts_with = "update")]
+    exec: Option<String>,
+    /// How long the command may print nothing
+    #[arg(long, value_name = "TIME", default_value = "60", value_parser = positive_time, requires = "exec")]
+    timeout: Duration,
+    #[command(flatten)]
+    verdicts: Verdicts,
     #[command(flatten)]
     cores: ArmCores,
 }
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
-    let (goldens, files) = (find_goldens(&args.dir)?, File::within(&read_files(&args.files)?));
-    let findings =
-        batch::run(&goldens, |golden| verify(golden, &files, args.cores.get(), args.update));
-    terminal.verdicts(&findings, if args.allow_missing { Status::Same } else { Status::Trouble })
+    let goldens = find_goldens(&args.dir)?;
+    let mut verification = Verification::new(read_files(&args.files)?);
+    (verification.cores, verification.update) = (args.cores.get(), args.update);
+    let program = args.exec.clone().map(|command| Program { command, patience: args.timeout });
+    let inputs: Vec<&Path> = goldens.iter().chain(&args.files).map(PathBuf::as_path).collect();
+    let skipped = if args.allow_missing { Status::Same } else { Status::Trouble };
+    args.verdicts.deliver(
+        terminal,
+        (&inputs, skipped),
+        &goldens,
+        |golden, inquiry| match &program {
+            Some(program) => verify_port(golden, program, inquiry),
+            None => verification.verify(golden, inquiry),
+        },
+    )
 }

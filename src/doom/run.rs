@@ -8,7 +8,7 @@ use super::tic_at;
 use crate::Result;
 use crate::engine::{Item, Length, Loop};
 use crate::opl::{self, CLOCK};
-use crate::trace::{Action, Body, Cue, End, Event, Header, Kind, MAX_RUN, Source, too_long};
+use crate::trace::{Action, Body, Cue, End, Event, Header, Kind, MAX_RUN, Source, Write, too_long};
 
 const STEPS_PER_BATCH: usize = 64;
 
@@ -98,13 +98,13 @@ impl Run {
     }
 
     /// Turns the driver's writes into events.
-    fn flush(&mut self, t: u64, events: &mut Vec<Event>) {
+    fn flush(&mut self, t: u64, track: Option<u8>, events: &mut Vec<Event>) {
         let (frame, tick) = (Some(tic_at(t)), Some(self.tick));
         let writes = self.driver.iter_mut().flat_map(|driver| driver.port.0.drain(..));
         events.extend(writes.map(|(addr, value)| Event {
             t: Some(t),
             frame,
-            body: opl::write(addr, value, tick),
+            body: Body::Write(Write { tick, track, ..opl::write(addr, value) }),
         }));
     }
 
@@ -115,7 +115,7 @@ impl Run {
             events.push(Event { t: Some(t), frame: Some(tic_at(t)), body: Body::Cue(cue) });
         }
         self.driver.iter_mut().for_each(Driver::release_all);
-        self.flush(t, events);
+        self.flush(t, None, events);
         let song = song.map(|it| it.1).filter(|song| song.score().is_some());
         self.playing = song.map(|song| Playing { song, loops, pass_start: t, next_step: 0 });
     }
@@ -141,7 +141,7 @@ impl Run {
         playing.next_step += 1;
         driver.run(step.channel, step.command);
         self.tick = step.tick;
-        self.flush(t, events);
+        self.flush(t, Some(step.channel), events);
         true
     }
 }
@@ -153,7 +153,7 @@ impl Source for Run {
 
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
         // All that can be waiting here is the driver's start-up.
-        self.flush(0, events);
+        self.flush(0, None, events);
         for _ in 0..STEPS_PER_BATCH {
             let until = self.requests.peek().map_or(self.stop, |request| request.t.min(self.stop));
             if self.step(until, events) {

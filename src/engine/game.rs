@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{File, Length, Setup, Synth, Tags};
+use super::{Artifact, Export, File, Length, Setup, Synth, Tags};
 use crate::Result;
 use crate::cpu::arm::CoreKind;
 use crate::trace::{
@@ -103,6 +103,16 @@ pub trait Game: Send + Sync {
     /// The item's type, where the system has several.
     fn item_type(&self, _id: &str) -> Option<String> {
         None
+    }
+
+    /// The names of the item's tracks that [`Source::mute`] takes, as its [`crate::trace::Note`]s have them.
+    fn tracks(&self, _id: &str) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// The items with these ids, in a format that needs the game's data rather than a trace.
+    fn export(&self, format: Export, _ids: &[String]) -> Result<Vec<Artifact>> {
+        Err(format.refusal())
     }
 
     /// What a reader must know of the native engine to judge a verdict on this item.

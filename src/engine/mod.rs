@@ -1,6 +1,7 @@
 //! What the harness asks of a system: engines that make events, and a chip that sounds them.
 
 mod chip;
+mod export;
 mod file;
 mod game;
 mod length;
@@ -10,6 +11,7 @@ mod tags;
 
 pub use crate::trace::MAX_RUN;
 pub use chip::{Chip, Stepped, Synth};
+pub use export::{Artifact, Export};
 pub use file::{File, Stream, content_lines};
 pub use game::{Game, Item, Loop, Overview, System};
 pub(crate) use game::{goldens, header_of};

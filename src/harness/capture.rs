@@ -4,9 +4,6 @@ use crate::Result;
 use crate::opl::{Changes, Levels, Names, TOLERANCE_MICROS};
 use crate::trace::{Comparison, Rules, Source, diff};
 
-/// Starts a trace afresh.
-pub(super) type Start<'a> = &'a mut dyn FnMut() -> Result<Box<dyn Source>>;
-
 /// Compares what the two sides do to the chip from their first notes on.
 pub(super) fn diff_changes(
     sides: [Box<dyn Source>; 2],
@@ -19,12 +16,7 @@ pub(super) fn diff_changes(
 }
 
 /// What to say of two sides that differ, if that is only in how loud their notes are.
-pub(super) fn advice_on_levels(
-    reference: Start,
-    candidate: Start,
-    rules: &Rules,
-) -> Option<String> {
-    let sides = [reference().ok()?, candidate().ok()?];
+pub(super) fn advice_on_levels(sides: [Box<dyn Source>; 2], rules: &Rules) -> Option<String> {
     let is_same = diff_changes(sides, Levels::Ignored, rules).ok()?.divergence.is_none();
     is_same.then(|| {
         "only operator levels differ, as with another music volume; \

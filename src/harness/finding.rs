@@ -1,13 +1,13 @@
 //! The verdict on one item.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::Entry;
+use super::{Entry, Exhibit, Stored, Trial};
 use crate::Result;
-use crate::trace::{Comparison, EngineKind};
+use crate::trace::{Comparison, Divergence, EngineKind, Kind};
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,6 +40,8 @@ pub struct Finding {
     pub golden: Option<PathBuf>,
     /// One for each engine or trace that was held to the reference.
     pub comparisons: Vec<Comparison>,
+    /// What a report shows of it, if that was asked for.
+    pub exhibit: Option<Exhibit>,
     /// Why a comparison could not be made.
     pub error: Option<crate::Error>,
     /// What was not run and why, and what else a reader must know.
@@ -48,24 +50,78 @@ pub struct Finding {
     pub updated: bool,
 }
 
+/// What is to be found out.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Inquiry<'a> {
+    /// Only these kinds of event are compared. By default, all.
+    pub kinds: Option<&'a [Kind]>,
+    /// Whether to gather what a report shows, which runs both sides again.
+    pub with_exhibit: bool,
+}
+
 impl Finding {
-    /// The finding from a single comparison.
-    pub fn new(id: String, name: Option<String>, comparison: Result<Comparison>) -> Self {
-        let mut finding = Self { id, name, ..Self::default() };
-        match comparison {
-            Ok(comparison) => finding.comparisons.push(comparison),
-            Err(error) => finding.error = Some(error),
+    /// What `find` adds to an empty finding, and the error that stops it.
+    pub fn new(id: String, find: impl FnOnce(&mut Self) -> Result<()>) -> Self {
+        let mut finding = Self { id, ..Self::default() };
+        finding.error = find(&mut finding).err();
+        finding
+    }
+
+    /// As [`Self::new`], for an item, with what the reader must know of it.
+    pub fn of(entry: &Entry, find: impl FnOnce(&mut Self) -> Result<()>) -> Self {
+        let mut finding = Self { name: entry.name(), ..Self::new(entry.id.clone(), find) };
+        if finding.comparisons.iter().any(|it| it.candidate == EngineKind::Native) {
+            finding.remarks.extend(entry.game.remarks(&entry.id));
         }
         finding
     }
 
-    /// The finding from a single comparison of an item, with what the reader must know of it.
-    pub fn of(entry: &Entry, comparison: Result<Comparison>) -> Self {
-        let mut finding = Self::new(entry.id.clone(), entry.name(), comparison);
-        if finding.comparisons.iter().any(|it| it.candidate == EngineKind::Native) {
-            finding.remarks = entry.game.remarks(&entry.id);
+    /// As [`Self::new`], for the golden at `path`.
+    pub(super) fn of_golden(
+        path: &Path,
+        find: impl FnOnce(&Stored, &mut Self) -> Result<()>,
+    ) -> Self {
+        Self::new(path.file_name().unwrap_or_default().to_string_lossy().into_owned(), |finding| {
+            finding.golden = Some(path.to_owned());
+            let golden = Stored::open(path)?;
+            golden.header().item.iter().for_each(|id| finding.id.clone_from(id));
+            find(&golden, finding)
+        })
+    }
+
+    /// Runs `trial`. The exhibit is that of the decisive comparison.
+    pub fn add(&mut self, trial: &Trial, inquiry: Inquiry) -> Result<()> {
+        let comparison = trial.run(inquiry.kinds)?;
+        let is_decisive = self
+            .decisive()
+            .is_none_or(|it| it.divergence.is_none() && comparison.divergence.is_some());
+        if inquiry.with_exhibit && is_decisive {
+            self.show(Exhibit::of(trial, &comparison));
         }
-        finding
+        self.comparisons.push(comparison);
+        Ok(())
+    }
+
+    /// A verdict stands even if it cannot be shown.
+    pub(super) fn show(&mut self, exhibit: Result<Exhibit>) {
+        self.remarks.extend(
+            exhibit.as_ref().err().map(|cause| format!("the report has no plots: {cause}")),
+        );
+        self.exhibit = exhibit.ok();
+    }
+
+    /// In one line, why it is not `same`.
+    pub fn cause(&self) -> String {
+        match (&self.error, self.decisive().and_then(|it| it.divergence.as_ref())) {
+            (Some(error), _) => error.to_string(),
+            (None, Some(Divergence { summary, frame: Some(frame), .. })) => {
+                format!("{summary}, in frame {frame}")
+            }
+            (None, Some(Divergence { summary, t, .. })) => {
+                format!("{summary}, at cycle {}", t.unwrap_or(0))
+            }
+            (None, None) => self.remarks.join("; "),
+        }
     }
 
     /// The first comparison that differs, or else the first.

@@ -1,20 +1,26 @@
 //! The jobs that users ask for: recognise inputs, then compare, record, verify or render.
 
 mod capture;
-mod compare;
 mod cross_check;
+mod exhibit;
 mod finding;
 mod library;
 mod output;
+mod port;
+mod program;
 mod sound;
 mod stored;
+mod trial;
 mod verify;
 
-pub use compare::{compare, compare_against, diff_files};
 pub use cross_check::Cores;
-pub use finding::{Finding, Verdict};
+pub use exhibit::Exhibit;
+pub use finding::{Finding, Inquiry, Verdict};
 pub use library::{Entry, Library};
 pub use output::Output;
+pub use port::{Port, assert_port_matches, verify_port};
+pub use program::Program;
 pub use sound::{Playback, Sound};
-pub use stored::{is_trace, open_trace};
-pub use verify::{find_goldens, verify};
+pub use stored::{Stored, is_trace, open_trace};
+pub use trial::{Side, Trial, compare};
+pub use verify::{Verification, find_goldens};

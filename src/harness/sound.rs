@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::library::{Entry, system_of};
-use crate::audio::{Credits, Stereo};
+use crate::audio::{Credit, Labels, Stereo};
 use crate::engine::{File, Length, MAX_RUN, Span, Synth, System};
 use crate::error::{Result, bail};
 use crate::trace::{Clock, EngineKind, Event, Header, Kind, Source, too_long};
@@ -46,7 +46,6 @@ pub struct Sound {
     system: &'static dyn System,
     synth: Box<dyn Synth>,
     clock: Clock,
-    rate: u32,
     events: Vec<Event>,
     block_cycles: u64,
     limit_cycles: u64,
@@ -58,20 +57,22 @@ pub struct Sound {
     fade_samples: Range<u64>,
     samples_read: u64,
     volume: f32,
-    credits: Credits,
+    labels: Labels,
 }
 
 impl Sound {
     /// Sounds an item of a game.
     pub fn of_entry(entry: &Entry, playback: &Playback) -> Result<Self> {
         let (clock, tags) = (entry.game.clock(), entry.game.tags(&entry.id));
-        let (end, fade) = if let Some(length) = playback.length {
-            (Some(length.cycles(clock)?), playback.fade)
+        let (end, fade, looping) = if let Some(length) = playback.length {
+            // An item that cannot be measured can still be heard for a given time.
+            let looping = entry.game.item(&entry.id, 1).ok().and_then(|item| item.looping);
+            (Some(length.cycles(clock)?), playback.fade, looping)
         } else {
             let item = entry.game.item(&entry.id, playback.loops)?;
             let own_fade = tags.fade.or(item.looping.map(|_| DEFAULT_FADE));
             let fade = own_fade.map(|own| playback.fade.unwrap_or(own));
-            (fade.map(|fade| item.cycles + clock.cycles(fade)), fade)
+            (fade.map(|fade| item.cycles + clock.cycles(fade)), fade, item.looping)
         };
         let length = end.map_or(Length::Loops(playback.loops), Length::Cycles);
         let playback = Playback { fade, volume: playback.volume.or(tags.volume), ..*playback };
@@ -80,7 +81,21 @@ impl Sound {
         let source = quick.flatten().unwrap_or_else(|| entry.start(playback.engine, length))?;
         let sound =
             Self::new(source, end, &playback, |header, rate| entry.game.synth(header, rate))?;
-        Ok(Self { credits: tags.credits, ..sound })
+        let samples = |cycles| clock.samples(cycles, sound.labels.rate);
+        let looping =
+            looping.map(|it| samples(it.start_cycles)..samples(it.start_cycles + it.cycles));
+        // A loop that is cut or faded would not join up.
+        let looping = looping.filter(|it| {
+            !it.is_empty()
+                && it.end <= sound.fade_samples.start + 1
+                && Some(it.end) <= sound.samples()
+        });
+        let mut credits = tags.credits;
+        if credits.iter().all(|it| it.0 != Credit::Title) {
+            credits
+                .insert(0, (Credit::Title, entry.name().unwrap_or(format!("Item {}", entry.id))));
+        }
+        Ok(Self { labels: Labels { credits, looping, ..sound.labels }, ..sound })
     }
 
     /// Sounds a stored trace, to its end or for `playback.length`. Recorded music that it only
@@ -95,7 +110,7 @@ impl Sound {
         Self::new(trace, end, playback, |header, rate| system.synth(header, files, rate))
     }
 
-    fn new(
+    pub(super) fn new(
         mut source: Box<dyn Source>,
         end: Option<u64>,
         playback: &Playback,
@@ -103,6 +118,9 @@ impl Sound {
     ) -> Result<Self> {
         let Playback { fade, volume, rate, .. } = *playback;
         source.keep_only(&[Kind::Cue, Kind::Write, Kind::Toggle, Kind::Mix, Kind::Dac]);
+        if source.header().digest {
+            bail!("a trace of digests holds no sound");
+        }
         let system = system_of(source.header())?;
         let clock = source.header().clock.unwrap_or(system.clock());
         // PAL and NTSC differ by half a percent; a header far off that would ask for endless work.
@@ -117,7 +135,6 @@ impl Sound {
             source,
             system,
             clock,
-            rate,
             fade_samples: clock.samples(fade_start, rate)..clock.samples(last, rate),
             events: Vec::new(),
             block_cycles: clock.cycles(BLOCK),
@@ -127,23 +144,23 @@ impl Sound {
             end,
             samples_read: 0,
             volume: volume.unwrap_or(1.0),
-            credits: Credits::new(),
+            labels: Labels { rate, ..Labels::default() },
         })
     }
 
     /// The number of samples, where it is known ahead.
     pub fn samples(&self) -> Option<u64> {
-        self.end.map(|end| self.clock.samples(end, self.rate))
+        self.end.map(|end| self.clock.samples(end, self.labels.rate))
     }
 
     /// Samples a second.
     pub fn rate(&self) -> u32 {
-        self.rate
+        self.labels.rate
     }
 
     /// What a file of it is to be labelled with.
-    pub fn credits(&self) -> &Credits {
-        &self.credits
+    pub fn labels(&self) -> &Labels {
+        &self.labels
     }
 
     /// Appends the next samples. Returns false with the last of them.

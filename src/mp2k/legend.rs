@@ -3,12 +3,13 @@
 
 use super::command::{self as op, LENGTHS};
 use super::data::Data;
+use super::listener::Notes;
 use super::state::{
     Channel, Globals, PCM_CHANNELS, Pcm, Player, Psg, Track, TrackId, TrackLink, Wrapper,
     channel_unit, player_unit, track_unit,
 };
 use crate::gba;
-use crate::trace::{Ledger, Legend, Origin, Register, Subject, Write};
+use crate::trace::{Ledger, Legend, Listener, Origin, Register, Subject, Write};
 
 const COMMANDS_SHOWN: usize = 8;
 
@@ -54,6 +55,10 @@ impl Legend for Names {
         .unwrap_or_else(|| value.to_string())
     }
 
+    fn listener(&self) -> Option<Box<dyn Listener>> {
+        Some(Box::<Notes>::default())
+    }
+
     fn origins(&self, subject: Subject<'_>, state: &Ledger) -> Vec<Origin> {
         let channels = match subject {
             Subject::Unit(unit) => {
@@ -80,7 +85,7 @@ impl Legend for Names {
     }
 }
 
-fn track_at(link: i64) -> Option<TrackId> {
+pub(super) fn track_at(link: i64) -> Option<TrackId> {
     TrackLink(link.try_into().ok()?).get()
 }
 

@@ -14,6 +14,7 @@ mod emulated;
 mod game;
 mod guest;
 mod legend;
+mod listener;
 mod native;
 mod profile;
 mod revision;

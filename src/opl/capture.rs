@@ -6,13 +6,13 @@ use flate2::bufread::GzDecoder;
 
 use super::{BANK, CLOCK, write};
 use crate::error::{Error, Place, Result, bail};
-use crate::trace::{End, Event, Header, Kind, MAX_RUN, Source, Timing, too_long};
+use crate::trace::{Body, End, Event, Header, Kind, MAX_RUN, Source, Timing, too_long};
 
 const DRO: &[u8] = b"DBRAWOPL";
-const VGM: &[u8] = b"Vgm ";
+pub(super) const VGM: &[u8] = b"Vgm ";
 const GZIP: &[u8] = &[0x1F, 0x8B, 0x08];
 /// The units of a VGM's waits in a second.
-const VGM_RATE: u64 = 44_100;
+pub(super) const VGM_RATE: u64 = 44_100;
 const COMMANDS_PER_BATCH: usize = 256;
 /// A chip takes at most some 25,000 writes a second, and music a few hundred. This bounds the work
 /// that a small VGZ can ask for.
@@ -119,7 +119,7 @@ impl Capture {
         for _ in 0..COMMANDS_PER_BATCH {
             match self.command()? {
                 Command::Write(addr, value) => {
-                    events.push(Event::at(self.now(), write(addr, value, None)))
+                    events.push(Event::at(self.now(), Body::Write(write(addr, value))))
                 }
                 Command::Wait(units) => self.waited += units,
                 Command::End => {

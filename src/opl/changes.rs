@@ -57,14 +57,16 @@ impl Changes {
         if base == KEY_BLOCK && value & !before & KEY_ON != 0 {
             if self.first_note.is_none() {
                 let standing = (0..).zip(self.registers).filter(|&(_, value)| value != 0);
-                events.extend(standing.map(|(addr, value)| Event::at(0, write(addr, value, None))));
+                events.extend(
+                    standing.map(|(addr, value)| Event::at(0, Body::Write(write(addr, value)))),
+                );
                 self.first_note = Some(t);
             }
             self.notes += 1;
         }
         self.registers[addr] = value;
         if let Some(first) = self.first_note.filter(|_| value != before) {
-            events.push(Event::at(t.saturating_sub(first), write(addr as u16, value, None)));
+            events.push(Event::at(t.saturating_sub(first), Body::Write(write(addr as u16, value))));
         }
     }
 }

@@ -5,13 +5,17 @@
 mod capture;
 mod changes;
 mod chip;
+mod listener;
 mod registers;
+mod vgm;
 
 pub use capture::Capture;
 pub use changes::{Changes, Levels, TOLERANCE_MICROS};
 pub use chip::{Opl, RATE};
+pub use listener::track_name;
 pub use registers::Names;
 pub(crate) use registers::*;
+pub use vgm::write_vgm;
 
 use crate::trace::Clock;
 

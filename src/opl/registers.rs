@@ -1,6 +1,7 @@
 //! The register map, from Yamaha's datasheets of the YM3812 and YMF262.
 
-use crate::trace::{Body, Legend, Register, Write};
+use super::listener::Notes;
+use crate::trace::{Legend, Listener, Register, Write};
 
 pub(crate) const BANK: u16 = 0x100;
 /// Two-operator voices in a bank.
@@ -41,9 +42,9 @@ pub(crate) fn operator_offsets(index: usize) -> [u16; 2] {
     [modulator, modulator + 3]
 }
 
-/// A write of one register, on a song's tick.
-pub(crate) fn write(addr: u16, value: u8, tick: Option<u32>) -> Body {
-    Body::Write(Write { addr: addr.into(), size: 1, value: value.into(), pc: None, tick })
+/// A write of one register.
+pub(crate) fn write(addr: u16, value: u8) -> Write {
+    Write { addr: addr.into(), size: 1, value: value.into(), pc: None, tick: None, track: None }
 }
 
 /// What an address belongs to.
@@ -106,6 +107,10 @@ fn layout(base: u16) -> (&'static str, &'static [(&'static str, u32)]) {
 pub struct Names;
 
 impl Legend for Names {
+    fn listener(&self) -> Option<Box<dyn Listener>> {
+        Some(Box::<Notes>::default())
+    }
+
     fn register(&self, write: &Write) -> Option<Register> {
         let (base, owner) = decode(write.addr)?;
         let (name, fields) = layout(base);

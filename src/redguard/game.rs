@@ -18,8 +18,8 @@ use crate::engine::{
 };
 use crate::error::{Error, Result, bail};
 use crate::trace::{
-    Action, Body, Cue, End, EngineKind, Event, Header, Kind, Legend, MAX_RUN, Plain, Source,
-    too_long,
+    Action, Body, Cue, End, EngineKind, Event, Events, Header, Kind, Legend, MAX_RUN, Plain,
+    Source, too_long,
 };
 
 const ALBUM: &str = "The Elder Scrolls Adventures: Redguard";
@@ -143,11 +143,12 @@ impl Music {
         cues.retain(|cue| is_final || cue.0 < stop);
         let header =
             Header { options, ..header_of(self, id, EngineKind::Native, &[Kind::Cue], inputs)? };
-        Ok(Box::new(Run {
-            header,
-            cues: cues.into_iter(),
-            end: End { t: Some(stop), is_final, ..End::default() },
-        }))
+        let events = cues.into_iter().map(|(t, cue)| Event::at(t, Body::Cue(cue)));
+        Ok(Box::new(Events::new(header, events).ending(End {
+            t: Some(stop),
+            is_final,
+            ..End::default()
+        })))
     }
 }
 
@@ -171,23 +172,6 @@ fn extent(plan: &Plan, loops: u32) -> Result<Item> {
             cycles: second - first,
         }),
     })
-}
-
-struct Run {
-    header: Header,
-    cues: std::vec::IntoIter<(u64, Cue)>,
-    end: End,
-}
-
-impl Source for Run {
-    fn header(&self) -> &Header {
-        &self.header
-    }
-
-    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
-        events.extend(self.cues.next().map(|(t, cue)| Event::at(t, Body::Cue(cue))));
-        Ok((self.cues.len() == 0).then_some(self.end))
-    }
 }
 
 impl Game for Music {

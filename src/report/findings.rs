@@ -65,7 +65,8 @@ fn scope(finding: &Finding, decisive: &Comparison) -> String {
         format!("{candidate} {timing}")
     });
     let kinds: Vec<String> = decisive.kinds.iter().map(ToString::to_string).collect();
-    let mut amounts = vec![count(decisive.events, "event")];
+    let mut amounts =
+        vec![count(decisive.events, if decisive.digest { "digest" } else { "event" })];
     amounts.extend(decisive.notes.map(|notes| count(notes, "note")));
     amounts.extend(decisive.seconds.map(time));
     amounts.extend(

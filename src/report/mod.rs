@@ -2,11 +2,15 @@
 
 mod divergence;
 mod findings;
+mod html;
+mod junit;
 mod listing;
 mod playlist;
 mod text;
 
 pub use findings::{findings_json, findings_text};
+pub use html::findings_html;
+pub use junit::findings_junit;
 pub use listing::{Listed, Listing};
 pub use playlist::{Song, playlist};
 pub use text::{printable, time};

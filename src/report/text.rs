@@ -7,6 +7,13 @@ pub fn printable(text: &str) -> String {
     text.chars().map(spell).collect()
 }
 
+/// `text` as it must be written within an HTML or XML element or quoted attribute.
+pub(super) fn markup(text: &str) -> String {
+    // XML has no way to write the last two.
+    html_escape::encode_quoted_attribute(&printable(text))
+        .replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
+}
+
 /// `m:ss.mmm`.
 pub fn time(seconds: f64) -> String {
     let millis = (seconds * 1000.0).round() as u64;

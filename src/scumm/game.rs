@@ -8,10 +8,10 @@ use super::resource::{Resource, Sound};
 use super::routine::{self, Routine};
 use super::system::AppleII;
 use super::timing::Table;
-use crate::apple2::{Run, Until};
+use crate::apple2::{Names, Run, Until};
 use crate::engine::{File, Game, Item, Length, MAX_RUN, Scenario, System, header_of};
 use crate::error::{Error, Place, Result, bail};
-use crate::trace::{Clock, Correction, EngineKind, Header, Kind, Legend, Plain, Reference, Source};
+use crate::trace::{Clock, Correction, EngineKind, Header, Kind, Legend, Reference, Source};
 
 /// How the sounds are to be played.
 pub struct Choices {
@@ -240,7 +240,7 @@ impl Game for Sounds {
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Plain)
+        Box::new(Names)
     }
 
     fn correction(

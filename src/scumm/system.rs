@@ -3,10 +3,10 @@
 use super::files::gather;
 use super::game::{Choices, Sounds};
 use super::timing::Table;
-use crate::apple2::{NTSC, PAL, Program, Speaker};
+use crate::apple2::{NTSC, Names, PAL, Program, Speaker};
 use crate::engine::{File, Game, Scenario, Setup, Stepped, Synth, System};
 use crate::error::{Place, Result, bail};
-use crate::trace::{Clock, Header, Legend, Plain};
+use crate::trace::{Clock, Header, Legend};
 
 /// The Apple II's speaker.
 pub struct AppleII;
@@ -112,6 +112,6 @@ impl System for AppleII {
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Plain)
+        Box::new(Names)
     }
 }

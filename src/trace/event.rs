@@ -55,6 +55,7 @@ impl Event {
             Body::Toggle => Kind::Toggle,
             Body::Mix(_) => Kind::Mix,
             Body::Dac(_) => Kind::Dac,
+            Body::Digest(Digest { kind, .. }) => kind,
         }
     }
 }
@@ -80,6 +81,19 @@ pub enum Body {
     Mix(Mix),
     /// Samples left a hardware FIFO.
     Dac(Dac),
+    /// Stands for all of a frame's events of one kind.
+    Digest(Digest),
+}
+
+/// What a trace keeps of events that may not be published.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Digest {
+    /// Of the events.
+    pub kind: Kind,
+    /// The hash of what they say.
+    pub values: u64,
+    /// The hash of their cycles, where those are exact.
+    pub stamps: Option<u64>,
 }
 
 /// An act of the game's music logic.
@@ -134,6 +148,8 @@ pub struct Write {
     pub pc: Option<u32>,
     /// The song's own tick, where it has ticks apart from frames. Compared if both sides have it.
     pub tick: Option<u32>,
+    /// The song's track whose command caused it, where `state` does not tell. Never compared.
+    pub track: Option<u8>,
 }
 
 /// One frame of a software mixer's output.

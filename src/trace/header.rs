@@ -48,6 +48,9 @@ pub struct Header {
     /// What a native driver must know of the original, in the system's own terms.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub profile: Option<Value>,
+    /// Whether its events have been replaced by a hash for each frame and kind.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub digest: bool,
     /// Whether the last line must hold the event count and a hash.
     #[serde(default)]
     pub sealed: bool,
@@ -69,6 +72,7 @@ impl Header {
             options: Map::new(),
             inputs: Vec::new(),
             profile: None,
+            digest: false,
             sealed: false,
         }
     }

@@ -42,7 +42,8 @@ impl Ledger {
         self.cell(unit, field).map_or(0, |cell| cell.value)
     }
 
-    pub(super) fn set_reference(&mut self, state: &State, frame: u32) -> Result<()> {
+    /// Takes a `state` event of the reference, or of the only trace there is.
+    pub fn set_reference(&mut self, state: &State, frame: u32) -> Result<()> {
         self.set(state, |cell, value| {
             if cell.value != value {
                 (cell.before, cell.value, cell.frame) = (cell.value, value, frame);

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Ledger, Write};
+use super::{Ledger, Listener, Write};
 
 /// A system's knowledge of its own traces. It shapes reports and never a verdict.
-pub trait Legend {
+pub trait Legend: Send + Sync {
     /// Decodes a write.
     fn register(&self, _write: &Write) -> Option<Register> {
         None
@@ -19,6 +19,11 @@ pub trait Legend {
     /// Spells a state field's value.
     fn spell(&self, _field: &str, value: i64) -> String {
         value.to_string()
+    }
+
+    /// Follows which notes sound, for meters, timelines and tables.
+    fn listener(&self) -> Option<Box<dyn Listener>> {
+        None
     }
 
     /// The tracks and song data behind a difference, given the reference's state at that moment.

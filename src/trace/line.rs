@@ -9,7 +9,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Action, Body, Cue, Dac, End, Event, Fifo, Kind, Mix, State, Write};
+use super::{Action, Body, Cue, Dac, Digest, End, Event, Fifo, Kind, Mix, State, Write};
 use crate::error::{Error, Place, Result, bail};
 
 /// The last line of a sealed trace.
@@ -35,6 +35,12 @@ impl Serialize for Event {
         self.frame.map(|frame| map.serialize_entry("frame", &frame)).transpose()?;
         match &self.body {
             Body::Toggle => {}
+            Body::Digest(Digest { values, stamps, .. }) => {
+                map.serialize_entry("digest", &format_args!("{values:016x}"))?;
+                stamps
+                    .map(|it| map.serialize_entry("stamps", &format_args!("{it:016x}")))
+                    .transpose()?;
+            }
             Body::Cutoff { channel } => map.serialize_entry("channel", channel)?,
             Body::Cue(cue) => {
                 map.serialize_entry("action", &cue.action)?;
@@ -50,6 +56,7 @@ impl Serialize for Event {
                 map.serialize_entry("addr", &write.addr)?;
                 map.serialize_entry("size", &write.size)?;
                 map.serialize_entry("value", &write.value)?;
+                write.track.map(|track| map.serialize_entry("track", &track)).transpose()?;
                 write.pc.map(|pc| map.serialize_entry("pc", &pc)).transpose()?;
             }
             Body::Mix(mix) => {
@@ -115,6 +122,9 @@ struct Members {
     value: Option<u32>,
     pc: Option<u32>,
     tick: Option<u32>,
+    track: Option<u8>,
+    digest: Option<String>,
+    stamps: Option<String>,
     period: Option<u32>,
     left: Option<String>,
     right: Option<String>,
@@ -147,6 +157,11 @@ fn samples(member: Option<String>, name: &str) -> Result<Vec<u8>> {
     decoded.map_err(Error::new).at(format_args!("`{name}` is not base64"))
 }
 
+fn hash(member: Option<String>) -> Result<Option<u64>> {
+    let parsed = member.map(|text| u64::from_str_radix(&text, 16)).transpose();
+    parsed.map_err(Error::new).at("a hash is 16 hexadecimal digits")
+}
+
 impl Line {
     pub fn parse(text: &[u8]) -> Result<Self> {
         let line: Members = from_json(text)?;
@@ -159,6 +174,10 @@ impl Line {
             return Ok(Self::Seal(Seal { events, sha256, end }));
         };
         let body = match kind {
+            _ if line.digest.is_some() => {
+                let values = required(hash(line.digest)?, "digest")?;
+                Body::Digest(Digest { kind, values, stamps: hash(line.stamps)? })
+            }
             Kind::Toggle => Body::Toggle,
             Kind::Cutoff => Body::Cutoff { channel: required(line.channel, "channel")? },
             Kind::Cue => Body::Cue(Cue {
@@ -184,6 +203,7 @@ impl Line {
                     value,
                     pc: line.pc,
                     tick: line.tick,
+                    track: line.track,
                 })
             }
             Kind::Mix => {

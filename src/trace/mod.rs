@@ -21,13 +21,17 @@
 
 mod cut;
 mod diff;
+mod digest;
 mod event;
 mod header;
 mod ledger;
 mod legend;
 mod line;
+mod notes;
+mod order;
 mod reader;
 mod source;
+mod words;
 mod writer;
 
 pub use cut::Cut;
@@ -35,11 +39,14 @@ pub use diff::{
     Afterwards, Comparison, Correction, Difference, Divergence, FieldDifference, Gap, Rules,
     Sighting, diff,
 };
-pub use event::{Action, Body, Clock, Cue, Dac, Event, Fifo, Kind, Mix, State, Write};
+pub use digest::Digested;
+pub use event::{Action, Body, Clock, Cue, Dac, Digest, Event, Fifo, Kind, Mix, State, Write};
 pub use header::{EngineKind, Header, Input, Reference, Timing};
 pub use ledger::{Cell, Ledger};
 pub use legend::{Legend, Origin, Plain, Register, Subject};
+pub use notes::{Listener, Note};
 pub use reader::Reader;
 pub(crate) use source::too_long;
-pub use source::{End, MAX_RUN, Source};
+pub use source::{End, Events, MAX_RUN, Source, for_each_event};
+pub use words::describe;
 pub use writer::{Encoding, write};

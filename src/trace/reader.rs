@@ -8,7 +8,8 @@ use sha2::{Digest, Sha256};
 
 use super::header::VERSION;
 use super::line::{Line, Seal, from_json};
-use super::{End, EngineKind, Event, Header, Reference, Source, Timing};
+use super::order::Order;
+use super::{Body, End, EngineKind, Event, Header, Kind, Reference, Source};
 use crate::error::{Error, Place, Result, bail};
 
 /// The longest line we write is a header of about 1 KiB, or a `mix` of about 2 KiB.
@@ -22,8 +23,7 @@ pub struct Reader {
     lines: Lines,
     header: Header,
     events: u64,
-    /// The stamps of the latest event.
-    latest: End,
+    order: Order,
 }
 
 impl Reader {
@@ -42,7 +42,7 @@ impl Reader {
     pub fn new(name: &str, input: impl Read + Send + 'static) -> Result<Self> {
         let mut lines = Lines::new(name, input).at(name)?;
         let header = read_header(&mut lines).at(name)?;
-        Ok(Self { lines, header, events: 0, latest: End::default() })
+        Ok(Self { order: Order::new(header.timing), lines, header, events: 0 })
     }
 
     fn read_batch(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
@@ -51,14 +51,20 @@ impl Reader {
                 if self.header.sealed {
                     bail!("the trace is cut short: it is sealed, but its last line is missing");
                 }
-                return Ok(Some(self.latest));
+                return Ok(Some(self.order.latest));
             };
             match Line::parse(text)? {
                 Line::Seal(seal) => return self.check_seal(&seal).map(Some),
                 Line::Event(event) => {
-                    self.check_stamps(event.t, event.frame)?;
+                    self.order.check(&event)?;
                     if self.header.kinds.as_ref().is_some_and(|all| !all.contains(&event.kind())) {
                         bail!("the header's `kinds` does not list `{}`", event.kind());
+                    }
+                    let is_hashed = self.header.digest && event.kind() != Kind::Cutoff;
+                    if matches!(event.body, Body::Digest(_)) != is_hashed {
+                        bail!(
+                            "either the header and every event but `cutoff` have `digest`, or none has"
+                        );
                     }
                     self.events += 1;
                     events.push(event);
@@ -66,27 +72,6 @@ impl Reader {
             }
         }
         Ok(None)
-    }
-
-    fn check_stamps(&mut self, t: Option<u64>, frame: Option<u32>) -> Result<()> {
-        match self.header.timing {
-            Timing::Cycle if t.is_none() => bail!("`t` is missing, and the timing is `cycle`"),
-            Timing::Frame if frame.is_none() => {
-                bail!("`frame` is missing, and the timing is `frame`")
-            }
-            _ => {}
-        }
-        if self.events > 0 && frame.is_some() != self.latest.frame.is_some() {
-            bail!("only some events have a `frame`; give it on all or on none");
-        }
-        if frame < self.latest.frame {
-            bail!("`frame` goes backwards");
-        }
-        if self.header.timing == Timing::Cycle && t < self.latest.t {
-            bail!("`t` goes backwards");
-        }
-        self.latest = End { t: t.max(self.latest.t), frame, ..End::default() };
-        Ok(())
     }
 
     fn check_seal(&mut self, seal: &Seal) -> Result<End> {
@@ -97,8 +82,12 @@ impl Reader {
             bail!("the trace is damaged: its contents do not match its hash");
         }
         let End { t, frame, .. } = seal.end;
-        let end = End { t: t.or(self.latest.t), frame: frame.or(self.latest.frame), ..seal.end };
-        if end.t < self.latest.t || end.frame < self.latest.frame {
+        let end = End {
+            t: t.or(self.order.latest.t),
+            frame: frame.or(self.order.latest.frame),
+            ..seal.end
+        };
+        if end.t < self.order.latest.t || end.frame < self.order.latest.frame {
             bail!("the trace is damaged: it ends before its last event");
         }
         if self.lines.next()?.is_some() {

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::order::Order;
 use super::{Event, Header, Kind};
-use crate::{Error, Result};
+use crate::error::{Error, Result, bail};
 
 /// The longest run. A WAV file of 48 kHz stereo holds a little more than this.
 pub const MAX_RUN: Duration = Duration::from_hours(6);
@@ -50,6 +51,15 @@ pub trait Source: Send {
         false
     }
 
+    /// Silences these tracks and no others from now on, leaving the rest as they would have been.
+    /// The events that follow are for listening, and prove nothing.
+    fn mute(&mut self, tracks: &[String]) -> Result<()> {
+        if !tracks.is_empty() {
+            bail!("its tracks cannot be muted");
+        }
+        Ok(())
+    }
+
     /// Hears of a `cutoff` in the reference, ahead of running its frame.
     fn tell(&mut self, _cutoff: &Event) {}
 
@@ -57,5 +67,56 @@ pub trait Source: Send {
     /// that damage anywhere in it is an error.
     fn abandon(&mut self) -> Result<()> {
         Ok(())
+    }
+}
+
+/// Hands each event of `source` to `take`, and returns its end.
+pub fn for_each_event(
+    source: &mut dyn Source,
+    mut take: impl FnMut(Event) -> Result<()>,
+) -> Result<End> {
+    let mut batch = Vec::new();
+    loop {
+        let end = source.advance(&mut batch)?;
+        batch.drain(..).try_for_each(&mut take)?;
+        if let Some(end) = end {
+            return Ok(end);
+        }
+    }
+}
+
+/// Any iterator of events as a trace. It may be endless.
+pub struct Events<I> {
+    header: Header,
+    rest: I,
+    order: Order,
+    end: Option<End>,
+}
+
+impl<I: Iterator<Item = Event> + Send> Events<I> {
+    /// A trace that ends with its last event.
+    pub fn new(header: Header, events: impl IntoIterator<IntoIter = I>) -> Self {
+        Self { order: Order::new(header.timing), header, rest: events.into_iter(), end: None }
+    }
+
+    /// Has it end at `end` instead.
+    #[must_use]
+    pub fn ending(self, end: End) -> Self {
+        Self { end: Some(end), ..self }
+    }
+}
+
+impl<I: Iterator<Item = Event> + Send> Source for Events<I> {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
+        let Some(event) = self.rest.next() else {
+            return Ok(self.end.or(Some(self.order.latest)));
+        };
+        self.order.check(&event)?;
+        events.push(event);
+        Ok(None)
     }
 }

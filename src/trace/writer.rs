@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use zstd::zstd_safe::{CParameter, ParamSwitch};
 
 use super::line::Seal;
-use super::{Header, Kind, Source};
+use super::{Header, Kind, Source, for_each_event};
 use crate::Result;
 
 /// Most of a trace is base64 of sound, in which higher levels find little more.
@@ -72,17 +72,14 @@ fn write_lines(
         hash: Sha256::new(),
     };
     lines.put(&header)?;
-    let (mut batch, mut events) = (Vec::new(), 0);
-    let end = loop {
-        let end = source.advance(&mut batch)?;
-        for event in batch.drain(..).filter(|event| wanted(&event.kind())) {
+    let mut events = 0;
+    let end = for_each_event(source, |event| {
+        if wanted(&event.kind()) {
             lines.put(&event)?;
             events += 1;
         }
-        if let Some(end) = end {
-            break end;
-        }
-    };
+        Ok(())
+    })?;
     lines.put(&Seal { events, sha256: hex::encode(lines.hash.clone().finalize()), end })?;
     lines.output.flush()?;
     Ok(events)

@@ -86,7 +86,7 @@ fn ogg_mp3_and_flac_lumps_play_and_effects_are_no_songs() {
     scratch.write("b.wad", wad.bytes());
     assert_eq!(ids(&scratch, "b.wad"), ["D_FLAC", "D_MP3", "D_OGG"]);
     scratch.run("render b.wad --loops 1 --fade 0 -o out").exits(0);
-    for name in scratch.names("out") {
+    for name in ["D_FLAC.wav", "D_MP3.wav", "D_OGG.wav"] {
         let left: Vec<i16> =
             scratch.samples(&format!("out/{name}")).into_iter().step_by(2).collect();
         let rises = left[4_800..16_800].windows(2).filter(|it| it[0] <= 0 && it[1] > 0).count();

@@ -11,10 +11,13 @@ fn only(kind: &str, lines: &[Value]) -> Vec<Value> {
 }
 
 #[test]
-fn the_demos_are_same_and_labelled_as_resting_on_a_stand_in() {
+fn the_demos_are_same_and_say_what_they_rest_on() {
     let ran = Scratch::new().run("compare --json").exits(0);
     for item in ran.json()["items"].as_array().unwrap() {
-        assert_eq!((&item["verdict"], &item["reference"]), (&json!("same"), &json!("stand-in")));
+        // Doom's and Redguard's demos, whose ids are names, have no original to stand in for.
+        let is_emulated = item["id"].as_str().unwrap().parse::<u32>().is_ok();
+        let reference = if is_emulated { "stand-in" } else { "own-recording" };
+        assert_eq!((&item["verdict"], &item["reference"]), (&json!("same"), &json!(reference)));
     }
     Scratch::new().run(&format!("compare {SHORT}")).exits(0).says("against stand-in");
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 
 use earwitness::engine::{File, Length, Setup};
-use earwitness::harness::{Library, diff_files};
+use earwitness::harness::{Library, Stored, Trial};
 use earwitness::trace::Body;
 use sha2::{Digest, Sha256};
 
@@ -50,8 +50,8 @@ fn real_captures_are_read_to_their_ends() {
     for name in
         ["doofus.dro", "dro_v2.dro", "samurai.dro", "YsBattle.vgm", "BeyondSN.vgm", "Sonic.vgz"]
     {
-        let capture = path(&format!("doom/captures/{name}"));
-        let comparison = diff_files(&capture, &capture, None).unwrap();
+        let capture = Stored::open(&path(&format!("doom/captures/{name}"))).unwrap();
+        let comparison = Trial::between(&capture, &capture).run(None).unwrap();
         assert!(comparison.notes > Some(100) && comparison.seconds > Some(10.0), "{name}");
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use earwitness::engine::{File, Length, Setup};
-use earwitness::harness::{Cores, Entry, Library, Verdict, compare, find_goldens, verify};
+use earwitness::harness::{Entry, Inquiry, Library, Verdict, Verification, compare, find_goldens};
 use earwitness::trace::{Body, EngineKind, Event, Reference};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
@@ -193,7 +193,7 @@ fn each_driver_still_gives_its_goldens_to_the_cycle() {
         for golden in
             find_goldens(format!("{}/traces/{game}", env!("CARGO_MANIFEST_DIR")).as_ref()).unwrap()
         {
-            let finding = verify(&golden, &files, Cores::default(), false);
+            let finding = Verification::new(files.to_vec()).verify(&golden, Inquiry::default());
             assert_eq!(
                 (finding.verdict(), finding.comparisons.len()),
                 (Verdict::Same, 2),

@@ -20,7 +20,7 @@ const STEP: f64 = 0.75 * 32_768.0 / 512.0;
 const EDGE: u64 = 51_200;
 
 fn write(t: u64, addr: u32, size: u8, value: u32) -> Event {
-    Event::at(t, Body::Write(Write { addr, size, value, pc: None, tick: None }))
+    Event::at(t, Body::Write(Write { addr, size, value, pc: None, tick: None, track: None }))
 }
 
 fn dac(fifo: Fifo, sample: i8) -> Event {

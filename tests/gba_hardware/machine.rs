@@ -44,7 +44,10 @@ fn only_sound_writes_are_traced_each_with_its_cycle_and_instruction() {
     machine.poke(NR52, 1, 0x80);
     call(&mut machine, CODE | 1, &[NR50, FIFO_A, TIMER0, 0x1234_5601]);
     let write = |t, addr, size, value, pc| {
-        Event::at(t, Body::Write(Write { addr, size, value, pc: Some(pc), tick: None }))
+        Event::at(
+            t,
+            Body::Write(Write { addr, size, value, pc: Some(pc), tick: None, track: None }),
+        )
     };
     assert_eq!(
         events(&mut machine),

@@ -2,7 +2,7 @@
 
 use earwitness::engine::{File, Length, Scenario, Setup};
 use earwitness::gba::FRAME_CYCLES;
-use earwitness::harness::{Entry, Finding, Library, Verdict, compare};
+use earwitness::harness::{Entry, Finding, Inquiry, Library, Trial, Verdict};
 use earwitness::report::findings_text;
 use rayon::prelude::*;
 
@@ -86,5 +86,5 @@ impl Driver {
 }
 
 fn finding(entry: &Entry, length: Length) -> Finding {
-    Finding::of(entry, compare(entry, length, None))
+    Finding::of(entry, |it| it.add(&Trial::of_engines(entry, length), Inquiry::default()))
 }

@@ -76,8 +76,10 @@ impl SystemBus {
             self.catch_up();
             let (fetched, size) = self.fetched;
             let pc = (!self.dma_has_bus).then(|| fetched.wrapping_sub(2 * size.bytes()));
-            self.sound
-                .report(self.now, Write { addr, size: width.bytes() as u8, value, pc, tick: None });
+            self.sound.report(
+                self.now,
+                Write { addr, size: width.bytes() as u8, value, pc, tick: None, track: None },
+            );
         }
     }
 

@@ -157,7 +157,7 @@ impl Hardware {
         }
         self.writes.push(Event::at(
             self.now,
-            Body::Write(Write { addr, size, value, pc: None, tick: None }),
+            Body::Write(Write { addr, size, value, pc: None, tick: None, track: None }),
         ));
     }
 

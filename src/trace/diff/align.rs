@@ -15,7 +15,11 @@ pub(super) struct Slack(pub Option<u64>);
 
 impl Slack {
     pub fn allows(self, a: &Event, b: &Event) -> bool {
-        self.0.is_none_or(|slack| a.t.unwrap_or(0).abs_diff(b.t.unwrap_or(0)) <= slack)
+        let stamps =
+            |event: &Event| if let Body::Digest(it) = event.body { it.stamps } else { None };
+        self.0.is_none_or(|slack| {
+            a.t.unwrap_or(0).abs_diff(b.t.unwrap_or(0)) <= slack && stamps(a) == stamps(b)
+        })
     }
 }
 
@@ -78,6 +82,7 @@ pub(super) fn same_body(a: &Event, b: &Event) -> bool {
             let ticks_agree = a.tick.zip(b.tick).is_none_or(|(a, b)| a == b);
             ticks_agree && (a.addr, a.size, a.value) == (b.addr, b.size, b.value)
         }
+        (Body::Digest(a), Body::Digest(b)) => (a.kind, a.values) == (b.kind, b.values),
         (a, b) => a == b,
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 
 use super::{Afterwards, Difference, Divergence, FieldDifference, Sighting};
-use crate::trace::{Body, Clock, End, Event, Kind, Ledger, Legend, State, Subject, Write};
+use crate::trace::{Body, Clock, End, Event, Kind, Ledger, Legend, State, Subject, describe};
 
 /// Samples shown from the first that differs.
 const SAMPLES_SHOWN: usize = 6;
@@ -67,7 +67,7 @@ impl Explainer<'_> {
             Body::State(state) => Some(Subject::Unit(&state.unit)),
             Body::Write(write) => Some(Subject::Write(write)),
             Body::Mix(_) | Body::Dac(_) => Some(Subject::Samples),
-            Body::Toggle | Body::Cue(_) | Body::Cutoff { .. } => None,
+            Body::Toggle | Body::Cue(_) | Body::Cutoff { .. } | Body::Digest(_) => None,
         };
         let frame = [a, b].into_iter().filter_map(|event| event?.frame).min();
         Divergence {
@@ -142,6 +142,9 @@ impl Explainer<'_> {
     ) -> Option<String> {
         match &event.body {
             Body::Toggle | Body::Cue(_) | Body::Cutoff { .. } => None,
+            Body::Digest(digest) => {
+                Some(format!("the digest of this frame's {} events", digest.kind))
+            }
             Body::State(state) => Some(format!("{}.{}", state.unit, state.set.first()?.0)),
             Body::Mix(_) => spot.map(|(lane, i)| format!("mix.{}[{i}]", ["left", "right"][lane])),
             Body::Dac(_) => spot.map(|(_, i)| format!("dac.samples[{i}]")),
@@ -168,56 +171,19 @@ impl Explainer<'_> {
     }
 
     fn sight(&self, event: &Event, spot: Option<Spot>) -> Sighting {
-        let excerpt = |lanes: [&[u8]; 2]| match spot {
-            Some((lane, index)) => {
-                let shown = lanes[lane].iter().skip(index).take(SAMPLES_SHOWN);
-                shown.fold(format!(", from sample {index}:"), |text, &s| {
-                    format!("{text} {}", s as i8)
-                })
-            }
-            None => String::new(),
+        let mut text = describe(event, self.legend);
+        let lanes: &[&[u8]] = match &event.body {
+            Body::Mix(mix) => &[&mix.left, &mix.right],
+            Body::Dac(dac) => &[&dac.samples],
+            _ => &[],
         };
-        let samples = |lanes: [&[u8]; 2], period| {
-            format!("{} samples {period} cycles apart{}", lanes[0].len(), excerpt(lanes))
-        };
-        let text = match &event.body {
-            Body::Toggle => "toggle".to_owned(),
-            Body::Cutoff { channel } => format!("cutoff ahead of channel {channel}"),
-            Body::Cue(cue) => {
-                let object = cue.item.clone().or(cue.value.map(|value| value.to_string()));
-                format!("cue: {} {}", cue.action, object.unwrap_or_default())
-            }
-            Body::State(state) => {
-                state.set.iter().fold(state.unit.to_string(), |text, (name, value)| {
-                    format!("{text} {name}={}", self.legend.spell(name, *value))
-                })
-            }
-            Body::Write(write) => self.write_text(write),
-            Body::Mix(mix) => format!("mix of {}", samples([&mix.left, &mix.right], mix.period)),
-            Body::Dac(dac) => {
-                let samples = samples([&dac.samples, &[]], dac.period);
-                format!("FIFO {:?} from cycle {}: {samples}", dac.fifo, dac.start)
-            }
-        };
+        if let Some((lane, index)) = spot {
+            let shown = lanes[lane].iter().skip(index).take(SAMPLES_SHOWN);
+            text = shown.fold(format!("{text}, from sample {index}:"), |text, &s| {
+                format!("{text} {}", s as i8)
+            });
+        }
         Sighting { text, event: event.clone() }
-    }
-
-    fn write_text(&self, write: &Write) -> String {
-        let value = format!("{:#0width$x}", write.value, width = 2 + 2 * usize::from(write.size));
-        let mut text = match self.legend.register(write) {
-            Some(register) => {
-                let start = format!("{} = {value}", register.name);
-                register.fields.iter().fold(start, |text, (name, v)| format!("{text} {name}={v}"))
-            }
-            None => format!("register {:#x} = {value}", write.addr),
-        };
-        if let Some(tick) = write.tick {
-            let _ = write!(text, ", on the song's tick {tick}");
-        }
-        if let Some(pc) = write.pc {
-            let _ = write!(text, ", written at {pc:#010x}");
-        }
-        text
     }
 }
 
@@ -235,6 +201,9 @@ fn lateness(a: Option<&Event>, b: Option<&Event>) -> String {
         ((Some(a), _), (Some(b), _)) if a != b => ("frame", a, b),
         ((_, a), (_, b)) => ("cycle", a.unwrap_or(0), b.unwrap_or(0)),
     };
+    if a == b {
+        return "at other cycles".to_owned();
+    }
     let plural = if a.abs_diff(b) == 1 { "" } else { "s" };
     format!("{} {unit}{plural} {}", a.abs_diff(b), if b > a { "late" } else { "early" })
 }

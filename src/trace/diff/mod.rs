@@ -16,7 +16,7 @@ pub use outcome::{
 
 use self::side::Side;
 use self::tally::Tallies;
-use super::{EngineKind, Header, Kind, Legend, Source, Timing};
+use super::{Digested, EngineKind, Header, Kind, Legend, Source, Timing};
 use crate::error::{Result, bail};
 
 /// What to compare.
@@ -46,8 +46,17 @@ pub fn diff(
     let slack = align::Slack(by_cycle.then_some(rules.tolerance_cycles));
     let wanted = wanted_kinds(&headers, rules);
     let clock = headers[0].clock.or(headers[1].clock);
+    // If one side has only hashes, the other is hashed too.
+    let is_digest = headers.iter().any(|header| header.digest);
+    let mut hashed = None;
+    let (reference, candidate): (&mut dyn Source, &mut dyn Source) =
+        match [headers[0].digest, headers[1].digest] {
+            [true, false] => (reference, hashed.insert(Digested::new(candidate, clock))),
+            [false, true] => (hashed.insert(Digested::new(reference, clock)), candidate),
+            _ => (reference, candidate),
+        };
     let mut sides = [Side::new(reference, &wanted, clock)?, Side::new(candidate, &wanted, clock)?];
-    let mut tallies = Tallies::new(slack, clock, legend);
+    let mut tallies = Tallies::new(slack, is_digest, clock, legend);
 
     if sides.iter().all(Side::has_frames) {
         align::by_frame(&mut sides, rules, &mut tallies)?;

@@ -15,6 +15,8 @@ pub struct Comparison {
     pub timing: Timing,
     /// By how much the times of two events could differ, if at all.
     pub tolerance_seconds: Option<f64>,
+    /// Whether hashes of frames were compared, which `events` then counts.
+    pub digest: bool,
     /// The kinds compared.
     pub kinds: Vec<Kind>,
     /// The reference's events of those kinds.

@@ -24,6 +24,7 @@ struct Tally {
 
 pub(super) struct Tallies<'a> {
     pub slack: Slack,
+    is_digest: bool,
     explainer: Explainer<'a>,
     ledger: Ledger,
     kinds: [Tally; Kind::ALL.len()],
@@ -34,9 +35,15 @@ pub(super) struct Tallies<'a> {
 }
 
 impl<'a> Tallies<'a> {
-    pub fn new(slack: Slack, clock: Option<Clock>, legend: &'a dyn Legend) -> Self {
+    pub fn new(
+        slack: Slack,
+        is_digest: bool,
+        clock: Option<Clock>,
+        legend: &'a dyn Legend,
+    ) -> Self {
         Self {
             slack,
+            is_digest,
             explainer: Explainer { clock, legend },
             ledger: Ledger::default(),
             kinds: Default::default(),
@@ -56,7 +63,7 @@ impl<'a> Tallies<'a> {
         let t = reference.iter().filter_map(|events| events.first()?.t).min();
         self.arrive((Some(frame), t));
         for (kind, (a, b)) in Kind::ALL.into_iter().zip(reference.iter_mut().zip(candidate)) {
-            if kind == Kind::State {
+            if kind == Kind::State && !self.is_digest {
                 self.state(frame, a, b, ended)?;
                 continue;
             }
@@ -201,6 +208,7 @@ impl<'a> Tallies<'a> {
             candidate: candidate.header().engine,
             timing: if self.slack.0.is_some() { Timing::Cycle } else { Timing::Frame },
             tolerance_seconds: self.explainer.seconds(self.slack.0.filter(|&cycles| cycles > 0)),
+            digest: self.is_digest,
             kinds,
             events,
             notes: end.notes.or(candidate.end.and_then(|end| end.notes)),

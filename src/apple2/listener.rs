@@ -1,0 +1,40 @@
+//! The speaker's toggles as a note.
+
+use super::NTSC;
+use crate::trace::{Body, Event, Legend, Listener, Note};
+
+/// After this long without a toggle, about 25 ms, no tone is heard.
+const SILENT_CYCLES: u64 = 25_000;
+
+/// The legend of the Apple II, which has no registers or fields to name.
+pub struct Names;
+
+impl Legend for Names {
+    fn listener(&self) -> Option<Box<dyn Listener>> {
+        Some(Box::new(Toggles([None; 3])))
+    }
+}
+
+/// The cycles of the last three, which span a period; the latest first.
+struct Toggles([Option<u64>; 3]);
+
+impl Listener for Toggles {
+    fn hear(&mut self, event: &Event) {
+        if event.body == Body::Toggle {
+            self.0 = [event.t, self.0[0], self.0[1]];
+        }
+    }
+
+    fn notes(&self, t: u64) -> Vec<Note> {
+        let [Some(latest), _, Some(first)] = self.0 else { return Vec::new() };
+        let cents = Note::cents_of(1.0 / NTSC.seconds(latest.saturating_sub(first).max(1)));
+        let note = || Note {
+            track: "speaker".into(),
+            channel: "speaker".into(),
+            cents,
+            level: 255,
+            is_released: false,
+        };
+        Vec::from_iter((t.saturating_sub(latest) < SILENT_CYCLES).then(note))
+    }
+}

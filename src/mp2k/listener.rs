@@ -1,0 +1,40 @@
+//! The notes of an MP2K trace, from its `state` events.
+
+use super::legend::track_at;
+use super::state::{Channel, PCM_CHANNELS, PSG_CHANNELS, channel_unit, track_unit};
+use crate::trace::{Body, Event, Ledger, Listener, Note};
+
+#[derive(Default)]
+pub struct Notes(Ledger);
+
+impl Notes {
+    fn note(&self, index: usize) -> Option<Note> {
+        let channel = channel_unit(index);
+        let value = |field| self.0.value(&channel, field) as u8;
+        let state = Channel { status: value("status"), ..Channel::default() };
+        // A note whose track has ended still rings, unlinked.
+        let link = self.0.cell(&channel, "track").filter(|_| state.in_use())?;
+        let track = track_unit(track_at(link.value).or(track_at(link.before))?);
+        let [semitones, fraction] = ["pitch_semitones", "pitch_fraction"]
+            .map(|it| i32::from(self.0.value(&track, it) as i16));
+        let cents = 100 * (i32::from(value("key")) + semitones) + (100 * fraction + 128) / 256;
+        // A PSG's envelope is its whole volume, in 4 bits.
+        let volume =
+            if index < PCM_CHANNELS { value("left").max(value("right")).into() } else { 17 * 256 };
+        let level = (u32::from(value("envelope")) * volume / 256).min(255) as u8;
+        Some(Note { track, cents, level, is_released: state.is(Channel::RELEASED), channel })
+    }
+}
+
+impl Listener for Notes {
+    fn hear(&mut self, event: &Event) {
+        if let Body::State(state) = &event.body {
+            // It fails only on more fields than any driver has, and those are of no note.
+            let _ = self.0.set_reference(state, event.frame.unwrap_or(0));
+        }
+    }
+
+    fn notes(&self, _: u64) -> Vec<Note> {
+        (0..PCM_CHANNELS + PSG_CHANNELS).filter_map(|index| self.note(index)).collect()
+    }
+}

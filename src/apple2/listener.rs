@@ -1,8 +1,9 @@
 //! The speaker's toggles as a note.
 
 use super::NTSC;
-use crate::trace::{Body, Event, Legend, Listener, Note};
+use crate::trace::{Body, Event, Ledger, Legend, Listener, Note};
 
+const TRACK: &str = "speaker";
 /// After this long without a toggle, about 25 ms, no tone is heard.
 const SILENT_CYCLES: u64 = 25_000;
 
@@ -10,6 +11,10 @@ const SILENT_CYCLES: u64 = 25_000;
 pub struct Names;
 
 impl Legend for Names {
+    fn track(&self, event: &Event, _: &Ledger) -> Option<String> {
+        (event.body == Body::Toggle).then(|| TRACK.to_owned())
+    }
+
     fn listener(&self) -> Option<Box<dyn Listener>> {
         Some(Box::new(Toggles([None; 3])))
     }
@@ -29,8 +34,8 @@ impl Listener for Toggles {
         let [Some(latest), _, Some(first)] = self.0 else { return Vec::new() };
         let cents = Note::cents_of(1.0 / NTSC.seconds(latest.saturating_sub(first).max(1)));
         let note = || Note {
-            track: "speaker".into(),
-            channel: "speaker".into(),
+            track: TRACK.into(),
+            channel: TRACK.into(),
             cents,
             level: 255,
             is_released: false,

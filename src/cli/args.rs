@@ -11,8 +11,8 @@ use crate::engine::{
     File, Game, Length, Scenario, Setup, Span, parse_number, parse_time, parse_volume,
 };
 use crate::error::{Result, bail};
-use crate::harness::{Cores, Entry, Library, Playback, Sound, is_trace, open_trace};
-use crate::trace::EngineKind;
+use crate::harness::{Cores, Entry, Library, Playback, Sound, is_trace, open_trace, system_of};
+use crate::trace::{Cut, EngineKind, Source};
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -186,30 +186,31 @@ impl Inputs {
             .collect()
     }
 
-    /// The sound of the stored trace that was given in place of a game, if one was, with its name.
-    /// Other files hold the recorded music that it cues.
-    pub fn stored_sound(&self, playback: &Playback) -> Result<Option<(String, Sound)>> {
+    /// The name and path of the stored trace that was given in place of a game, if one was.
+    pub fn stored(&self) -> Result<Option<(String, &Path)>> {
         // A pipe cannot be read twice, and an unreadable file is reported by `open`.
         let is_stored =
             |path: &&PathBuf| path.is_file() && File::open(path).is_ok_and(|it| is_trace(&it));
-        let Some(path) =
-            self.files.iter().find(is_stored).filter(|_| self.load.or(self.entry).is_none())
-        else {
-            return Ok(None);
-        };
+        let mut traces =
+            self.files.iter().filter(|_| self.load.or(self.entry).is_none()).filter(is_stored);
+        let Some(path) = traces.next() else { return Ok(None) };
+        if let Some(second) = traces.next() {
+            bail!("{}: give one trace at a time", second.display());
+        }
         if !self.items.is_empty() || self.setup()?.allow_only("", &[]).is_err() {
             bail!(
                 "{}: a trace is one finished run, so options that pick or set up an item do not apply",
                 path.display()
             );
         }
-        let others =
-            read_files(&self.files.iter().filter(|it| *it != path).cloned().collect::<Vec<_>>())?;
-        if let Some(second) = others.iter().find(|file| is_trace(file)) {
-            bail!("{}: give one trace at a time", second.path().display());
-        }
-        let name = path.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Some((name, Sound::of_trace(open_trace(path)?, &others, playback)?)))
+        Ok(Some((path.file_prefix().unwrap_or_default().to_string_lossy().into_owned(), path)))
+    }
+
+    /// The name and sound of [`Self::stored`]. Other files hold the recorded music that it cues.
+    pub fn stored_sound(&self, playback: &Playback) -> Result<Option<(String, Sound)>> {
+        let Some((name, path)) = self.stored()? else { return Ok(None) };
+        let others: Vec<PathBuf> = self.files.iter().filter(|it| *it != path).cloned().collect();
+        Ok(Some((name, Sound::of_trace(open_trace(path)?, &read_files(&others)?, playback)?)))
     }
 }
 
@@ -221,9 +222,9 @@ pub struct Extent {
     /// Run exactly this many of the system's cycles
     #[arg(long, value_name = "N", conflicts_with_all = ["length", "loops"], value_parser = clap::value_parser!(u64).range(1..))]
     cycles: Option<u64>,
-    /// Passes through an item's loop
-    #[arg(long, value_name = "N", default_value_t = 2, conflicts_with = "length", value_parser = clap::value_parser!(u32).range(1..))]
-    loops: u32,
+    /// Passes through an item's loop [default: 2]
+    #[arg(long, value_name = "N", conflicts_with = "length", value_parser = clap::value_parser!(u32).range(1..))]
+    loops: Option<u32>,
 }
 
 pub fn positive_time(text: &str) -> Result<Duration> {
@@ -235,13 +236,25 @@ pub fn positive_time(text: &str) -> Result<Duration> {
 }
 
 impl Extent {
+    pub fn is_given(&self) -> bool {
+        self.span().is_some() || self.loops.is_some()
+    }
+
+    /// A stored trace, for no longer than the user asked.
+    pub fn cut(&self, trace: Box<dyn Source>) -> Result<Box<dyn Source>> {
+        let Some(span) = self.span() else { return Ok(trace) };
+        let cycles =
+            span.cycles(trace.header().clock.unwrap_or(system_of(trace.header())?.clock()))?;
+        Ok(Box::new(Cut::new(trace, cycles)))
+    }
+
     pub fn span(&self) -> Option<Span> {
         self.length.map(Span::Time).or(self.cycles.map(Span::Cycles))
     }
 
     pub fn of(&self, entry: &Entry) -> Result<Length> {
         let cycles = self.span().map(|span| span.cycles(entry.game.clock())).transpose()?;
-        Ok(cycles.map_or(Length::Loops(self.loops), Length::Cycles))
+        Ok(cycles.map_or(self.loops.map_or(Length::DEFAULT, Length::Loops), Length::Cycles))
     }
 }
 
@@ -288,7 +301,8 @@ pub struct Listening {
 
 impl Listening {
     pub fn playback(&self) -> Playback {
-        let (length, loops) = (self.extent.span(), self.extent.loops);
+        let (length, loops) =
+            (self.extent.span(), self.extent.loops.unwrap_or(Playback::default().loops));
         let Self { fade, volume, rate, .. } = *self;
         Playback { engine: self.engine.get(), length, loops, fade, volume, rate }
     }

@@ -5,6 +5,7 @@ mod batch;
 mod compare;
 mod destination;
 mod diff;
+mod export;
 mod list;
 mod play;
 mod record;
@@ -48,12 +49,14 @@ enum Command {
     Record(record::Args),
     /// Run every golden trace in a folder again, on each engine that can
     Verify(verify::Args),
-    /// Compare two traces
+    /// Compare two traces, or two recordings
     Diff(diff::Args),
     /// Play a game's items, or a trace
     Play(play::Args),
     /// Write a game's items, or a trace, as WAV or FLAC
     Render(render::Args),
+    /// Write a trace or a game's music in another program's format
+    Export(export::Args),
 }
 
 /// The exit status, as `diff` has it.
@@ -90,6 +93,7 @@ fn run(cli: &Cli) -> Result<Status> {
         Command::Record(args) => record::run(args, terminal),
         Command::Verify(args) => verify::run(args, terminal),
         Command::Diff(args) => diff::run(args, terminal),
+        Command::Export(args) => export::run(args, terminal),
         Command::Play(args) => play::run(args),
         Command::Render(args) => render::run(args, terminal),
     }

@@ -7,14 +7,15 @@ use serde_json::{Map, Value};
 
 use super::dmx::{Bank, Driver, Settings};
 use super::run::{Programme, Request, Run};
-use super::song::Song;
+use super::song::{Song, to_midi};
 use super::synth::{Recordings, SoundCard};
 use super::wad::{SongFormat, Stack};
 use super::world::{World, plays_once};
 use super::{Doom, tic_start};
 use crate::audio::Credit;
 use crate::engine::{
-    File, Game, Item, Length, Overview, Scenario, Setup, Synth, System, Tags, header_of,
+    Artifact, Export, File, Game, Item, Length, Overview, Scenario, Setup, Synth, System, Tags,
+    header_of,
 };
 use crate::error::{Error, Result, bail};
 use crate::trace::{EngineKind, Header, Kind, Legend, Source};
@@ -251,6 +252,33 @@ impl Game for Wads {
         let options = self.options(length, songs().any(is_sampled));
         let header = Header { options, ..header_of(self, id, engine, kinds, self.stack.files())? };
         Ok(Box::new(Run::new(header, programme, driver, length)?))
+    }
+
+    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
+        if format != Export::Midi {
+            return Err(format.refusal());
+        }
+        let midi = |id: &String| {
+            let Some(lump) = self.stack.find(id).filter(|_| self.scenario.is_none()) else {
+                bail!("a scenario is no song")
+            };
+            match Song::read(&self.stack, lump)? {
+                Song::Score(_) if self.songs.get(id) == Some(&Some(SongFormat::Midi)) => {
+                    self.stack.read(lump)
+                }
+                Song::Score(score) => to_midi(&score, id),
+                Song::Sampled { .. } => bail!("it is a recording, and has no notes"),
+            }
+        };
+        Ok(ids
+            .iter()
+            .map(|id| Artifact {
+                id: id.clone(),
+                stem: id.clone(),
+                extension: "mid",
+                bytes: midi(id),
+            })
+            .collect())
     }
 
     fn golden(&self, id: &str) -> Option<&'static [u8]> {

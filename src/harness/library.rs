@@ -18,7 +18,7 @@ use crate::trace::{EngineKind, Header, Legend, Plain, Source};
 const SYSTEMS: &[&dyn System] = &[&Mp2k, &Doom, &Redguard, &AppleII];
 
 /// The system whose traces have this header.
-pub(super) fn system_of(header: &Header) -> Result<&'static dyn System> {
+pub(crate) fn system_of(header: &Header) -> Result<&'static dyn System> {
     let system = SYSTEMS.iter().find(|system| system.name().eq_ignore_ascii_case(&header.system));
     system.copied().ok_or_else(|| Error::new(format!("the system `{}` is unknown", header.system)))
 }

@@ -9,7 +9,7 @@ use super::state::{
     channel_unit, player_unit, track_unit,
 };
 use crate::gba;
-use crate::trace::{Ledger, Legend, Listener, Origin, Register, Subject, Write};
+use crate::trace::{Body, Event, Ledger, Legend, Listener, Origin, Register, Subject, Write};
 
 const COMMANDS_SHOWN: usize = 8;
 
@@ -53,6 +53,21 @@ impl Legend for Names {
             _ => None,
         }
         .unwrap_or_else(|| value.to_string())
+    }
+
+    fn track(&self, event: &Event, state: &Ledger) -> Option<String> {
+        let subject = match &event.body {
+            // A track that no song uses has no cursor.
+            Body::State(it)
+                if parse_track_unit(&it.unit).is_some() && state.value(&it.unit, "cursor") == 0 =>
+            {
+                return None;
+            }
+            Body::State(it) => Subject::Unit(&it.unit),
+            Body::Write(write) => Subject::Write(write),
+            _ => return None,
+        };
+        self.origins(subject, state).pop().map(|origin| origin.track)
     }
 
     fn listener(&self) -> Option<Box<dyn Listener>> {

@@ -1,7 +1,7 @@
 //! The register map, from Yamaha's datasheets of the YM3812 and YMF262.
 
-use super::listener::Notes;
-use crate::trace::{Legend, Listener, Register, Write};
+use super::listener::{Notes, track_name};
+use crate::trace::{Body, Event, Ledger, Legend, Listener, Register, Write};
 
 pub(crate) const BANK: u16 = 0x100;
 /// Two-operator voices in a bank.
@@ -107,6 +107,10 @@ fn layout(base: u16) -> (&'static str, &'static [(&'static str, u32)]) {
 pub struct Names;
 
 impl Legend for Names {
+    fn track(&self, event: &Event, _: &Ledger) -> Option<String> {
+        if let Body::Write(write) = event.body { write.track.map(track_name) } else { None }
+    }
+
     fn listener(&self) -> Option<Box<dyn Listener>> {
         Some(Box::<Notes>::default())
     }

@@ -1,6 +1,7 @@
 //! Results as text for people and as JSON for programs.
 
 mod divergence;
+mod export;
 mod findings;
 mod html;
 mod junit;
@@ -8,6 +9,7 @@ mod listing;
 mod playlist;
 mod text;
 
+pub use export::{Filter, TextFormat};
 pub use findings::{findings_json, findings_text};
 pub use html::findings_html;
 pub use junit::findings_junit;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Ledger, Listener, Write};
+use super::{Event, Ledger, Listener, Write};
 
 /// A system's knowledge of its own traces. It shapes reports and never a verdict.
 pub trait Legend: Send + Sync {
@@ -19,6 +19,11 @@ pub trait Legend: Send + Sync {
     /// Spells a state field's value.
     fn spell(&self, _field: &str, value: i64) -> String {
         value.to_string()
+    }
+
+    /// The track that an event belongs to, given the state at the end of its frame.
+    fn track(&self, _event: &Event, _state: &Ledger) -> Option<String> {
+        None
     }
 
     /// Follows which notes sound, for meters, timelines and tables.

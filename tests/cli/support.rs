@@ -1,12 +1,13 @@
 //! Runs the binary in a scratch folder, and makes cartridges with songs of a test's own.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub const BINARY: &str = env!("CARGO_BIN_EXE_earwitness");
 pub const DEMO: &[u8] = include_bytes!("../../roms/gba/demo.gba");
 pub const ROM_BASE: u32 = 0x0800_0000;
 
@@ -79,12 +80,20 @@ impl Scratch {
     }
 
     pub fn run_with(&self, environment: &[(&str, &str)], arguments: &str) -> Ran {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_earwitness"));
-        command
-            .args(arguments.split(' '))
-            .envs(environment.iter().copied())
-            .current_dir(self.0.path());
-        let output = command.output().unwrap();
+        self.finish(
+            Command::new(BINARY).args(arguments.split(' ')).envs(environment.iter().copied()),
+        )
+    }
+
+    /// Runs a line in the shell, with `earwitness` on the path.
+    pub fn shell(&self, line: &str) -> Ran {
+        let folder = Path::new(BINARY).parent().unwrap().display();
+        let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
+        self.finish(Command::new("sh").args(["-c", line]).env("PATH", path))
+    }
+
+    fn finish(&self, command: &mut Command) -> Ran {
+        let output = command.current_dir(self.0.path()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ran {
             status: output.status.code().unwrap(),

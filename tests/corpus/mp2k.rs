@@ -3,7 +3,9 @@
 use std::fmt::Write;
 
 use earwitness::engine::{File, Length, Setup};
-use earwitness::harness::{Entry, Inquiry, Library, Verdict, Verification, compare, find_goldens};
+use earwitness::harness::{
+    Cores, Entry, Inquiry, Library, Verdict, Verification, compare, find_goldens,
+};
 use earwitness::trace::{Body, EngineKind, Event, Reference};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};

@@ -1,8 +1,10 @@
 //! Songs as the driver takes them: MUS and MIDI as one list of timed commands.
 
+mod export;
 mod midi;
 mod mus;
 
+pub use self::export::to_midi;
 use super::wad::{Lump, SongFormat, Stack};
 use crate::error::{Place, Result, bail};
 use crate::opl::CLOCK;

@@ -1,0 +1,285 @@
+//! `earwitness export`.
+
+use std::io::{BufWriter, IsTerminal, Write, stdout};
+use std::path::Path;
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+use super::args::{Engine, Extent, Inputs};
+use super::destination::{Destination, Written, file_name, report};
+use super::{Status, Terminal, batch};
+use crate::engine::{Artifact, Export, Length, parse_time};
+use crate::error::{Place, Result, bail};
+use crate::harness::{Entry, open_trace, vgm};
+use crate::report::{Filter, TextFormat};
+use crate::trace::{Kind, Source};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// An aligned listing of any trace
+    #[value(alias = "txt")]
+    Text,
+    /// Any trace, for spreadsheets
+    Csv,
+    /// Any trace, for waveform viewers
+    Vcd,
+    /// A log of an OPL
+    Vgm,
+    /// The same, gzipped
+    Vgz,
+    /// An MP2K song, or a Doom song
+    #[value(alias = "mid")]
+    Midi,
+    /// The instruments of MP2K songs, as one SoundFont
+    Sf2,
+    /// An MP2K cartridge, as a folder of miniGSFs and their library
+    Gsf,
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "`-o -` is standard output. With --field, text and CSV have a row for each frame."
+)]
+pub struct Args {
+    /// The format [default: by the file's extension]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: Option<Format>,
+    #[command(flatten)]
+    destination: Destination,
+    #[command(flatten)]
+    engine: Engine,
+    #[command(flatten)]
+    extent: Extent,
+    /// Only these tracks, by number from 0 or by name
+    #[arg(long, value_name = "TRACKS", value_delimiter = ',', help_heading = "Text, CSV and VCD")]
+    track: Vec<String>,
+    /// Only these fields or registers. Every track also has pitch_cents and note_level
+    #[arg(long, value_name = "FIELDS", value_delimiter = ',', help_heading = "Text, CSV and VCD")]
+    field: Vec<String>,
+    /// Only these kinds of event
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Text, CSV and VCD")]
+    kinds: Vec<Kind>,
+    /// Begin at this time
+    #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Text, CSV and VCD")]
+    from: Option<Duration>,
+    /// Stop at this time
+    #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = "Text, CSV and VCD")]
+    until: Option<Duration>,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl Format {
+    fn of_traces(self) -> Option<TextFormat> {
+        match self {
+            Self::Text => Some(TextFormat::Text),
+            Self::Csv => Some(TextFormat::Csv),
+            Self::Vcd => Some(TextFormat::Vcd),
+            _ => None,
+        }
+    }
+
+    fn of_games(self) -> Option<Export> {
+        match self {
+            Self::Midi => Some(Export::Midi),
+            Self::Sf2 => Some(Export::SoundFont),
+            Self::Gsf => Some(Export::Gsf),
+            _ => None,
+        }
+    }
+
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Text => "txt",
+            Self::Csv => "csv",
+            Self::Vcd => "vcd",
+            Self::Vgm => "vgm",
+            Self::Vgz => "vgz",
+            Self::Midi => "mid",
+            Self::Sf2 => "sf2",
+            Self::Gsf => "minigsf",
+        }
+    }
+}
+
+pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
+    let format = args.format()?;
+    let written = if let Some((name, path)) = args.inputs.stored()? {
+        if format.of_games().is_some() {
+            bail!(
+                "{}: a trace does not hold the game's data, which this format is made from",
+                path.display()
+            );
+        }
+        let job = Job::new(args, format, 1, args.inputs.paths(None))?;
+        let start = || args.extent.cut(open_trace(path)?);
+        vec![job.write(&name, &name, format.extension(), |output| {
+            args.convert(format, &mut *start()?, None, output)
+        })]
+    } else if let Some(export) = format.of_games() {
+        let library = args.inputs.open()?;
+        let artifacts = artifacts(&library.select(&args.inputs.items)?, export)?;
+        let job = Job::new(args, format, artifacts.len(), args.inputs.paths(Some(&library)))?;
+        let write = |Artifact { id, stem, extension, bytes }| {
+            job.write(&id, &stem, extension, |output| Ok(output.write_all(&bytes?)?))
+        };
+        artifacts.into_iter().map(write).collect()
+    } else {
+        let library = args.inputs.open_for(args.engine.get(), args.extent.span())?;
+        let entries = library.select(&args.inputs.items)?;
+        let job = Job::new(args, format, entries.len(), args.inputs.paths(Some(&library)))?;
+        batch::run(&entries, |entry| {
+            job.write(&entry.id, &entry.id, format.extension(), |output| {
+                args.run_entry(format, entry, output)
+            })
+        })
+    };
+    if args.is_standard_output() {
+        return written
+            .into_iter()
+            .try_for_each(|it| it.2.at(format_args!("item {}", it.0)))
+            .map(|()| Status::Same);
+    }
+    report(&written, terminal)
+}
+
+fn artifacts(entries: &[Entry], export: Export) -> Result<Vec<Artifact>> {
+    let games = entries.chunk_by(|a, b| a.belongs_to(b.game));
+    let of_game = |entries: &[Entry]| {
+        entries[0].game.export(export, &entries.iter().map(|it| it.id.clone()).collect::<Vec<_>>())
+    };
+    // Of the demos, those that can give the format do.
+    let (given, refused): (Vec<_>, Vec<_>) = games.map(of_game).partition(Result::is_ok);
+    let results = if given.is_empty() { refused } else { given };
+    Ok(results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+impl Args {
+    fn is_standard_output(&self) -> bool {
+        self.destination.output == Path::new("-")
+    }
+
+    fn named_format(&self) -> Option<Format> {
+        Format::from_str(&self.destination.output.extension()?.to_string_lossy(), true).ok()
+    }
+
+    fn format(&self) -> Result<Format> {
+        let format = match (self.to, self.named_format()) {
+            (Some(Format::Vgm), Some(Format::Vgz)) => Format::Vgz,
+            (Some(format), named) if named.is_none_or(|it| it == format || it == Format::Text) => {
+                format
+            }
+            (Some(_), _) => bail!(
+                "{}: --to disagrees with the file's extension",
+                self.destination.output.display()
+            ),
+            (None, Some(format)) => format,
+            (None, None) => {
+                bail!("say which format with --to; `earwitness export --help` lists them")
+            }
+        };
+        let has_filter = !(self.track.is_empty() && self.field.is_empty() && self.kinds.is_empty())
+            || self.from.or(self.until).is_some();
+        if has_filter && format.of_traces().is_none() {
+            bail!("--track, --field, --kinds, --from and --until apply only to text, CSV and VCD");
+        }
+        if format.of_games().is_some() && (self.extent.is_given() || self.engine.get().is_some()) {
+            bail!(
+                "this format is made from the game's data, so a length or an engine does not apply"
+            );
+        }
+        if self.until.is_some_and(|until| until <= self.from.unwrap_or_default()) {
+            bail!("--until must be later than --from");
+        }
+        Ok(format)
+    }
+
+    fn run_entry(&self, format: Format, entry: &Entry, output: &mut dyn Write) -> Result<()> {
+        // A log has a loop point, so by default it needs only one pass.
+        let is_looped = format.of_traces().is_none() && !self.extent.is_given();
+        let length = if is_looped { Length::Loops(1) } else { self.extent.of(entry)? };
+        self.convert(
+            format,
+            &mut *entry.start(self.engine.get(), length)?,
+            Some((entry, is_looped)),
+            output,
+        )
+    }
+
+    fn convert(
+        &self,
+        format: Format,
+        source: &mut dyn Source,
+        of: Option<(&Entry, bool)>,
+        output: &mut dyn Write,
+    ) -> Result<()> {
+        let Some(text) = format.of_traces() else {
+            let item =
+                of.filter(|it| it.1).map(|(entry, _)| entry.game.item(&entry.id, 1)).transpose()?;
+            let credits =
+                of.map(|(entry, _)| entry.game.tags(&entry.id).credits).unwrap_or_default();
+            return Ok(output.write_all(&vgm(
+                source,
+                item.and_then(|it| it.looping),
+                &credits,
+                format == Format::Vgz,
+            )?)?);
+        };
+        let time = self.from.unwrap_or_default()..self.until.unwrap_or(Duration::MAX);
+        text.write(
+            source,
+            &Filter {
+                tracks: self.track.clone(),
+                fields: self.field.clone(),
+                kinds: self.kinds.clone(),
+                time,
+            },
+            output,
+        )
+    }
+}
+
+/// Where the files of one command go.
+struct Job<'a> {
+    args: &'a Args,
+    is_folder: bool,
+    inputs: Vec<&'a Path>,
+}
+
+impl<'a> Job<'a> {
+    fn new(args: &'a Args, format: Format, files: usize, inputs: Vec<&'a Path>) -> Result<Self> {
+        if args.is_standard_output() && files > 1 {
+            bail!(
+                "standard output takes one file, not {files}; pick an item with -i, or give a folder"
+            );
+        }
+        if args.is_standard_output() && format.of_traces().is_none() && stdout().is_terminal() {
+            bail!("this format is not text, so it is not written to a terminal");
+        }
+        let is_folder = !args.is_standard_output()
+            && args.destination.is_folder(args.named_format().is_some(), files)?;
+        Ok(Self { args, is_folder, inputs })
+    }
+
+    fn write(
+        &self,
+        id: &str,
+        stem: &str,
+        extension: &str,
+        fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Written {
+        if self.args.is_standard_output() {
+            let mut output = BufWriter::new(stdout().lock());
+            return (
+                id.to_owned(),
+                "-".into(),
+                fill(&mut output).and_then(|()| Ok(output.flush()?)),
+            );
+        }
+        let name = self.is_folder.then(|| file_name(stem, extension));
+        self.args
+            .destination
+            .write(id, name, &self.inputs, |output| output.write(|file| fill(file)))
+    }
+}

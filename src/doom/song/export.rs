@@ -1,0 +1,55 @@
+//! A MUS song as a Standard MIDI File.
+
+use midly::{
+    Format, Header, MetaMessage, MidiMessage, PitchBend, Smf, Timing, TrackEvent, TrackEventKind,
+};
+
+use super::mus::TICKS_PER_SECOND;
+use super::{Command, Score};
+use crate::Result;
+use crate::opl::CLOCK;
+
+/// At MIDI's default of two beats a second, its ticks are then MUS's own.
+const MICROS_PER_BEAT: u32 = 500_000;
+
+/// One track, so that the order of commands is kept and the driver plays it write for write.
+pub fn to_midi(score: &Score, title: &str) -> Result<Vec<u8>> {
+    let message = |command| match command {
+        Command::Press { key, velocity } => {
+            MidiMessage::NoteOn { key: key.into(), vel: velocity.into() }
+        }
+        Command::Release { key } => MidiMessage::NoteOff { key: key.into(), vel: 0.into() },
+        Command::Program(program) => MidiMessage::ProgramChange { program: program.into() },
+        Command::Controller { number, value } => {
+            MidiMessage::Controller { controller: number.into(), value: value.into() }
+        }
+        Command::Bend(wheel) => MidiMessage::PitchBend { bend: PitchBend(wheel.into()) },
+    };
+    let head =
+        [MetaMessage::TrackName(title.as_bytes()), MetaMessage::Tempo(MICROS_PER_BEAT.into())];
+    let steps = score.steps.iter().map(|step| {
+        (
+            step.tick,
+            TrackEventKind::Midi { channel: step.channel.into(), message: message(step.command) },
+        )
+    });
+    let last_tick = (score.micros * u64::from(TICKS_PER_SECOND)).div_ceil(CLOCK.0) as u32;
+    let end = (last_tick, TrackEventKind::Meta(MetaMessage::EndOfTrack));
+    let mut latest = 0;
+    let event = |(tick, kind): (u32, _)| TrackEvent {
+        delta: (tick - std::mem::replace(&mut latest, tick)).into(),
+        kind,
+    };
+    let track = head
+        .into_iter()
+        .map(|it| (0, TrackEventKind::Meta(it)))
+        .chain(steps)
+        .chain([end])
+        .map(event)
+        .collect();
+    let header =
+        Header::new(Format::SingleTrack, Timing::Metrical((TICKS_PER_SECOND as u16 / 2).into()));
+    let mut bytes = Vec::new();
+    Smf { header, tracks: vec![track] }.write_std(&mut bytes)?;
+    Ok(bytes)
+}

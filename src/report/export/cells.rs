@@ -1,0 +1,123 @@
+//! An event as named values.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::trace::{Body, Dac, Event, Legend, Note};
+
+/// The fields that each track gets from its notes.
+pub const PITCH: &str = "pitch_cents";
+pub const LEVEL: &str = "note_level";
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Value {
+    Number(i64),
+    Text(String),
+    /// No note sounds.
+    Absent,
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+            Self::Absent => Ok(()),
+        }
+    }
+}
+
+pub struct Cell {
+    pub unit: String,
+    pub field: Cow<'static, str>,
+    pub value: Value,
+}
+
+impl Cell {
+    pub fn new(unit: &str, field: impl Into<Cow<'static, str>>, number: i64) -> Self {
+        Self { unit: unit.to_owned(), field: field.into(), value: Value::Number(number) }
+    }
+
+    pub fn name(&self) -> String {
+        format!("{}.{}", self.unit, self.field)
+    }
+
+    /// Whether the user means it by `wanted`.
+    pub fn is_called(&self, wanted: &str) -> bool {
+        let wanted = if ["pitch", "cents"].iter().any(|it| it.eq_ignore_ascii_case(wanted)) {
+            PITCH
+        } else {
+            wanted
+        };
+        let is_both = |(unit, field): (&str, &str)| {
+            self.unit.eq_ignore_ascii_case(unit) && self.field.eq_ignore_ascii_case(field)
+        };
+        self.field.eq_ignore_ascii_case(wanted)
+            || self.unit.eq_ignore_ascii_case(wanted)
+            || wanted.rsplit_once('.').is_some_and(is_both)
+    }
+}
+
+/// What `event` sets. Samples are summed up by their peak.
+pub fn of_event(event: &Event, legend: &dyn Legend) -> Vec<Cell> {
+    let peak =
+        |samples: &[u8]| samples.iter().map(|&it| i64::from(it as i8).abs()).max().unwrap_or(0);
+    let text = |unit: &str, field: &'static str, text| Cell {
+        value: Value::Text(text),
+        ..Cell::new(unit, field, 0)
+    };
+    match &event.body {
+        Body::Toggle => vec![Cell::new("speaker", "toggle", 1)],
+        Body::Cutoff { channel } => vec![Cell::new("cutoff", "channel", (*channel).into())],
+        Body::Digest(digest) => {
+            vec![text(&digest.kind.to_string(), "digest", format!("{:016x}", digest.values))]
+        }
+        Body::Cue(cue) => {
+            let item = cue.item.clone().map(|item| text("cue", "item", item));
+            let value = cue.value.map(|value| Cell::new("cue", "value", value.into()));
+            [text("cue", "action", cue.action.to_string())]
+                .into_iter()
+                .chain(item)
+                .chain(value)
+                .collect()
+        }
+        Body::State(state) => state
+            .set
+            .iter()
+            .map(|(name, value)| Cell::new(&state.unit, name.clone(), *value))
+            .collect(),
+        Body::Write(write) => {
+            let (name, fields) = legend
+                .register(write)
+                .map_or((format!("{:#x}", write.addr), Vec::new()), |it| (it.name, it.fields));
+            let fields = [("value", write.value)].into_iter().chain(fields);
+            fields.map(|(field, value)| Cell::new(&name, field, value.into())).collect()
+        }
+        Body::Mix(mix) => vec![
+            Cell::new("mix", "left_peak", peak(&mix.left)),
+            Cell::new("mix", "right_peak", peak(&mix.right)),
+        ],
+        Body::Dac(dac) => vec![Cell::new(&fifo_unit(dac), "peak", peak(&dac.samples))],
+    }
+}
+
+pub fn fifo_unit(dac: &Dac) -> String {
+    format!("fifo_{:?}", dac.fifo).to_lowercase()
+}
+
+/// A track's pitch and level: those of its highest note that is held, or else that rings on.
+pub fn of_track(track: &str, notes: &[Note]) -> [Cell; 2] {
+    let note = notes
+        .iter()
+        .filter(|note| note.track == track)
+        .min_by_key(|it| (it.is_released, Reverse(it.cents)));
+    let pitch = note.map_or(Value::Absent, |note| Value::Number(note.cents.into()));
+    [
+        Cell { value: pitch, ..Cell::new(track, PITCH, 0) },
+        Cell::new(track, LEVEL, note.map_or(0, |note| note.level.into())),
+    ]
+}

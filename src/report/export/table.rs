@@ -1,0 +1,62 @@
+//! Fields as columns, with a row for each frame.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
+
+use super::Filter;
+use super::cells::{self, Value};
+use super::rows::{Rows, Style, seconds};
+use super::walk::{Picker, Walk};
+use crate::error::{Error, Result, bail};
+use crate::trace::Source;
+
+/// As many as a spreadsheet takes.
+const MAX_COLUMNS: usize = 16_000;
+const STAMPS: [(&str, usize); 2] = [("seconds", 11), ("frame", 6)];
+
+/// A column holds its field's value at the end of each frame. Which columns there are is known
+/// only after the last frame, so the rows wait in a temporary file.
+pub fn write(
+    source: &mut dyn Source,
+    filter: &Filter,
+    style: Style,
+    output: &mut dyn Write,
+) -> Result<()> {
+    let (mut picker, mut spool) = (Picker::new(filter), BufWriter::new(tempfile::tempfile()?));
+    let (mut columns, mut row) =
+        (HashMap::<String, usize>::new(), vec![Value::Absent; STAMPS.len()]);
+    Walk::new(source, filter)?.run(source, |walk, frame| {
+        let set = frame.events.iter().flat_map(|kept| cells::of_event(&kept.event, &*walk.legend));
+        for cell in set.chain(frame.notes).filter(|cell| picker.picks(cell)) {
+            let index = *columns.entry(cell.name()).or_insert(row.len());
+            if index == MAX_COLUMNS {
+                bail!("the table would have more than the limit of {MAX_COLUMNS} columns");
+            }
+            row.resize(row.len().max(index + 1), Value::Absent);
+            row[index] = cell.value;
+        }
+        if frame.is_shown {
+            (row[0], row[1]) = (seconds(walk, frame.t), Value::Number(frame.number.into()));
+            writeln!(spool, "{}", serde_json::json!(row))?;
+        }
+        Ok(())
+    })?;
+    picker.finish()?;
+
+    // Shorter names first, so that track 2 is ahead of track 10.
+    let mut columns: Vec<(&str, usize)> =
+        columns.iter().map(|(name, &index)| (name.as_str(), index)).collect();
+    columns.sort_by_key(|(name, index)| {
+        (name.rsplit_once('.').map(|(unit, _)| (unit.len(), unit)), *index)
+    });
+    let heads: Vec<_> = STAMPS.into_iter().chain(columns.iter().map(|it| (it.0, 0))).collect();
+    let mut rows = Rows::new(style, output, &heads)?;
+    let mut spool = spool.into_inner().map_err(std::io::IntoInnerError::into_error)?;
+    spool.rewind()?;
+    for line in BufReader::new(spool).lines() {
+        let row: Vec<Value> = serde_json::from_str(&line?).map_err(Error::new)?;
+        let order = (0..STAMPS.len()).chain(columns.iter().map(|it| it.1));
+        rows.put(order.map(|index| row.get(index).cloned().unwrap_or(Value::Absent)))?;
+    }
+    rows.finish()
+}

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 /// the stop band, 96 dB down, begins at half of it.
 pub const TAPS: usize = 64;
 const BETA: f64 = 9.6;
-const CUTOFF: f64 = 0.452;
+pub const CUTOFF: f64 = 0.452;
 /// Positions between two samples that have their own row; others are interpolated. With 7 bits no
 /// alias exceeds -90 dB (`tests/band_limit.rs`). In theory each bit fewer costs 12 dB.
 pub const PHASE_BITS: u32 = 7;

@@ -4,6 +4,7 @@ mod credits;
 mod decode;
 mod file;
 mod kernel;
+pub mod null;
 mod resample;
 #[cfg(feature = "sdl")]
 mod speaker;

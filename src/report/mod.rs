@@ -6,6 +6,7 @@ mod findings;
 mod html;
 mod junit;
 mod listing;
+mod null;
 mod playlist;
 mod text;
 

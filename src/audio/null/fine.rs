@@ -1,0 +1,199 @@
+//! Offset, drift, gain, polarity and sides, fitted to windows of the waveforms.
+
+use rayon::prelude::*;
+
+use super::coarse::Match;
+use super::line::Line;
+use super::ridge::{Curve, correlate, ridges};
+use super::survey::Sketch;
+use super::windows::{MARGIN_SECONDS, Window, gather};
+use super::{Alignment, MAX_DRIFT, Recording, dot};
+use crate::error::Result;
+
+/// The best ridges of each polarity are all refined: at whole lags, the true one may not be highest.
+const RIDGES: usize = 2;
+const MAX_STEPS: usize = 12;
+/// In samples: the shift by which a waveform's slope is measured, and a move too small to make.
+const NUDGE: f64 = 0.02;
+const SETTLED: f64 = 1e-5;
+/// An alignment is found if the waveforms correlate this well. Players whose oscillators start in
+/// another phase do not, so it is also found if the sketches do, for long enough to rule out luck.
+const WAVES_ALIKE: f64 = 0.5;
+const SKETCHES_ALIKE: f64 = 0.4;
+const SKETCHES_SECONDS: f64 = 5.0;
+
+#[derive(Clone, Copy)]
+struct Fit {
+    /// From A's samples to B's.
+    line: Line,
+    /// On B, to make it A. Negative if it is inverted.
+    factor: f64,
+    is_swapped: bool,
+    correlation: f64,
+    /// The mean logarithm of the windows' residuals, which a few spoiled windows hardly move.
+    cost: f64,
+}
+
+struct Fitter {
+    windows: Vec<Window>,
+    /// B's samples in one of A's, with no drift.
+    step: f64,
+    margin: i64,
+    /// A residual too small to matter: -100 dB of the mean window.
+    negligible: f64,
+}
+
+pub fn align(
+    recordings: [&dyn Recording; 2],
+    sketches: &[Sketch; 2],
+    coarse: &Match,
+) -> Result<Option<Alignment>> {
+    let [a, b] = sketches;
+    let line = b.scale().after(coarse.line).after(a.scale().inverse());
+    let windows = gather(recordings, sketches, line)?;
+    let energy = windows.iter().map(|it| dot(&it.a, &it.a)).sum::<f64>();
+    if energy == 0.0 {
+        return Ok(None);
+    }
+    let fitter = Fitter {
+        step: f64::from(b.rate) / f64::from(a.rate),
+        margin: (MARGIN_SECONDS * f64::from(a.rate)) as i64,
+        negligible: 1e-10 * energy / windows.len() as f64,
+        windows,
+    };
+    let Some(straight) = fitter.search(line, false) else { return Ok(None) };
+    let swapped = fitter.refine(Fit { is_swapped: true, ..straight });
+    let swapped = fitter.search(line, true).into_iter().fold(swapped, better);
+    // Near-mono sound fits either way, so a swap must be better by 1 dB.
+    let fit = fitter.simplify(if swapped.cost < straight.cost - 0.23 { swapped } else { straight });
+    let is_found = fit.correlation >= WAVES_ALIKE
+        || (coarse.likeness >= SKETCHES_ALIKE && coarse.seconds >= SKETCHES_SECONDS);
+    Ok(is_found.then(|| Alignment {
+        offset_samples: fit.line.offset + 0.0,
+        offset_seconds: fit.line.offset / f64::from(b.rate) + 0.0,
+        gain_db: 20.0 * fit.factor.abs().recip().log10(),
+        is_inverted: fit.factor < 0.0,
+        is_swapped: fit.is_swapped,
+        drift_ppm: (fitter.step / fit.line.step - 1.0) * 1e6,
+    }))
+}
+
+fn better(a: Fit, b: Fit) -> Fit {
+    if b.cost < a.cost { b } else { a }
+}
+
+impl Fitter {
+    /// The best fit within the margin of `line`.
+    fn search(&self, line: Line, is_swapped: bool) -> Option<Fit> {
+        let span = self.windows.last()?.middle() - self.windows[0].middle();
+        let max_slope = (2.0 * self.margin as f64 / span).min(2.0 * MAX_DRIFT);
+        let mut curves: Vec<Curve> =
+            self.windows.par_iter().map(|it| self.curve(it, line, is_swapped)).collect();
+        let mut found = Vec::new();
+        for factor in [1.0, -1.0] {
+            let starts = curves.iter().flat_map(|curve| {
+                curve.peaks(0.5).into_iter().take(3).map(|(lag, _)| (curve.place, lag))
+            });
+            let best = ridges(&curves, starts, max_slope, 2.0).into_iter().take(RIDGES);
+            found.extend(best.map(|(height, ridge)| (height, line.after(ridge), factor)));
+            curves.iter_mut().flat_map(|it| &mut it.values).for_each(|it| *it = -*it);
+        }
+        let least = 0.8 * found.iter().map(|it| it.0).fold(0.0, f32::max);
+        let fits = found.into_iter().filter(|it| it.0 >= least).map(|(_, line, factor)| {
+            self.refine(Fit { line, factor, is_swapped, correlation: 0.0, cost: f64::INFINITY })
+        });
+        fits.reduce(better).filter(|it| it.cost.is_finite())
+    }
+
+    fn curve(&self, window: &Window, line: Line, is_swapped: bool) -> Curve {
+        let wide = window.range.start - self.margin..window.range.end + self.margin;
+        let (b, (left, right)) =
+            (window.b.along(line, &wide), window.a.split_at(window.a.len() / 2));
+        let scale = (dot(&window.a, &window.a) * (dot(&b[0], &b[0]) + dot(&b[1], &b[1]))).sqrt();
+        let left = correlate(left, &b[usize::from(is_swapped)]);
+        let right = correlate(right, &b[usize::from(!is_swapped)]);
+        let scaled = |(l, r): (f32, f32)| (f64::from(l + r) / scale.max(f64::MIN_POSITIVE)) as f32;
+        let values = left.into_iter().zip(right).map(scaled).collect();
+        Curve { place: window.middle(), first_lag: -self.margin as f64, values }
+    }
+
+    /// Gauss-Newton steps from `fit`, for as long as they help.
+    fn refine(&self, fit: Fit) -> Fit {
+        let (mut best, mut next) = (Fit { cost: f64::INFINITY, ..fit }, fit);
+        for _ in 0..MAX_STEPS {
+            let (fit, line) = self.improve(next);
+            if (self.step / fit.line.step - 1.0).abs() > MAX_DRIFT || fit.cost >= best.cost {
+                break;
+            }
+            (best, next) = (fit, Fit { line, ..fit });
+            let moves = |it: &Window| (line.at(it.middle()) - fit.line.at(it.middle())).abs();
+            if self.windows.iter().all(|it| moves(it) < SETTLED) {
+                break;
+            }
+        }
+        best
+    }
+
+    /// No drift, a whole offset and no gain, where they fit as well: equal samples then cancel.
+    fn simplify(&self, mut fit: Fit) -> Fit {
+        let middle = self.windows[self.windows.len() / 2].middle();
+        let steady = Line { offset: fit.line.at(middle) - middle * self.step, step: self.step };
+        let limit = fit.cost + 0.01;
+        for line in [steady, Line { offset: steady.offset.round(), ..steady }] {
+            let simpler = self.improve(Fit { line, ..fit }).0;
+            if simpler.cost <= limit {
+                fit = simpler;
+            }
+        }
+        if (fit.factor.abs() - 1.0).abs() < 1e-6 {
+            fit.factor = fit.factor.signum();
+        }
+        fit
+    }
+
+    /// `fit` with the gain and cost of its line, and a line that should be better. Each window
+    /// counts by the inverse of its residual, so that a wrong note does not bend the answer.
+    fn improve(&self, fit: Fit) -> (Fit, Line) {
+        let nudged = Line { offset: fit.line.offset + NUDGE, ..fit.line };
+        let sums = |window: &Window| {
+            let [b, later] = [fit.line, nudged].map(|it| window.b_along(it, fit.is_swapped));
+            let slope: Vec<f32> =
+                later.iter().zip(&b).map(|(l, b)| (l - b) / NUDGE as f32).collect();
+            let a = &window.a;
+            [(a, a), (a, &b), (&b, &b), (a, &slope), (&b, &slope), (&slope, &slope)]
+                .map(|(x, y)| dot(x, y))
+        };
+        let sums: Vec<[f64; 6]> = self.windows.par_iter().map(sums).collect();
+        let residual = |&[aa, ab, bb, ..]: &[f64; 6], factor: f64| {
+            (aa - 2.0 * factor * ab + factor * factor * bb).max(0.0) + self.negligible
+        };
+        let [aa, ab, bb] = [0, 1, 2].map(|n| sums.iter().map(|it| it[n]).sum::<f64>());
+        // The gain matches the levels. Least squares would turn a poor match down to nothing.
+        let mut factor = (aa / bb).sqrt().copysign(fit.factor);
+        for _ in 0..8 {
+            let total = |n: usize| sums.iter().map(|it| it[n] / residual(it, factor)).sum::<f64>();
+            factor = (total(0) / total(2)).sqrt().copysign(factor);
+        }
+        let logs = sums.iter().map(|it| residual(it, factor).ln());
+        let cost =
+            if factor.is_normal() { logs.sum::<f64>() / sums.len() as f64 } else { f64::INFINITY };
+        let correlation = ab * factor.signum() / (aa * bb).sqrt();
+
+        // Each window asks for a shift; a weighted straight line is drawn through them.
+        let asks = self.windows.iter().zip(&sums).map(|(window, sums @ &[.., at, bt, tt])| {
+            let weight = 1.0 / residual(sums, factor);
+            (window.middle(), weight * tt, weight * (at / factor - bt))
+        });
+        let asks: Vec<(f64, f64, f64)> = asks.collect();
+        let total = |term: &dyn Fn(&(f64, f64, f64)) -> f64| asks.iter().map(term).sum::<f64>();
+        let weight = total(&|it| it.1);
+        let (middle, shift) = (total(&|it| it.0 * it.1) / weight, total(&|it| it.2) / weight);
+        // A window's own length keeps the tilt small where all the sound is in one place.
+        let spread = total(&|it| it.1 * ((it.0 - middle).powi(2) + (self.margin as f64).powi(2)));
+        let tilt = total(&|it| it.2 * (it.0 - middle)) / spread;
+        let line =
+            Line { offset: fit.line.offset + shift - tilt * middle, step: fit.line.step + tilt };
+        let is_sane = shift.abs() < self.margin as f64 && tilt.abs() < MAX_DRIFT * self.step;
+        (Fit { factor, correlation, cost, ..fit }, if is_sane { line } else { fit.line })
+    }
+}

@@ -1,0 +1,123 @@
+//! A straight line from one recording's time to another's, and sound read along it.
+
+use std::array::from_fn;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+
+use super::tape::Sides;
+use crate::audio::kernel::{BLOCK, CUTOFF, TAPS, low_pass};
+
+/// Positions between two samples that have their own row; others are interpolated.
+const PHASES: usize = 256;
+/// Samples for one thread at a time.
+const SHARE: usize = 4096;
+
+type Row = [[f32; BLOCK]; TAPS / BLOCK];
+
+/// The synthesiser's sinc, widened to cut at half the rate: it is to delay sound, not to filter it.
+/// It is flat to 0.45 of the rate.
+static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
+    let half = (TAPS / 2) as f64;
+    let row = |phase: usize| {
+        let across = |tap: usize| (tap as f64 + 1.0 - half - phase as f64 / PHASES as f64) / half;
+        let row: [f64; TAPS] = from_fn(|tap| low_pass(across(tap), half / CUTOFF));
+        let sum: f64 = row.iter().sum();
+        from_fn(|block| from_fn(|n| (row[block * BLOCK + n] / sum) as f32))
+    };
+    (0..=PHASES).map(row).collect()
+});
+
+/// Position `x` in one is `offset + x * step` in the other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Line {
+    pub offset: f64,
+    pub step: f64,
+}
+
+impl Line {
+    pub const IDENTITY: Self = Self { offset: 0.0, step: 1.0 };
+
+    pub fn at(self, x: f64) -> f64 {
+        self.offset + x * self.step
+    }
+
+    pub fn inverse(self) -> Self {
+        Self { offset: -self.offset / self.step, step: 1.0 / self.step }
+    }
+
+    /// `first`, and then this.
+    pub fn after(self, first: Self) -> Self {
+        Self { offset: self.at(first.offset), step: self.step * first.step }
+    }
+
+    /// The samples that [`Self::read`] needs for `range`.
+    pub fn reach(self, range: &Range<i64>) -> Range<i64> {
+        let [start, end] = [range.start, range.end].map(|x| self.at(x as f64).floor() as i64);
+        if self.is_whole() {
+            start..end
+        } else {
+            start - TAPS as i64 / 2..end + TAPS as i64 / 2 + 2
+        }
+    }
+
+    fn is_whole(self) -> bool {
+        self == Self { offset: self.offset.round(), step: 1.0 }
+    }
+
+    /// The sound at each position of `range`, given the samples of its [`Self::reach`].
+    pub fn read(self, range: &Range<i64>, input: Sides) -> Sides {
+        if self.is_whole() {
+            return input;
+        }
+        let lead = (self.reach(range).start + TAPS as i64 / 2 - 1) as f64;
+        let [mut left, mut right] = from_fn(|_| vec![0.0; (range.end - range.start) as usize]);
+        let shares = left.par_chunks_mut(SHARE).zip(right.par_chunks_mut(SHARE));
+        shares.enumerate().for_each(|(index, output)| {
+            let offset = self.at((range.start + (index * SHARE) as i64) as f64) - lead;
+            let line = Self { offset, ..self };
+            pulp::Arch::new().dispatch(Work { line, input: &input, output: output.into() });
+        });
+        [left, right]
+    }
+}
+
+/// Compiled once for each instruction set. `line` gives each output's first tap.
+struct Work<'a> {
+    line: Line,
+    input: &'a Sides,
+    output: [&'a mut [f32]; 2],
+}
+
+impl pulp::WithSimd for Work<'_> {
+    type Output = ();
+
+    #[expect(
+        clippy::inline_always,
+        reason = "it must be compiled within each instruction set's caller"
+    )]
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, simd: S) {
+        let (Self { line, input, output: [to_left, to_right] }, rows) = (self, &ROWS[..]);
+        // With 40 fraction bits, the step's rounding adds up to nothing within a share.
+        let [mut at, step] = [line.offset, line.step].map(|it| (it * (1u64 << 40) as f64) as u64);
+        for (to_left, to_right) in to_left.iter_mut().zip(to_right) {
+            let (first, phase) = ((at >> 40) as usize, (at >> 32) as usize % PHASES);
+            let between = simd.splat_f32s((at as u32 >> 8) as f32 / (1 << 24) as f32);
+            let early = S::as_simd_f32s(rows[phase].as_flattened()).0;
+            let late = S::as_simd_f32s(rows[phase + 1].as_flattened()).0;
+            let left = S::as_simd_f32s(&input[0][first..][..TAPS]).0;
+            let right = S::as_simd_f32s(&input[1][first..][..TAPS]).0;
+            let mut sums = [simd.splat_f32s(0.0); 2];
+            for n in 0..early.len() {
+                let rise = simd.sub_f32s(late[n], early[n]);
+                let weights = simd.mul_add_e_f32s(rise, between, early[n]);
+                sums[0] = simd.mul_add_e_f32s(weights, left[n], sums[0]);
+                sums[1] = simd.mul_add_e_f32s(weights, right[n], sums[1]);
+            }
+            (*to_left, *to_right) = (simd.reduce_sum_f32s(sums[0]), simd.reduce_sum_f32s(sums[1]));
+            at += step;
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The last pass: subtracts B from A, over all the time that either lasts.
+
+use super::bands::{Spectrum, bands};
+use super::line::Line;
+use super::tape::{Sides, Tape};
+use super::{Null, Recording, Stretch, both, decibels, dot};
+use crate::error::Result;
+
+/// Stretches of 20 ms: shorter than a note, so that none is averaged away.
+const STRETCHES_A_SECOND: usize = 50;
+const STRETCHES_A_CHUNK: usize = 32;
+const MAX_PARTS: usize = 100;
+
+#[derive(Clone, Copy, Default)]
+struct Energies {
+    /// Less the mean, since an offset that nobody hears must not make a null look deep.
+    level: f64,
+    residual: f64,
+}
+
+/// Fills in the depths and the unmatched ends of `null`, by its alignment.
+pub fn measure(recordings: [&dyn Recording; 2], null: &mut Null) -> Result<()> {
+    let (alignment, rates) = (null.alignment.unwrap_or_default(), null.rates);
+    // The one with the higher rate is taken as it is, so that none of its treble is dropped.
+    let (rate, line) = (rates[0].max(rates[1]), alignment.line(rates));
+    let lines =
+        if rate == rates[0] { [Line::IDENTITY, line] } else { [line.inverse(), Line::IDENTITY] };
+    let starts = lines.map(|it| it.inverse().at(0.0));
+    let ends = [0, 1].map(|n| lines[n].inverse().at(null.samples[n] as f64));
+    let lead = |[a, b]: [f64; 2]| [a - b, b - a].map(|it| it.max(0.0) / f64::from(rate));
+    null.unmatched_head_seconds = lead([starts[1], starts[0]]);
+    null.unmatched_tail_seconds = lead(ends);
+    let (start, end) =
+        (starts[0].min(starts[1]).floor() as i64, ends[0].max(ends[1]).ceil() as i64);
+
+    let length = rate as usize / STRETCHES_A_SECOND;
+    let mut tapes = both(recordings, Tape::open)?;
+    let mut spectra = [Spectrum::new(rate), Spectrum::new(rate)];
+    let mut stretches = Vec::new();
+    for first in (start..end).step_by(length * STRETCHES_A_CHUNK) {
+        let range = first..end.min(first + (length * STRETCHES_A_CHUNK) as i64);
+        let [a, b] = tapes.each_mut();
+        let [a, mut residual] =
+            both([(a, lines[0]), (b, lines[1])], |(tape, line)| tape.along(line, range.clone()))?;
+        alignment.correct(&mut residual);
+        for (residual, a) in residual.iter_mut().zip(&a) {
+            residual.iter_mut().zip(a).for_each(|(b, a)| *b = a - *b);
+        }
+        let [own, left] = &mut spectra;
+        rayon::scope(|scope| {
+            scope.spawn(|_| own.add(&a));
+            scope.spawn(|_| left.add(&residual));
+            stretches.extend(energies(&a, &residual, length));
+        });
+    }
+
+    let whole = total(&stretches);
+    let usual = whole.level / ((ends[0] - starts[0]) / length as f64).max(1.0);
+    let seconds = |index: usize| {
+        lines[0].at(end.min(start + (index * length) as i64) as f64) / f64::from(rates[0])
+    };
+    let parts = |size: usize| {
+        stretches.chunks(size).enumerate().map(move |(index, part)| {
+            let Energies { level, residual } = total(part);
+            Stretch {
+                seconds: seconds(index * size)..seconds((index + 1) * size),
+                depth_db: decibels(residual, level.max(usual * part.len() as f64)),
+            }
+        })
+    };
+    null.depth_db = decibels(whole.residual, whole.level);
+    null.worst = parts(1).reduce(|worst, it| if it.depth_db > worst.depth_db { it } else { worst });
+    null.over_time = parts(stretches.len().div_ceil(MAX_PARTS)).collect();
+    null.by_band = bands(spectra);
+    Ok(())
+}
+
+fn energies(a: &Sides, residual: &Sides, length: usize) -> Vec<Energies> {
+    let mut stretches = vec![Energies::default(); a[0].len().div_ceil(length)];
+    let ones = vec![1.0; length];
+    for (a, residual) in a.iter().zip(residual) {
+        for ((sum, a), left) in
+            stretches.iter_mut().zip(a.chunks(length)).zip(residual.chunks(length))
+        {
+            sum.level += (dot(a, a) - dot(a, &ones[..a.len()]).powi(2) / a.len() as f64).max(0.0);
+            sum.residual += dot(left, left);
+        }
+    }
+    stretches
+}
+
+fn total(stretches: &[Energies]) -> Energies {
+    Energies {
+        level: stretches.iter().map(|it| it.level).sum(),
+        residual: stretches.iter().map(|it| it.residual).sum(),
+    }
+}

@@ -1,0 +1,98 @@
+//! Correlations at several places, and the straight lines that run through their peaks.
+//!
+//! Music repeats itself, so one place has many peaks. Only the true offset and drift meet a peak at
+//! every place.
+
+use std::cell::RefCell;
+
+use realfft::RealFftPlanner;
+
+use super::line::Line;
+
+thread_local!(static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::new(RealFftPlanner::new()));
+
+/// The sum of products of `probe` and each part of `field` that is as long.
+pub fn correlate(probe: &[f32], field: &[f32]) -> Vec<f32> {
+    let size = field.len().next_power_of_two();
+    let (forward, inverse) =
+        PLANNER.with_borrow_mut(|it| (it.plan_fft_forward(size), it.plan_fft_inverse(size)));
+    let [mut product, conjugate] = [field, probe].map(|values| {
+        let (mut input, mut output) = (forward.make_input_vec(), forward.make_output_vec());
+        input[..values.len()].copy_from_slice(values);
+        forward.process(&mut input, &mut output).expect("the plan made the buffers");
+        output
+    });
+    product.iter_mut().zip(conjugate).for_each(|(it, by)| *it *= by.conj() / size as f32);
+    let mut sums = inverse.make_output_vec();
+    inverse.process(&mut product, &mut sums).expect("the spectrum is of real, finite values");
+    sums.truncate(field.len() - probe.len() + 1);
+    sums
+}
+
+/// `values` at a position between two of them, and 0 beyond their ends.
+pub fn between(values: &[f32], position: f64) -> f32 {
+    let index = position as i64 as usize;
+    match values.get(index..).filter(|_| position >= 0.0) {
+        Some(&[early, late, ..]) => early + (late - early) * (position - index as f64) as f32,
+        _ => 0.0,
+    }
+}
+
+/// How well the sound around `place` matches at each lag from `first_lag` on.
+pub struct Curve {
+    pub place: f64,
+    pub first_lag: f64,
+    pub values: Vec<f32>,
+}
+
+impl Curve {
+    /// The lag and height of each peak that is above `share` of the highest, highest first.
+    pub fn peaks(&self, share: f32) -> Vec<(f64, f32)> {
+        let least = share * self.values.iter().copied().fold(0.0, f32::max);
+        let peak = |(index, &[early, top, late]): (usize, &[f32; 3])| {
+            (top > least && top > early && top >= late).then(|| {
+                // The top of the parabola through the three.
+                let shift = 0.5 * (late - early) / ((top - early) + (top - late));
+                (self.first_lag + (index + 1) as f64 + f64::from(shift), top)
+            })
+        };
+        let mut peaks: Vec<_> = self.values.array_windows().enumerate().filter_map(peak).collect();
+        peaks.sort_by(|a, b| b.1.total_cmp(&a.1));
+        peaks
+    }
+}
+
+/// For each of the `starts` (a place and a lag), the line through it that gathers most from the
+/// `curves`, which are in order of place. They come best first, with what they gather, and no two
+/// stay within `apart` of each other.
+pub fn ridges(
+    curves: &[Curve],
+    starts: impl Iterator<Item = (f64, f64)>,
+    max_slope: f64,
+    apart: f64,
+) -> Vec<(f32, Line)> {
+    let ends = [curves.first(), curves.last()].map(|it| it.map_or(0.0, |it| it.place));
+    let unit = 0.5 / (ends[1] - ends[0]).max(1.0);
+    let through = |(place, lag): (f64, f64)| {
+        let ridge = |slope: f64| {
+            let height =
+                |it: &Curve| between(&it.values, lag + (it.place - place) * slope - it.first_lag);
+            let line = Line { offset: lag - place * slope, step: 1.0 + slope };
+            (curves.iter().map(height).sum::<f32>(), line)
+        };
+        // Of equals, the least slope wins.
+        let slopes = (1..=(max_slope / unit) as i32).flat_map(|n| [n, -n]);
+        let others = slopes.map(|n| ridge(f64::from(n) * unit));
+        others.fold(ridge(0.0), |best, it| if it.0 > best.0 { it } else { best })
+    };
+    let mut all: Vec<(f32, Line)> = starts.map(through).collect();
+    all.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut distinct: Vec<(f32, Line)> = Vec::new();
+    for ridge in all {
+        let is_near = |to: Line| ends.iter().all(|&x| (to.at(x) - ridge.1.at(x)).abs() < apart);
+        if !distinct.iter().any(|it| is_near(it.1)) {
+            distinct.push(ridge);
+        }
+    }
+    distinct
+}

@@ -1,0 +1,107 @@
+//! What is left when one recording is taken from another.
+
+use super::text::{Lines, count, time};
+use crate::audio::null::{Alignment, FLOOR_DB, Null, Stretch};
+
+/// Figures of the depth over time that fit one line.
+const COLUMNS: usize = 10;
+
+/// What follows the verdict on its line.
+pub(super) fn headline(null: &Null) -> String {
+    if null.is_exact {
+        let (samples, rate) = (null.samples[0], null.rates[0]);
+        let silent = if null.is_silent[0] { ", all silent" } else { "" };
+        let length = time(samples as f64 / f64::from(rate));
+        return format!("bit-exact; {} at {rate} Hz, {length}{silent}", count(samples, "sample"));
+    }
+    let Some(alignment) = null.alignment else {
+        let cause = match null.is_silent {
+            [true, true] => "; both are silent",
+            [true, false] => "; A is silent",
+            [false, true] => "; B is silent",
+            [false, false] => "",
+        };
+        return format!("no alignment was found{cause}");
+    };
+    let swapped = if alignment.is_swapped { "left and right are swapped; " } else { "" };
+    let worst = null.worst.as_ref().map_or(null.depth_db, |it| it.depth_db);
+    let standard = match (null.tolerance_db, null.is_same) {
+        (Some(db), true) => format!("within the tolerance of {db} dB, not bit-exact"),
+        (Some(db), false) => format!("the tolerance is {db} dB"),
+        (None, _) => "not bit-exact, and no --tolerance was given".to_owned(),
+    };
+    format!("{swapped}null {} overall, {} at worst; {standard}", db(null.depth_db), db(worst))
+}
+
+/// The alignment and the depths. Exact recordings need none.
+pub(super) fn describe(lines: &mut Lines, null: &Null) {
+    if null.is_exact {
+        return;
+    }
+    let lengths = [0, 1].map(|n| {
+        let (samples, rate) = (null.samples[n], null.rates[n]);
+        let length = time(samples as f64 / f64::from(rate));
+        format!("{} at {rate} Hz, {length}", count(samples, "sample"))
+    });
+    lines.detail("A", &lengths[0]);
+    lines.detail("B", &lengths[1]);
+    if let Some(sample) = null.first_difference {
+        let at = time(sample as f64 / f64::from(null.rates[0]));
+        lines.detail("first", &format!("sample {sample} ({at}) differs, before any alignment"));
+    }
+    let Some(alignment) = &null.alignment else { return };
+    describe_alignment(lines, alignment);
+    let ends = [("before", null.unmatched_head_seconds), ("after", null.unmatched_tail_seconds)];
+    for (place, seconds) in ends {
+        for (seconds, [own, other]) in seconds.into_iter().zip([["A", "B"], ["B", "A"]]) {
+            if seconds >= 0.0005 {
+                let length = time(seconds);
+                let text = format!("{length} of {own} {place} {other}; sound there is residual");
+                lines.detail("unmatched", &text);
+            }
+        }
+    }
+    if let Some(Stretch { seconds, depth_db }) =
+        null.worst.as_ref().filter(|it| it.depth_db > FLOOR_DB)
+    {
+        let sign = if seconds.start < 0.0 { "-" } else { "" };
+        let at = time(seconds.start.abs());
+        lines.detail("worst", &format!("{} in the 20 ms from {sign}{at} of A", db(*depth_db)));
+        describe_depths(lines, null);
+    }
+}
+
+fn describe_alignment(lines: &mut Lines, alignment: &Alignment) {
+    let &Alignment { offset_samples, offset_seconds, gain_db, drift_ppm, .. } = alignment;
+    let sense = |value: f64, [above, below]: [&str; 2]| match value {
+        0.0 => String::new(),
+        _ => format!(": B is {}", if value > 0.0 { above } else { below }),
+    };
+    let late = sense(offset_samples, ["late", "early"]);
+    lines.detail("offset", &format!("{offset_samples:+.2} samples ({offset_seconds:+.6} s){late}"));
+    let polarity = if alignment.is_inverted { "inverted" } else { "same polarity" };
+    lines.detail("gain", &format!("{gain_db:+.2} dB, {polarity}"));
+    lines.detail("drift", &format!("{drift_ppm:+.2} ppm{}", sense(drift_ppm, ["fast", "slow"])));
+}
+
+fn describe_depths(lines: &mut Lines, null: &Null) {
+    let columns = null.over_time.chunks(null.over_time.len().div_ceil(COLUMNS).max(1));
+    let over_time = columns.map(|parts| {
+        let worst = parts.iter().map(|it| it.depth_db).fold(FLOOR_DB, f64::max);
+        (format!("{:.1}", parts[0].seconds.start), worst)
+    });
+    table(lines, "from (s)", &over_time.collect::<Vec<_>>());
+    let by_band = null.by_band.iter().map(|it| (format!("{:.0}", it.hz.start), it.depth_db));
+    table(lines, "from (Hz)", &by_band.collect::<Vec<_>>());
+}
+
+fn table(lines: &mut Lines, label: &str, columns: &[(String, f64)]) {
+    let heads: Vec<String> = columns.iter().map(|it| format!("{:>6}", it.0)).collect();
+    let depths: Vec<String> = columns.iter().map(|it| format!("{:>6.1}", it.1)).collect();
+    lines.detail(label, &heads.join(" "));
+    lines.detail("  null (dB)", &depths.join(" "));
+}
+
+fn db(depth: f64) -> String {
+    if depth <= FLOOR_DB { "complete".to_owned() } else { format!("{depth:.1} dB") }
+}

@@ -15,7 +15,7 @@ mod trial;
 mod verify;
 
 pub use cross_check::Cores;
-pub use exhibit::Exhibit;
+pub use exhibit::{Exhibit, Line, Part, Row, Stroke, Voices};
 pub use finding::{Finding, Inquiry, Verdict};
 pub(crate) use library::system_of;
 pub use library::{Entry, Library};

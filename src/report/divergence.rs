@@ -1,20 +1,25 @@
 //! The first-divergence report.
 
-use super::text::{Lines, count, time};
+use super::text::{count, time};
 use crate::trace::{Afterwards, Comparison, Correction, Divergence, Gap, Origin, Sighting};
 
 const FIELDS_SHOWN: usize = 6;
 
-pub(super) fn describe(lines: &mut Lines, comparison: &Comparison, divergence: &Divergence) {
+/// Hands each line to `detail`, as a label and a text.
+pub(super) fn describe(
+    detail: &mut dyn FnMut(&str, &str),
+    comparison: &Comparison,
+    divergence: &Divergence,
+) {
     let mut place = stamp(divergence.frame, divergence.t);
     place.extend(divergence.seconds.map(time));
-    lines.detail("first", &divergence.summary);
-    lines.detail("at", &place.join(", "));
+    detail("first", &divergence.summary);
+    detail("at", &place.join(", "));
     let mut sighting = |label: &str, sighting: Option<&Sighting>| match sighting {
         Some(Sighting { text, event }) => {
-            lines.detail(label, &format!("{text}  ({})", stamp(event.frame, event.t).join(", ")));
+            detail(label, &format!("{text}  ({})", stamp(event.frame, event.t).join(", ")));
         }
-        None => lines.detail(label, "nothing"),
+        None => detail(label, "nothing"),
     };
     if divergence.kind.is_some() {
         sighting("last match", divergence.last_match.as_ref());
@@ -22,7 +27,7 @@ pub(super) fn describe(lines: &mut Lines, comparison: &Comparison, divergence: &
         sighting("candidate", divergence.candidate.as_ref());
     }
     for origin in &divergence.origins {
-        lines.detail("behind it", &origin_text(origin));
+        detail("behind it", &origin_text(origin));
     }
     if let [_, others @ ..] = &divergence.fields[..]
         && !others.is_empty()
@@ -30,23 +35,23 @@ pub(super) fn describe(lines: &mut Lines, comparison: &Comparison, divergence: &
         let shown = others.iter().take(FIELDS_SHOWN).map(|it| format!("{}.{}", it.unit, it.field));
         let more =
             others.len().checked_sub(FIELDS_SHOWN + 1).map(|n| format!("and {} more", n + 1));
-        lines.detail("with it", &shown.chain(more).collect::<Vec<_>>().join(", "));
+        detail("with it", &shown.chain(more).collect::<Vec<_>>().join(", "));
     }
     if divergence.kind.is_some() {
-        lines.detail("afterwards", &afterwards(&divergence.afterwards, divergence.frame.is_some()));
+        detail("afterwards", &afterwards(&divergence.afterwards, divergence.frame.is_some()));
     }
-    divergence.advice.iter().for_each(|it| lines.detail("cause", it));
-    divergence.correction.iter().for_each(|it| correction(lines, it));
+    divergence.advice.iter().for_each(|it| detail("cause", it));
+    divergence.correction.iter().for_each(|it| correction(detail, it));
     for input in &comparison.inputs {
-        lines.detail("input", &format!("{}, SHA-256 {}", input.name, input.sha256));
+        detail("input", &format!("{}, SHA-256 {}", input.name, input.sha256));
     }
 }
 
-fn correction(lines: &mut Lines, Correction { gaps, table }: &Correction) {
+fn correction(detail: &mut dyn FnMut(&str, &str), Correction { gaps, table }: &Correction) {
     for Gap { parts, count: number, least, most } in gaps {
         let amount =
             if least == most { format!("{least:+}") } else { format!("{least:+} to {most:+}") };
-        lines.detail(
+        detail(
             "gap",
             &format!(
                 "{}: the reference has {amount} cycles, in {}",
@@ -56,12 +61,12 @@ fn correction(lines: &mut Lines, Correction { gaps, table }: &Correction) {
         );
     }
     match table {
-        Some(table) => table.iter().for_each(|line| lines.detail("--timing", line)),
-        None => lines.detail("--timing", "no table of timings accounts for this"),
+        Some(table) => table.iter().for_each(|line| detail("--timing", line)),
+        None => detail("--timing", "no table of timings accounts for this"),
     }
 }
 
-fn stamp(frame: Option<u32>, t: Option<u64>) -> Vec<String> {
+pub(super) fn stamp(frame: Option<u32>, t: Option<u64>) -> Vec<String> {
     frame
         .map(|frame| format!("frame {frame}"))
         .into_iter()

@@ -11,17 +11,16 @@ use crate::trace::{Comparison, EngineKind, Reference, Timing};
 pub fn findings_text(findings: &[Finding]) -> String {
     let mut lines = Lines::default();
     for finding in findings {
-        let golden = finding.golden.as_ref().map(|path| path.display().to_string());
-        let name = finding.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
-        let head = format!(
-            "{:<9} {}{name}",
-            finding.verdict().to_string(),
-            golden.as_ref().unwrap_or(&finding.id)
-        );
+        let head = format!("{:<9} {}", finding.verdict().to_string(), title(finding));
         match (&finding.error, finding.decisive()) {
             (Some(error), _) => lines.push(&format!("{head}: {error}")),
-            (None, Some(comparison)) => {
-                lines.push(&format!("{head}: {}", scope(finding, comparison)));
+            (None, Some(it)) => {
+                lines.push(&format!(
+                    "{head}: {}; {}; {}",
+                    held(finding, it),
+                    kinds(it),
+                    amounts(it)
+                ));
             }
             (None, None) => lines.push(&format!("{head}: {}", finding.remarks.join("; "))),
         }
@@ -30,7 +29,11 @@ pub fn findings_text(findings: &[Finding]) -> String {
             if finding.comparisons.len() > 1 {
                 lines.detail("engine", &comparison.candidate.to_string());
             }
-            divergence::describe(&mut lines, comparison, divergence);
+            divergence::describe(
+                &mut |label, text| lines.detail(label, text),
+                comparison,
+                divergence,
+            );
         }
         if finding.verdict() == Verdict::Different {
             finding.remarks.iter().for_each(|remark| lines.detail("note", remark));
@@ -40,18 +43,30 @@ pub fn findings_text(findings: &[Finding]) -> String {
         }
     }
     if findings.len() > 1 {
-        let verdicts = [Verdict::Same, Verdict::Different, Verdict::Error, Verdict::Skipped];
-        let tally = verdicts.map(|v| (findings.iter().filter(|it| it.verdict() == v).count(), v));
-        let parts: Vec<String> =
-            tally.iter().filter(|it| it.0 > 0).map(|(n, v)| format!("{n} {v}")).collect();
-        lines.push(&format!("{} items: {}", findings.len(), parts.join(", ")));
+        lines.push(&format!("{} items: {}", findings.len(), tally(findings)));
     }
-    caveats(&mut lines, findings);
+    caveats(findings).iter().for_each(|caveat| lines.push(&format!("note: {caveat}")));
     lines.0
 }
 
-/// Who was held to what, on what, and how much of it.
-fn scope(finding: &Finding, decisive: &Comparison) -> String {
+/// The golden or the id, and the name.
+pub(super) fn title(finding: &Finding) -> String {
+    let golden = finding.golden.as_ref().map(|path| path.display().to_string());
+    let name = finding.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+    format!("{}{name}", golden.as_ref().unwrap_or(&finding.id))
+}
+
+/// How many have each verdict.
+pub(super) fn tally(findings: &[Finding]) -> String {
+    let verdicts = [Verdict::Same, Verdict::Different, Verdict::Error, Verdict::Skipped];
+    let tally = verdicts.map(|v| (findings.iter().filter(|it| it.verdict() == v).count(), v));
+    let parts: Vec<String> =
+        tally.iter().filter(|it| it.0 > 0).map(|(n, v)| format!("{n} {v}")).collect();
+    parts.join(", ")
+}
+
+/// Who was held to what.
+pub(super) fn held(finding: &Finding, decisive: &Comparison) -> String {
     let held = finding.comparisons.iter().map(|comparison| {
         let candidate = match comparison.candidate {
             EngineKind::Foreign => "foreign trace".to_owned(),
@@ -64,7 +79,16 @@ fn scope(finding: &Finding, decisive: &Comparison) -> String {
         };
         format!("{candidate} {timing}")
     });
-    let kinds: Vec<String> = decisive.kinds.iter().map(ToString::to_string).collect();
+    format!("{} against {}", held.collect::<Vec<_>>().join(" and "), decisive.reference)
+}
+
+/// On what.
+pub(super) fn kinds(decisive: &Comparison) -> String {
+    decisive.kinds.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// How much of it.
+pub(super) fn amounts(decisive: &Comparison) -> String {
     let mut amounts =
         vec![count(decisive.events, if decisive.digest { "digest" } else { "event" })];
     amounts.extend(decisive.notes.map(|notes| count(notes, "note")));
@@ -72,32 +96,32 @@ fn scope(finding: &Finding, decisive: &Comparison) -> String {
     amounts.extend(
         (decisive.cutoffs > 0).then(|| format!("{} cut off", count(decisive.cutoffs, "frame"))),
     );
-    let held = held.collect::<Vec<_>>().join(" and ");
-    format!("{held} against {}; {}; {}", decisive.reference, kinds.join(", "), amounts.join(", "))
+    amounts.join(", ")
 }
 
 /// What a reader must know before citing these verdicts.
-fn caveats(lines: &mut Lines, findings: &[Finding]) {
+pub(super) fn caveats(findings: &[Finding]) -> Vec<&str> {
+    let mut caveats = Vec::new();
     let rests_on = |reference| {
         findings.iter().filter_map(Finding::decisive).any(|it| it.reference == reference)
     };
     if rests_on(Reference::StandIn) {
-        lines.push(
-            "note: a stand-in is a driver of our own, so a match with it says nothing of any game",
-        );
+        caveats
+            .push("a stand-in is a driver of our own, so a match with it says nothing of any game");
     }
     if rests_on(Reference::OwnRecording) {
-        lines.push("note: an own-recording is an earlier run of the native engine; it only guards against change");
+        caveats.push("an own-recording is an earlier run of the native engine; it only guards against change");
     }
     if findings.iter().filter_map(Finding::decisive).any(|it| it.cutoffs > 0) {
-        lines.push("note: in a frame that is cut off, the original ran out of scanlines and dropped channels; the native driver takes that from the reference");
+        caveats.push("in a frame that is cut off, the original ran out of scanlines and dropped channels; the native driver takes that from the reference");
     }
     if findings.iter().filter_map(Finding::decisive).any(|it| it.tolerance_seconds.is_some()) {
-        lines.push("note: with a capture, times count from the first note, and writes that change nothing are left out");
+        caveats.push("with a capture, times count from the first note, and writes that change nothing are left out");
     }
     let passed = findings.iter().filter(|finding| finding.verdict() == Verdict::Same);
     let remarks: std::collections::BTreeSet<&String> = passed.flat_map(|it| &it.remarks).collect();
-    remarks.iter().for_each(|remark| lines.push(&format!("note: {remark}")));
+    caveats.extend(remarks.into_iter().map(String::as_str));
+    caveats
 }
 
 /// `{"items": [{"id", "verdict", "reference", "events", ...}]}`.

@@ -1,16 +1,98 @@
 //! What a report shows of a comparison, beyond its verdict.
 
-use super::Trial;
-use crate::Result;
-use crate::trace::Comparison;
+mod events;
+mod parts;
+mod replay;
+mod timeline;
 
-/// Events and sound around a divergence.
-#[derive(Debug)]
-pub struct Exhibit;
+use std::ops::Range;
+
+pub use events::{Line, Row};
+pub use parts::{Part, Voices};
+pub use timeline::Stroke;
+
+use self::replay::Rerun;
+use super::{Side, Trial};
+use crate::audio::{RATES, Stereo};
+use crate::error::{Result, bail};
+use crate::trace::{Comparison, Input};
+
+const SIDES: [Side; 2] = [Side::Reference, Side::Candidate];
+/// Long enough to hear a phrase, and short enough for its clips to be put into a page.
+const WINDOW_SECONDS: f64 = 4.0;
+/// How much of it comes ahead of a divergence.
+const LEAD_SECONDS: f64 = 1.5;
+/// How much follows one at the very end of a run, since a mixer's frame is heard after it is made.
+const TAIL_SECONDS: f64 = 0.25;
+
+/// Events and sound around a divergence, or from the first sound of traces that have none. In each
+/// pair the reference comes first.
+#[derive(Debug, Default)]
+pub struct Exhibit {
+    /// The seconds of the run that `notes` and `parts` cover.
+    pub window: Range<f64>,
+    /// The second of the divergence.
+    pub moment: Option<f64>,
+    /// The events around it.
+    pub rows: Vec<Row>,
+    /// The notes of each side.
+    pub notes: [Vec<Stroke>; 2],
+    /// The sound.
+    pub parts: Vec<Part>,
+    /// The files behind the candidate.
+    pub candidate_inputs: Vec<Input>,
+    /// What cannot be shown, and why.
+    pub gaps: Vec<String>,
+}
 
 impl Exhibit {
     /// Runs the sides of `trial` again.
-    pub fn of(_trial: &Trial, _comparison: &Comparison) -> Result<Self> {
-        Ok(Self)
+    pub fn of(trial: &Trial, comparison: &Comparison) -> Result<Self> {
+        let rerun = Rerun::new(trial, comparison)?;
+        let mut exhibit =
+            Self { candidate_inputs: rerun.headers[1].inputs.clone(), ..Self::default() };
+        if let Some(divergence) = &comparison.divergence {
+            exhibit.rows = events::around(&rerun, divergence)?;
+        }
+        if let Err(cause) = exhibit.add_plots(&rerun) {
+            exhibit.gaps.push(format!("There is no sound to show: {cause}."));
+        }
+        exhibit.gaps.extend(rerun.mishap());
+        Ok(exhibit)
+    }
+
+    /// Of two recordings that have been aligned, from `start_seconds` on.
+    pub fn of_pcm(
+        rate: u32,
+        start_seconds: f64,
+        moment_seconds: f64,
+        sides: [Vec<Stereo>; 2],
+    ) -> Result<Self> {
+        if !RATES.contains(&rate) {
+            bail!("a rate of {rate} Hz cannot be played");
+        }
+        let part = Part::new(Voices::Recorded, rate, sides)?;
+        let end = start_seconds + part.sides[0].len() as f64 / f64::from(rate);
+        Ok(Self {
+            window: start_seconds..end,
+            moment: Some(moment_seconds),
+            parts: vec![part],
+            ..Self::default()
+        })
+    }
+
+    fn add_plots(&mut self, rerun: &Rerun) -> Result<()> {
+        self.moment = rerun.moment_seconds()?;
+        let start = match self.moment {
+            Some(moment) => (moment - LEAD_SECONDS).max(0.0),
+            // What keeps it from being heard is reported below, after the notes have been taken.
+            None => parts::first_sound_seconds(rerun).unwrap_or(0.0),
+        };
+        let least = self.moment.unwrap_or(start) + TAIL_SECONDS;
+        self.window = start..rerun.end_seconds()?.max(least).min(start + WINDOW_SECONDS);
+        let [a, b] = SIDES.map(|side| timeline::strokes(rerun, side, &self.window));
+        self.notes = [a?, b?];
+        self.parts = parts::hear(rerun, &self.window)?;
+        Ok(())
     }
 }

@@ -1,0 +1,161 @@
+//! The events around a divergence, side by side.
+
+use std::collections::VecDeque;
+
+use super::replay::Rerun;
+use super::{SIDES, Side};
+use crate::Result;
+use crate::trace::{Body, Divergence, Event, Sighting, Source, Write, describe};
+
+const ROWS_BEFORE: usize = 5;
+const ROWS: usize = 14;
+/// More are read than shown, so that the last rows shown find their partners.
+const EVENTS_AFTER: usize = 40;
+/// Past the divergence, so many events are searched for those of its kind. A side may be endless.
+const SEARCH_LIMIT: usize = 50_000;
+
+/// An event as people read it.
+#[derive(Debug)]
+pub struct Line {
+    /// Its frame.
+    pub frame: Option<u32>,
+    /// Its cycle.
+    pub t: Option<u64>,
+    /// What it says.
+    pub text: String,
+}
+
+/// Events that correspond; one side may lack its own.
+#[derive(Debug)]
+pub struct Row {
+    /// The reference's and the candidate's.
+    pub sides: [Option<Line>; 2],
+    /// Whether they disagree. It is not known between events and their hashes.
+    pub differs: bool,
+    /// Whether this is the first divergence.
+    pub is_first: bool,
+}
+
+/// An event, and whether it is that of the divergence.
+type Seen = (Event, bool);
+
+/// Events of the kind that differs; of `state`, only those of the unit that does.
+pub fn around(rerun: &Rerun, divergence: &Divergence) -> Result<Vec<Row>> {
+    let sightings = [divergence.reference.as_ref(), divergence.candidate.as_ref()];
+    let [a, b] = SIDES.map(|side| gather(rerun, side, divergence, sightings[side as usize]));
+    let (sides, legend) = ([a?, b?], rerun.legend());
+    let is_comparable = rerun.headers[0].digest == rerun.headers[1].digest;
+    let agree = |a: &Event, b: &Event| is_comparable && agree(rerun, a, b);
+    let line = |(event, _): &Seen, sighting: Option<&Sighting>| Line {
+        frame: event.frame,
+        t: event.t,
+        // That of the divergence also gives the samples.
+        text: sighting
+            .filter(|it| it.event == *event)
+            .map_or_else(|| describe(event, &*legend), |it| it.text.clone()),
+    };
+    let mut is_marked = false;
+    let row = |pair: [Option<&Seen>; 2]| {
+        let is_first = !is_marked && pair.iter().flatten().any(|it| it.1);
+        is_marked |= is_first;
+        Row {
+            sides: [0, 1].map(|side| pair[side].map(|it| line(it, sightings[side]))),
+            differs: is_comparable && !matches!(pair, [Some(a), Some(b)] if agree(&a.0, &b.0)),
+            is_first,
+        }
+    };
+    Ok(pair_up(&sides, agree).into_iter().take(ROWS).map(row).collect())
+}
+
+fn gather(
+    rerun: &Rerun,
+    side: Side,
+    divergence: &Divergence,
+    sighting: Option<&Sighting>,
+) -> Result<Vec<Seen>> {
+    let unit = divergence.fields.first().map(|it| it.unit.as_str());
+    let is_listed = |event: &Event| match (&event.body, unit) {
+        (Body::State(state), Some(unit)) => *state.unit == *unit,
+        _ => divergence.kind.map_or_else(
+            || rerun.comparison.kinds.contains(&event.kind()),
+            |kind| kind == event.kind(),
+        ),
+    };
+    // State and hashes are compared a frame at a time, so no one event is to blame.
+    let is_whole_frame = unit.is_some() || rerun.comparison.digest;
+    let before = if rerun.headers[0].digest == rerun.headers[1].digest { ROWS_BEFORE } else { 0 };
+    let sighted = sighting.map(|it| &it.event);
+    let mut source = rerun.start(side)?;
+    let (mut earlier, mut later) = (VecDeque::new(), Vec::new());
+    let (mut batch, mut searched, mut is_over) = (Vec::new(), 0, false);
+    while !is_over && later.len() < EVENTS_AFTER && searched < SEARCH_LIMIT {
+        is_over = source.advance(&mut batch)?.is_some();
+        for event in batch.drain(..) {
+            let order = match event.frame.zip(divergence.frame) {
+                Some((frame, moment)) => frame.cmp(&moment),
+                None => event.t.cmp(&sighted.map_or(divergence.t, |it| it.t)),
+            };
+            let is_blamed = if is_whole_frame { order.is_eq() } else { Some(&event) == sighted };
+            searched += usize::from(order.is_gt());
+            if !is_listed(&event) {
+                continue;
+            }
+            if later.is_empty() && !is_blamed && order.is_le() {
+                earlier.push_back((event, false));
+                earlier.drain(..earlier.len().saturating_sub(before));
+            } else if later.len() < EVENTS_AFTER {
+                later.push((event, is_blamed));
+            }
+        }
+    }
+    Ok(earlier.into_iter().chain(later).collect())
+}
+
+/// Whether two events say the same at the same time, as far as time was compared.
+fn agree(rerun: &Rerun, a: &Event, b: &Event) -> bool {
+    let says_the_same = match (&a.body, &b.body) {
+        (Body::Write(a), Body::Write(b)) => {
+            let key = |it: &Write| (it.addr, it.size, it.value);
+            key(a) == key(b) && a.tick.zip(b.tick).is_none_or(|(a, b)| a == b)
+        }
+        (Body::Digest(a), Body::Digest(b)) => {
+            a.values == b.values && (rerun.is_by_frame() || a.stamps == b.stamps)
+        }
+        (a, b) => a == b,
+    };
+    let tolerance = rerun.comparison.tolerance_seconds.zip(rerun.clock().ok());
+    let is_timely = |(a, b): (u64, u64)| {
+        tolerance.map_or(a == b, |(seconds, clock)| clock.seconds(a.abs_diff(b)) <= seconds)
+    };
+    says_the_same
+        && a.frame.zip(b.frame).is_none_or(|(a, b)| a == b)
+        && (rerun.is_by_frame() || a.t.zip(b.t).is_none_or(is_timely))
+}
+
+/// Lines up the longest common subsequence, and sets what lies between its events side by side.
+fn pair_up(
+    [a, b]: &[Vec<Seen>; 2],
+    agree: impl Fn(&Event, &Event) -> bool,
+) -> Vec<[Option<&Seen>; 2]> {
+    let mut common = vec![vec![0; b.len() + 1]; a.len() + 1];
+    for i in (0..a.len()).rev() {
+        for j in (0..b.len()).rev() {
+            let paired = common[i + 1][j + 1] + usize::from(agree(&a[i].0, &b[j].0));
+            common[i][j] = paired.max(common[i + 1][j]).max(common[i][j + 1]);
+        }
+    }
+    let (mut i, mut j, mut pairs) = (0, 0, Vec::new());
+    while i < a.len() || j < b.len() {
+        let pair = match (a.get(i), b.get(j)) {
+            (Some(x), Some(y)) if agree(&x.0, &y.0) || common[i + 1][j + 1] == common[i][j] => {
+                [Some(x), Some(y)]
+            }
+            (Some(x), _) if common[i + 1][j] == common[i][j] => [Some(x), None],
+            (_, y) => [None, y],
+        };
+        i += usize::from(pair[0].is_some());
+        j += usize::from(pair[1].is_some());
+        pairs.push(pair);
+    }
+    pairs
+}

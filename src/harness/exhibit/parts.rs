@@ -1,0 +1,131 @@
+//! The sound of both sides within a window, made only of what was compared.
+
+use std::ops::Range;
+
+use super::replay::{Rerun, duration};
+use super::{SIDES, Side, WINDOW_SECONDS};
+use crate::audio::Stereo;
+use crate::engine::{Span, System};
+use crate::error::{Result, bail};
+use crate::harness::{Playback, Sound};
+use crate::mp2k::Mp2k;
+use crate::trace::Kind;
+
+/// 60 dB below full scale.
+const AUDIBLE: u16 = 32;
+/// How much is shown ahead of the first sound.
+const BREATH_SECONDS: f64 = 0.05;
+/// Events may be stamped after their samples, by less than this.
+const LOOKAHEAD_SECONDS: f64 = 0.1;
+
+/// Which voices a [`Part`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Voices {
+    /// All of a trace's.
+    All,
+    /// The GBA's `mix` events.
+    Mixer,
+    /// The GBA's `dac` events.
+    Fifos,
+    /// The GBA's `write` events.
+    Psg,
+    /// Those of an audio file.
+    Recorded,
+}
+
+/// The same stretch of both sides.
+#[derive(Debug)]
+pub struct Part {
+    /// What is heard.
+    pub voices: Voices,
+    /// Samples a second.
+    pub rate: u32,
+    /// Equally long, and not empty.
+    pub sides: [Vec<Stereo>; 2],
+}
+
+impl Part {
+    pub(super) fn new(voices: Voices, rate: u32, mut sides: [Vec<Stereo>; 2]) -> Result<Self> {
+        let length = sides[0].len().max(sides[1].len());
+        if length == 0 {
+            bail!("there are no samples");
+        }
+        sides.iter_mut().for_each(|side| side.resize(length, [0; 2]));
+        Ok(Self { voices, rate, sides })
+    }
+
+    /// The reference less the candidate, clipped to 16 bits.
+    pub fn residual(&self) -> Vec<Stereo> {
+        let pairs = self.sides[0].iter().zip(&self.sides[1]);
+        pairs.map(|(a, b)| [0, 1].map(|side| a[side].saturating_sub(b[side]))).collect()
+    }
+}
+
+/// The parts, and the kinds of event that make each.
+fn plan(rerun: &Rerun) -> Result<Vec<(Voices, Vec<Kind>)>> {
+    let compared = &rerun.comparison.kinds;
+    let plan = if rerun.system()?.name() == Mp2k.name() {
+        let blamed = rerun.comparison.divergence.as_ref().and_then(|it| it.kind);
+        let samples = if compared.contains(&Kind::Mix) && blamed != Some(Kind::Dac) {
+            (Voices::Mixer, vec![Kind::Mix])
+        } else {
+            (Voices::Fifos, vec![Kind::Dac])
+        };
+        vec![samples, (Voices::Psg, vec![Kind::Write])]
+    } else {
+        vec![(Voices::All, vec![Kind::Cue, Kind::Write, Kind::Toggle])]
+    };
+    let plan = plan.into_iter().filter_map(|(voices, mut kinds)| {
+        kinds.retain(|kind| compared.contains(kind));
+        (!kinds.is_empty()).then_some((voices, kinds))
+    });
+    let plan: Vec<_> = plan.collect();
+    if plan.is_empty() {
+        bail!("none of the kinds of event that were compared makes any");
+    }
+    Ok(plan)
+}
+
+fn sound(rerun: &Rerun, side: Side, kinds: &[Kind], seconds: f64) -> Result<Sound> {
+    let source = rerun.start_timed(side, kinds, seconds + LOOKAHEAD_SECONDS)?;
+    let length = Some(Span::Time(duration(seconds)));
+    rerun.trial.hear(Box::new(source), &Playback { length, ..Playback::default() })
+}
+
+/// Just ahead of the reference's first sound within its first minutes, or else its start.
+pub fn first_sound_seconds(rerun: &Rerun) -> Result<f64> {
+    let kinds: Vec<Kind> = plan(rerun)?.into_iter().flat_map(|it| it.1).collect();
+    let seconds = rerun.end_seconds()?.min(60.0 * WINDOW_SECONDS);
+    let mut sound = sound(rerun, Side::Reference, &kinds, seconds)?;
+    let (mut pcm, mut passed, mut more) = (Vec::new(), 0, true);
+    while more {
+        more = sound.read(&mut pcm)?;
+        let is_audible = |sample: &Stereo| sample.iter().any(|it| it.unsigned_abs() > AUDIBLE);
+        if let Some(index) = pcm.iter().position(is_audible) {
+            let onset = (passed + index) as f64 / f64::from(sound.rate());
+            return Ok((onset - BREATH_SECONDS).max(0.0));
+        }
+        passed += pcm.drain(..).len();
+    }
+    Ok(0.0)
+}
+
+pub fn hear(rerun: &Rerun, window: &Range<f64>) -> Result<Vec<Part>> {
+    let part = |(voices, kinds): (Voices, Vec<Kind>)| {
+        let [a, b] = SIDES.map(|side| excerpt(sound(rerun, side, &kinds, window.end)?, window));
+        let ((rate, a), (_, b)) = (a?, b?);
+        Part::new(voices, rate, [a, b])
+    };
+    plan(rerun)?.into_iter().map(part).collect()
+}
+
+/// The rate, and the samples from the window's start on.
+fn excerpt(mut sound: Sound, window: &Range<f64>) -> Result<(u32, Vec<Stereo>)> {
+    let mut ahead = (window.start * f64::from(sound.rate())).round() as usize;
+    let (mut pcm, mut more) = (Vec::new(), true);
+    while more {
+        more = sound.read(&mut pcm)?;
+        ahead -= pcm.drain(..ahead.min(pcm.len())).len();
+    }
+    Ok((sound.rate(), pcm))
+}

@@ -1,0 +1,166 @@
+//! The sides of a trial once more, as the comparison saw them.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use crate::Result;
+use crate::engine::{Span, System};
+use crate::harness::library::system_of;
+use crate::harness::{Side, Trial};
+use crate::opl::{Changes, Levels};
+use crate::trace::{
+    Clock, Comparison, Difference, End, Event, Header, Kind, Legend, MAX_RUN, Source, Timing,
+    for_each_event,
+};
+
+/// A frame has at most one, and no system has more frames than this in the longest run.
+const MAX_CUTOFFS: usize = 60 * MAX_RUN.as_secs() as usize;
+
+/// Starts either side as often as is needed.
+pub struct Rerun<'a> {
+    pub trial: &'a Trial<'a>,
+    pub comparison: &'a Comparison,
+    pub headers: [Header; 2],
+    /// Without them a native driver would play channels that the original dropped.
+    cutoffs: Vec<Event>,
+    /// Past this nothing was compared. It is unbounded if the difference is in the lengths.
+    last: End,
+    failure: Arc<OnceLock<String>>,
+}
+
+impl<'a> Rerun<'a> {
+    pub fn new(trial: &'a Trial<'a>, comparison: &'a Comparison) -> Result<Self> {
+        let mut reference = open(trial, comparison, Side::Reference)?;
+        let mut cutoffs = Vec::new();
+        let end = for_each_event(&mut *reference, |event| {
+            let is_kept = event.kind() == Kind::Cutoff && cutoffs.len() < MAX_CUTOFFS;
+            cutoffs.extend(is_kept.then_some(event));
+            Ok(())
+        })?;
+        let last = match &comparison.divergence {
+            Some(it) if it.difference == Difference::EndedEarly => End::default(),
+            Some(it) => End { t: end.t.max(it.t), frame: end.frame.max(it.frame), ..end },
+            None => end,
+        };
+        let headers = [reference.header().clone(), trial.start(Side::Candidate)?.header().clone()];
+        Ok(Self { trial, comparison, headers, cutoffs, last, failure: Arc::default() })
+    }
+
+    pub fn system(&self) -> Result<&'static dyn System> {
+        system_of(&self.headers[0])
+    }
+
+    pub fn clock(&self) -> Result<Clock> {
+        let own = self.system()?.clock();
+        Ok(self.headers[0].clock.or(self.headers[1].clock).unwrap_or(own))
+    }
+
+    pub fn legend(&self) -> Box<dyn Legend> {
+        self.trial.legend(&self.headers[0])
+    }
+
+    pub fn is_by_frame(&self) -> bool {
+        self.comparison.timing == Timing::Frame
+    }
+
+    /// Refuses a divergence that lies beyond the longest run.
+    pub fn moment_seconds(&self) -> Result<Option<f64>> {
+        let Some(divergence) = &self.comparison.divergence else { return Ok(None) };
+        let cycle = stamp(self.system()?, self.is_by_frame(), divergence.frame, divergence.t);
+        let clock = self.clock()?;
+        Ok(Some(clock.seconds(Span::Cycles(cycle).cycles(clock)?)))
+    }
+
+    /// Where the comparison stopped.
+    pub fn end_seconds(&self) -> Result<f64> {
+        let system = self.system()?;
+        let by_frame = self.last.frame.map(|frame| system.frame_start(frame.saturating_add(1)));
+        Ok(self.clock()?.seconds(self.last.t.or(by_frame).unwrap_or(u64::MAX)))
+    }
+
+    /// The events that were compared, as they are. It may be endless.
+    pub fn start(&self, side: Side) -> Result<Replay> {
+        let mut source = open(self.trial, self.comparison, side)?;
+        if side == Side::Candidate {
+            self.cutoffs.iter().for_each(|cutoff| source.tell(cutoff));
+        }
+        let t = self.last.t.filter(|_| !self.is_by_frame());
+        Ok(Replay {
+            source,
+            kinds: Kind::ALL.to_vec(),
+            last: End { t, ..self.last },
+            stamps: None,
+            failure: Arc::clone(&self.failure),
+        })
+    }
+
+    /// Its events of `kinds` up to `seconds`, each with the cycle at which it is shown and heard.
+    pub fn start_timed(&self, side: Side, kinds: &[Kind], seconds: f64) -> Result<Replay> {
+        let replay = self.start(side)?;
+        let until = self.clock()?.cycles(duration(seconds));
+        let last = End { t: Some(replay.last.t.map_or(until, |t| t.min(until))), ..replay.last };
+        let stamps = Some((self.system()?, self.is_by_frame()));
+        Ok(Replay { kinds: kinds.to_vec(), last, stamps, ..replay })
+    }
+
+    /// What stopped a side short, if anything did.
+    pub fn mishap(&self) -> Option<String> {
+        self.failure.get().map(|cause| {
+            format!("When run again for this page, a side stopped, and is shown that far: {cause}.")
+        })
+    }
+}
+
+/// At most twice the longest run, so that too long a time is still refused as such.
+pub fn duration(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX).min(2 * MAX_RUN)
+}
+
+fn open(trial: &Trial, comparison: &Comparison, side: Side) -> Result<Box<dyn Source>> {
+    let source = trial.start(side)?;
+    let is_with_capture = comparison.tolerance_seconds.is_some();
+    Ok(if is_with_capture { Box::new(Changes::new(source, Levels::Compared)) } else { source })
+}
+
+/// Where cycles were not compared, both sides' events are put at the start of their frame. At their
+/// own cycles, PSG waves that are `same` would differ in phase, and that would drown a real fault.
+fn stamp(system: &dyn System, is_by_frame: bool, frame: Option<u32>, t: Option<u64>) -> u64 {
+    let start = frame.map(|frame| system.frame_start(frame));
+    if is_by_frame { start.or(t) } else { t.or(start) }.unwrap_or(0)
+}
+
+/// One side, which ends where the comparison did and is read no further.
+pub struct Replay {
+    source: Box<dyn Source>,
+    kinds: Vec<Kind>,
+    last: End,
+    /// The first arguments of [`stamp`].
+    stamps: Option<(&'static dyn System, bool)>,
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Source for Replay {
+    fn header(&self) -> &Header {
+        self.source.header()
+    }
+
+    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
+        let mut batch = Vec::new();
+        let outcome = self.source.advance(&mut batch);
+        for mut event in batch {
+            if let Some((system, is_by_frame)) = self.stamps {
+                event.t = Some(stamp(system, is_by_frame, event.frame, event.t));
+            }
+            let End { t, frame, .. } = self.last;
+            if (t.is_some() && event.t > t) || (frame.is_some() && event.frame > frame) {
+                return Ok(Some(self.last));
+            }
+            events.extend(self.kinds.contains(&event.kind()).then_some(event));
+        }
+        // The copy of a pipe ends where the comparison stopped reading, which may be within a line.
+        outcome.or_else(|cause| {
+            self.failure.get_or_init(|| cause.to_string());
+            Ok(Some(End::default()))
+        })
+    }
+}

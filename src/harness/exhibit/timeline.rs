@@ -1,0 +1,53 @@
+//! The notes that one side plays within a window.
+
+use std::ops::Range;
+
+use super::Side;
+use super::replay::Rerun;
+use crate::Result;
+use crate::trace::{Kind, Note, for_each_event};
+
+/// Looks at the notes in a window: several for each frame of a driver.
+const LOOKS: u32 = 1000;
+
+/// A stretch in which a channel holds one pitch.
+#[derive(Debug)]
+pub struct Stroke {
+    /// As it began.
+    pub note: Note,
+    /// Of the run.
+    pub seconds: Range<f64>,
+}
+
+/// None if the side's events do not tell.
+pub fn strokes(rerun: &Rerun, side: Side, window: &Range<f64>) -> Result<Vec<Stroke>> {
+    let Some(mut listener) = rerun.legend().listener() else { return Ok(Vec::new()) };
+    let clock = rerun.clock()?;
+    let time =
+        |look: u32| window.start + (window.end - window.start) * f64::from(look) / f64::from(LOOKS);
+    let cycle = |look: u32| (time(look) / clock.seconds(1)) as u64;
+    let mut strokes: Vec<Stroke> = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
+    let mut draw = |look: u32, notes: Vec<Note>| {
+        let extend = |note: Note| {
+            let held = |it: &Stroke| Note { level: note.level, ..it.note.clone() } == note;
+            let index = open.iter().copied().find(|&it| held(&strokes[it])).unwrap_or_else(|| {
+                strokes.push(Stroke { note, seconds: time(look)..0.0 });
+                strokes.len() - 1
+            });
+            strokes[index].seconds.end = time(look + 1);
+            index
+        };
+        open = notes.into_iter().map(extend).collect();
+    };
+    let mut looks = (0..LOOKS).peekable();
+    for_each_event(&mut rerun.start_timed(side, &Kind::ALL, window.end)?, |event| {
+        while let Some(look) = looks.next_if(|&look| Some(cycle(look)) < event.t) {
+            draw(look, listener.notes(cycle(look)));
+        }
+        listener.hear(&event);
+        Ok(())
+    })?;
+    looks.for_each(|look| draw(look, listener.notes(cycle(look))));
+    Ok(strokes)
+}

@@ -1,0 +1,79 @@
+//! One item in full.
+
+use super::events::events;
+use super::sound::sound;
+use super::timeline::timeline;
+use super::{badge, each, markup, remarks, title};
+use crate::harness::{Exhibit, Finding, Verdict};
+use crate::report::divergence;
+use crate::trace::Comparison;
+
+pub fn has_case(finding: &Finding) -> bool {
+    finding.exhibit.is_some() || finding.verdict() == Verdict::Different
+}
+
+/// `index` makes its anchor.
+pub fn case(index: usize, finding: &Finding) -> String {
+    if !has_case(finding) {
+        return String::new();
+    }
+    let reports = each(&finding.comparisons, |it| report(it, finding.comparisons.len() > 1));
+    let shown =
+        finding.exhibit.as_ref().map_or_else(|| how_to_see(finding), |it| exhibit(finding, it));
+    // Those of an item that is the same are among the page's caveats.
+    let own_remarks = finding.remarks.iter().filter(|_| finding.verdict() != Verdict::Same);
+    format!(
+        "<section class=\"case\" id=\"item{index}\"><h2>{} {}</h2>{reports}{}{shown}</section>\n",
+        badge(finding.verdict()),
+        markup(&title(finding)),
+        remarks(own_remarks)
+    )
+}
+
+/// The first-divergence report, in the words of the terminal's.
+fn report(comparison: &Comparison, is_one_of_several: bool) -> String {
+    let Some(divergence) = &comparison.divergence else { return String::new() };
+    let mut details = Vec::new();
+    let mut detail = |label: &str, text: &str| {
+        details.push(format!("<dt>{}<dd>{}", markup(label), markup(text)));
+    };
+    if is_one_of_several {
+        detail("engine", &comparison.candidate.to_string());
+    }
+    divergence::describe(&mut detail, comparison, divergence);
+    format!("<dl>{}</dl>", details.concat())
+}
+
+fn how_to_see(finding: &Finding) -> String {
+    let alone = match &finding.golden {
+        Some(path) => {
+            format!("<code>{}</code> as the only golden", markup(&path.to_string_lossy()))
+        }
+        None => format!("<code>-i {}</code> as the only item", markup(&finding.id)),
+    };
+    format!(
+        r##"<p class="remark">Only the first differences of a batch get plots and clips. For this one's, run <a href="#reproduce">the command</a> with {alone}.</p>"##
+    )
+}
+
+fn exhibit(finding: &Finding, exhibit: &Exhibit) -> String {
+    let is_by_frame = finding.decisive().is_some_and(|it| it.timing == crate::trace::Timing::Frame);
+    let key = match finding.decisive() {
+        Some(it) => [format!(" ({})", it.reference), format!(" ({})", it.candidate)],
+        None => Default::default(),
+    };
+    let moment = if exhibit.moment.is_some() {
+        r#"<span class="moment">first divergence</span>"#
+    } else {
+        ""
+    };
+    format!(
+        r#"<p class="key"><span class="a">A: reference{}</span><span class="b">B: candidate{}</span><span class="r">A − B: residual</span>{moment}</p>{}{}{}{}"#,
+        key[0],
+        key[1],
+        events(&exhibit.rows),
+        timeline(exhibit),
+        each(&exhibit.parts, |part| sound(exhibit, part, is_by_frame)),
+        remarks(&exhibit.gaps)
+    )
+}

@@ -1,0 +1,63 @@
+//! Each track's notes, the candidate's drawn over the reference's.
+
+use std::collections::BTreeSet;
+
+use super::plot::{Axis, WIDTH, drawing, lane};
+use super::{each, remarks};
+use crate::harness::{Exhibit, Stroke};
+use crate::report::text::time;
+
+/// The least range of a lane, so that a vibrato does not look like a melody.
+const LEAST_CENTS: i32 = 600;
+
+pub fn timeline(exhibit: &Exhibit) -> String {
+    let names = exhibit.notes.iter().flatten().map(|it| it.note.track.as_str());
+    // Shorter names first puts `track2` ahead of `track10`.
+    let tracks: BTreeSet<(usize, &str)> = names.map(|name| (name.len(), name)).collect();
+    if tracks.is_empty() {
+        return String::new();
+    }
+    let axis = Axis { seconds: exhibit.window.clone(), moment: exhibit.moment };
+    let lanes = each(tracks, |(_, name)| track(&axis, name, &exhibit.notes));
+    let silent = ["A", "B"].into_iter().zip(&exhibit.notes).filter(|it| it.1.is_empty());
+    let silent = silent.map(|(name, _)| {
+        format!("{name} plays no notes here, or lacks the events that would tell of them.")
+    });
+    let caption = format!(
+        "Pitch by track from {}. A is the broad stroke and B the thin one; released notes are faint.",
+        time(axis.seconds.start)
+    );
+    format!("<h3>Notes</h3>{}{}", axis.figure(&caption, &lanes), remarks(silent))
+}
+
+fn track(axis: &Axis, name: &str, notes: &[Vec<Stroke>; 2]) -> String {
+    let of_side = |side: usize| notes[side].iter().filter(move |it| it.note.track == name);
+    let cents = || of_side(0).chain(of_side(1)).map(|it| it.note.cents);
+    let (low, high) = (cents().min().unwrap_or(0), cents().max().unwrap_or(0));
+    let margin = (LEAST_CENTS - (high - low)).max(0) / 2 + (high - low).max(LEAST_CENTS) / 6;
+    let x = |seconds| axis.place(seconds) * WIDTH as f64;
+    let layers = [(0, "a"), (1, "b")].into_iter().flat_map(|it| [(it, true), (it, false)]);
+    let shapes = each(layers, |((side, class), is_released)| {
+        let strokes = of_side(side).filter(|it| it.note.is_released == is_released);
+        let path = each(strokes, |Stroke { note, seconds }| {
+            format!("M{:.0} {}H{:.0}", x(seconds.start), -note.cents, x(seconds.end))
+        });
+        let faint = if is_released { " faint" } else { "" };
+        format!(r#"<path class="{class}{faint}" d="{path}"/>"#)
+    });
+    let range = if pitch(low) == pitch(high) {
+        pitch(low)
+    } else {
+        format!("{}–{}", pitch(low), pitch(high))
+    };
+    let picture =
+        drawing(&format!("Notes of {name}, {range}"), -high - margin..margin - low, &shapes);
+    lane("notes", name, &range, &picture)
+}
+
+/// The nearest note, where 6000 cents is C4.
+fn pitch(cents: i32) -> String {
+    const NAMES: [&str; 12] = ["C", "C♯", "D", "D♯", "E", "F", "F♯", "G", "G♯", "A", "A♯", "B"];
+    let key = (cents + 50).div_euclid(100);
+    format!("{}{}", NAMES[key.rem_euclid(12) as usize], key.div_euclid(12) - 1)
+}

@@ -6,12 +6,15 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use super::terminal::remark;
+use crate::audio::null::Tolerance;
 use crate::cpu::arm::CoreKind;
 use crate::engine::{
     File, Game, Length, Scenario, Setup, Span, parse_number, parse_time, parse_volume,
 };
 use crate::error::{Result, bail};
-use crate::harness::{Cores, Entry, Library, Playback, Sound, is_trace, open_trace, system_of};
+use crate::harness::{
+    Cores, Entry, Library, Playback, Sound, is_recording, is_trace, open_trace, system_of,
+};
 use crate::trace::{Cut, EngineKind, Source};
 
 #[derive(clap::Args)]
@@ -300,10 +303,56 @@ pub struct Listening {
 }
 
 impl Listening {
+    /// The length of a run that is not heard, to which the other options do not apply.
+    pub fn for_traces(&self) -> Result<&Extent> {
+        if self.engine.get().is_some()
+            || self.fade.is_some()
+            || self.volume.is_some()
+            || self.rate.is_some()
+        {
+            bail!("--engine, --fade, --volume and --rate apply only --against a recording");
+        }
+        Ok(&self.extent)
+    }
+
     pub fn playback(&self) -> Playback {
         let (length, loops) =
             (self.extent.span(), self.extent.loops.unwrap_or(Playback::default().loops));
         let Self { fade, volume, rate, .. } = *self;
         Playback { engine: self.engine.get(), length, loops, fade, volume, rate }
     }
+}
+
+#[derive(clap::Args)]
+pub struct Leniency {
+    /// Recordings are the same if they null at least this deep everywhere, such as -60 [default: only if bit-exact]
+    #[arg(long, value_name = "DB", allow_hyphen_values = true, value_parser = decibels)]
+    tolerance: Option<f64>,
+}
+
+/// A depth is below 0, whether or not the user writes the sign.
+fn decibels(text: &str) -> Result<f64> {
+    match text.to_lowercase().trim().trim_end_matches("db").trim().replace(',', ".").parse::<f64>()
+    {
+        Ok(depth) if depth.is_finite() => Ok(-depth.abs()),
+        _ => bail!("`{text}` is no depth; write it in dB, such as -60"),
+    }
+}
+
+impl Leniency {
+    pub fn get(&self) -> Tolerance {
+        Tolerance(self.tolerance)
+    }
+
+    pub fn refuse_for_traces(&self) -> Result<()> {
+        if self.tolerance.is_some() {
+            bail!("--tolerance applies only to recordings");
+        }
+        Ok(())
+    }
+}
+
+/// The audio file at `path`, if that is one. A pipe cannot be read twice, so it is taken for a trace.
+pub fn recording_at(path: &Path) -> Option<File> {
+    path.is_file().then(|| File::open(path).ok()).flatten().filter(is_recording)
 }

@@ -2,20 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{Extent, Inputs};
+use super::args::{Inputs, Leniency, Listening, recording_at};
 use super::verdicts::Verdicts;
 use super::{Status, Terminal};
 use crate::error::{Result, bail};
-use crate::harness::{Entry, Finding, Library, Stored, Trial};
+use crate::harness::{Entry, Finding, Heard, Library, Stored, Trial};
 use crate::trace::EngineKind;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Put this trace (`-` for standard input) in the native driver's place or, where no original can be run, in the original's
-    #[arg(long, value_name = "TRACE")]
+    /// Put this trace (`-` for standard input) in the native driver's place or, where no original can be run, in the original's; or hold this recording to the item's sound
+    #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
     #[command(flatten)]
-    extent: Extent,
+    listening: Listening,
+    #[command(flatten)]
+    leniency: Leniency,
     #[command(flatten)]
     verdicts: Verdicts,
     #[command(flatten)]
@@ -27,10 +29,19 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let mut inputs = args.inputs.paths(Some(&library));
     inputs.extend(args.against.as_deref());
     let rules = (&inputs[..], Status::Trouble);
+    if let Some(recording) = args.against.as_deref().and_then(recording_at) {
+        let entry = one_entry(args, &library, recording.path(), None)?;
+        let sides = Heard::item(&entry, args.listening.playback(), &recording)?;
+        return args.verdicts.deliver(terminal, rules, &[()], |(), inquiry| {
+            Finding::of(&entry, |it| it.subtract(&sides, args.leniency.get(), inquiry))
+        });
+    }
+    args.leniency.refuse_for_traces()?;
+    let extent = args.listening.for_traces()?;
     if let Some(path) = &args.against {
         let trace = Stored::open_to_keep(path, args.verdicts.wants_report())?;
         let entry = one_entry(args, &library, path, trace.header().item.as_ref())?;
-        let trial = Trial::against(&entry, &trace, args.extent.of(&entry)?);
+        let trial = Trial::against(&entry, &trace, extent.of(&entry)?);
         return args.verdicts.deliver(terminal, rules, &[()], |(), inquiry| {
             Finding::of(&entry, |it| it.add(&trial, inquiry))
         });
@@ -41,7 +52,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         entry.game.check_engine(EngineKind::Native)?;
     }
     args.verdicts.deliver(terminal, rules, &entries, |entry, inquiry| {
-        Finding::of(entry, |it| it.add(&Trial::of_engines(entry, args.extent.of(entry)?), inquiry))
+        Finding::of(entry, |it| it.add(&Trial::of_engines(entry, extent.of(entry)?), inquiry))
     })
 }
 

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::{Entry, Exhibit, Stored, Trial};
 use crate::Result;
-use crate::trace::{Comparison, Divergence, EngineKind, Kind};
+use crate::audio::null::Null;
+use crate::trace::{Comparison, Divergence, EngineKind, Input, Kind, Reference};
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,6 +41,10 @@ pub struct Finding {
     pub golden: Option<PathBuf>,
     /// One for each engine or trace that was held to the reference.
     pub comparisons: Vec<Comparison>,
+    /// In place of those, for sound: what is left of one recording less the other.
+    pub null: Option<Null>,
+    /// What that rests on, and the files behind both sides.
+    pub basis: Option<(Reference, Vec<Input>)>,
     /// What a report shows of it, if that was asked for.
     pub exhibit: Option<Exhibit>,
     /// Why a comparison could not be made.
@@ -120,6 +125,7 @@ impl Finding {
             (None, Some(Divergence { summary, t, .. })) => {
                 format!("{summary}, at cycle {}", t.unwrap_or(0))
             }
+            (None, None) if self.null.is_some() => "the recordings differ".to_owned(),
             (None, None) => self.remarks.join("; "),
         }
     }
@@ -129,11 +135,20 @@ impl Finding {
         self.comparisons.iter().min_by_key(|comparison| comparison.divergence.is_none())
     }
 
+    /// What the verdict rests on.
+    pub fn reference(&self) -> Option<Reference> {
+        self.decisive().map(|it| it.reference).or(self.basis.as_ref().map(|it| it.0))
+    }
+
     /// The worst of what was found.
     pub fn verdict(&self) -> Verdict {
         match self.decisive() {
             _ if self.error.is_some() => Verdict::Error,
-            None => Verdict::Skipped,
+            None => match &self.null {
+                Some(null) if null.is_same => Verdict::Same,
+                Some(_) => Verdict::Different,
+                None => Verdict::Skipped,
+            },
             Some(comparison) => Verdict::of(comparison),
         }
     }

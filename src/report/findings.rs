@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::divergence;
 use super::text::{Lines, count, time};
+use super::{divergence, null};
 use crate::harness::{Finding, Verdict};
 use crate::trace::{Comparison, EngineKind, Reference, Timing};
 
@@ -22,7 +22,16 @@ pub fn findings_text(findings: &[Finding]) -> String {
                     amounts(it)
                 ));
             }
-            (None, None) => lines.push(&format!("{head}: {}", finding.remarks.join("; "))),
+            (None, None) => match (&finding.null, finding.reference()) {
+                (Some(it), Some(reference)) => {
+                    lines.push(&format!(
+                        "{head}: sound against {reference}; {}",
+                        null::headline(it)
+                    ));
+                    null::describe(&mut lines, it);
+                }
+                _ => lines.push(&format!("{head}: {}", finding.remarks.join("; "))),
+            },
         }
         for comparison in &finding.comparisons {
             let Some(divergence) = &comparison.divergence else { continue };
@@ -102,9 +111,7 @@ pub(super) fn amounts(decisive: &Comparison) -> String {
 /// What a reader must know before citing these verdicts.
 pub(super) fn caveats(findings: &[Finding]) -> Vec<&str> {
     let mut caveats = Vec::new();
-    let rests_on = |reference| {
-        findings.iter().filter_map(Finding::decisive).any(|it| it.reference == reference)
-    };
+    let rests_on = |reference| findings.iter().any(|it| it.reference() == Some(reference));
     if rests_on(Reference::StandIn) {
         caveats
             .push("a stand-in is a driver of our own, so a match with it says nothing of any game");
@@ -137,6 +144,10 @@ fn finding_json(finding: &Finding) -> Value {
     item["verdict"] = json!(finding.verdict());
     item["error"] = json!(finding.error.as_ref().map(ToString::to_string));
     item["remarks"] = json!(finding.remarks);
+    if let (Some(found), Some((reference, inputs))) = (&finding.null, &finding.basis) {
+        (item["reference"], item["inputs"], item["null"]) =
+            (json!(reference), json!(inputs), json!(found));
+    }
     if let Some(golden) = &finding.golden {
         let engine = |it: &Comparison| json!({ "engine": it.candidate, "verdict": Verdict::of(it), "timing": it.timing });
         item["golden"] = json!(golden.display().to_string());

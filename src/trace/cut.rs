@@ -23,8 +23,8 @@ impl Source for Cut {
 
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
         let end = self.source.advance(events)?;
-        let last = End { t: Some(self.cycles.saturating_sub(1)), ..End::default() };
-        let Some(past) = events.iter().position(|event| event.t > last.t) else {
+        let last = End { t: Some(self.cycles), ..End::default() };
+        let Some(past) = events.iter().position(|event| event.t >= last.t) else {
             return Ok(
                 end.map(|end| if end.t > last.t { End { frame: end.frame, ..last } } else { end })
             );

@@ -51,7 +51,7 @@ fn events_are_listed_by_track_kind_and_time_from_an_item_or_its_trace() {
     let listing = scratch
         .run("export -i 0 --length 1 --kinds write --to text -o -")
         .exits(0)
-        .says("NR52")
+        .says("SOUNDCNT_X = 0x008f enable=1")
         .out;
     assert!(listing.lines().skip(1).all(|line| line.find("write") == listing.find("kind")));
 }

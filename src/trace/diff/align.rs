@@ -37,10 +37,10 @@ pub(super) fn by_frame(sides: &mut [Side; 2], rules: &Rules, tallies: &mut Talli
         reference.take_frame(frame, &mut events[0])?;
         candidate.take_frame(frame, &mut events[1])?;
         // Where events have true cycles, a run may be cut within a frame.
-        if let Some(end) = reference.end.filter(|end| !end.is_final && rules.candidate_may_run_on)
+        if let Some(last) = reference.cut_at().filter(|_| rules.candidate_may_run_on)
             && tallies.slack.0.is_some()
         {
-            events[1].iter_mut().for_each(|events| events.retain(|event| event.t <= end.t));
+            events[1].iter_mut().for_each(|events| events.retain(|event| event.t <= Some(last)));
         }
         let ended = [&reference, &candidate]
             .map(|side| side.end.is_some_and(|end| end.frame < Some(frame)));
@@ -57,12 +57,7 @@ pub(super) fn in_sequence(
     let [reference, candidate] = sides;
     loop {
         let none_left = reference.upcoming(1, None)?.is_empty();
-        // A sealed trace ends ahead of the cycle in its seal; any other, with its last event.
-        let is_sealed = u64::from(reference.header().sealed);
-        let limit = reference
-            .end
-            .filter(|end| !end.is_final)
-            .map(|end| end.t.unwrap_or(0).saturating_sub(is_sealed.max(rules.tolerance_cycles)));
+        let limit = reference.cut_at().map(|t| t.saturating_sub(rules.tolerance_cycles));
         let limit = limit.filter(|_| rules.candidate_may_run_on && none_left);
         let (a, b) =
             (reference.upcoming(4 * WINDOW, None)?, candidate.upcoming(4 * WINDOW, limit)?);

@@ -70,6 +70,13 @@ impl<'a> Side<'a> {
         self.end.is_some() && self.queue.is_empty()
     }
 
+    /// The last cycle of a run that has ended, unless nothing could have followed it. A run ends
+    /// ahead of the cycle that it states, or with its last event.
+    pub fn cut_at(&self) -> Option<u64> {
+        let end = self.end.filter(|end| !end.is_final)?;
+        Some(end.t.unwrap_or(0).saturating_sub(1).max(self.latest.t.unwrap_or(0)))
+    }
+
     fn read_while(&mut self, more: impl Fn(&Self) -> bool) -> Result<()> {
         while self.end.is_none() && more(self) {
             if self.queue.len() > MAX_EVENTS_PER_FRAME {

@@ -1,0 +1,141 @@
+//! Compares sound: audio files, and what items and traces render to.
+
+use super::{Entry, Exhibit, Finding, Inquiry, Playback, Sound, is_trace, open_trace};
+use crate::audio::null::{Pcm, Recording, Tolerance, null};
+use crate::audio::{Codec, Decoder};
+use crate::engine::{File, Length};
+use crate::error::{Result, bail};
+use crate::trace::{Input, Reference};
+
+/// How much a report shows ahead of the moment that matters, and after it, in seconds.
+const EXCERPT: [f64; 2] = [1.5, 2.5];
+
+/// Whether `file` begins as an audio file does.
+pub fn is_recording(file: &File) -> bool {
+    Codec::of(file.head()).is_some()
+}
+
+/// One side of a comparison of sound.
+pub enum Heard<'a> {
+    /// An audio file.
+    Recording(&'a File),
+    /// A stored trace.
+    Trace(&'a File, Playback),
+    /// An item, as it is rendered.
+    Item(&'a Entry<'a>, Playback),
+}
+
+impl<'a> Heard<'a> {
+    /// Two files, of which one is a recording. If the other is a trace, it is heard at that rate.
+    pub fn pair(files: [&'a File; 2]) -> Result<[Self; 2]> {
+        let side = |file: &'a File, other: &File| match file {
+            _ if is_recording(file) => Ok(Self::Recording(file)),
+            _ if is_trace(file) => Ok(Self::Trace(
+                file,
+                Playback { rate: Some(rate_of(other)?), ..Playback::default() },
+            )),
+            _ => bail!("{}: this is neither a recording nor a trace", file.path().display()),
+        };
+        Ok([side(files[0], files[1])?, side(files[1], files[0])?])
+    }
+
+    /// An item, heard at the rate of `recording` unless `playback` has one, and that recording.
+    pub fn item(
+        entry: &'a Entry<'a>,
+        playback: Playback,
+        recording: &'a File,
+    ) -> Result<[Self; 2]> {
+        let rate = Some(playback.rate.map_or_else(|| rate_of(recording), Ok)?);
+        Ok([Self::Item(entry, Playback { rate, ..playback }), Self::Recording(recording)])
+    }
+
+    /// What a match with it proves, and the files behind it.
+    fn basis(&self) -> Result<(Reference, Vec<Input>)> {
+        Ok(match self {
+            Self::Recording(file) => (Reference::Foreign, vec![file.identity()?]),
+            Self::Trace(file, _) => {
+                (open_trace(file.path())?.header().reference, vec![file.identity()?])
+            }
+            Self::Item(entry, playback) => {
+                let run = entry.start(playback.engine, Length::Endless)?;
+                (run.header().reference, run.header().inputs.clone())
+            }
+        })
+    }
+}
+
+fn decoder(file: &File) -> Result<Decoder> {
+    Decoder::new(file.path().display().to_string(), file.reader()?)
+}
+
+fn rate_of(recording: &File) -> Result<u32> {
+    Ok(decoder(recording)?.rate())
+}
+
+impl Recording for Heard<'_> {
+    fn name(&self) -> String {
+        match self {
+            Self::Recording(file) | Self::Trace(file, _) => file.path().display().to_string(),
+            Self::Item(entry, _) => format!("item {}", entry.id),
+        }
+    }
+
+    fn open(&self) -> Result<Box<dyn Pcm + '_>> {
+        let sound = match self {
+            Self::Recording(file) => return Ok(Box::new(decoder(file)?)),
+            Self::Trace(file, playback) => {
+                Sound::of_trace(open_trace(file.path())?, &[], playback)?
+            }
+            Self::Item(entry, playback) => Sound::of_entry(entry, playback)?,
+        };
+        Ok(Box::new(Rendering { sound, is_over: false }))
+    }
+}
+
+struct Rendering {
+    sound: Sound,
+    is_over: bool,
+}
+
+impl Pcm for Rendering {
+    fn rate(&self) -> u32 {
+        self.sound.labels().rate
+    }
+
+    fn read(&mut self, pcm: &mut Vec<[f64; 2]>) -> Result<bool> {
+        if self.is_over {
+            return Ok(false);
+        }
+        let mut block = Vec::new();
+        self.is_over = !self.sound.read(&mut block)?;
+        pcm.extend(block.iter().map(|sample| sample.map(|side| f64::from(side) / 32768.0)));
+        Ok(true)
+    }
+}
+
+impl Finding {
+    /// Holds the sound of `b` to that of `a`.
+    pub fn subtract(
+        &mut self,
+        [a, b]: &[Heard; 2],
+        tolerance: Tolerance,
+        inquiry: Inquiry,
+    ) -> Result<()> {
+        if inquiry.kinds.is_some() {
+            bail!("--kinds does not apply to recordings");
+        }
+        let null = null(a, b, tolerance)?;
+        let (of_a, of_b) = rayon::join(|| a.basis(), || b.basis());
+        let (reference, inputs) = of_a?;
+        self.basis = Some((reference, [inputs, of_b?.1].concat()));
+        if inquiry.with_exhibit {
+            let (moment, start) = (null.moment(), (null.moment() - EXCERPT[0]).max(0.0));
+            let excerpt = null.excerpt(a, b, start..start + EXCERPT[0] + EXCERPT[1]);
+            self.show(
+                excerpt.and_then(|(rate, sides)| Exhibit::of_pcm(rate, start, moment, sides)),
+            );
+        }
+        self.null = Some(null);
+        Ok(())
+    }
+}

@@ -23,14 +23,18 @@ pub(super) fn headline(null: &Null) -> String {
         };
         return format!("no alignment was found{cause}");
     };
-    let swapped = if alignment.is_swapped { "left and right are swapped; " } else { "" };
+    let remark = match (alignment.is_rough, alignment.is_swapped) {
+        (true, _) => "the loudness lines up but the waveforms do not; ",
+        (_, true) => "left and right are swapped; ",
+        _ => "",
+    };
     let worst = null.worst.as_ref().map_or(null.depth_db, |it| it.depth_db);
     let standard = match (null.tolerance_db, null.is_same) {
         (Some(db), true) => format!("within the tolerance of {db} dB, not bit-exact"),
         (Some(db), false) => format!("the tolerance is {db} dB"),
         (None, _) => "not bit-exact, and no --tolerance was given".to_owned(),
     };
-    format!("{swapped}null {} overall, {} at worst; {standard}", db(null.depth_db), db(worst))
+    format!("{remark}null {} overall, {} at worst; {standard}", db(null.depth_db), db(worst))
 }
 
 /// The alignment and the depths. Exact recordings need none.
@@ -77,6 +81,14 @@ fn describe_alignment(lines: &mut Lines, alignment: &Alignment) {
         0.0 => String::new(),
         _ => format!(": B is {}", if value > 0.0 { above } else { below }),
     };
+    if alignment.is_rough {
+        let late = sense(offset_seconds * 1000.0, ["late", "early"]);
+        lines.detail("offset", &format!("about {offset_seconds:+.3} s{late}"));
+        lines.detail("gain", &format!("about {gain_db:+.1} dB"));
+        lines.detail("drift", &format!("about {drift_ppm:+.0} ppm"));
+        return;
+    }
+    let [offset_samples, gain_db, drift_ppm] = [offset_samples, gain_db, drift_ppm].map(hundredths);
     let late = sense(offset_samples, ["late", "early"]);
     lines.detail("offset", &format!("{offset_samples:+.2} samples ({offset_seconds:+.6} s){late}"));
     let polarity = if alignment.is_inverted { "inverted" } else { "same polarity" };
@@ -88,7 +100,7 @@ fn describe_depths(lines: &mut Lines, null: &Null) {
     let columns = null.over_time.chunks(null.over_time.len().div_ceil(COLUMNS).max(1));
     let over_time = columns.map(|parts| {
         let worst = parts.iter().map(|it| it.depth_db).fold(FLOOR_DB, f64::max);
-        (format!("{:.1}", parts[0].seconds.start), worst)
+        (format!("{:.1}", hundredths(parts[0].seconds.start)), worst)
     });
     table(lines, "from (s)", &over_time.collect::<Vec<_>>());
     let by_band = null.by_band.iter().map(|it| (format!("{:.0}", it.hz.start), it.depth_db));
@@ -100,6 +112,11 @@ fn table(lines: &mut Lines, label: &str, columns: &[(String, f64)]) {
     let depths: Vec<String> = columns.iter().map(|it| format!("{:>6.1}", it.1)).collect();
     lines.detail(label, &heads.join(" "));
     lines.detail("  null (dB)", &depths.join(" "));
+}
+
+/// Rounded as it is printed, with no sign on a zero.
+fn hundredths(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0 + 0.0
 }
 
 fn db(depth: f64) -> String {

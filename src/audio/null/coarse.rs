@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use super::line::Line;
 use super::ridge::{Curve, between, correlate, ridges};
-use super::survey::{SKETCH_RATE, Sketch};
+use super::survey::{SKETCH_RATE, Sketch, smooth};
 use super::tape::cut;
-use super::{MAX_DRIFT, dot};
+use super::{Alignment, MAX_DRIFT, decibels, dot};
 
 const PROBES: usize = 16;
 /// Drift smears a longer probe by more than the width of its peak.
@@ -18,26 +18,49 @@ const PEAKS: usize = 4;
 /// Passes through a loop match about equally: within this share of each other.
 const TIE: f64 = 0.95;
 
+/// Players that round the times of notes differently move them by up to a frame. For a rough
+/// alignment, the sketches are blurred by this many points each way, twice.
+const BLUR: usize = 5;
+/// How well and how long blurred sketches must match, to rule out luck.
+const ROUGH_LIKENESS: f64 = 0.6;
+const ROUGH_POINTS: usize = 10 * SKETCH_RATE;
+
 /// One way to lay the sketches together.
-pub struct Match {
-    /// From A's points to B's.
-    pub line: Line,
+struct Match {
+    line: Line,
     /// The correlation of the sketches where they overlap.
-    pub likeness: f64,
-    /// How long they overlap.
-    pub seconds: f64,
+    likeness: f64,
+    /// The points of that overlap.
+    points: usize,
     /// The share of the shorter's energy that falls where the longer has sound.
     coverage: f64,
 }
 
-pub fn align([a, b]: &[Sketch; 2]) -> Match {
-    if a.sounding.len() <= b.sounding.len() {
-        return seek(a, b);
-    }
-    let found = seek(b, a);
-    Match { line: found.line.inverse(), ..found }
+/// The likeliest line from A's samples to B's, however unlikely.
+pub fn align(sketches: &[Sketch; 2]) -> Line {
+    best(sketches).line
 }
 
+/// An alignment by loudness alone, if that is convincing.
+pub fn rough(mut sketches: [Sketch; 2]) -> Option<Alignment> {
+    sketches.iter_mut().for_each(|it| it.points = smooth(&smooth(&it.points, BLUR), BLUR));
+    let (found, [a, b]) = (best(&sketches), &sketches);
+    (found.likeness >= ROUGH_LIKENESS && found.points >= ROUGH_POINTS).then(|| Alignment {
+        gain_db: decibels(b.power, a.power),
+        is_rough: true,
+        ..Alignment::along(found.line, [a.rate, b.rate])
+    })
+}
+
+/// Its line is from A's samples to B's.
+fn best([a, b]: &[Sketch; 2]) -> Match {
+    let is_a_shorter = a.sounding.len() <= b.sounding.len();
+    let found = if is_a_shorter { seek(a, b) } else { seek(b, a) };
+    let line = if is_a_shorter { found.line } else { found.line.inverse() };
+    Match { line: b.scale().after(line).after(a.scale().inverse()), ..found }
+}
+
+/// Its line is from the points of `short` to those of `long`.
 fn seek(short: &Sketch, long: &Sketch) -> Match {
     let length = short.sounding.len().min(PROBE_POINTS);
     let spare = short.sounding.len() - length;
@@ -94,7 +117,7 @@ fn judge(short: &Sketch, long: &Sketch, line: Line) -> Match {
     Match {
         line,
         likeness: dot(own, &other) / (energy * dot(&other, &other)).sqrt().max(f64::MIN_POSITIVE),
-        seconds: own.len() as f64 / SKETCH_RATE as f64,
+        points: own.len(),
         coverage: energy / dot(&short.points, &short.points).max(f64::MIN_POSITIVE),
     }
 }

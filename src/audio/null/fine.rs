@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-use super::coarse::Match;
 use super::line::Line;
 use super::ridge::{Curve, correlate, ridges};
 use super::survey::Sketch;
@@ -16,11 +15,9 @@ const MAX_STEPS: usize = 12;
 /// In samples: the shift by which a waveform's slope is measured, and a move too small to make.
 const NUDGE: f64 = 0.02;
 const SETTLED: f64 = 1e-5;
-/// An alignment is found if the waveforms correlate this well. Players whose oscillators start in
-/// another phase do not, so it is also found if the sketches do, for long enough to rule out luck.
-const WAVES_ALIKE: f64 = 0.5;
-const SKETCHES_ALIKE: f64 = 0.4;
-const SKETCHES_SECONDS: f64 = 5.0;
+/// The least correlation of waveforms that are aligned. Four FireRed songs gave 0.40 to 0.95 against
+/// mGBA, whose PSG is in another phase; four pairs of unrelated songs gave 0.04 to 0.17.
+const ALIKE: f64 = 0.3;
 
 #[derive(Clone, Copy)]
 struct Fit {
@@ -43,13 +40,13 @@ struct Fitter {
     negligible: f64,
 }
 
+/// Improves on `line`, from A's samples to B's. `None` if the waveforms are not alike.
 pub fn align(
     recordings: [&dyn Recording; 2],
     sketches: &[Sketch; 2],
-    coarse: &Match,
+    line: Line,
 ) -> Result<Option<Alignment>> {
     let [a, b] = sketches;
-    let line = b.scale().after(coarse.line).after(a.scale().inverse());
     let windows = gather(recordings, sketches, line)?;
     let energy = windows.iter().map(|it| dot(&it.a, &it.a)).sum::<f64>();
     if energy == 0.0 {
@@ -66,15 +63,11 @@ pub fn align(
     let swapped = fitter.search(line, true).into_iter().fold(swapped, better);
     // Near-mono sound fits either way, so a swap must be better by 1 dB.
     let fit = fitter.simplify(if swapped.cost < straight.cost - 0.23 { swapped } else { straight });
-    let is_found = fit.correlation >= WAVES_ALIKE
-        || (coarse.likeness >= SKETCHES_ALIKE && coarse.seconds >= SKETCHES_SECONDS);
-    Ok(is_found.then(|| Alignment {
-        offset_samples: fit.line.offset + 0.0,
-        offset_seconds: fit.line.offset / f64::from(b.rate) + 0.0,
+    Ok((fit.correlation >= ALIKE).then(|| Alignment {
         gain_db: 20.0 * fit.factor.abs().recip().log10(),
         is_inverted: fit.factor < 0.0,
         is_swapped: fit.is_swapped,
-        drift_ppm: (fitter.step / fit.line.step - 1.0) * 1e6,
+        ..Alignment::along(fit.line, [a.rate, b.rate])
     }))
 }
 
@@ -138,7 +131,7 @@ impl Fitter {
     fn simplify(&self, mut fit: Fit) -> Fit {
         let middle = self.windows[self.windows.len() / 2].middle();
         let steady = Line { offset: fit.line.at(middle) - middle * self.step, step: self.step };
-        let limit = fit.cost + 0.01;
+        let limit = fit.cost + 0.003;
         for line in [steady, Line { offset: steady.offset.round(), ..steady }] {
             let simpler = self.improve(Fit { line, ..fit }).0;
             if simpler.cost <= limit {

@@ -62,7 +62,8 @@ impl Line {
         }
     }
 
-    fn is_whole(self) -> bool {
+    /// Whether it takes samples as they are.
+    pub fn is_whole(self) -> bool {
         self == Self { offset: self.offset.round(), step: 1.0 }
     }
 

@@ -1,5 +1,7 @@
 //! The last pass: subtracts B from A, over all the time that either lasts.
 
+use std::f32::consts::TAU;
+
 use super::bands::{Spectrum, bands};
 use super::line::Line;
 use super::tape::{Sides, Tape};
@@ -42,6 +44,12 @@ pub fn measure(recordings: [&dyn Recording; 2], null: &mut Null) -> Result<()> {
         let [a, b] = tapes.each_mut();
         let [a, mut residual] =
             both([(a, lines[0]), (b, lines[1])], |(tape, line)| tape.along(line, range.clone()))?;
+        let mut hidden = Sides::default();
+        if rates[0] == rates[1] && !line.is_whole() {
+            let offset = (line.at(first as f64) - first as f64).round();
+            hidden = tapes[1].along(Line { offset, step: 1.0 }, range)?;
+        }
+        alignment.correct(&mut hidden);
         alignment.correct(&mut residual);
         for (residual, a) in residual.iter_mut().zip(&a) {
             residual.iter_mut().zip(a).for_each(|(b, a)| *b = a - *b);
@@ -50,7 +58,7 @@ pub fn measure(recordings: [&dyn Recording; 2], null: &mut Null) -> Result<()> {
         rayon::scope(|scope| {
             scope.spawn(|_| own.add(&a));
             scope.spawn(|_| left.add(&residual));
-            stretches.extend(energies(&a, &residual, length));
+            stretches.extend(energies(&a, &residual, &hidden, length));
         });
     }
 
@@ -75,7 +83,9 @@ pub fn measure(recordings: [&dyn Recording; 2], null: &mut Null) -> Result<()> {
     Ok(())
 }
 
-fn energies(a: &Sides, residual: &Sides, length: usize) -> Vec<Energies> {
+/// A tone at half the rate is zero midway between its samples, so a shift by part of a sample can
+/// hide it. `hidden` is B unshifted, and what it has of that tone counts as residual.
+fn energies(a: &Sides, residual: &Sides, hidden: &Sides, length: usize) -> Vec<Energies> {
     let mut stretches = vec![Energies::default(); a[0].len().div_ceil(length)];
     let ones = vec![1.0; length];
     for (a, residual) in a.iter().zip(residual) {
@@ -84,6 +94,13 @@ fn energies(a: &Sides, residual: &Sides, length: usize) -> Vec<Energies> {
         {
             sum.level += (dot(a, a) - dot(a, &ones[..a.len()]).powi(2) / a.len() as f64).max(0.0);
             sum.residual += dot(left, left);
+        }
+    }
+    let hann = |n: usize| 1.0 - (TAU * (n as f32 + 0.5) / length as f32).cos();
+    let tone: Vec<f32> = (0..length).map(|n| if n % 2 == 0 { hann(n) } else { -hann(n) }).collect();
+    for side in hidden {
+        for (sum, b) in stretches.iter_mut().zip(side.chunks_exact(length)) {
+            sum.residual += dot(b, &tone).powi(2) / length as f64;
         }
     }
     stretches

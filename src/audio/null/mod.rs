@@ -80,9 +80,22 @@ pub struct Alignment {
     pub is_swapped: bool,
     /// Positive if B plays fast.
     pub drift_ppm: f64,
+    /// Whether only the loudness lines up, to some milliseconds, and not the waveforms. Polarity
+    /// and sides are then unknown, and the recordings are never the same.
+    pub is_rough: bool,
 }
 
 impl Alignment {
+    /// The inverse of [`Self::line`]. Adding 0 rids a zero of its sign.
+    fn along(line: Line, [a, b]: [u32; 2]) -> Self {
+        Self {
+            offset_samples: line.offset + 0.0,
+            offset_seconds: line.offset / f64::from(b) + 0.0,
+            drift_ppm: (f64::from(b) / f64::from(a) / line.step - 1.0) * 1e6,
+            ..Self::default()
+        }
+    }
+
     /// From A's samples to B's.
     fn line(&self, [a, b]: [u32; 2]) -> Line {
         let step = f64::from(b) / f64::from(a) / (1.0 + self.drift_ppm / 1e6);
@@ -182,12 +195,13 @@ pub fn null(a: &dyn Recording, b: &dyn Recording, tolerance: Tolerance) -> Resul
         return Ok(null);
     }
     if !null.is_silent.contains(&true) {
-        null.alignment = fine::align([a, b], &sketches, &coarse::align(&sketches))?;
+        null.alignment = fine::align([a, b], &sketches, coarse::align(&sketches))?
+            .or_else(|| coarse::rough(sketches));
     }
     measure::measure([a, b], &mut null)?;
     let holds = |db| null.depth_db <= db && null.worst.as_ref().is_some_and(|it| it.depth_db <= db);
-    null.is_same =
-        null.alignment.is_some_and(|it| !it.is_swapped) && tolerance.0.is_some_and(holds);
+    null.is_same = null.alignment.is_some_and(|it| !it.is_swapped && !it.is_rough)
+        && tolerance.0.is_some_and(holds);
     Ok(null)
 }
 

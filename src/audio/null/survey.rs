@@ -29,6 +29,8 @@ pub struct Sketch {
     pub points: Vec<f32>,
     /// The points from the first sound to the last.
     pub sounding: Range<usize>,
+    /// The mean energy of a sample in that time.
+    pub power: f64,
 }
 
 impl Sketch {
@@ -125,14 +127,16 @@ impl<'a> Reader<'a> {
         let least = AUDIBLE * loudness.iter().copied().fold(0.0, f32::max);
         let sounding = loudness.iter().position(|&it| it > least).unwrap_or(0)
             ..loudness.iter().rposition(|&it| it > least).map_or(0, |last| last + 1);
+        let energy: f64 = energies.iter().map(|&it| f64::from(it)).sum();
+        let power = energy * SKETCH_RATE as f64 / f64::from(pcm.rate()) / sounding.len() as f64;
         let trend = smooth(&loudness, TREND);
         let points = loudness.iter().zip(trend).map(|(now, trend)| now - trend).collect();
-        Ok(Sketch { rate: pcm.rate(), samples, is_silent, points, sounding })
+        Ok(Sketch { rate: pcm.rate(), samples, is_silent, points, sounding, power })
     }
 }
 
 /// The mean of each value and `radius` more on each side, with zeros beyond the ends.
-fn smooth(values: &[f32], radius: usize) -> Vec<f32> {
+pub fn smooth(values: &[f32], radius: usize) -> Vec<f32> {
     let around = |n: usize| &values[n.saturating_sub(radius)..values.len().min(n + radius + 1)];
     (0..values.len()).map(|n| around(n).iter().sum::<f32>() / (2 * radius + 1) as f32).collect()
 }

@@ -243,3 +243,16 @@ fn what_cannot_be_compared_is_an_error() {
         assert!(error(&a, &a, Some(db)).ends_with("is not from -120 to -1"));
     }
 }
+
+#[test]
+fn a_mono_beep_is_placed_by_its_ends() {
+    for hz in [433.0, 866.0, 1234.0] {
+        let beep = move |t: f64| {
+            let gate = (PI / 2.0 * (t.min(0.14 - t) / 0.004).clamp(0.0, 1.0)).sin().powi(2);
+            [0.3 * gate * ((TAU * hz * t).sin() + (3.0 * TAU * hz * t).sin() / 3.0); 2]
+        };
+        let b = Take::of(48_000, 0.2, |t| beep(t - 0.020_84));
+        let found = assert_found(&within_60_db(&Take::of(48_000, 0.14, beep), &b), 0.020_84, 0.0);
+        assert!(!found.is_swapped && !found.is_inverted);
+    }
+}

@@ -19,6 +19,7 @@ mod mp2k_reports;
 mod mp2k_scenarios;
 mod outputs;
 mod ports;
+mod recordings;
 mod redguard_disc;
 mod redguard_logic;
 mod sound;

@@ -13,6 +13,7 @@ mod mos6502;
 mod mp2k;
 mod nba;
 mod random;
+mod recordings;
 mod scumm;
 
 use std::path::PathBuf;

@@ -9,9 +9,11 @@ use super::windows::{MARGIN_SECONDS, Window, gather};
 use super::{Alignment, MAX_DRIFT, Recording, dot};
 use crate::error::Result;
 
-/// The best ridges of each polarity are all refined: at whole lags, the true one may not be highest.
-const RIDGES: usize = 2;
-const MAX_STEPS: usize = 12;
+/// Of each polarity, the highest ridge is refined, and this many that are nearly as high and
+/// nearest to the coarse line: a held tone fits almost as well a period later.
+const RIDGES: usize = 5;
+const NEARLY: f32 = 0.95;
+const MAX_STEPS: usize = 24;
 /// In samples: the shift by which a waveform's slope is measured, and a move too small to make.
 const NUDGE: f64 = 0.02;
 const SETTLED: f64 = 1e-5;
@@ -61,6 +63,7 @@ pub fn align(
     let Some(straight) = fitter.search(line, false) else { return Ok(None) };
     let swapped = fitter.refine(Fit { is_swapped: true, ..straight });
     let swapped = fitter.search(line, true).into_iter().fold(swapped, better);
+    let straight = better(straight, fitter.improve(Fit { is_swapped: false, ..swapped }).0);
     // Near-mono sound fits either way, so a swap must be better by 1 dB.
     let fit = fitter.simplify(if swapped.cost < straight.cost - 0.23 { swapped } else { straight });
     Ok((fit.correlation >= ALIKE).then(|| Alignment {
@@ -71,6 +74,14 @@ pub fn align(
     }))
 }
 
+/// Keeps the first of `items`, and the `RIDGES` others whose `distance` is least.
+fn favour<T>(items: &mut Vec<T>, distance: impl Fn(&T) -> f64) {
+    if let Some(others) = items.get_mut(1..) {
+        others.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    }
+    items.truncate(1 + RIDGES);
+}
+
 fn better(a: Fit, b: Fit) -> Fit {
     if b.cost < a.cost { b } else { a }
 }
@@ -79,19 +90,27 @@ impl Fitter {
     /// The best fit within the margin of `line`.
     fn search(&self, line: Line, is_swapped: bool) -> Option<Fit> {
         let span = self.windows.last()?.middle() - self.windows[0].middle();
+        let middle = self.windows[0].middle() + span / 2.0;
         let max_slope = (2.0 * self.margin as f64 / span).min(2.0 * MAX_DRIFT);
         let mut curves: Vec<Curve> =
             self.windows.par_iter().map(|it| self.curve(it, line, is_swapped)).collect();
         let mut found = Vec::new();
         for factor in [1.0, -1.0] {
             let starts = curves.iter().flat_map(|curve| {
-                curve.peaks(0.5).into_iter().take(3).map(|(lag, _)| (curve.place, lag))
+                let mut peaks = curve.peaks(0.8);
+                favour(&mut peaks, |it| it.0.abs());
+                peaks.into_iter().map(|(lag, _)| (curve.place, lag))
             });
-            let best = ridges(&curves, starts, max_slope, 2.0).into_iter().take(RIDGES);
-            found.extend(best.map(|(height, ridge)| (height, line.after(ridge), factor)));
+            let mut best = ridges(&curves, starts, max_slope, 2.0);
+            let least = NEARLY * best.first().map_or(0.0, |it| it.0);
+            best.retain(|it| it.0 >= least);
+            favour(&mut best, |it| (it.1.at(middle) - middle).abs());
+            found.extend(
+                best.into_iter().map(|(height, ridge)| (height, line.after(ridge), factor)),
+            );
             curves.iter_mut().flat_map(|it| &mut it.values).for_each(|it| *it = -*it);
         }
-        let least = 0.8 * found.iter().map(|it| it.0).fold(0.0, f32::max);
+        let least = NEARLY * found.iter().map(|it| it.0).fold(0.0, f32::max);
         let fits = found.into_iter().filter(|it| it.0 >= least).map(|(_, line, factor)| {
             self.refine(Fit { line, factor, is_swapped, correlation: 0.0, cost: f64::INFINITY })
         });

@@ -1,0 +1,45 @@
+//! `diff` and `compare --against` on audio files. The copies are made by `sox`.
+
+use crate::support::Scratch;
+
+fn rendered() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.run("render -i 0 --length 2 --fade 0.5 -o a.wav").exits(0);
+    scratch
+}
+
+#[test]
+fn a_late_quiet_fast_copy_is_recognised_and_nulls() {
+    let scratch = rendered();
+    // At 100 times the rate, 100.37 samples are a whole number.
+    scratch.shell("sox a.wav -b 24 b.flac gain -3 speed 1.00005 rate -v -b 99 4800000 pad 10037s rate -v -b 99 48000").exits(0);
+    scratch
+        .run("diff a.wav b.flac")
+        .exits(1)
+        .says("+100.37 samples")
+        .says("-3.00 dB, same polarity")
+        .says("+50.00 ppm: B is fast");
+    let item = scratch.run("diff a.wav b.flac --tolerance -60 --json").exits(0).item();
+    assert!(item["null"]["depth_db"].as_f64().unwrap() < -75.0, "{item}");
+    assert_eq!(item["null"]["is_exact"], false);
+}
+
+#[test]
+fn only_equal_samples_are_the_same_whatever_their_container() {
+    let scratch = rendered();
+    scratch.shell("sox a.wav -b 24 a.flac && sox -D a.wav -b 24 b.flac vol 1.00001").exits(0);
+    scratch.run("diff a.wav a.flac").exits(0).says("bit-exact; ");
+    scratch.run("diff a.wav b.flac").exits(1).says("not bit-exact");
+    scratch.run("compare -i 0 --length 2 --fade 0.5 --against a.flac").exits(0).says("bit-exact; ");
+}
+
+#[test]
+fn silence_and_swapped_sides_are_named_and_nothing_is_an_error() {
+    let scratch = rendered();
+    scratch.shell("sox -D a.wav silent.wav vol 0 && sox a.wav swapped.wav remix 2 1").exits(0);
+    scratch.shell("sox a.wav empty.wav trim 0 0").exits(0);
+    let diff = |name: &str| scratch.run(&format!("diff a.wav {name}.wav --tolerance -1"));
+    diff("silent").exits(1).says("no alignment was found; B is silent");
+    diff("swapped").exits(1).says("left and right are swapped");
+    scratch.run("diff empty.wav empty.wav").exits(2).says("empty.wav: it has no samples");
+}

@@ -41,5 +41,5 @@ fn silence_and_swapped_sides_are_named_and_nothing_is_an_error() {
     let diff = |name: &str| scratch.run(&format!("diff a.wav {name}.wav --tolerance -1"));
     diff("silent").exits(1).says("no alignment was found; B is silent");
     diff("swapped").exits(1).says("left and right are swapped");
-    scratch.run("diff empty.wav empty.wav").exits(2).says("empty.wav: it has no samples");
+    scratch.run("diff empty.wav empty.wav").fails_with("empty.wav: it has no samples");
 }

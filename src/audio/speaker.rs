@@ -1,5 +1,8 @@
 //! Playback: a lock-free ring between the engine's thread and SDL2's.
 
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -13,7 +16,14 @@ use crate::error::{Error, Result, bail};
 const DEVICE_SAMPLES: u16 = 1024;
 const POLL: Duration = Duration::from_millis(5);
 
-struct Callback(HeapCons<Stereo>);
+#[derive(Default)]
+struct Flow {
+    /// Whether more samples are due, so that running out of them is a fault.
+    is_expected: AtomicBool,
+    underruns: AtomicU64,
+}
+
+struct Callback(HeapCons<Stereo>, Arc<Flow>);
 
 impl AudioCallback for Callback {
     type Channel = i16;
@@ -23,6 +33,9 @@ impl AudioCallback for Callback {
         let output = output.as_chunks_mut().0;
         let filled = self.0.pop_slice(output);
         output[filled..].fill([0; 2]);
+        if filled < output.len() && self.1.is_expected.load(Relaxed) {
+            self.1.underruns.fetch_add(1, Relaxed);
+        }
     }
 }
 
@@ -30,32 +43,66 @@ impl AudioCallback for Callback {
 pub struct Speaker {
     device: AudioDevice<Callback>,
     ring: HeapProd<Stereo>,
+    flow: Arc<Flow>,
     rate: u32,
 }
 
 impl Speaker {
-    /// Opens it for `rate` samples a second, with a second of buffer.
-    pub fn open(rate: u32) -> Result<Self> {
+    /// Opens it for `rate` samples a second, with room for `buffer` of them.
+    pub fn open(rate: u32, buffer: Duration) -> Result<Self> {
         // SDL would otherwise swallow Ctrl-C as an event.
         sdl2::hint::set("SDL_NO_SIGNAL_HANDLERS", "1");
-        let (ring, consumer) = HeapRb::new(rate as usize).split();
+        let samples = (buffer.as_secs_f64() * f64::from(rate)) as usize;
+        let (ring, consumer) = HeapRb::new(samples.max(2 * usize::from(DEVICE_SAMPLES))).split();
+        let flow = Arc::<Flow>::default();
         let spec = AudioSpecDesired {
             freq: Some(rate as i32),
             channels: Some(2),
             samples: Some(DEVICE_SAMPLES),
         };
         let device = sdl2::init()
-            .and_then(|sdl| sdl.audio()?.open_playback(None, &spec, |_| Callback(consumer)))
+            .and_then(|sdl| sdl.audio()?.open_playback(None, &spec, |_| Callback(consumer, flow.clone())))
             .map_err(|cause| {
                 Error::new(format!("no audio device could be opened ({cause}); `earwitness render` writes a file instead"))
             })?;
-        Ok(Self { device, ring, rate })
+        Ok(Self { device, ring, flow, rate })
+    }
+
+    /// Queues the samples for which there is room, and returns their number.
+    pub fn offer(&mut self, pcm: &[Stereo]) -> usize {
+        self.ring.push_slice(pcm)
+    }
+
+    /// The samples that the device has yet to take.
+    pub fn queued(&self) -> usize {
+        self.ring.occupied_len()
+    }
+
+    /// Says whether more samples are due. If not, running out of them is no underrun.
+    pub fn expect_more(&self, is_expected: bool) {
+        self.flow.is_expected.store(is_expected, Relaxed);
+    }
+
+    /// How often the device has asked for samples that were due and not there.
+    pub fn underruns(&self) -> u64 {
+        self.flow.underruns.load(Relaxed)
+    }
+
+    /// Stops the sound, and keeps what is queued.
+    pub fn pause(&self) {
+        self.device.pause();
+    }
+
+    /// Stops the sound, and forgets what is queued.
+    pub fn clear(&mut self) {
+        self.pause();
+        self.device.lock().0.clear();
     }
 
     /// Queues samples, waiting for room. Sound starts once the ring is full.
     pub fn play(&mut self, mut pcm: &[Stereo]) -> Result<()> {
         loop {
-            pcm = &pcm[self.ring.push_slice(pcm)..];
+            pcm = &pcm[self.offer(pcm)..];
             if pcm.is_empty() {
                 return Ok(());
             }
@@ -73,7 +120,8 @@ impl Speaker {
         Ok(())
     }
 
-    fn wait(&self) -> Result<()> {
+    /// Starts the sound, or lets a few milliseconds of it pass.
+    pub fn wait(&self) -> Result<()> {
         match self.device.status() {
             AudioStatus::Stopped => bail!("the audio device has gone away"),
             AudioStatus::Paused => self.device.resume(),

@@ -1,7 +1,7 @@
 //! `earwitness render`.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
@@ -11,7 +11,7 @@ use super::terminal::remark;
 use super::{Status, Terminal, batch};
 use crate::audio::{Credit, Format};
 use crate::error::{Result, bail};
-use crate::harness::{Output, Sound};
+use crate::harness::{Entry, Output, Sound, Stems};
 use crate::report::{Song, playlist};
 
 #[derive(clap::Args)]
@@ -21,6 +21,9 @@ pub struct Args {
     /// The format of the files in a folder [default: wav]; a single file's is its extension
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
+    /// Write each track that has a note to a file of its own, ID.TRACK.wav, in a folder
+    #[arg(long)]
+    stems: bool,
     #[command(flatten)]
     listening: Listening,
     #[command(flatten)]
@@ -32,15 +35,22 @@ const PLAYLIST: &str = "playlist.m3u";
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let playback = args.listening.playback();
     if let Some((name, sound)) = args.inputs.stored_sound(&playback)? {
-        let (written, _) = args.render(args.layout(1)?, &name, Ok(sound), &args.inputs.paths(None));
+        if args.stems {
+            bail!("a trace holds its tracks already mixed; --stems needs the game's files");
+        }
+        let (written, _) =
+            args.render(args.layout(1)?, (&name, None), Ok(sound), &args.inputs.paths(None));
         return report(&[written], terminal);
     }
     let library = args.inputs.open_for(playback.engine, playback.length)?;
     let (entries, inputs) =
         (library.select(&args.inputs.items)?, args.inputs.paths(Some(&library)));
+    if args.stems {
+        return report(&args.render_stems(&entries, &inputs)?, terminal);
+    }
     let layout = args.layout(entries.len())?;
     let results = batch::run(&entries, |entry| {
-        args.render(layout, &entry.id, Sound::of_entry(entry, &playback), &inputs)
+        args.render(layout, (&entry.id, None), Sound::of_entry(entry, &playback), &inputs)
     });
     let (written, songs): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     let songs: Vec<Song> = songs.into_iter().flatten().collect();
@@ -58,15 +68,37 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
 }
 
 impl Args {
+    fn render_stems(&self, entries: &[Entry], inputs: &[&Path]) -> Result<Vec<Written>> {
+        let (layout, playback) = (self.layout(entries.len())?, self.listening.playback());
+        let (mut items, mut written) = (Vec::new(), Vec::new());
+        for (entry, stems) in
+            entries.iter().zip(batch::run(entries, |it| Stems::new(it, &playback)))
+        {
+            match stems {
+                Ok(stems) => items.push((&entry.id, stems)),
+                Err(error) => written.push((entry.id.clone(), PathBuf::new(), Err(error))),
+            }
+        }
+        let files: Vec<_> = items
+            .iter()
+            .flat_map(|(id, stems)| stems.tracks().iter().map(move |track| (id, stems, track)))
+            .collect();
+        written.extend(batch::run(&files, |(id, stems, track)| {
+            self.render(layout, (id, Some(track)), stems.sound(track), inputs).0
+        }));
+        Ok(written)
+    }
+
     /// Writes one file, and gives its line in the playlist if it is in a folder.
     fn render(
         &self,
         (format, is_folder): (Format, bool),
-        id: &str,
+        (id, track): (&str, Option<&str>),
         sound: Result<Sound>,
         inputs: &[&Path],
     ) -> (Written, Option<Song>) {
-        let (name, mut song) = (is_folder.then(|| file_name(id, format.extension())), None);
+        let stem = track.map_or(id.to_owned(), |track| format!("{id}.{track}"));
+        let (name, mut song) = (is_folder.then(|| file_name(&stem, format.extension())), None);
         let written = self.destination.write(id, name.clone(), inputs, |output| {
             let mut sound = sound?;
             format.check_length(sound.samples().unwrap_or(0))?;
@@ -96,7 +128,10 @@ impl Args {
         if path.as_os_str() == "-" {
             bail!("WAV and FLAC files cannot be written to standard output; give a file's name");
         }
-        if self.destination.is_folder(named.is_some(), items)? {
+        if self.stems && !path.is_dir() && (named.is_some() || path.exists()) {
+            bail!("{}: --stems writes several files; give a folder", path.display());
+        }
+        if self.stems || self.destination.is_folder(named.is_some(), items)? {
             return Ok((self.format.unwrap_or(Format::Wav), true));
         }
         match named {

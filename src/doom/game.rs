@@ -224,6 +224,10 @@ impl Game for Wads {
         remarks.into_iter().map(str::to_owned).collect()
     }
 
+    fn tracks(&self, id: &str) -> Result<Vec<String>> {
+        Ok(self.programme(id)?.tracks())
+    }
+
     fn item(&self, id: &str, loops: u32) -> Result<Item> {
         self.programme(id)?.item(loops)
     }

@@ -1,9 +1,10 @@
 //! The native engine: cues songs when the game asks, and has the driver play them.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::dmx::Driver;
-use super::song::Song;
+use super::song::{Command, Song};
 use super::tic_at;
 use crate::Result;
 use crate::engine::{Item, Length, Loop};
@@ -47,6 +48,17 @@ impl Programme {
             return Err(too_long("the run"));
         }
         Ok(Item { cycles, looping })
+    }
+
+    /// The names of the channels on which its songs press a key.
+    pub fn tracks(&self) -> Vec<String> {
+        let scores = self.requests.iter().filter_map(|request| request.song.as_ref()?.1.score());
+        let channels: BTreeSet<u8> = scores
+            .flat_map(|score| &score.steps)
+            .filter(|step| matches!(step.command, Command::Press { velocity: 1.., .. }))
+            .map(|step| step.channel)
+            .collect();
+        channels.into_iter().map(opl::track_name).collect()
     }
 
     /// The first microsecond that is not run, and whether nothing could have followed it.

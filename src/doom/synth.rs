@@ -129,6 +129,11 @@ impl Synth for SoundCard {
         }
     }
 
+    fn mute(&mut self, tracks: &[String]) -> bool {
+        self.opl.mute(tracks);
+        true
+    }
+
     fn render(&mut self, until: u64, _: bool, pcm: &mut Vec<Stereo>) -> Result<()> {
         let (start, end) = (pcm.len(), CLOCK.samples(until, self.rate));
         self.resampler.pull((end - self.samples) as usize, pcm, |count, pcm| {

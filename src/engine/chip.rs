@@ -12,6 +12,12 @@ pub trait Synth: Send {
     /// Takes the next event of the trace, which has a cycle. Kinds that make no sound are ignored.
     fn feed(&mut self, event: &Event);
 
+    /// Silences these tracks and no others from the next sample on, if it can tell tracks apart.
+    /// Where it cannot, that is left to [`crate::trace::Source::mute`].
+    fn mute(&mut self, _tracks: &[String]) -> bool {
+        false
+    }
+
     /// Appends samples from before cycle `until`: all that are left if `is_end`, and otherwise
     /// those that are settled. All events before `until + lookahead_cycles()` have been fed.
     fn render(&mut self, until: u64, is_end: bool, pcm: &mut Vec<Stereo>) -> Result<()>;

@@ -105,7 +105,7 @@ pub trait Game: Send + Sync {
         None
     }
 
-    /// The names of the item's tracks that [`Source::mute`] takes, as its [`crate::trace::Note`]s have them.
+    /// The names of the item's tracks that can be muted, as its [`crate::trace::Note`]s have them.
     fn tracks(&self, _id: &str) -> Result<Vec<String>> {
         Ok(Vec::new())
     }

@@ -27,6 +27,10 @@ impl Source for CrossCheck {
         self.0[0].header()
     }
 
+    fn mute(&mut self, tracks: &[String]) -> Result<()> {
+        self.0.iter_mut().try_for_each(|run| run.mute(tracks))
+    }
+
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
         let (first, mut second) = (events.len(), Vec::new());
         let ends = [self.0[0].advance(events)?, self.0[1].advance(&mut second)?];

@@ -2,6 +2,8 @@
 
 mod capture;
 mod cross_check;
+#[cfg(feature = "sdl")]
+pub(crate) mod deck;
 mod exhibit;
 mod finding;
 mod library;
@@ -25,7 +27,7 @@ pub use output::Output;
 pub use port::{Port, assert_port_matches, verify_port};
 pub use program::Program;
 pub use recording::{Heard, is_recording};
-pub use sound::{Playback, Sound};
+pub use sound::{Playback, Sound, Stems};
 pub use stored::{Stored, is_trace, open_trace};
 pub use trial::{Side, Trial, compare};
 pub use verify::{Verification, find_goldens};

@@ -7,6 +7,7 @@
 use super::cutoff::CutoffWatch;
 use super::data::Data;
 use super::guest::{Guest, sound_info};
+use super::mute::Mutes;
 use super::profile::{LostAge, Profile, RING_BYTES, RING_OFFSET};
 use super::revision::{Mixer, Revision};
 use super::run::{Frames, frame_start};
@@ -23,6 +24,8 @@ use crate::trace::{Body, Event, Mix};
 /// A routine takes a fraction of a frame, and initialisation three.
 const CALL_LIMIT_FRAMES: u64 = 30;
 const PLAYER_MEMORY_POINTER: u32 = 0x18;
+/// A channel's right and left volume.
+const CHANNEL_VOLUMES: u32 = 0x02;
 
 pub struct Original {
     guest: Guest,
@@ -127,7 +130,7 @@ impl Original {
     }
 
     /// Returns the first channel that the mixer dropped, if it ran out of scanlines.
-    fn vblank(&mut self) -> Result<Option<u8>> {
+    fn vblank(&mut self, mutes: &Mutes) -> Result<Option<u8>> {
         let Self { guest, layout, notes, .. } = self;
         let Profile { code, sound_info: info, mode, revision, .. } = &layout.profile;
         let lost_age = code.camelot.and_then(|camelot| camelot.lost_age);
@@ -149,6 +152,15 @@ impl Original {
         let starting =
             layout.channels.iter().filter(|&&at| guest.byte(at) & Channel::STARTING != 0);
         *notes += starting.count() as u64;
+        let mut volumes = Vec::new();
+        let count = if mutes.is_empty() { 0 } else { PCM_CHANNELS };
+        for (index, &at) in layout.channels[..count].iter().enumerate() {
+            let channel = Channel::load(guest.ram(at, Channel::BYTES)?, &*layout);
+            if mutes.silences(index, &channel) {
+                volumes.push((at, u16::from_le_bytes([channel.right, channel.left])));
+                guest.machine.poke(at + CHANNEL_VOLUMES, 2, 0);
+            }
+        }
         let is_limited = mode.max_lines != 0 && revision.model().is_some();
         let watch = CutoffWatch::begin(
             guest,
@@ -161,6 +173,9 @@ impl Original {
         }
         if let Some(LostAge { output, .. }) = lost_age {
             guest.call(output, &[], CALL_LIMIT_FRAMES)?;
+        }
+        for (at, both) in volumes {
+            guest.machine.poke(at + CHANNEL_VOLUMES, 2, both.into());
         }
         Ok(watch.end(guest))
     }
@@ -209,14 +224,20 @@ impl Original {
 }
 
 impl Frames for Original {
-    fn run(&mut self, frame: u32, actions: &[Action], events: &mut Vec<Event>) -> Result<u64> {
+    fn run(
+        &mut self,
+        frame: u32,
+        actions: &[Action],
+        mutes: &Mutes,
+        events: &mut Vec<Event>,
+    ) -> Result<u64> {
         if !self.runs_itself {
             if frame == 0 {
                 self.initialise()?;
             }
             actions.iter().try_for_each(|&action| self.perform(action))?;
         }
-        let cutoff = if frame == 0 { None } else { self.vblank()? };
+        let cutoff = if frame == 0 { None } else { self.vblank(mutes)? };
         self.read_state()?;
         self.guest.machine.take_events(events);
         let now = self.guest.machine.now();

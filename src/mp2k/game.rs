@@ -5,6 +5,7 @@ use super::data::{Data, Song};
 use super::detect;
 use super::emulated::Original;
 use super::legend::Names;
+use super::mute::track_names;
 use super::native::Driver;
 use super::profile::Profile;
 use super::revision::Revision;
@@ -213,6 +214,10 @@ impl Game for Cartridge {
 
     fn name(&self, id: &str) -> Option<String> {
         self.bank.as_ref()?.name(&self.data.0, id.parse().ok()?)
+    }
+
+    fn tracks(&self, id: &str) -> Result<Vec<String>> {
+        track_names(&self.data, &self.profile, &self.script(id)?)
     }
 
     fn item(&self, id: &str, loops: u32) -> Result<Item> {

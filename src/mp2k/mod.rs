@@ -15,6 +15,7 @@ mod game;
 mod guest;
 mod legend;
 mod listener;
+mod mute;
 mod native;
 mod profile;
 mod revision;

@@ -6,6 +6,7 @@ use super::detect::{self, Overrides};
 use super::emulated::Original;
 use super::game::describe;
 use super::legend::Names;
+use super::mute::track_names;
 use super::native::Driver;
 use super::profile::Profile;
 use super::run::{Run, Until};
@@ -96,6 +97,14 @@ impl Game for Rips {
 
     fn tags(&self, id: &str) -> Tags {
         self.0.tags(id)
+    }
+
+    /// A GSF whose driver is not modelled is only a stream of sound.
+    fn tracks(&self, id: &str) -> Result<Vec<String>> {
+        let Ok(Started { data, profile, song, .. }) = self.started(id, CoreKind::default()) else {
+            return Ok(Vec::new());
+        };
+        track_names(&data, &profile, &Script::of_song(&profile, song))
     }
 
     fn item(&self, id: &str, loops: u32) -> Result<Item> {

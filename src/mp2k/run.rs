@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::mute::Mutes;
 use super::profile::Profile;
 use super::script::{Action, Script};
 use super::state::{DriverState, Recorder};
@@ -23,7 +24,13 @@ pub fn frame_start(frame: u32) -> u64 {
 pub trait Frames: Send {
     /// Performs `actions`, runs a frame and appends its events. Returns the cycle at which the
     /// driver was done.
-    fn run(&mut self, frame: u32, actions: &[Action], events: &mut Vec<Event>) -> Result<u64>;
+    fn run(
+        &mut self,
+        frame: u32,
+        actions: &[Action],
+        mutes: &Mutes,
+        events: &mut Vec<Event>,
+    ) -> Result<u64>;
 
     /// Learns that the original runs out of time in `frame`, ahead of PCM channel `channel`.
     fn expect_cutoff(&mut self, _frame: u32, _channel: u8) {}
@@ -53,6 +60,7 @@ pub struct Run<F> {
     /// Absent if nobody wants `state` events.
     recorder: Option<Recorder>,
     actions: VecDeque<(u32, Action)>,
+    mutes: Mutes,
     until: Until,
     frame: u32,
     /// Frames in a row with no note and no more than the last bit in the mix. A whole ring of them
@@ -71,7 +79,17 @@ impl<F: Frames> Run<F> {
     ) -> Self {
         let (recorder, ring_frames) = (Some(Recorder::new(profile)), profile.mode.ring_frames());
         let actions = script.actions.iter().copied().collect();
-        Self { header, driver, recorder, actions, until, frame: 0, quiet_frames: 0, ring_frames }
+        Self {
+            header,
+            driver,
+            recorder,
+            actions,
+            mutes: Mutes::default(),
+            until,
+            frame: 0,
+            quiet_frames: 0,
+            ring_frames,
+        }
     }
 
     fn is_over(&mut self, events: &[Event]) -> bool {
@@ -106,6 +124,11 @@ impl<F: Frames> Source for Run<F> {
         self.recorder.take_if(|_| !kinds.contains(&Kind::State));
     }
 
+    fn mute(&mut self, tracks: &[String]) -> Result<()> {
+        self.mutes.set(tracks, self.driver.state());
+        Ok(())
+    }
+
     fn tell(&mut self, event: &Event) {
         if let (Some(frame), Body::Cutoff { channel }) = (event.frame, &event.body) {
             self.driver.expect_cutoff(frame, *channel);
@@ -119,8 +142,9 @@ impl<F: Frames> Source for Run<F> {
         let actions: Vec<Action> = due.map(|action| action.1).collect();
         let done = self
             .driver
-            .run(frame, &actions, events)
+            .run(frame, &actions, &self.mutes, events)
             .at(format_args!("{engine} engine, frame {frame}"))?;
+        self.mutes.end_frame(self.driver.state(), events, first, done);
         if let Some(recorder) = &mut self.recorder {
             recorder.record(self.driver.state(), |body| events.push(Event::at(done, body)));
         }

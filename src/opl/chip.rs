@@ -4,21 +4,30 @@ use std::collections::VecDeque;
 
 use nuked_opl3::Opl3Chip;
 
-use super::{BANK, CLOCK};
+use super::mute::Mutes;
+use super::{BANK, CLOCK, decode};
 use crate::audio::Stereo;
 use crate::trace::{Body, Event};
 
 /// The chip's own samples a second: 14.318 MHz / 288.
 pub const RATE: u32 = 49_716;
+/// Writes come this many samples apart, as on an ISA bus and in Chocolate Doom. Without that, a key
+/// released and pressed on one tick would not sound again.
+const WRITE_SAMPLES: u64 = 2;
+/// The longest that a write waits for others, as in the model's own buffer of 1,024 writes.
+const MAX_WAIT_SAMPLES: u64 = 1024 * WRITE_SAMPLES;
 
 /// Turns `write` events into samples at [`RATE`]. An OPL3 that is not told otherwise is an OPL2.
 pub struct Opl {
     chip: Box<Opl3Chip>,
-    /// The sample ahead of which each is made, its address and its value.
-    writes: VecDeque<(u64, u16, u8)>,
+    /// The sample after which each is made, its address, its value and its track.
+    writes: VecDeque<(u64, u16, u8, Option<u8>)>,
+    /// The sample after which the latest is made.
+    last_write: u64,
     sample: u64,
     /// Until its first write the chip is silent, and is not run.
-    is_idle: bool,
+    first_sample: Option<u64>,
+    mutes: Mutes,
 }
 
 impl Default for Opl {
@@ -27,7 +36,9 @@ impl Default for Opl {
             chip: Box::new(Opl3Chip::new(RATE)),
             writes: VecDeque::new(),
             sample: 0,
-            is_idle: true,
+            last_write: 0,
+            first_sample: None,
+            mutes: Mutes::default(),
         }
     }
 }
@@ -38,8 +49,24 @@ impl Opl {
         if let (Body::Write(write), Some(t)) = (&event.body, event.t)
             && write.addr < u32::from(2 * BANK)
         {
-            self.writes.push_back((CLOCK.samples(t, RATE), write.addr as u16, write.value as u8));
+            let sample = CLOCK.samples(t, RATE).max(self.sample);
+            if self.first_sample.is_none() {
+                (self.first_sample, self.last_write) = (Some(sample), sample);
+            }
+            self.last_write =
+                (self.last_write + WRITE_SAMPLES).clamp(sample, sample + MAX_WAIT_SAMPLES);
+            self.writes.push_back((
+                self.last_write,
+                write.addr as u16,
+                write.value as u8,
+                write.track,
+            ));
         }
+    }
+
+    /// Silences these tracks and no others, from the next sample on.
+    pub fn mute(&mut self, tracks: &[String]) {
+        self.mutes.set(tracks, &mut self.chip);
     }
 
     /// Appends `count` samples.
@@ -47,15 +74,18 @@ impl Opl {
         let start = pcm.len();
         pcm.resize(start + count, [0; 2]);
         for sample in &mut pcm[start..] {
-            while let Some((_, addr, value)) = self.writes.pop_front_if(|it| it.0 <= self.sample) {
-                // Buffered writes come two samples apart, as on an ISA bus and in Chocolate Doom.
-                // Without that, a key released and pressed on one tick would not sound again.
-                self.chip.write_register_buffered(addr, value);
-                self.is_idle = false;
-            }
-            if !self.is_idle {
+            if self.first_sample.is_some_and(|first| first <= self.sample) {
                 // It fails only for a buffer of fewer than two values.
                 let _ = self.chip.generate(sample);
+            }
+            while let Some((_, addr, value, track)) =
+                self.writes.pop_front_if(|it| it.0 <= self.sample)
+            {
+                // In a debug build, the model overflows on a gap between second-bank operators.
+                if decode(addr.into()).is_some() {
+                    self.chip.write_register(addr, value);
+                    self.mutes.follow(addr, value, track, &mut self.chip);
+                }
             }
             self.sample += 1;
         }

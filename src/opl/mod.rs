@@ -6,6 +6,7 @@ mod capture;
 mod changes;
 mod chip;
 mod listener;
+mod mute;
 mod registers;
 mod vgm;
 

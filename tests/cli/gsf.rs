@@ -17,7 +17,7 @@ fn psf(program: &[u8], tags: impl AsRef<[u8]>) -> Vec<u8> {
     [b"PSF\x22", &header[..], b"res", &stream, b"[TAG]", tags.as_ref()].concat()
 }
 
-fn gsf(offset: usize, data: &[u8], tags: impl AsRef<[u8]>) -> Vec<u8> {
+pub fn gsf(offset: usize, data: &[u8], tags: impl AsRef<[u8]>) -> Vec<u8> {
     let header = bytes(&[ROM_BASE, ROM_BASE + offset as u32, data.len() as u32]);
     psf(&[&header, data].concat(), tags)
 }

@@ -18,11 +18,14 @@ mod gsf;
 mod mp2k_reports;
 mod mp2k_scenarios;
 mod outputs;
+#[cfg(all(feature = "sdl", unix))]
+mod player;
 mod ports;
 mod recordings;
 mod redguard_disc;
 mod redguard_logic;
 mod sound;
+mod stems;
 mod support;
 mod verdicts;
 mod verify;

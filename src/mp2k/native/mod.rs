@@ -23,12 +23,14 @@ mod sequencer;
 mod tests;
 
 use std::collections::VecDeque;
+use std::mem::take;
 
 use self::camelot::Camelot;
 use self::hardware::Hardware;
 use self::mixer::Ring;
 use self::quirk::Quirks;
 use super::data::Data;
+use super::mute::Mutes;
 use super::profile::Profile;
 use super::revision::{Mixer, Model};
 use super::run::{Frames, frame_start};
@@ -96,7 +98,7 @@ impl Driver {
         }
     }
 
-    fn main(&mut self, frame: u32, t: u64, events: &mut Vec<Event>) -> Result<()> {
+    fn main(&mut self, frame: u32, t: u64, mutes: &Mutes, events: &mut Vec<Event>) -> Result<()> {
         for player in 0..self.state.players.len() {
             self.run_player(player, |_| {})?;
         }
@@ -105,8 +107,18 @@ impl Driver {
         self.update_psg()?;
         self.hardware.take_writes(events);
         let cutoff = self.cutoffs.pop_front_if(|cutoff| cutoff.0 <= frame).map(|cutoff| cutoff.1);
+        let mut volumes = Vec::new();
+        for (index, channel) in self.state.channels[..PCM_CHANNELS].iter_mut().enumerate() {
+            if mutes.silences(index, channel) {
+                volumes.push((index, take(&mut channel.right), take(&mut channel.left)));
+            }
+        }
         let mix =
             if self.model.mixer == Mixer::Camelot { self.mix_camelot() } else { self.mix(cutoff) }?;
+        for (index, right, left) in volumes {
+            let channel = &mut self.state.channels[index];
+            (channel.right, channel.left) = (right, left);
+        }
         events.extend(cutoff.map(|channel| Event::at(t, Body::Cutoff { channel })));
         events.push(Event::at(t, Body::Mix(mix)));
         Ok(())
@@ -114,7 +126,13 @@ impl Driver {
 }
 
 impl Frames for Driver {
-    fn run(&mut self, frame: u32, actions: &[Action], events: &mut Vec<Event>) -> Result<u64> {
+    fn run(
+        &mut self,
+        frame: u32,
+        actions: &[Action],
+        mutes: &Mutes,
+        events: &mut Vec<Event>,
+    ) -> Result<u64> {
         self.hardware.advance(frame_start(frame));
         actions.iter().try_for_each(|&action| self.perform(action))?;
         if frame == 0 {
@@ -124,7 +142,7 @@ impl Frames for Driver {
         self.vsync();
         let t = frame_start(frame) + MAIN_OFFSET_CYCLES;
         self.hardware.advance(t);
-        self.main(frame, t, events)?;
+        self.main(frame, t, mutes, events)?;
         Ok(t)
     }
 

@@ -1,44 +1,29 @@
 //! Any trace as a stream of PCM. Both engines and stored traces are heard through this.
 
+#[cfg(feature = "sdl")]
+mod live;
+mod playback;
+mod stems;
+
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
+pub use self::playback::Playback;
+use self::playback::{DEFAULT_FADE, Plan};
+pub use self::stems::Stems;
 use super::library::{Entry, system_of};
 use crate::audio::{Credit, Labels, Stereo};
-use crate::engine::{File, Length, MAX_RUN, Span, Synth, System};
+use crate::engine::{File, Length, MAX_RUN, Synth, System};
 use crate::error::{Result, bail};
-use crate::trace::{Clock, EngineKind, Event, Header, Kind, Source, too_long};
+use crate::trace::{Body, Clock, EngineKind, Event, Header, Kind, Source, too_long};
 
-const DEFAULT_FADE: Duration = Duration::from_secs(10);
 /// Sound is made this much at a time. The emulator and the resampler each fill the CPU's first
 /// cache, so they should not take turns often.
 const BLOCK: Duration = Duration::from_millis(500);
 /// How long the last event of a trace with no seal is heard.
 const UNSEALED_TAIL: Duration = Duration::from_millis(80);
-
-/// How to sound an item.
-#[derive(Clone, Copy, Debug)]
-pub struct Playback {
-    /// By default, the emulated one where there is one.
-    pub engine: Option<EngineKind>,
-    /// Exactly this long, whatever the item does.
-    pub length: Option<Span>,
-    /// Passes through a loop, ahead of the fade.
-    pub loops: u32,
-    /// Added to what loops (10 s by default) or has a fade of its own, or taken from the end of
-    /// `length` (none by default).
-    pub fade: Option<Duration>,
-    /// A factor on the amplitude. By default, the item's own, or 1.
-    pub volume: Option<f32>,
-    /// Samples a second. By default 48,000, or a CD's own 44,100.
-    pub rate: Option<u32>,
-}
-
-impl Default for Playback {
-    fn default() -> Self {
-        Self { engine: None, length: None, loops: 2, fade: None, volume: None, rate: None }
-    }
-}
+const AUDIBLE: [Kind; 5] = [Kind::Cue, Kind::Write, Kind::Toggle, Kind::Mix, Kind::Dac];
 
 /// PCM on demand.
 pub struct Sound {
@@ -47,6 +32,10 @@ pub struct Sound {
     synth: Box<dyn Synth>,
     clock: Clock,
     events: Vec<Event>,
+    /// The events that have been fed, for whoever follows the notes.
+    overheard: Option<VecDeque<Event>>,
+    /// Whether only frame, order and value count, as when an original is held to a native driver.
+    is_framed: bool,
     block_cycles: u64,
     limit_cycles: u64,
     /// The cycle of the latest event; `None` once the source has ended.
@@ -64,16 +53,8 @@ impl Sound {
     /// Sounds an item of a game.
     pub fn of_entry(entry: &Entry, playback: &Playback) -> Result<Self> {
         let (clock, tags) = (entry.game.clock(), entry.game.tags(&entry.id));
-        let (end, fade, looping) = if let Some(length) = playback.length {
-            // An item that cannot be measured can still be heard for a given time.
-            let looping = entry.game.item(&entry.id, 1).ok().and_then(|item| item.looping);
-            (Some(length.cycles(clock)?), playback.fade, looping)
-        } else {
-            let item = entry.game.item(&entry.id, playback.loops)?;
-            let own_fade = tags.fade.or(item.looping.map(|_| DEFAULT_FADE));
-            let fade = own_fade.map(|own| playback.fade.unwrap_or(own));
-            (fade.map(|fade| item.cycles + clock.cycles(fade)), fade, item.looping)
-        };
+        let Plan { cycles, is_cut, fade, looping } = playback.plan(entry)?;
+        let end = is_cut.then_some(cycles);
         let length = end.map_or(Length::Loops(playback.loops), Length::Cycles);
         let playback = Playback { fade, volume: playback.volume.or(tags.volume), ..*playback };
         let quick = (playback.engine != Some(EngineKind::Emulated))
@@ -111,13 +92,12 @@ impl Sound {
     }
 
     pub(super) fn new(
-        mut source: Box<dyn Source>,
+        source: Box<dyn Source>,
         end: Option<u64>,
         playback: &Playback,
         synth: impl FnOnce(&Header, u32) -> Result<Box<dyn Synth>>,
     ) -> Result<Self> {
         let Playback { fade, volume, rate, .. } = *playback;
-        source.keep_only(&[Kind::Cue, Kind::Write, Kind::Toggle, Kind::Mix, Kind::Dac]);
         if source.header().digest {
             bail!("a trace of digests holds no sound");
         }
@@ -137,6 +117,8 @@ impl Sound {
             clock,
             fade_samples: clock.samples(fade_start, rate)..clock.samples(last, rate),
             events: Vec::new(),
+            overheard: None,
+            is_framed: false,
             block_cycles: clock.cycles(BLOCK),
             limit_cycles: clock.cycles(MAX_RUN + DEFAULT_FADE),
             fed: Some(0),
@@ -163,8 +145,17 @@ impl Sound {
         &self.labels
     }
 
+    /// Silences these tracks and no others from here on. They keep their channels, so the rest
+    /// sound as they would have.
+    pub fn mute(&mut self, tracks: &[String]) -> Result<()> {
+        if self.synth.mute(tracks) { Ok(()) } else { self.source.mute(tracks) }
+    }
+
     /// Appends the next samples. Returns false with the last of them.
     pub fn read(&mut self, pcm: &mut Vec<Stereo>) -> Result<bool> {
+        if self.rendered == 0 && self.overheard.is_none() {
+            self.source.keep_only(&AUDIBLE);
+        }
         let until = self.rendered + self.block_cycles;
         while self.fed.is_some_and(|fed| fed <= until + self.synth.lookahead_cycles()) {
             self.feed()?;
@@ -183,10 +174,19 @@ impl Sound {
         let end = self.source.advance(&mut self.events)?;
         let mut latest = self.fed.unwrap_or(0);
         for mut event in self.events.drain(..) {
+            if self.is_framed {
+                if matches!(event.body, Body::Dac(_)) {
+                    continue;
+                }
+                event.t = None;
+            }
             let t =
                 *event.t.get_or_insert_with(|| self.system.frame_start(event.frame.unwrap_or(0)));
             latest = latest.max(t);
             self.synth.feed(&event);
+            if let Some(overheard) = &mut self.overheard {
+                overheard.push_back(event);
+            }
         }
         self.fed = end.is_none().then_some(latest);
         if let Some(end) = end {

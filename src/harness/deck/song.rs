@@ -1,0 +1,82 @@
+//! One line of the player's list.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::Result;
+use crate::harness::{Entry, Playback, Sound};
+use crate::trace::EngineKind;
+
+/// Where a song's sound comes from.
+pub enum Origin<'a> {
+    Item(Entry<'a>),
+    /// Opens a stored trace afresh.
+    Trace(&'a (dyn Fn() -> Result<Sound> + Sync)),
+}
+
+pub struct Song<'a> {
+    pub origin: Origin<'a>,
+    playback: Playback,
+    /// As the user's files have it.
+    pub label: String,
+    seconds: OnceLock<Option<f64>>,
+}
+
+impl<'a> Song<'a> {
+    pub fn new(origin: Origin<'a>, playback: Playback) -> Self {
+        let label = match &origin {
+            Origin::Item(entry) => {
+                let name = entry.name().map(|name| format!(" ({name})")).unwrap_or_default();
+                format!("{}{name}", entry.id)
+            }
+            Origin::Trace(_) => "the trace".to_owned(),
+        };
+        Self { origin, playback, label, seconds: OnceLock::new() }
+    }
+
+    /// Its name in a message.
+    pub fn place(&self) -> String {
+        match self.origin {
+            Origin::Item(_) => format!("item {}", self.label),
+            Origin::Trace(_) => self.label.clone(),
+        }
+    }
+
+    /// On `engine`, or by default on the one that the user asked for.
+    pub fn sound(&self, engine: Option<EngineKind>) -> Result<Sound> {
+        let playback = Playback { engine: engine.or(self.playback.engine), ..self.playback };
+        match &self.origin {
+            Origin::Item(entry) => Sound::of_entry(entry, &playback),
+            Origin::Trace(open) => open(),
+        }
+    }
+
+    pub(super) fn tracks(&self) -> Result<Vec<String>> {
+        match &self.origin {
+            Origin::Item(entry) => entry.game.tracks(&entry.id),
+            Origin::Trace(_) => Ok(Vec::new()),
+        }
+    }
+
+    /// Its length, if that has been measured. One that does not loop may ring on beyond it.
+    pub fn seconds(&self) -> Option<f64> {
+        *self.seconds.get()?
+    }
+
+    pub(super) fn measure(&self) {
+        self.seconds.get_or_init(|| match &self.origin {
+            Origin::Item(entry) => {
+                Some(entry.game.clock().seconds(self.playback.plan(entry).ok()?.cycles))
+            }
+            Origin::Trace(open) => {
+                let sound = open().ok()?;
+                Some(sound.samples()? as f64 / f64::from(sound.rate()))
+            }
+        });
+    }
+
+    /// Measures one song after another, until `is_over`.
+    pub fn measure_all(songs: &[Self], is_over: &AtomicBool) {
+        songs.iter().take_while(|_| !is_over.load(Ordering::Relaxed)).for_each(Self::measure);
+    }
+}

@@ -1,0 +1,144 @@
+//! One pass through a song on all its engines, in step, so that a switch leaves no gap.
+
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use super::song::{Origin, Song};
+use crate::Result;
+use crate::audio::Stereo;
+use crate::harness::Sound;
+use crate::trace::{EngineKind, Listener, Note};
+
+/// Less than this, as in playing rather than seeking, is not worth waking other threads for.
+const PARALLEL_BLOCK: Duration = Duration::from_millis(100);
+
+/// What can be listened to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    Engine(EngineKind),
+    /// Emulated minus native.
+    Difference {
+        /// Whether the cycles within a frame are left out of it.
+        is_framed: bool,
+    },
+    Stored,
+}
+
+/// A sound, and what has been read of it but not yet used.
+struct Lane {
+    sound: Sound,
+    listener: Option<Box<dyn Listener>>,
+    notes: Vec<Note>,
+    pcm: Vec<Stereo>,
+    has_more: bool,
+    /// Why it stopped early. That is no matter until it is listened to.
+    fault: Option<String>,
+}
+
+impl Lane {
+    fn new(mut sound: Sound, has_notes: bool) -> Self {
+        let listener = has_notes.then(|| sound.listen()).flatten();
+        Self { sound, listener, notes: Vec::new(), pcm: Vec::new(), has_more: true, fault: None }
+    }
+
+    fn fill(&mut self, samples: usize, block: Duration) {
+        self.sound.set_block(block);
+        while self.has_more && self.pcm.len() < samples {
+            self.has_more = self.sound.read(&mut self.pcm).unwrap_or_else(|error| {
+                self.fault = Some(error.to_string());
+                false
+            });
+            if let Some(listener) = &mut self.listener {
+                self.notes = self.sound.notes(listener.as_mut());
+            }
+        }
+    }
+}
+
+/// A view, as the lane that is heard and the one that is taken from it.
+type Route = (View, usize, Option<usize>);
+
+pub struct Take {
+    lanes: Vec<Lane>,
+    routes: Vec<Route>,
+    rate: u32,
+    /// Samples read.
+    pub position: u64,
+}
+
+impl Take {
+    pub fn new(song: &Song) -> Result<Self> {
+        let (mut lanes, mut routes) = (Vec::new(), Vec::new());
+        let first = song.sound(None)?;
+        let (rate, own) = (first.rate(), first.engine());
+        lanes.push(Lane::new(first, true));
+        if matches!(song.origin, Origin::Trace(_)) {
+            return Ok(Self { lanes, routes: vec![(View::Stored, 0, None)], rate, position: 0 });
+        }
+        routes.push((View::Engine(own), 0, None));
+        let engines = [EngineKind::Emulated, EngineKind::Native];
+        let (emulated, native) = if own == EngineKind::Emulated { (0, 1) } else { (1, 0) };
+        let other = engines[native];
+        if let Ok(sound) = song.sound(Some(other)) {
+            lanes.push(Lane::new(sound, true));
+            routes.insert(native, (View::Engine(other), 1, None));
+            let is_framed = lanes[native].sound.is_timed_by_frame();
+            let (plus, minus) = if is_framed { (2, 3) } else { (emulated, native) };
+            for engine in engines.into_iter().filter(|_| is_framed) {
+                lanes.push(Lane::new(song.sound(Some(engine))?.framed(), false));
+            }
+            routes.push((View::Difference { is_framed }, plus, Some(minus)));
+        }
+        Ok(Self { lanes, routes, rate, position: 0 })
+    }
+
+    pub fn views(&self) -> Vec<View> {
+        self.routes.iter().map(|route| route.0).collect()
+    }
+
+    /// `wanted` if the song has it, and otherwise the engine that the user asked for.
+    fn route(&self, wanted: Option<View>) -> Route {
+        let is_wanted = |route: &&Route| Some(route.0) == wanted;
+        let own = || self.routes.iter().find(|route| route.1 == 0);
+        *self.routes.iter().find(is_wanted).or_else(own).unwrap_or(&self.routes[0])
+    }
+
+    pub fn view(&self, wanted: Option<View>) -> View {
+        self.route(wanted).0
+    }
+
+    pub fn mute(&mut self, tracks: &[String]) -> Result<()> {
+        self.lanes.iter_mut().try_for_each(|lane| lane.sound.mute(tracks))
+    }
+
+    /// The next `samples` of a view, or fewer at the song's end, and the notes after them.
+    pub fn read(&mut self, samples: usize, view: Option<View>) -> Result<(Vec<Stereo>, Vec<Note>)> {
+        // A sound that ran further ahead than this would be late to mute.
+        let block = Duration::from_secs_f64(samples.max(64) as f64 / f64::from(self.rate));
+        let fill = |lane: &mut Lane| lane.fill(samples, block);
+        if block < PARALLEL_BLOCK {
+            self.lanes.iter_mut().for_each(fill);
+        } else {
+            self.lanes.par_iter_mut().for_each(fill);
+        }
+        let (_, plus, minus) = self.route(view);
+        let heard = || [Some(plus), minus].into_iter().flatten().map(|index| &self.lanes[index]);
+        if let Some(fault) = heard().find_map(|lane| lane.fault.as_ref()) {
+            return Err(crate::Error::new(fault));
+        }
+        let count = heard().map(|lane| lane.pcm.len().min(samples)).max().unwrap_or(0);
+        let sample = |lane: Option<usize>, index: usize| {
+            lane.and_then(|lane| self.lanes[lane].pcm.get(index)).copied().unwrap_or_default()
+        };
+        let difference = |index| {
+            let (a, b) = (sample(Some(plus), index), sample(minus, index));
+            [0, 1].map(|side| a[side].saturating_sub(b[side]))
+        };
+        let pcm = (0..count).map(difference).collect();
+        let notes = self.lanes[if minus.is_some() { 0 } else { plus }].notes.clone();
+        self.lanes.iter_mut().for_each(|lane| drop(lane.pcm.drain(..count.min(lane.pcm.len()))));
+        self.position += count as u64;
+        Ok((pcm, notes))
+    }
+}

@@ -1,0 +1,47 @@
+//! What a player needs of a sound beyond its samples.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::Sound;
+use crate::trace::{EngineKind, Listener, Note, Timing};
+
+impl Sound {
+    /// Has each `read` give this much.
+    pub(crate) fn set_block(&mut self, block: Duration) {
+        self.block_cycles = self.clock.cycles(block);
+    }
+
+    pub(crate) fn engine(&self) -> EngineKind {
+        self.source.header().engine
+    }
+
+    /// Whether the cycles of its events are no part of a verdict.
+    pub(crate) fn is_timed_by_frame(&self) -> bool {
+        self.source.header().timing == Timing::Frame
+    }
+
+    /// Sounds each event at the start of its frame, and `mix` in place of `dac`. Two runs that are
+    /// `same` then give the same samples, the PSG's phase included.
+    pub(crate) fn framed(self) -> Self {
+        Self { is_framed: true, ..self }
+    }
+
+    /// Ahead of the first `read`: what follows its notes, where its system has such a thing.
+    /// [`Self::notes`] must then be called after each `read`.
+    pub(crate) fn listen(&mut self) -> Option<Box<dyn Listener>> {
+        let listener = self.system.legend().listener()?;
+        self.overheard = Some(VecDeque::new());
+        Some(listener)
+    }
+
+    /// The notes at the end of what has been read.
+    pub(crate) fn notes(&mut self, listener: &mut dyn Listener) -> Vec<Note> {
+        while let Some(events) = &mut self.overheard
+            && let Some(event) = events.pop_front_if(|event| event.t <= Some(self.rendered))
+        {
+            listener.hear(&event);
+        }
+        listener.notes(self.rendered)
+    }
+}

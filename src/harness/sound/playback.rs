@@ -1,0 +1,65 @@
+//! How an item is to be sounded, and how long that lasts.
+
+use std::time::Duration;
+
+use crate::Result;
+use crate::engine::{Loop, Span};
+use crate::harness::Entry;
+use crate::trace::EngineKind;
+
+pub(super) const DEFAULT_FADE: Duration = Duration::from_secs(10);
+
+/// How to sound an item.
+#[derive(Clone, Copy, Debug)]
+pub struct Playback {
+    /// By default, the emulated one where there is one.
+    pub engine: Option<EngineKind>,
+    /// Exactly this long, whatever the item does.
+    pub length: Option<Span>,
+    /// Passes through a loop, ahead of the fade.
+    pub loops: u32,
+    /// Added to what loops (10 s by default) or has a fade of its own, or taken from the end of
+    /// `length` (none by default).
+    pub fade: Option<Duration>,
+    /// A factor on the amplitude. By default, the item's own, or 1.
+    pub volume: Option<f32>,
+    /// Samples a second. By default 48,000, or a CD's own 44,100.
+    pub rate: Option<u32>,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self { engine: None, length: None, loops: 2, fade: None, volume: None, rate: None }
+    }
+}
+
+/// What a [`Playback`] comes to for one item.
+pub(crate) struct Plan {
+    /// With the fade.
+    pub cycles: u64,
+    /// Whether the sound stops there, rather than when it has died away.
+    pub is_cut: bool,
+    pub fade: Option<Duration>,
+    pub looping: Option<Loop>,
+}
+
+impl Playback {
+    pub(crate) fn plan(&self, entry: &Entry) -> Result<Plan> {
+        let clock = entry.game.clock();
+        if let Some(length) = self.length {
+            // An item that cannot be measured can still be heard for a given time.
+            let looping = entry.game.item(&entry.id, 1).ok().and_then(|item| item.looping);
+            return Ok(Plan {
+                cycles: length.cycles(clock)?,
+                is_cut: true,
+                fade: self.fade,
+                looping,
+            });
+        }
+        let item = entry.game.item(&entry.id, self.loops)?;
+        let own_fade = entry.game.tags(&entry.id).fade.or(item.looping.map(|_| DEFAULT_FADE));
+        let fade = own_fade.map(|own| self.fade.unwrap_or(own));
+        let cycles = item.cycles + clock.cycles(fade.unwrap_or_default());
+        Ok(Plan { cycles, is_cut: fade.is_some(), fade, looping: item.looping })
+    }
+}

@@ -1,0 +1,65 @@
+//! Silences tracks at the chip's outputs, so that every envelope and phase runs on as it would.
+//!
+//! The highest attenuation is only 47 dB. But an OPL3 can send a voice to neither side, and the
+//! model looks at its mode only while that register is written, so it is an OPL3 for that moment.
+
+use nuked_opl3::Opl3Chip;
+
+use super::{
+    CONNECTION, KEY_BLOCK, KEY_ON, OPL3_MODE, Owner, VOICES, decode, track_name, voice_offset,
+};
+
+/// In `CONNECTION`: the outputs that a voice is sent to.
+const OUTPUTS: u8 = 0xF0;
+
+#[derive(Clone, Copy, Default)]
+struct Voice {
+    /// The track that last pressed its key.
+    track: Option<u8>,
+    connection: u8,
+    /// `OPL3_MODE` when `connection` was written.
+    mode: u8,
+    is_muted: bool,
+}
+
+#[derive(Default)]
+pub struct Mutes {
+    tracks: Vec<u8>,
+    voices: [Voice; 2 * VOICES],
+    mode: u8,
+}
+
+impl Mutes {
+    pub fn set(&mut self, names: &[String], chip: &mut Opl3Chip) {
+        self.tracks = (0..=u8::MAX).filter(|&track| names.contains(&track_name(track))).collect();
+        (0..self.voices.len()).for_each(|index| self.route(index, chip));
+    }
+
+    /// Follows a write that `chip` has just had.
+    pub fn follow(&mut self, addr: u16, value: u8, track: Option<u8>, chip: &mut Opl3Chip) {
+        match decode(addr.into()) {
+            Some((OPL3_MODE, _)) => self.mode = value,
+            Some((CONNECTION, Owner::Voice(index))) => {
+                let voice = &mut self.voices[index];
+                *voice = Voice { connection: value, mode: self.mode, is_muted: false, ..*voice };
+                self.route(index, chip);
+            }
+            Some((KEY_BLOCK, Owner::Voice(index))) if value & KEY_ON != 0 => {
+                self.voices[index].track = track;
+                self.route(index, chip);
+            }
+            _ => {}
+        }
+    }
+
+    fn route(&mut self, index: usize, chip: &mut Opl3Chip) {
+        let voice = &mut self.voices[index];
+        let is_muted = voice.track.is_some_and(|track| self.tracks.contains(&track));
+        if std::mem::replace(&mut voice.is_muted, is_muted) != is_muted {
+            let (mode, cleared) = if is_muted { (1, OUTPUTS) } else { (voice.mode, 0) };
+            chip.write_register(OPL3_MODE, mode);
+            chip.write_register(CONNECTION + voice_offset(index), voice.connection & !cleared);
+            chip.write_register(OPL3_MODE, self.mode);
+        }
+    }
+}

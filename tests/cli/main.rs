@@ -24,6 +24,7 @@ mod ports;
 mod recordings;
 mod redguard_disc;
 mod redguard_logic;
+mod report;
 mod sound;
 mod stems;
 mod support;

@@ -7,8 +7,8 @@ use super::{SIDES, Side};
 use crate::Result;
 use crate::trace::{Body, Divergence, Event, Sighting, Source, Write, describe};
 
-const ROWS_BEFORE: usize = 5;
-const ROWS: usize = 14;
+const ROWS_BEFORE: usize = 4;
+const ROWS: usize = 11;
 /// More are read than shown, so that the last rows shown find their partners.
 const EVENTS_AFTER: usize = 40;
 /// Past the divergence, so many events are searched for those of its kind. A side may be endless.
@@ -46,13 +46,17 @@ pub fn around(rerun: &Rerun, divergence: &Divergence) -> Result<Vec<Row>> {
     let (sides, legend) = ([a?, b?], rerun.legend());
     let is_comparable = rerun.headers[0].digest == rerun.headers[1].digest;
     let agree = |a: &Event, b: &Event| is_comparable && agree(rerun, a, b);
-    let line = |(event, _): &Seen, sighting: Option<&Sighting>| Line {
-        frame: event.frame,
-        t: event.t,
-        // That of the divergence also gives the samples.
-        text: sighting
-            .filter(|it| it.event == *event)
-            .map_or_else(|| describe(event, &*legend), |it| it.text.clone()),
+    let line = |(event, _): &Seen, sighting: Option<&Sighting>| {
+        let text = match (&event.body, sighting) {
+            // Where it was written is never compared.
+            (&Body::Write(write), _) => {
+                describe(&Event::at(0, Body::Write(Write { pc: None, ..write })), &*legend)
+            }
+            // That of the divergence also gives the samples.
+            (_, Some(it)) if it.event == *event => it.text.clone(),
+            _ => describe(event, &*legend),
+        };
+        Line { frame: event.frame, t: event.t, text }
     };
     let mut is_marked = false;
     let row = |pair: [Option<&Seen>; 2]| {

@@ -13,13 +13,16 @@ pub fn has_case(finding: &Finding) -> bool {
 }
 
 /// `index` makes its anchor.
-pub fn case(index: usize, finding: &Finding) -> String {
+pub fn case(index: usize, finding: &Finding, is_of_batch: bool) -> String {
     if !has_case(finding) {
         return String::new();
     }
     let reports = each(&finding.comparisons, |it| report(it, finding.comparisons.len() > 1));
-    let shown =
-        finding.exhibit.as_ref().map_or_else(|| how_to_see(finding), |it| exhibit(finding, it));
+    let shown = match &finding.exhibit {
+        Some(it) => exhibit(finding, it),
+        None if is_of_batch => how_to_see(finding),
+        None => String::new(),
+    };
     // Those of an item that is the same are among the page's caveats.
     let own_remarks = finding.remarks.iter().filter(|_| finding.verdict() != Verdict::Same);
     format!(
@@ -57,7 +60,6 @@ fn how_to_see(finding: &Finding) -> String {
 }
 
 fn exhibit(finding: &Finding, exhibit: &Exhibit) -> String {
-    let is_by_frame = finding.decisive().is_some_and(|it| it.timing == crate::trace::Timing::Frame);
     let key = match finding.decisive() {
         Some(it) => [format!(" ({})", it.reference), format!(" ({})", it.candidate)],
         None => Default::default(),
@@ -73,7 +75,7 @@ fn exhibit(finding: &Finding, exhibit: &Exhibit) -> String {
         key[1],
         events(&exhibit.rows),
         timeline(exhibit),
-        each(&exhibit.parts, |part| sound(exhibit, part, is_by_frame)),
+        each(&exhibit.parts, |part| sound(exhibit, part, finding.decisive())),
         remarks(&exhibit.gaps)
     )
 }

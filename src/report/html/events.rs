@@ -25,21 +25,27 @@ fn row(row: &Row) -> String {
     format!(r#"<tr class="{class}">{}{}"#, cell(a, other(b), label), cell(b, other(a), ""))
 }
 
-/// Words that `other` lacks are marked.
+/// What `other` does not have is marked: words or, if those agree, the time.
 fn cell(line: Option<&Line>, other: Option<&Line>, label: &str) -> String {
     let label = if label.is_empty() { String::new() } else { format!("<b>{label}</b>") };
     let Some(line) = line else { return format!("<td>{label}<i>nothing</i>") };
-    // The address of the writing instruction is never compared.
-    let (text, place) =
-        line.text.split_at(line.text.find(", written at").unwrap_or(line.text.len()));
-    let bare = |word: &'_ str| word.trim_end_matches(',').to_owned();
-    let word = |word: &str| match other {
-        Some(other) if other.text.split(' ').all(|it| bare(it) != bare(word)) => {
+    let when = |it: &Line| stamp(it.frame, it.t).join(", ");
+    let is_only_time = |it: &&Line| it.text == line.text && it.t.is_some() == line.t.is_some();
+    format!(
+        "<td>{label}<small>{}</small>{}",
+        marked(&when(line), other.filter(is_only_time).map(when).as_deref()),
+        marked(&line.text, other.map(|it| &*it.text))
+    )
+}
+
+fn marked(text: &str, other: Option<&str>) -> String {
+    let word = |word: &str| {
+        let is_it = |it: &str| it.trim_end_matches(',') == word.trim_end_matches(',');
+        if other.is_none_or(|other| other.split(' ').any(is_it)) {
+            markup(word)
+        } else {
             format!("<mark>{}</mark>", markup(word))
         }
-        _ => markup(word),
     };
-    let words: Vec<String> = text.split(' ').map(word).collect();
-    let when = stamp(line.frame, line.t).join(", ");
-    format!("<td>{label}<small>{when}{}</small>{}", markup(place), words.join(" "))
+    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
 }

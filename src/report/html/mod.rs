@@ -31,7 +31,8 @@ pub fn findings_html(findings: &[Finding], command: &str) -> String {
     let worst = findings.iter().map(Finding::verdict).max().unwrap_or(Verdict::Error);
     let caveats = remarks(caveats(findings));
     let table = table::table(findings);
-    let cases = each(findings.iter().enumerate(), |(index, it)| case::case(index, it));
+    let cases =
+        each(findings.iter().enumerate(), |(index, it)| case::case(index, it, findings.len() > 1));
     let (command, inputs) = (markup(command), inputs(findings));
     let version = env!("CARGO_PKG_VERSION");
     // Only our own script may run, and nothing may be fetched.
@@ -68,7 +69,11 @@ pub fn findings_html(findings: &[Finding], command: &str) -> String {
 
 fn headline(findings: &[Finding]) -> String {
     match findings {
-        [only] => format!("{}: {}", title(only), only.verdict()),
+        [only] => {
+            let noun =
+                if only.id.parse::<u32>().is_ok() && only.golden.is_none() { "Item " } else { "" };
+            format!("{noun}{}: {}", title(only), only.verdict())
+        }
         _ => format!("{}: {}", count(findings.len() as u64, "item"), tally(findings)),
     }
 }

@@ -10,14 +10,15 @@ use crate::audio::{Format, Labels, Stereo};
 use crate::error::Result;
 use crate::harness::{Exhibit, Part, Voices};
 use crate::report::text::time;
+use crate::trace::{Comparison, Timing};
 
-/// A few periods of a low note.
-const ZOOM_SECONDS: f64 = 0.03;
+/// Half of it reaches back from a mixer's sound to the frame that made it.
+const ZOOM_SECONDS: f64 = 0.045;
 
 /// A class of the style sheet, a name and samples: of A, B and the residual.
 type Signals<'a> = [(&'static str, &'static str, &'a [Stereo]); 3];
 
-pub fn sound(exhibit: &Exhibit, part: &Part, is_by_frame: bool) -> String {
+pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) -> String {
     let name = match part.voices {
         Voices::All | Voices::Recorded => "Sound",
         Voices::Mixer => "Sound of the mixer",
@@ -30,10 +31,7 @@ pub fn sound(exhibit: &Exhibit, part: &Part, is_by_frame: bool) -> String {
     }
     let signals = [("a", "A", &a[..]), ("b", "B", b), ("r", "A − B", &residual)];
     let axis = Axis { seconds: exhibit.window.clone(), moment: exhibit.moment };
-    let timing = (is_by_frame && matches!(part.voices, Voices::Psg | Voices::All)).then_some(
-        "Cycles were not compared, so the writes of both sides are sounded at the start of their \
-         frame. Rendered at their own cycles, the waves may differ in phase, which is no fault.",
-    );
+    let timing = comparison.and_then(|it| on_phase(it, part.voices));
     let media = |made: Result<String>| made.unwrap_or_else(|cause| remarks([cause.to_string()]));
     // Beside a difference, a part that has none is of less interest.
     let is_open = a != b || exhibit.moment.is_none() || exhibit.parts.len() == 1;
@@ -46,6 +44,20 @@ pub fn sound(exhibit: &Exhibit, part: &Part, is_by_frame: bool) -> String {
         waveforms(&axis, &signals),
         zoom(&axis, &signals, part),
         media(spectrograms(&axis, &signals, part.rate)),
+    )
+}
+
+/// What a reader must know of waves that run freely, whose phase depends on the cycle of a write.
+fn on_phase(comparison: &Comparison, voices: Voices) -> Option<&'static str> {
+    if comparison.tolerance_seconds.is_some() {
+        return Some(
+            "Times were compared within a tolerance, so waves that are the same may differ in \
+             phase and leave a residual. Here that is no fault; compare the spectrograms.",
+        );
+    }
+    (comparison.timing == Timing::Frame && matches!(voices, Voices::Psg | Voices::All)).then_some(
+        "Cycles were not compared, so the writes of both sides are sounded at the start of their \
+         frame. Rendered at their own cycles, the waves may differ in phase, which is no fault.",
     )
 }
 
@@ -116,19 +128,13 @@ fn zoom(axis: &Axis, signals: &Signals, part: &Part) -> String {
     let seconds = |index: usize| axis.seconds.start + index as f64 / rate;
     let onset = residual.iter().position(|it| *it != [0; 2]);
     let (Some(moment), Some(onset)) = (axis.moment, onset) else { return String::new() };
-    let (focus, place) = if part.voices == Voices::Recorded {
-        (((moment - axis.seconds.start) * rate) as usize, format!("at {}", time(moment)))
-    } else {
-        let millis = 1000.0 * (seconds(onset) - moment);
-        let relation = if millis < 0.0 { "ahead of" } else { "after" };
-        let (time, millis) = (time(seconds(onset)), millis.abs());
-        (
-            onset,
-            format!(
-                "where the residual begins: at {time}, {millis:.1} ms {relation} the divergence"
-            ),
-        )
-    };
+    // Recordings and captures leave some residual everywhere.
+    let (focus, place) =
+        if part.voices == Voices::Recorded || seconds(onset) < moment - ZOOM_SECONDS {
+            (((moment - axis.seconds.start) * rate) as usize, "at the mark".to_owned())
+        } else {
+            (onset, format!("where the residual begins, at {}", time(seconds(onset))))
+        };
     let length = ((ZOOM_SECONDS * rate) as usize).min(residual.len());
     let start = focus.saturating_sub(length / 2).min(residual.len() - length);
     let [a, b, residual] = signals.map(|it| &it.2[start..start + length]);

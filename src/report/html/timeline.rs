@@ -24,8 +24,9 @@ pub fn timeline(exhibit: &Exhibit) -> String {
         format!("{name} plays no notes here, or lacks the events that would tell of them.")
     });
     let caption = format!(
-        "Pitch by track from {}. A is the broad stroke and B the thin one; released notes are faint.",
-        time(axis.seconds.start)
+        "Pitch by track from {}. A is the broad stroke and B the thin one; released notes are faint.{}",
+        time(axis.seconds.start),
+        if axis.moment.is_some() { " A pitch that only one has is shaded." } else { "" }
     );
     format!("<h3>Notes</h3>{}{}", axis.figure(&caption, &lanes), remarks(silent))
 }
@@ -45,14 +46,35 @@ fn track(axis: &Axis, name: &str, notes: &[Vec<Stroke>; 2]) -> String {
         let faint = if is_released { " faint" } else { "" };
         format!(r#"<path class="{class}{faint}" d="{path}"/>"#)
     });
+    // A side with no notes at all may only lack the events.
+    let is_shaded = axis.moment.is_some() && notes.iter().all(|it| !it.is_empty());
+    let alone = [0, 1].into_iter().filter(|_| is_shaded).flat_map(|side| {
+        of_side(side).filter(move |it| !of_side(1 - side).any(|other| meet(it, other)))
+    });
+    let (top, bottom) = (-high - margin, margin - low);
+    let shade = each(alone, |Stroke { seconds, .. }| {
+        format!(
+            "M{:.0} {top}H{:.0}V{bottom}H{:.0}z",
+            x(seconds.start),
+            x(seconds.end),
+            x(seconds.start)
+        )
+    });
+    let shapes = format!(r#"<path class="alone" d="{shade}"/>{shapes}"#);
     let range = if pitch(low) == pitch(high) {
         pitch(low)
     } else {
         format!("{}–{}", pitch(low), pitch(high))
     };
-    let picture =
-        drawing(&format!("Notes of {name}, {range}"), -high - margin..margin - low, &shapes);
+    let picture = drawing(&format!("Notes of {name}, {range}"), top..bottom, &shapes);
     lane("notes", name, &range, &picture)
+}
+
+/// Whether two strokes have the same pitch at some time.
+fn meet(a: &Stroke, b: &Stroke) -> bool {
+    a.note.cents == b.note.cents
+        && a.seconds.start < b.seconds.end
+        && b.seconds.start < a.seconds.end
 }
 
 /// The nearest note, where 6000 cents is C4.

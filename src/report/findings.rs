@@ -28,7 +28,9 @@ pub fn findings_text(findings: &[Finding]) -> String {
                         "{head}: sound against {reference}; {}",
                         null::headline(it)
                     ));
-                    null::describe(&mut lines, it);
+                    let mut detail = |label: &str, text: &str| lines.detail(label, text);
+                    null::describe(&mut detail, it);
+                    null::describe_depths(&mut detail, it);
                 }
                 _ => lines.push(&format!("{head}: {}", finding.remarks.join("; "))),
             },

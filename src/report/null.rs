@@ -1,6 +1,6 @@
 //! What is left when one recording is taken from another.
 
-use super::text::{Lines, count, time};
+use super::text::{count, time};
 use crate::audio::null::{Alignment, FLOOR_DB, Null, Stretch};
 
 /// Figures of the depth over time that fit one line.
@@ -37,8 +37,8 @@ pub(super) fn headline(null: &Null) -> String {
     format!("{remark}null {} overall, {} at worst; {standard}", db(null.depth_db), db(worst))
 }
 
-/// The alignment and the depths. Exact recordings need none.
-pub(super) fn describe(lines: &mut Lines, null: &Null) {
+/// The alignment and the worst moment, as labels and texts. Exact recordings need none.
+pub(super) fn describe(detail: &mut dyn FnMut(&str, &str), null: &Null) {
     if null.is_exact {
         return;
     }
@@ -47,21 +47,21 @@ pub(super) fn describe(lines: &mut Lines, null: &Null) {
         let length = time(samples as f64 / f64::from(rate));
         format!("{} at {rate} Hz, {length}", count(samples, "sample"))
     });
-    lines.detail("A", &lengths[0]);
-    lines.detail("B", &lengths[1]);
+    detail("A", &lengths[0]);
+    detail("B", &lengths[1]);
     if let Some(sample) = null.first_difference {
         let at = time(sample as f64 / f64::from(null.rates[0]));
-        lines.detail("first", &format!("sample {sample} ({at}) differs, before any alignment"));
+        detail("first", &format!("sample {sample} ({at}) differs, before any alignment"));
     }
     let Some(alignment) = &null.alignment else { return };
-    describe_alignment(lines, alignment);
+    describe_alignment(detail, alignment);
     let ends = [("before", null.unmatched_head_seconds), ("after", null.unmatched_tail_seconds)];
     for (place, seconds) in ends {
         for (seconds, [own, other]) in seconds.into_iter().zip([["A", "B"], ["B", "A"]]) {
             if seconds >= 0.0005 {
                 let length = time(seconds);
                 let text = format!("{length} of {own} {place} {other}; sound there is residual");
-                lines.detail("unmatched", &text);
+                detail("unmatched", &text);
             }
         }
     }
@@ -70,12 +70,11 @@ pub(super) fn describe(lines: &mut Lines, null: &Null) {
     {
         let sign = if seconds.start < 0.0 { "-" } else { "" };
         let at = time(seconds.start.abs());
-        lines.detail("worst", &format!("{} in the 20 ms from {sign}{at} of A", db(*depth_db)));
-        describe_depths(lines, null);
+        detail("worst", &format!("{} in the 20 ms from {sign}{at} of A", db(*depth_db)));
     }
 }
 
-fn describe_alignment(lines: &mut Lines, alignment: &Alignment) {
+fn describe_alignment(detail: &mut dyn FnMut(&str, &str), alignment: &Alignment) {
     let &Alignment { offset_samples, offset_seconds, gain_db, drift_ppm, .. } = alignment;
     let sense = |value: f64, [above, below]: [&str; 2]| match value {
         0.0 => String::new(),
@@ -83,35 +82,39 @@ fn describe_alignment(lines: &mut Lines, alignment: &Alignment) {
     };
     if alignment.is_rough {
         let late = sense(offset_seconds * 1000.0, ["late", "early"]);
-        lines.detail("offset", &format!("about {offset_seconds:+.3} s{late}"));
-        lines.detail("gain", &format!("about {gain_db:+.1} dB"));
-        lines.detail("drift", &format!("about {drift_ppm:+.0} ppm"));
+        detail("offset", &format!("about {offset_seconds:+.3} s{late}"));
+        detail("gain", &format!("about {gain_db:+.1} dB"));
+        detail("drift", &format!("about {drift_ppm:+.0} ppm"));
         return;
     }
     let [offset_samples, gain_db, drift_ppm] = [offset_samples, gain_db, drift_ppm].map(hundredths);
     let late = sense(offset_samples, ["late", "early"]);
-    lines.detail("offset", &format!("{offset_samples:+.2} samples ({offset_seconds:+.6} s){late}"));
+    detail("offset", &format!("{offset_samples:+.2} samples ({offset_seconds:+.6} s){late}"));
     let polarity = if alignment.is_inverted { "inverted" } else { "same polarity" };
-    lines.detail("gain", &format!("{gain_db:+.2} dB, {polarity}"));
-    lines.detail("drift", &format!("{drift_ppm:+.2} ppm{}", sense(drift_ppm, ["fast", "slow"])));
+    detail("gain", &format!("{gain_db:+.2} dB, {polarity}"));
+    detail("drift", &format!("{drift_ppm:+.2} ppm{}", sense(drift_ppm, ["fast", "slow"])));
 }
 
-fn describe_depths(lines: &mut Lines, null: &Null) {
+/// The depths over time and by band, unless the null is complete or nothing was aligned.
+pub(super) fn describe_depths(detail: &mut dyn FnMut(&str, &str), null: &Null) {
+    if null.alignment.is_none() || null.worst.as_ref().is_none_or(|it| it.depth_db <= FLOOR_DB) {
+        return;
+    }
     let columns = null.over_time.chunks(null.over_time.len().div_ceil(COLUMNS).max(1));
     let over_time = columns.map(|parts| {
         let worst = parts.iter().map(|it| it.depth_db).fold(FLOOR_DB, f64::max);
         (format!("{:.1}", hundredths(parts[0].seconds.start)), worst)
     });
-    table(lines, "from (s)", &over_time.collect::<Vec<_>>());
+    table(detail, "from (s)", &over_time.collect::<Vec<_>>());
     let by_band = null.by_band.iter().map(|it| (format!("{:.0}", it.hz.start), it.depth_db));
-    table(lines, "from (Hz)", &by_band.collect::<Vec<_>>());
+    table(detail, "from (Hz)", &by_band.collect::<Vec<_>>());
 }
 
-fn table(lines: &mut Lines, label: &str, columns: &[(String, f64)]) {
+fn table(detail: &mut dyn FnMut(&str, &str), label: &str, columns: &[(String, f64)]) {
     let heads: Vec<String> = columns.iter().map(|it| format!("{:>6}", it.0)).collect();
     let depths: Vec<String> = columns.iter().map(|it| format!("{:>6.1}", it.1)).collect();
-    lines.detail(label, &heads.join(" "));
-    lines.detail("  null (dB)", &depths.join(" "));
+    detail(label, &heads.join(" "));
+    detail("  null (dB)", &depths.join(" "));
 }
 
 /// Rounded as it is printed, with no sign on a zero.
@@ -119,6 +122,6 @@ fn hundredths(value: f64) -> f64 {
     (value * 100.0).round() / 100.0 + 0.0
 }
 
-fn db(depth: f64) -> String {
+pub(super) fn db(depth: f64) -> String {
     if depth <= FLOOR_DB { "complete".to_owned() } else { format!("{depth:.1} dB") }
 }

@@ -106,9 +106,9 @@ fn a_difference_is_drawn_and_played_on_a_phone_and_its_title_stays_text() {
 fn a_batch_is_filtered_and_only_its_first_differences_get_plots() {
     let scratch = Scratch::new();
     let mut lines = scratch.record("-i 8");
-    scratch.write_lines("set/good.jsonl", &lines);
     lines.pop();
     lines[0]["sealed"] = json!(false);
+    scratch.write_lines("set/good.jsonl", &lines);
     lines[2]["t"] = json!(lines[2]["t"].as_u64().unwrap() + 1);
     (1..=9).for_each(|number| scratch.write_lines(&format!("set/{number}.jsonl"), &lines));
     let page = report(&scratch, "earwitness verify set", 1);
@@ -139,7 +139,7 @@ fn only_the_kinds_compared_make_the_residual() {
     let page = report(&scratch, &format!("{AGAINST_PORT} --kinds write"), 0);
     assert!(!page.contains(LEAVES) && !page.contains("Sound of the mixer"));
     let page = report(&scratch, &format!("{AGAINST_PORT} --kinds state"), 0);
-    shows(&page, &["There is no sound to show", "player0.track0"]);
+    shows(&page, &["There is no sound to show", "Notes of player0.track"]);
 }
 
 #[test]
@@ -149,6 +149,20 @@ fn a_pipe_that_runs_on_is_shown_as_far_as_it_was_compared() {
     let line = "cat long.jsonl | earwitness compare -i 0 --length 0.5 --against -";
     let page = report(&scratch, line, 0);
     assert!(page.contains(CANCELS) && !page.contains(LEAVES) && !page.contains("a side stopped"));
+}
+
+#[test]
+fn recordings_show_their_alignment_and_depths() {
+    let scratch = Scratch::new();
+    scratch.run("render -i 2 --length 1 -o a.wav").exits(0);
+    scratch.shell("sox -R a.wav b.wav pad 100s vol 0.5").exits(0);
+    let page = report(&scratch, "earwitness diff a.wav b.wav", 1);
+    shows(
+        &page,
+        &["+100.00 samples", "-6.02 dB", "Depth of the null", "Clip of A − B", "<td>b.wav"],
+    );
+    let page = report(&scratch, "earwitness diff a.wav a.wav", 0);
+    assert!(page.contains("bit-exact") && !page.contains("Depth of the null"));
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! One item in full.
 
 use super::events::events;
+use super::null::depths;
 use super::sound::sound;
 use super::timeline::timeline;
 use super::{badge, each, markup, remarks, title};
 use crate::harness::{Exhibit, Finding, Verdict};
-use crate::report::divergence;
-use crate::trace::Comparison;
+use crate::report::{divergence, null};
 
 pub fn has_case(finding: &Finding) -> bool {
     finding.exhibit.is_some() || finding.verdict() == Verdict::Different
@@ -17,7 +17,7 @@ pub fn case(index: usize, finding: &Finding, is_of_batch: bool) -> String {
     if !has_case(finding) {
         return String::new();
     }
-    let reports = each(&finding.comparisons, |it| report(it, finding.comparisons.len() > 1));
+    let reports = reports(finding) + &each(&finding.null, depths);
     let shown = match &finding.exhibit {
         Some(it) => exhibit(finding, it),
         None if is_of_batch => how_to_see(finding),
@@ -33,17 +33,26 @@ pub fn case(index: usize, finding: &Finding, is_of_batch: bool) -> String {
     )
 }
 
-/// The first-divergence report, in the words of the terminal's.
-fn report(comparison: &Comparison, is_one_of_several: bool) -> String {
-    let Some(divergence) = &comparison.divergence else { return String::new() };
+/// Each first divergence, or the alignment of recordings, in the words of the terminal.
+fn reports(finding: &Finding) -> String {
+    let differing = finding.comparisons.iter().filter_map(|it| Some((it, it.divergence.as_ref()?)));
+    let divergences = each(differing, |(comparison, divergence)| {
+        list(|detail| {
+            if finding.comparisons.len() > 1 {
+                detail("engine", &comparison.candidate.to_string());
+            }
+            divergence::describe(detail, comparison, divergence);
+        })
+    });
+    divergences + &each(&finding.null, |it| list(|detail| null::describe(detail, it)))
+}
+
+fn list(describe: impl FnOnce(&mut dyn FnMut(&str, &str))) -> String {
     let mut details = Vec::new();
-    let mut detail = |label: &str, text: &str| {
-        details.push(format!("<dt>{}<dd>{}", markup(label), markup(text)));
-    };
-    if is_one_of_several {
-        detail("engine", &comparison.candidate.to_string());
-    }
-    divergence::describe(&mut detail, comparison, divergence);
+    describe(&mut |label, text| {
+        let class = if label == "first" { r#" class="lead""# } else { "" };
+        details.push(format!("<dt>{}<dd{class}>{}", markup(label), markup(text)));
+    });
     format!("<dl>{}</dl>", details.concat())
 }
 
@@ -64,11 +73,11 @@ fn exhibit(finding: &Finding, exhibit: &Exhibit) -> String {
         Some(it) => [format!(" ({})", it.reference), format!(" ({})", it.candidate)],
         None => Default::default(),
     };
-    let moment = if exhibit.moment.is_some() {
-        r#"<span class="moment">first divergence</span>"#
-    } else {
-        ""
+    let mark = match &finding.null {
+        Some(_) => "where they differ most, or else first",
+        None => "first divergence",
     };
+    let moment = each(exhibit.moment, |_| format!(r#"<span class="moment">{mark}</span>"#));
     format!(
         r#"<p class="key"><span class="a">A: reference{}</span><span class="b">B: candidate{}</span><span class="r">A − B: residual</span>{moment}</p>{}{}{}{}"#,
         key[0],

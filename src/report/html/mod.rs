@@ -5,6 +5,7 @@
 
 mod case;
 mod events;
+mod null;
 mod plot;
 mod sound;
 mod spectrogram;
@@ -82,8 +83,12 @@ fn headline(findings: &[Finding]) -> String {
 fn inputs(findings: &[Finding]) -> String {
     let references = findings.iter().flat_map(|it| &it.comparisons).flat_map(|it| &it.inputs);
     let candidates = findings.iter().flat_map(|it| &it.exhibit).flat_map(|it| &it.candidate_inputs);
-    let inputs: std::collections::BTreeSet<_> =
-        references.chain(candidates).map(|Input { name, sha256 }| (name, sha256)).collect();
+    let heard = findings.iter().flat_map(|it| &it.basis).flat_map(|it| &it.1);
+    let inputs: std::collections::BTreeSet<_> = references
+        .chain(candidates)
+        .chain(heard)
+        .map(|Input { name, sha256 }| (name, sha256))
+        .collect();
     if inputs.is_empty() {
         return String::new();
     }

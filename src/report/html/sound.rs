@@ -31,15 +31,21 @@ pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) ->
     }
     let signals = [("a", "A", &a[..]), ("b", "B", b), ("r", "A − B", &residual)];
     let axis = Axis { seconds: exhibit.window.clone(), moment: exhibit.moment };
-    let timing = comparison.and_then(|it| on_phase(it, part.voices));
+    let caveat = match comparison {
+        Some(it) => on_phase(it, part.voices),
+        None => Some(
+            "Where an alignment was found, B is shown and played with its offset, gain, polarity \
+             and drift taken out. Both are rounded to 16 bits here, but not for the verdict.",
+        ),
+    };
     let media = |made: Result<String>| made.unwrap_or_else(|cause| remarks([cause.to_string()]));
     // Beside a difference, a part that has none is of less interest.
     let is_open = a != b || exhibit.moment.is_none() || exhibit.parts.len() == 1;
     format!(
         r#"<details class="sound"{}><summary><h3>{name} <small>{}</small></h3></summary>{}{}{}{}{}</details>"#,
         if is_open { " open" } else { "" },
-        depth(a, &residual),
-        remarks(timing),
+        depth(part, &residual),
+        remarks(caveat),
         media(clips(&signals, part.rate, axis.seconds.start)),
         waveforms(&axis, &signals),
         zoom(&axis, &signals, part),
@@ -61,10 +67,14 @@ fn on_phase(comparison: &Comparison, voices: Voices) -> Option<&'static str> {
     )
 }
 
-fn depth(reference: &[Stereo], residual: &[Stereo]) -> String {
+fn depth(part: &Part, residual: &[Stereo]) -> String {
+    let reference = &part.sides[0];
     let energy =
         |pcm: &[Stereo]| pcm.as_flattened().iter().map(|&it| f64::from(it).powi(2)).sum::<f64>();
     match (peak(reference), peak(residual)) {
+        (_, 0) if part.voices == Voices::Recorded => {
+            "in these seconds, no residual reaches 16 bits".to_owned()
+        }
         (_, 0) => "A and B cancel exactly in these seconds".to_owned(),
         (0, _) => "only B sounds in these seconds".to_owned(),
         _ => {

@@ -33,7 +33,7 @@ pub fn spectrogram(name: &str, pcm: &[Stereo], rate: u32) -> Result<String> {
     let ticks = each([(100.0, "100 Hz"), (1e3, "1 kHz"), (1e4, "10 kHz")], |(hz, text)| {
         let place = f32::log(hz / LOWEST_HZ, HIGHEST_HZ / LOWEST_HZ);
         format!(
-            r#"<span class="hz" aria-hidden="true" style="bottom:{:.1}%">{text}</span>"#,
+            r#"<span class="tick" aria-hidden="true" style="bottom:{:.1}%">{text}</span>"#,
             100.0 * place
         )
     });

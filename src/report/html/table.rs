@@ -4,6 +4,7 @@ use super::case::has_case;
 use super::{badge, each, markup, title};
 use crate::harness::{Finding, Verdict};
 use crate::report::findings::{amounts, held, kinds};
+use crate::report::null;
 
 /// With fewer rows there is nothing to search for.
 const ROWS_TO_FILTER: usize = 8;
@@ -43,7 +44,13 @@ fn row(index: usize, finding: &Finding) -> String {
             markup(&kinds(it)),
             markup(&amounts(it))
         ),
-        None => format!(r#"<td colspan="3">{asides}"#),
+        None => match finding.null.as_ref().zip(finding.reference()) {
+            Some((it, reference)) => format!(
+                r#"<td>sound against {reference}{asides}<td>samples<td>{}"#,
+                markup(&null::headline(it))
+            ),
+            None => format!(r#"<td colspan="3">{asides}"#),
+        },
     };
     format!(
         "\n<tr data-verdict=\"{verdict}\"><td>{}<th scope=\"row\">{title}{cells}",

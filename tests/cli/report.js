@@ -30,13 +30,13 @@ async function inspect(page) {
     pictures: all("img").map((it) => it.naturalWidth),
     clips: await Promise.all(all("audio").map(decode)),
     overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth,
-    playhead: "",
+    playhead: NaN,
     filtered: /** @type {string[]} */ ([]),
   };
   for (const clip of all("audio").slice(0, 1)) {
     clip.currentTime = clip.duration / 2;
     await event(clip, "seeked");
-    found.playhead = all(".playhead:not([hidden])")[0]?.style.left;
+    found.playhead = Math.round(parseFloat(all(".playhead:not([hidden])")[0]?.style.left));
   }
   for (const choice of all("#filter:not([hidden]) select")) {
     choice.value = "different";

@@ -92,7 +92,7 @@ fn a_difference_is_drawn_and_played_on_a_phone_and_its_title_stays_text() {
     shows(found["text"].as_str().unwrap(), &[&spelled(HOSTILE), "first divergence", LEAVES]);
     assert_eq!(found["scripts"], 1);
     assert_eq!(found["overflows"], false);
-    assert_eq!(found["playhead"], "50%");
+    assert_eq!(found["playhead"], 50);
     let pictures = found["pictures"].as_array().unwrap();
     assert!(pictures.len() >= 3 && pictures.iter().all(|width| *width == 500), "{pictures:?}");
     // The mixer's come first: A, B and the residual.

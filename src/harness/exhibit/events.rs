@@ -151,11 +151,13 @@ fn pair_up(
     let (mut i, mut j, mut pairs) = (0, 0, Vec::new());
     while i < a.len() || j < b.len() {
         let pair = match (a.get(i), b.get(j)) {
-            (Some(x), Some(y)) if agree(&x.0, &y.0) || common[i + 1][j + 1] == common[i][j] => {
-                [Some(x), Some(y)]
+            (Some(left), Some(right))
+                if agree(&left.0, &right.0) || common[i + 1][j + 1] == common[i][j] =>
+            {
+                [Some(left), Some(right)]
             }
-            (Some(x), _) if common[i + 1][j] == common[i][j] => [Some(x), None],
-            (_, y) => [None, y],
+            (Some(left), _) if common[i + 1][j] == common[i][j] => [Some(left), None],
+            (_, right) => [None, right],
         };
         i += usize::from(pair[0].is_some());
         j += usize::from(pair[1].is_some());

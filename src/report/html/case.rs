@@ -74,7 +74,11 @@ fn exhibit(finding: &Finding, exhibit: &Exhibit) -> String {
         None => Default::default(),
     };
     let mark = match &finding.null {
-        Some(_) => "where they differ most, or else first",
+        Some(it) if it.is_exact => "the start",
+        Some(it) if it.worst.as_ref().is_some_and(|worst| worst.seconds.contains(&it.moment())) => {
+            "the worst stretch"
+        }
+        Some(_) => "first difference",
         None => "first divergence",
     };
     let moment = each(exhibit.moment, |_| format!(r#"<span class="moment">{mark}</span>"#));

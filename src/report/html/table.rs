@@ -46,7 +46,7 @@ fn row(index: usize, finding: &Finding) -> String {
         ),
         None => match finding.null.as_ref().zip(finding.reference()) {
             Some((it, reference)) => format!(
-                r#"<td>sound against {reference}{asides}<td>samples<td>{}"#,
+                "<td>sound against {reference}{asides}<td>samples<td>{}",
                 markup(&null::headline(it))
             ),
             None => format!(r#"<td colspan="3">{asides}"#),

@@ -32,10 +32,12 @@ pub use bios::{Bios, midi_key_to_frequency};
 pub use boot::Boot;
 pub use fault::Fault;
 pub use gsf::Gsf;
+pub(crate) use gsf::write_gsf;
 pub use image::Image;
 pub use machine::{Machine, Stop};
 pub use names::{decode_write, psg_channel_at};
 pub use rom::{ROM_BASE, ROM_LIMIT, Rom};
+pub(crate) use sound::shift_noise;
 pub use sound::{MIX_LATENCY_SAMPLES, Psg, SoundChip, SoundRegisters};
 pub use video::{FRAME_CYCLES, LINE_CYCLES};
 

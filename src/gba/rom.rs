@@ -13,6 +13,7 @@ pub const ROM_LIMIT: usize = 32 << 20;
 
 const HEADER_BYTES: usize = 0xC0;
 const TITLE_OFFSET: usize = 0xA0;
+const TITLE_BYTES: usize = 12;
 /// The title in the header of the cartridge in `roms/`.
 const STAND_IN_TITLE: &[u8] = b"EARWITNESS";
 
@@ -49,6 +50,12 @@ impl Rom {
     /// The real BIOS that it runs on, if any.
     pub fn bios(&self) -> Option<&Bios> {
         self.bios.as_ref()
+    }
+
+    /// The title in its header.
+    pub fn title(&self) -> String {
+        let field = self.bytes.get(TITLE_OFFSET..TITLE_OFFSET + TITLE_BYTES).unwrap_or_default();
+        String::from_utf8_lossy(field).trim_end_matches(['\0', ' ']).to_owned()
     }
 
     /// Whether it is our own cartridge, which proves nothing about any game.

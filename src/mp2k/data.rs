@@ -122,7 +122,7 @@ pub struct Song {
     pub tracks: Vec<u32>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Voice {
     /// `RSCV FPPP`: rhythm, key split, compressed, reverse, fixed rate, PSG channel (0 is PCM).
     pub kind: u8,

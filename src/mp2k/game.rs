@@ -4,6 +4,7 @@ use super::bank::Bank;
 use super::data::{Data, Song};
 use super::detect;
 use super::emulated::Original;
+use super::export::{self, Piece};
 use super::legend::Names;
 use super::mute::track_names;
 use super::native::Driver;
@@ -14,7 +15,7 @@ use super::script::{self, Script};
 use super::survey::{Shape, survey};
 use super::system::Mp2k;
 use crate::cpu::arm::CoreKind;
-use crate::engine::{File, Game, Item, Length, Scenario, System};
+use crate::engine::{Artifact, Export, File, Game, Item, Length, Scenario, System};
 use crate::error::{Error, Result, bail};
 use crate::gba::{CLOCK, Rom};
 use crate::trace::{EngineKind, Header, Kind, Legend, Reference, Source, Timing};
@@ -229,6 +230,25 @@ impl Game for Cartridge {
             Until::Silence(frame) => frame_start(frame + 1),
         };
         Ok(Item { cycles, looping: None })
+    }
+
+    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
+        if self.scenario.is_some() {
+            bail!("only songs can be exported in this format, and not a scenario");
+        }
+        let Self { data, profile, .. } = self;
+        let piece = |id: &str| {
+            let (song, title) = (self.song(id)?.1, self.name(id));
+            Ok(Piece { data: data.clone(), profile: profile.clone(), song, title })
+        };
+        match format {
+            Export::Midi => Ok(export::midi(ids, piece)),
+            Export::SoundFont => Ok(export::sound_font(ids, piece)),
+            Export::Gsf => {
+                self.check_engine(EngineKind::Emulated)?;
+                export::gsf::set(self, data, profile, ids, |id| Ok(self.song(id)?.0))
+            }
+        }
     }
 
     fn check_engine(&self, engine: EngineKind) -> Result<()> {

@@ -10,9 +10,9 @@ pub const SOUND_INFO_POINTER: u32 = 0x0300_7FF0;
 pub const IDENT: u32 = 0x6873_6D53;
 /// With one ring, as the mono revision has it.
 const SOUND_INFO_BYTES: usize = RING_OFFSET as usize + RING_BYTES;
-const WAITCNT: u32 = 0x0400_0204;
+pub const WAITCNT: u32 = 0x0400_0204;
 /// What nearly every game sets: 3 + 1 wait states on the cartridge, and prefetch.
-const USUAL_WAIT_STATES: u32 = 0x4014;
+pub const USUAL_WAIT_STATES: u32 = 0x4014;
 
 /// Offsets in SoundInfo that are not part of the traced state.
 pub mod sound_info {

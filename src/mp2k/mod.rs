@@ -11,6 +11,7 @@ mod cutoff;
 mod data;
 mod detect;
 mod emulated;
+mod export;
 mod game;
 mod guest;
 mod legend;

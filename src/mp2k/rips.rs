@@ -4,15 +4,16 @@
 use super::data::Data;
 use super::detect::{self, Overrides};
 use super::emulated::Original;
+use super::export::{self, Piece};
 use super::game::describe;
 use super::legend::Names;
 use super::mute::track_names;
 use super::native::Driver;
 use super::profile::Profile;
 use super::run::{Run, Until};
-use super::script::Script;
+use super::script::{self, Script};
 use crate::cpu::arm::CoreKind;
-use crate::engine::{Game, Item, Length, System, Tags};
+use crate::engine::{Artifact, Export, Game, Item, Length, System, Tags};
 use crate::error::{Place, Result, bail};
 use crate::gba::{Boot, FRAME_CYCLES};
 use crate::trace::{EngineKind, Legend, Source};
@@ -109,6 +110,19 @@ impl Game for Rips {
 
     fn item(&self, id: &str, loops: u32) -> Result<Item> {
         self.0.item(id, loops)
+    }
+
+    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
+        let piece = |id: &str| {
+            let Started { data, profile, song, .. } = self.started(id, CoreKind::default())?;
+            let song = script::song(&data, &profile, song)?;
+            Ok(Piece { data, profile, song, title: self.name(id) })
+        };
+        match format {
+            Export::Midi => Ok(export::midi(ids, piece)),
+            Export::SoundFont => Ok(export::sound_font(ids, piece)),
+            Export::Gsf => Err(format.refusal()),
+        }
     }
 
     /// Each item has its own answer, which `start` gives.

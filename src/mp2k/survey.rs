@@ -26,14 +26,15 @@ pub enum Shape {
     /// Its last command runs in this frame.
     Ends(u32),
     /// Frames: where its loop begins, where the second pass does, and where the last ends.
-    Loops { start: u32, second: u32, end: u32 },
+    /// `ticks` are those at which the first and the second pass begin.
+    Loops { start: u32, second: u32, end: u32, ticks: [u64; 2] },
 }
 
 impl Shape {
     pub fn item(self) -> Item {
         match self {
             Self::Ends(frame) => Item { cycles: frame_start(frame), looping: None },
-            Self::Loops { start, second, end } => {
+            Self::Loops { start, second, end, .. } => {
                 let [start_cycles, second, end] = [start, second, end].map(frame_start);
                 Item {
                     cycles: end,
@@ -63,8 +64,9 @@ pub fn survey(data: &Data, profile: &Profile, song: &Song, loops: u32) -> Result
         }
         if let Some(Period { start, ticks }) = found {
             let frame_of = |pass: u32| tick_frames.get((start + u64::from(pass) * ticks) as usize);
+            let ticks = [start, start + ticks];
             if let [Some(&start), Some(&second), Some(&end)] = [0, 1, loops].map(frame_of) {
-                return Ok(Shape::Loops { start, second, end });
+                return Ok(Shape::Loops { start, second, end, ticks });
             }
             if frame_start(frame) > CLOCK.cycles(MAX_RUN) {
                 bail!(

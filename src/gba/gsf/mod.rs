@@ -8,6 +8,7 @@ mod overlay;
 mod psf;
 mod shelf;
 mod tags;
+mod write;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use std::time::Duration;
 use self::psf::{Psf, SIGNATURE};
 use self::shelf::{Shelf, fold_case};
 use self::tags::PsfTags;
+pub use self::write::write_gsf;
 use super::Image;
 use crate::engine::{File, Tags};
 use crate::error::{Error, Place, Result, bail};

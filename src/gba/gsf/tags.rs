@@ -10,7 +10,7 @@ use crate::audio::{Credit, Credits};
 use crate::engine::{parse_time, parse_volume};
 use crate::error::{Place, Result};
 
-const MARKER: &[u8] = b"[TAG]";
+pub const MARKER: &[u8] = b"[TAG]";
 /// The format's own limit. The rest is not read.
 const MAX_BYTES: usize = 50_000;
 const CREDITS: [(&str, Credit); 8] = [

@@ -10,7 +10,7 @@ mod fifo;
 mod psg;
 mod registers;
 
-pub use chip::{MIX_LATENCY_SAMPLES, SoundChip};
+pub use chip::{MIX_LATENCY_SAMPLES, SoundChip, shift_noise};
 pub use psg::Psg;
 pub use registers::SoundRegisters;
 

@@ -202,11 +202,12 @@ impl Driver {
         let track = &mut self.state.tracks[id.player][id.track];
         let mut stream = Stream { data: &self.data, track };
         let mut goes_on = true;
-        match stream.command()? {
-            command @ ..=op::LAST_WAIT => {
+        let command = stream.command()?;
+        match command {
+            ..=op::LAST_WAIT => {
                 stream.track.wait = LENGTHS[usize::from(command - op::WAIT)];
             }
-            command @ op::TIE.. => {
+            op::TIE.. => {
                 stream.note_arguments(command);
                 self.start_note(id)?;
             }
@@ -234,8 +235,9 @@ impl Driver {
                 self.hardware.write8(SOUND_BASE + u32::from(offset), value);
             }
             // A byte that has no meaning ends the track too.
-            command => goes_on = stream.setting(command),
+            _ => goes_on = stream.setting(command),
         }
+        self.log_command(id, command);
         if !goes_on {
             self.end_track(id);
         }

@@ -7,6 +7,7 @@
 //! (`psg`), and the PCM channels' envelopes and samples (`envelope`, `mixer`). The game acts through
 //! `calls`. Golden Sun's mixer and requests are in `camelot`.
 
+mod audition;
 mod calls;
 mod camelot;
 mod commands;
@@ -24,6 +25,8 @@ mod tests;
 
 use std::collections::VecDeque;
 use std::mem::take;
+
+pub use self::{audition::Ran, notes::Sound, sequencer::TICK};
 
 use self::camelot::Camelot;
 use self::hardware::Hardware;
@@ -52,6 +55,8 @@ pub struct Driver {
     hardware: Hardware,
     ring: Ring,
     camelot: Camelot,
+    /// Kept only for an export.
+    commands: Option<Vec<Ran>>,
     /// The frames in which the original is known to drop channels, each with the first of them.
     cutoffs: VecDeque<(u32, u8)>,
     notes: u64,
@@ -80,6 +85,7 @@ impl Driver {
             hardware: Hardware::initialised(profile, model),
             ring: Ring::default(),
             camelot: Camelot::new(profile.mode.samples_per_frame()),
+            commands: None,
             cutoffs: VecDeque::new(),
             notes: 0,
         }

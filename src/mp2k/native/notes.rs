@@ -15,10 +15,10 @@ use crate::mp2k::state::{
 type Strength = (u8, Reverse<u32>);
 
 /// A voice once key splits and rhythms are resolved.
-struct Sound {
-    voice: Voice,
-    key: u8,
-    drum_pan: i8,
+pub struct Sound {
+    pub voice: Voice,
+    pub key: u8,
+    pub drum_pan: i8,
 }
 
 impl Driver {
@@ -80,9 +80,7 @@ impl Driver {
         Ok(())
     }
 
-    /// `None` for a split within a split, which drops the note.
     fn resolve_voice(&self, id: TrackId) -> Result<Option<Sound>> {
-        const SPLITS: u8 = Voice::KEY_SPLIT | Voice::RHYTHM;
         let track = &self.state.tracks[id.player][id.track];
         let outer = Voice {
             kind: track.voice_type,
@@ -97,13 +95,19 @@ impl Driver {
                 track.voice_release,
             ]),
         };
-        let mut sound = Sound { voice: outer, key: track.key, drum_pan: 0 };
+        self.resolve(outer, track.key)
+    }
+
+    /// `None` for a split within a split, which drops the note.
+    pub fn resolve(&self, outer: Voice, key: u8) -> Result<Option<Sound>> {
+        const SPLITS: u8 = Voice::KEY_SPLIT | Voice::RHYTHM;
+        let mut sound = Sound { voice: outer, key, drum_pan: 0 };
         if outer.kind & Voice::KEY_SPLIT != 0 {
             self.check_in_cartridge("key map", outer.envelope)?;
-            let index = self.data.byte(outer.envelope.wrapping_add(track.key.into()));
+            let index = self.data.byte(outer.envelope.wrapping_add(key.into()));
             sound.voice = self.data.voice(outer.wave, index);
         } else if outer.kind & Voice::RHYTHM != 0 {
-            sound.voice = self.data.voice(outer.wave, track.key);
+            sound.voice = self.data.voice(outer.wave, key);
         }
         if outer.kind & Voice::RHYTHM != 0 {
             sound.key = sound.voice.key;

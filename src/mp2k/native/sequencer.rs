@@ -6,7 +6,7 @@ use crate::error::{Place, Result, bail};
 use crate::mp2k::state::{Channel, DriverState, Player, Track, TrackId};
 
 /// The tempo at which a frame is one tick.
-pub(super) const TICK: u32 = 150;
+pub const TICK: u32 = 150;
 /// Real songs run a few dozen commands in a tick. The original would hang where we give up.
 const MAX_COMMANDS_PER_TICK: u32 = 20_000;
 

@@ -18,6 +18,7 @@ use crate::trace::{Body, Event, Write};
 use block::Block;
 use stream::Stream;
 use voices::Voice;
+pub use voices::shift_noise;
 
 /// From the VBlank after a `mix` event to its first sample leaving the FIFO: the samples queued
 /// ahead of it. Measured on FireRed's driver with VSync called at each VBlank; another driver's

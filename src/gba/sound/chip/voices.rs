@@ -9,6 +9,14 @@ use crate::gba::sound::registers::{NOISE, WAVE};
 /// The eighths of a period that are high, first in bit 0: 12.5%, 25%, 50% and 75%.
 const DUTIES: [u8; 4] = [0b1000_0000, 0b1000_0001, 0b1110_0001, 0b0111_1110];
 
+/// Shifts the noise's register. The bit shifted out is the output, and is fed back into the top two.
+#[inline]
+pub fn shift_noise(state: &mut u64, bits: u32) -> bool {
+    let is_high = *state & 1 != 0;
+    *state = *state >> 1 ^ if is_high { 3 << (bits - 2) } else { 0 };
+    is_high
+}
+
 pub struct Voice {
     channel: usize,
     /// The cycle at which the divider next runs out.
@@ -102,11 +110,9 @@ impl Voice {
         match self.channel {
             WAVE => self.state = (self.state + steps) & (registers.wave_digits() - 1),
             NOISE => {
-                // The bit shifted out is the output, and is fed back into the top two bits.
-                let taps = 3 << (registers.noise_bits() - 2);
+                let bits = registers.noise_bits();
                 for _ in 0..steps {
-                    self.noise_high = self.state & 1 != 0;
-                    self.state = self.state >> 1 ^ if self.noise_high { taps } else { 0 };
+                    self.noise_high = shift_noise(&mut self.state, bits);
                 }
             }
             _ => self.state = (self.state + steps) % 8,

@@ -6,7 +6,7 @@
 
 mod output;
 mod requests;
-mod voices;
+pub(super) mod voices;
 
 use self::voices::Voice;
 use super::{Driver, envelope};

@@ -1,0 +1,90 @@
+//! A cartridge as a GSF set: a library with our start-up code, and a miniGSF for each song.
+
+use rayon::prelude::*;
+
+use super::{artifact, startup, stem};
+use crate::engine::{Artifact, Game, Length};
+use crate::error::{Result, bail};
+use crate::gba::{CLOCK, ROM_BASE, ROM_LIMIT, write_gsf};
+use crate::mp2k::data::Data;
+use crate::mp2k::profile::Profile;
+use crate::trace::EngineKind;
+
+/// What GSF sets usually have, and `render` too.
+const LOOPS: u32 = 2;
+const FADE_SECONDS: u32 = 10;
+/// So many equal bytes at the end of a cartridge are taken for padding.
+const PADDING_BYTES: usize = 0x1_0000;
+/// More than the start-up code takes.
+const STARTUP_BYTES: usize = 0x200;
+
+/// The library comes first. `number` gives an id's entry in the song table.
+pub fn set(
+    game: &dyn Game,
+    data: &Data,
+    profile: &Profile,
+    ids: &[String],
+    number: impl Fn(&str) -> Result<u16> + Sync,
+) -> Result<Vec<Artifact>> {
+    let (stem, (image, origin)) = (stem(data), patched(data.0.bytes(), profile)?);
+    let song = |id: &str| {
+        let choice = startup::choice(profile, number(id)?);
+        let (cycles, fade) = length(game, id)?;
+        let millis = (1000 * cycles).div_ceil(CLOCK.0);
+        let mut tags = vec![
+            ("_lib", format!("{stem}.gsflib")),
+            ("game", data.0.title()),
+            (
+                "length",
+                format!("{}:{:02}.{:03}", millis / 60_000, millis / 1000 % 60, millis % 1000),
+            ),
+            ("fade", fade.to_string()),
+        ];
+        tags.extend(game.name(id).map(|title| ("title", title)));
+        write_gsf(origin, &bytes(&choice), &tags)
+    };
+    let (library, songs): (_, Vec<Artifact>) = rayon::join(
+        || artifact(&stem, "gsflib", write_gsf(ROM_BASE, &image, &[])),
+        || ids.par_iter().map(|id| artifact(id, "minigsf", song(id))).collect(),
+    );
+    Ok([library].into_iter().chain(songs).collect())
+}
+
+/// The image with start-up code in its padding or after its end, and that code's address.
+fn patched(cartridge: &[u8], profile: &Profile) -> Result<(Vec<u8>, u32)> {
+    let mut image = cartridge[..cartridge.len().min(ROM_LIMIT)].to_vec();
+    let padding = image.iter().rev().take_while(|&byte| Some(byte) == image.last()).count();
+    let end = image.len() - if padding >= PADDING_BYTES { STARTUP_BYTES } else { 0 };
+    let offset = end.next_multiple_of(4);
+    let origin = ROM_BASE + offset as u32;
+    let (words, entry) = startup::assemble(profile, origin);
+    let code = bytes(&words);
+    if offset + code.len() > ROM_LIMIT {
+        bail!("the cartridge is full, so there is no room for a GSF's start-up code");
+    }
+    image.resize(image.len().max(offset + code.len()), 0);
+    image[offset..][..code.len()].copy_from_slice(&code);
+    image[..4].copy_from_slice(&startup::branch(ROM_BASE, entry).to_le_bytes());
+    Ok((image, origin))
+}
+
+/// The cycles ahead of the fade, and the fade's seconds. A song that ends is run until it is silent.
+fn length(game: &dyn Game, id: &str) -> Result<(u64, u32)> {
+    let item = game.item(id, LOOPS)?;
+    if item.looping.is_some() {
+        return Ok((item.cycles, FADE_SECONDS));
+    }
+    let is_modelled = game.check_engine(EngineKind::Native).is_ok();
+    let engine = if is_modelled { EngineKind::Native } else { EngineKind::Emulated };
+    let mut source = game.start(id, engine, Length::Loops(LOOPS))?;
+    source.keep_only(&[]);
+    loop {
+        if let Some(end) = source.advance(&mut Vec::new())? {
+            return Ok((end.t.unwrap_or(item.cycles), 0));
+        }
+    }
+}
+
+fn bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}

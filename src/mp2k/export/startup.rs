@@ -1,0 +1,112 @@
+//! The sound-only boot as ARM code, for a GSF to start with.
+//!
+//! It makes the calls that `emulated` makes, and sleeps in the BIOS between frames.
+
+use crate::mp2k::guest::{USUAL_WAIT_STATES, WAITCNT, sound_info};
+use crate::mp2k::profile::{Camelot, LostAge, Profile};
+use crate::mp2k::script::{Action, Script};
+
+const DISPSTAT: u32 = 0x0400_0004;
+const DISPSTAT_VBLANK_IRQ: u32 = 8;
+const IE: u32 = 0x0400_0200;
+const IF: u32 = 0x0400_0202;
+const IME: u32 = 0x0400_0208;
+const VBLANK: u32 = 1;
+/// Where the BIOS's waits look for the interrupts that have been served.
+const BIOS_FLAGS: u32 = 0x0300_7FF8;
+const IRQ_HANDLER: u32 = 0x0300_7FFC;
+const CPU_SET_WORDS: u32 = 1 << 26;
+
+const SWI_VBLANK_INTR_WAIT: u32 = 0xEF05_0000;
+const SWI_CPU_SET: u32 = 0xEF0B_0000;
+const LDR_LITERAL: u32 = 0xE59F_0000;
+const LDRB_R1_AT_R1: u32 = 0xE5D1_1000;
+const LDM_R0_R12_AT_R0: u32 = 0xE890_1001;
+const STR_R1_AT_R0: u32 = 0xE580_1000;
+const STRH_R1_AT_R0: u32 = 0xE1C0_10B0;
+const STRB_R1_AT_R0: u32 = 0xE5C0_1000;
+const MOV_LR_PC: u32 = 0xE1A0_E00F;
+const BX_R12: u32 = 0xE12F_FF1C;
+const BX_LR: u32 = 0xE12F_FF1E;
+
+/// What a miniGSF lays over the start of the code: a song's number, and the routine to give it to.
+pub fn choice(profile: &Profile, number: u16) -> [u32; 2] {
+    let routine = match (Script::of_song(profile, number).actions.first(), profile.code.camelot) {
+        (Some((_, Action::Request(_))), Some(camelot)) => camelot.request,
+        _ => profile.code.song_start,
+    };
+    [number.into(), routine]
+}
+
+/// The words to put at `origin`, and the address of the first instruction to run.
+pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
+    let mut arm = Assembler { origin, words: choice(profile, 0).to_vec() };
+    let handler = arm.here();
+    arm.store(STRH_R1_AT_R0, IF, VBLANK);
+    arm.store(STRH_R1_AT_R0, BIOS_FLAGS, VBLANK);
+    arm.words.push(BX_LR);
+
+    let (entry, code) = (arm.here(), &profile.code);
+    if let Some(Camelot { block: [from, to, bytes], .. }) = code.camelot {
+        arm.load(0, from);
+        arm.load(1, to);
+        arm.load(2, CPU_SET_WORDS | bytes.div_ceil(4));
+        arm.words.push(SWI_CPU_SET);
+    }
+    arm.store(STRH_R1_AT_R0, WAITCNT, USUAL_WAIT_STATES);
+    arm.call(code.init);
+    arm.load(0, origin);
+    arm.words.extend([LDM_R0_R12_AT_R0, MOV_LR_PC, BX_R12]);
+    arm.store(STR_R1_AT_R0, IRQ_HANDLER, handler);
+    arm.store(STRH_R1_AT_R0, DISPSTAT, DISPSTAT_VBLANK_IRQ);
+    arm.store(STRH_R1_AT_R0, IE, VBLANK);
+    arm.store(STRH_R1_AT_R0, IME, 1);
+
+    let (frame, lost_age) = (arm.here(), code.camelot.and_then(|camelot| camelot.lost_age));
+    arm.words.push(SWI_VBLANK_INTR_WAIT);
+    arm.call(code.vsync);
+    if let Some(LostAge { countdown_copy, ramps, .. }) = lost_age {
+        arm.load(0, countdown_copy);
+        arm.load(1, profile.sound_info + sound_info::DMA_COUNTDOWN);
+        arm.words.extend([LDRB_R1_AT_R1, STRB_R1_AT_R0]);
+        arm.call(ramps);
+    }
+    arm.call(code.main);
+    if let Some(LostAge { output, .. }) = lost_age {
+        arm.call(output);
+    }
+    arm.words.push(branch(arm.here(), frame));
+    (arm.words, entry)
+}
+
+/// It reaches anywhere in a cartridge.
+pub fn branch(from: u32, to: u32) -> u32 {
+    0xEA00_0000 | to.wrapping_sub(from + 8) >> 2 & 0xFF_FFFF
+}
+
+struct Assembler {
+    origin: u32,
+    words: Vec<u32>,
+}
+
+impl Assembler {
+    fn here(&self) -> u32 {
+        self.origin + 4 * self.words.len() as u32
+    }
+
+    /// The value lies in line, behind a branch.
+    fn load(&mut self, register: u32, value: u32) {
+        self.words.extend([LDR_LITERAL | register << 12, branch(0, 8), value]);
+    }
+
+    fn store(&mut self, instruction: u32, address: u32, value: u32) {
+        self.load(0, address);
+        self.load(1, value);
+        self.words.push(instruction);
+    }
+
+    fn call(&mut self, routine: u32) {
+        self.load(12, routine);
+        self.words.extend([MOV_LR_PC, BX_R12]);
+    }
+}

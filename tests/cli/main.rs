@@ -15,6 +15,7 @@ mod doom_maps;
 mod doom_text;
 mod exports;
 mod gsf;
+mod mp2k_exports;
 mod mp2k_reports;
 mod mp2k_scenarios;
 mod outputs;

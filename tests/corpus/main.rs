@@ -7,6 +7,7 @@ mod cartridge;
 mod cores;
 mod doom;
 mod doom_logic;
+mod exports;
 mod gba;
 mod mgba_suite;
 mod mos6502;

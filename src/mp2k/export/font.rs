@@ -94,7 +94,7 @@ impl Font {
             bail!("no note is played, so there is no instrument for a SoundFont");
         }
         let voices: Vec<&Voice> = self.instruments.keys().collect();
-        let preset = |(&(bank, program), voice)| {
+        let preset = |(&(bank, program), voice): (&(usize, u8), &Voice)| {
             let instrument = voices.binary_search(&voice).ok()?;
             Some(Preset { bank: bank.try_into().ok()?, program, instrument })
         };

@@ -141,8 +141,8 @@ fn controller(number: u8, value: u8) -> MidiMessage {
 fn track(mut events: Timed<TrackEventKind<'_>>, end: u32) -> Vec<TrackEvent<'_>> {
     events.push((end, TrackEventKind::Meta(MetaMessage::EndOfTrack)));
     events.sort_by_key(|event| event.0);
-    let mut now = 0;
-    let event = |(tick, kind)| TrackEvent {
+    let mut now = 0u32;
+    let event = |(tick, kind): (u32, _)| TrackEvent {
         delta: (tick - std::mem::replace(&mut now, tick)).into(),
         kind,
     };

@@ -57,7 +57,12 @@ fn fluidsynth(scratch: &Scratch, font: &str, midi: &str) -> Vec<f64> {
     command.args("-niq -R 0 -C 0 -g 1 -r 48000 -F fluid.wav".split(' ')).args([font, midi]);
     let ran = command.current_dir(scratch.path("")).output().expect("run .ci/install test");
     let complaints = String::from_utf8_lossy(&ran.stderr);
-    assert!(ran.status.success() && complaints.is_empty(), "{complaints}");
+    // At its start it looks for General MIDI's piano and drums on every channel.
+    let is_harmless = |line: &str| {
+        line.contains("[bank=128 prog=0]")
+            || line.ends_with("[bank=0 prog=0]") && line.contains("No preset found")
+    };
+    assert!(ran.status.success() && complaints.lines().all(is_harmless), "{complaints}");
     left(scratch, "fluid.wav")
 }
 
@@ -246,7 +251,7 @@ fn a_gsf_set_mixes_and_exports_as_its_cartridge_does() {
         scratch.names("set"),
         ["0.minigsf", "1.minigsf", "2.minigsf", "EARWITNESS__.gsflib"]
     );
-    let tags = "_lib=EARWITNESS__.gsflib\ngame=EARWITNESS /\nlength=0:37.985\nfade=10\n";
+    let tags = "_lib=EARWITNESS__.gsflib\ngame=EARWITNESS /\nlength=0:38.001\nfade=10\n";
     let file = String::from_utf8_lossy(&scratch.read("set/0.minigsf")).into_owned();
     assert!(file.ends_with(tags), "{file}");
     let mix = |input: &str| -> Vec<[Value; 2]> {

@@ -16,7 +16,7 @@ const FADE_SECONDS: u32 = 10;
 /// So many equal bytes at the end of a cartridge are taken for padding.
 const PADDING_BYTES: usize = 0x1_0000;
 /// More than the start-up code takes.
-const STARTUP_BYTES: usize = 0x200;
+const STARTUP_BYTES: usize = 0x400;
 
 /// The library comes first. `number` gives an id's entry in the song table.
 pub fn set(

@@ -130,16 +130,17 @@ fn endless(name: String, cycle: &[i16], rate_hz: u32) -> Sample {
 fn tone(steps: &[u8], pitch: f64, top_key: u8) -> (Vec<i16>, u32) {
     let top_hz = pitch * MIDDLE_C_HZ * ((f64::from(top_key) - 60.0) / 12.0).exp2();
     let harmonics = ((HIGHEST_HARMONIC_HZ / top_hz) as usize).clamp(1, CYCLE_POINTS * 3 / 8);
-    let mut cycle = [0.0; CYCLE_POINTS];
-    for (index, &level) in steps.iter().enumerate() {
+    let mut sawtooth: [f64; CYCLE_POINTS] = std::array::from_fn(|point| {
+        let partial = |n| (TAU * (point * n) as f64 / CYCLE_POINTS as f64).sin() / (PI * n as f64);
+        (1..=harmonics).map(partial).sum()
+    });
+    let (mut cycle, mut before) = ([0.0; CYCLE_POINTS], steps[steps.len() - 1]);
+    for &level in steps {
         // Each edge adds a sawtooth.
-        let before = steps[(index + steps.len() - 1) % steps.len()];
         let rise = (f64::from(level) - f64::from(before)) / 15.0 * PSG_SPAN;
-        for (point, sum) in cycle.iter_mut().enumerate() {
-            let turns = point as f64 / CYCLE_POINTS as f64 - index as f64 / steps.len() as f64;
-            let partial = |n: usize| (TAU * turns * n as f64).sin() / (PI * n as f64);
-            *sum += rise * (1..=harmonics).map(partial).sum::<f64>();
-        }
+        cycle.iter_mut().zip(sawtooth).for_each(|(sum, point)| *sum += rise * point);
+        sawtooth.rotate_right(CYCLE_POINTS / steps.len());
+        before = level;
     }
     let rate_hz = (pitch * MIDDLE_C_HZ * CYCLE_POINTS as f64).round() as u32;
     (cycle.map(|point| point as i16).to_vec(), rate_hz)

@@ -26,6 +26,8 @@ const STR_R1_AT_R0: u32 = 0xE580_1000;
 const STRH_R1_AT_R0: u32 = 0xE1C0_10B0;
 const STRB_R1_AT_R0: u32 = 0xE5C0_1000;
 const MOV_LR_PC: u32 = 0xE1A0_E00F;
+const ADD_LR_PC_1: u32 = 0xE28F_E001;
+const THUMB_BX_PC_AND_NOP: u32 = 0x46C0_4778;
 const BX_R12: u32 = 0xE12F_FF1C;
 const BX_LR: u32 = 0xE12F_FF1E;
 
@@ -56,7 +58,8 @@ pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
     arm.store(STRH_R1_AT_R0, WAITCNT, USUAL_WAIT_STATES);
     arm.call(code.init);
     arm.load(0, origin);
-    arm.words.extend([LDM_R0_R12_AT_R0, MOV_LR_PC, BX_R12]);
+    arm.words.push(LDM_R0_R12_AT_R0);
+    arm.call_r12(code.song_start);
     arm.store(STR_R1_AT_R0, IRQ_HANDLER, handler);
     arm.store(STRH_R1_AT_R0, DISPSTAT, DISPSTAT_VBLANK_IRQ);
     arm.store(STRH_R1_AT_R0, IE, VBLANK);
@@ -107,6 +110,16 @@ impl Assembler {
 
     fn call(&mut self, routine: u32) {
         self.load(12, routine);
-        self.words.extend([MOV_LR_PC, BX_R12]);
+        self.call_r12(routine);
+    }
+
+    /// Calls a routine in the same instruction set as `like`. A Thumb routine is given Thumb code
+    /// to return to, because The Lost Age's return with `pop {pc}`, which does not switch.
+    fn call_r12(&mut self, like: u32) {
+        if like & 1 == 0 {
+            self.words.extend([MOV_LR_PC, BX_R12]);
+        } else {
+            self.words.extend([ADD_LR_PC_1, BX_R12, THUMB_BX_PC_AND_NOP]);
+        }
     }
 }

@@ -37,8 +37,8 @@ impl Driver {
         let (wave, mut channel, mut pcm) = self.begin_audition(voice);
         let mut samples = vec![0; count];
         let (channel, pcm) = (&mut channel, &mut pcm);
-        let sampler = Sampler { data: &self.data, wave, channel, pcm, quirks: self.quirks };
-        sampler.fill(&mut samples, ONE_SAMPLE, self.model.has_pokemon_extras)?;
+        let reader = Sampler { data: &self.data, wave, channel, pcm, quirks: self.quirks };
+        reader.fill(&mut samples, ONE_SAMPLE, self.model.has_pokemon_extras)?;
         Ok(samples)
     }
 

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{Cursor, Read};
 
+use earwitness::audio::{Format, Labels};
 use earwitness::cd::{Disc, SECTOR_BYTES, msf};
 use earwitness::engine::File;
 use tempfile::TempDir;
@@ -326,5 +327,29 @@ fn other_files_are_not_taken_for_sheets() {
     let archive = format!("PK\x03\x04\0\0\n{TWO_TRACKS}");
     for text in ["", "track 2\nfile names follow\n", "[world]\nstart_world=0\n", &archive] {
         assert!(!Disc::recognises(&File::new("a.cue", text)), "{text}");
+    }
+}
+
+#[test]
+fn each_track_of_one_flac_or_wav_file_begins_on_its_sample() {
+    let audio = sectors(90);
+    for format in [Format::Flac, Format::Wav] {
+        let (mut file, labels) =
+            (Cursor::new(Vec::new()), Labels { rate: 44_100, ..Labels::default() });
+        let fill = |pcm: &mut Vec<_>| {
+            pcm.extend(
+                audio
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&[a, b, c, d]| [[a, b], [c, d]].map(i16::from_le_bytes)),
+            );
+            Ok(false)
+        };
+        format.write(&mut file, &labels, fill).unwrap();
+        let sheet = "FILE a WAVE|TRACK 01 AUDIO|INDEX 01 00:00:00|TRACK 02 AUDIO|INDEX 01 00:00:31|TRACK 03 AUDIO|INDEX 01 00:01:14";
+        let (disc, mut read) = (open(sheet, &[("a", file.get_ref())]).unwrap(), Vec::new());
+        (1..=3).for_each(|number| drop(disc.audio(number).unwrap().read_to_end(&mut read)));
+        assert!(read == audio);
     }
 }

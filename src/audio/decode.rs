@@ -3,13 +3,14 @@
 use std::io::{self, Read, Seek, SeekFrom};
 
 use symphonia::core::audio::conv::ConvertibleSample;
-use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
+use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream, MediaSourceStreamOptions};
 use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
+use symphonia::core::units::Timestamp;
 
 use crate::error::{Error, Place, Result, bail};
 
@@ -136,6 +137,23 @@ impl Decoder {
             samples += packet.dur.get().saturating_sub(padding);
         }
         Ok(self.stated_samples.unwrap_or(samples))
+    }
+
+    /// Jumps to `sample` or a little ahead of it, and returns where it is. A lossy recording stays
+    /// at its start, since it might decode otherwise from elsewhere.
+    pub fn seek(&mut self, sample: u64) -> Result<u64> {
+        let is_lossy = [CODEC_ID_MP3, CODEC_ID_VORBIS].contains(&self.codec.codec_params().codec);
+        if !is_lossy && self.stated_samples.is_some_and(|all| (1..all).contains(&sample)) {
+            let to = SeekTo::Timestamp { ts: Timestamp::new(sample as i64), track_id: self.track };
+            let reached =
+                self.format.seek(SeekMode::Accurate, to).map_err(unreadable).at(&self.name)?;
+            self.samples_read = reached.actual_ts.get() as u64;
+            self.codec.reset();
+        }
+        if self.samples_read > sample {
+            bail!("{}: the recording is damaged: sample {sample} cannot be found", self.name);
+        }
+        Ok(self.samples_read)
     }
 
     fn packet(&mut self) -> Result<Option<Packet>> {

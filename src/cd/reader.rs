@@ -63,7 +63,11 @@ impl Source {
         let stored = |from| self.file.window(extent.offset + from, self.bytes);
         let (mut input, unwanted): (Bytes, u64) = match self.encoding {
             Encoding::LittleEndian if extent.stride == SECTOR => (Box::new(stored(skip)?), 0),
-            Encoding::Recording => (decoded(decoder(&self.file)?), extent.offset + skip),
+            Encoding::Recording => {
+                let (mut decoder, start) = (decoder(&self.file)?, extent.offset + skip);
+                let reached = decoder.seek(start / SAMPLE_BYTES)? * SAMPLE_BYTES;
+                (decoded(decoder), start - reached)
+            }
             encoding => {
                 let input = stored(skip / SECTOR * extent.stride)?;
                 (sectors(input, extent.stride, encoding), skip % SECTOR)

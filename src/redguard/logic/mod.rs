@@ -8,8 +8,9 @@ mod step;
 use std::collections::VecDeque;
 
 use self::music::Music;
-use self::step::{CLOCK, Step};
+use self::step::Step;
 use super::config::{Config, KEEP_TRACK};
+use crate::cd::CLOCK;
 use crate::engine::{MAX_RUN, Scenario};
 use crate::error::{Result, bail};
 use crate::trace::Cue;

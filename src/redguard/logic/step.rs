@@ -2,13 +2,11 @@
 
 use std::fmt;
 
+use crate::cd::CLOCK;
 use crate::engine::{parse_number, parse_time};
 use crate::error::{Result, bail};
 use crate::redguard::config::Config;
-use crate::trace::Clock;
 
-/// A tick is a sample of CD audio.
-pub const CLOCK: Clock = Clock(44_100, 1);
 const FIRST_WORLD: u32 = 0;
 const FORMS: [&str; 8] = [
     "book",

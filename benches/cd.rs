@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::Command;
 
 use earwitness::cd::{SECTOR_BYTES, Sector, msf};
-use support::times;
+use support::least_of;
 
 /// Where tracks 2 to 7 and the lead-out begin.
 const STARTS: [usize; 7] = [233_996, 259_875, 264_861, 274_591, 287_942, 304_354, 308_518];
@@ -67,12 +67,15 @@ fn main() {
         "if=game.gog of=out/copy bs=128K iflag=skip_bytes skip={}",
         STARTS[0] * SECTOR_BYTES
     );
-    let [copy, ours, one_job, bchunk] = times([
-        &|| afresh("dd", &copy),
-        &|| afresh(EARWITNESS, "render game.ins -o out"),
-        &|| afresh(EARWITNESS, "render game.ins -o out --jobs 1"),
-        &|| afresh("bchunk", "-w game.gog game.ins out/track"),
-    ]);
+    let [copy, ours, one_job, bchunk] = least_of(
+        5,
+        [
+            &|| afresh("dd", &copy),
+            &|| afresh(EARWITNESS, "render game.ins -o out"),
+            &|| afresh(EARWITNESS, "render game.ins -o out --jobs 1"),
+            &|| afresh("bchunk", "-w game.gog game.ins out/track"),
+        ],
+    );
     println!("a plain copy of the audio: {copy:.3} s");
     for (what, seconds) in [
         ("render", ours),

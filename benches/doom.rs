@@ -11,7 +11,7 @@ use earwitness::harness::{Entry, Library, Playback, Sound};
 use earwitness::opl::{CLOCK, RATE};
 use earwitness::trace::{self, Body, Encoding, Event};
 use rayon::prelude::*;
-use support::times;
+use support::least_of;
 
 const RENDERED_MICROS: u64 = 30_000_000;
 
@@ -81,10 +81,10 @@ fn main() {
         )
         .unwrap();
     };
-    let [traced, stored] =
-        times([&|| each_song(&|entry| drop(events(entry, Length::Loops(1)))), &|| {
-            each_song(&store)
-        }]);
+    let [traced, stored] = least_of(
+        5,
+        [&|| each_song(&|entry| drop(events(entry, Length::Loops(1)))), &|| each_song(&store)],
+    );
     println!(
         "all Freedoom songs, one pass: traced in {traced:.3} s, sealed and compressed in {stored:.3} s"
     );
@@ -93,12 +93,15 @@ fn main() {
     let songs = &library.entries()[..4];
     let ready: Vec<_> =
         songs.iter().map(|it| events(it, Length::Cycles(RENDERED_MICROS))).collect();
-    let [bare, own_rate, resampled, parallel] = times([
-        &|| ready.iter().for_each(|events| bare_chip(events)),
-        &|| songs.iter().for_each(|entry| render(entry, RATE)),
-        &|| songs.iter().for_each(|entry| render(entry, 48_000)),
-        &|| songs.par_iter().for_each(|entry| render(entry, 48_000)),
-    ]);
+    let [bare, own_rate, resampled, parallel] = least_of(
+        5,
+        [
+            &|| ready.iter().for_each(|events| bare_chip(events)),
+            &|| songs.iter().for_each(|entry| render(entry, RATE)),
+            &|| songs.iter().for_each(|entry| render(entry, 48_000)),
+            &|| songs.par_iter().for_each(|entry| render(entry, 48_000)),
+        ],
+    );
     println!(
         "the chip library alone: {:.0} x real time",
         CLOCK.seconds(4 * RENDERED_MICROS) / bare
@@ -111,14 +114,17 @@ fn main() {
 
     let large = tempfile::NamedTempFile::new().unwrap();
     write_large_wad(large.path()).unwrap();
-    let [listed] = times([&|| {
-        let files = [&wads[1], large.path()].map(|path| File::open(path).unwrap());
-        let library = Library::open(&files, &Setup::default()).unwrap();
-        library
-            .entries()
-            .par_iter()
-            .for_each(|entry| drop(black_box(entry.game.item(&entry.id, 1))));
-        library.games().for_each(|game| drop(black_box(game.overview())));
-    }]);
+    let [listed] = least_of(
+        5,
+        [&|| {
+            let files = [&wads[1], large.path()].map(|path| File::open(path).unwrap());
+            let library = Library::open(&files, &Setup::default()).unwrap();
+            library
+                .entries()
+                .par_iter()
+                .for_each(|entry| drop(black_box(entry.game.item(&entry.id, 1))));
+            library.games().for_each(|game| drop(black_box(game.overview())));
+        }],
+    );
     println!("list of a 300 MB WAD: {listed:.3} s");
 }

@@ -336,7 +336,7 @@ fn each_track_of_one_flac_or_wav_file_begins_on_its_sample() {
     for format in [Format::Flac, Format::Wav] {
         let (mut file, labels) =
             (Cursor::new(Vec::new()), Labels { rate: 44_100, ..Labels::default() });
-        let fill = |pcm: &mut Vec<_>| {
+        let samples = |pcm: &mut Vec<_>| {
             pcm.extend(
                 audio
                     .as_chunks()
@@ -346,7 +346,7 @@ fn each_track_of_one_flac_or_wav_file_begins_on_its_sample() {
             );
             Ok(false)
         };
-        format.write(&mut file, &labels, fill).unwrap();
+        format.write(&mut file, &labels, samples).unwrap();
         let sheet = "FILE a WAVE|TRACK 01 AUDIO|INDEX 01 00:00:00|TRACK 02 AUDIO|INDEX 01 00:00:31|TRACK 03 AUDIO|INDEX 01 00:01:14";
         let (disc, mut read) = (open(sheet, &[("a", file.get_ref())]).unwrap(), Vec::new());
         (1..=3).for_each(|number| drop(disc.audio(number).unwrap().read_to_end(&mut read)));

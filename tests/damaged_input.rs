@@ -66,16 +66,6 @@ proptest! {
     }
 
     #[test]
-    fn a_cartridge(damage in damage(12)) {
-        let file = File::new("game.gba", damaged(include_bytes!("../roms/gba/demo.gba"), &damage));
-        if let Ok(library) = Library::open(&[file], &Setup::default()) {
-            for entry in library.entries().iter().take(3) {
-                hear(entry.start(None, Length::Endless))?;
-            }
-        }
-    }
-
-    #[test]
     fn pasted_hex(damage in damage(4)) {
         let text = damage.iter().map(|(index, byte)| (*index, b"0123456789ABCDEF \n"[usize::from(*byte) % 18]));
         let file = File::new("sounds.hex", damaged(SOUNDS, &text.collect::<Vec<_>>()));

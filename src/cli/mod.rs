@@ -7,6 +7,7 @@ mod destination;
 mod diff;
 mod export;
 mod list;
+mod manual;
 mod play;
 mod record;
 mod render;
@@ -57,6 +58,10 @@ enum Command {
     Render(render::Args),
     /// Write a trace or a game's music in another program's format
     Export(export::Args),
+    /// Print a script that completes commands and options in your shell
+    Completions(manual::Completions),
+    /// Print the manual page
+    Man(manual::Pages),
 }
 
 /// The exit status, as `diff` has it.
@@ -94,6 +99,8 @@ fn run(cli: &Cli) -> Result<Status> {
         Command::Verify(args) => verify::run(args, terminal),
         Command::Diff(args) => diff::run(args, terminal),
         Command::Export(args) => export::run(args, terminal),
+        Command::Completions(args) => manual::completions(args),
+        Command::Man(args) => manual::man(args),
         Command::Play(args) => play::run(args),
         Command::Render(args) => render::run(args, terminal),
     }

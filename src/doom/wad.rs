@@ -11,6 +11,9 @@ const HEADER_BYTES: usize = 12;
 const ENTRY_BYTES: usize = 16;
 /// The largest public WADs have some tens of thousands.
 const MAX_LUMPS: u64 = 1 << 20;
+/// Packers let equal lumps share their bytes, which gains a few percent. With no bound, a small
+/// file could ask for any amount of work.
+const MAX_SHARING: u64 = 16;
 /// Enough to tell the formats of songs apart.
 const SIGNATURE_BYTES: u64 = 12;
 
@@ -183,5 +186,11 @@ fn directory(file: &File, index: usize) -> Result<Vec<Lump>> {
         }
         Ok(Lump { name, file: index, offset, size })
     };
-    entries.as_chunks().0.iter().map(lump).collect()
+    let lumps: Vec<Lump> = entries.as_chunks().0.iter().map(lump).collect::<Result<_>>()?;
+    if lumps.iter().map(|lump| lump.size).sum::<u64>() > MAX_SHARING * end {
+        bail!(
+            "the WAD is damaged: its lumps overlap, and add up to more than the limit of {MAX_SHARING} times its size"
+        );
+    }
+    Ok(lumps)
 }

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{File, MAX_RUN, content_lines, parse_time};
 use crate::error::{Error, Place, Result, bail};
+use crate::trace::too_long;
 
 /// It is kept in a trace's header, which is one line.
 const MAX_BYTES: usize = 256 << 10;
@@ -25,6 +26,16 @@ impl Scenario {
     /// Reads a file.
     pub fn new(file: &File) -> Result<Self> {
         let name = file.path().display().to_string();
+        // Comments and blank lines may make the file larger than what is kept of it.
+        let too_large = || {
+            Error::new(format!(
+                "{name}: the scenario is longer than the limit of {} KiB",
+                MAX_BYTES >> 10
+            ))
+        };
+        if file.size() > 16 * MAX_BYTES as u64 {
+            return Err(too_large());
+        }
         let tidy =
             |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
         let lines: Vec<_> =
@@ -33,7 +44,7 @@ impl Scenario {
             bail!("{name}: the scenario is empty");
         }
         if lines.iter().map(|line| line.1.len()).sum::<usize>() > MAX_BYTES {
-            bail!("{name}: the scenario is longer than the limit of {} KiB", MAX_BYTES >> 10);
+            return Err(too_large());
         }
         Ok(Self { name, lines })
     }
@@ -71,7 +82,7 @@ impl Scenario {
                     None => ticks(parse_time(time)?),
                 };
                 if tick > ticks(MAX_RUN) {
-                    bail!("`{time}` is past the limit of {} hours", MAX_RUN.as_secs() / 3600);
+                    return Err(too_long(format_args!("`{time}`")));
                 }
                 if end.is_some() {
                     bail!("this comes after `end`");

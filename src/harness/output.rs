@@ -1,7 +1,7 @@
 //! Output files that appear whole or not at all.
 
 use std::fs;
-use std::io::BufWriter;
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Place, Result, bail};
@@ -32,32 +32,52 @@ impl Output {
         Ok(Self { path: if path.is_symlink() { existing } else { path.to_owned() }, replace: true })
     }
 
-    /// Has `fill` write a temporary file beside the path, which takes its place only on success.
+    /// Has `fill` write a file that has no name, so that not even `kill -9` leaves anything
+    /// behind. Only on success does it take the path's place.
     pub fn write<T>(&self, fill: impl FnOnce(&mut BufWriter<&fs::File>) -> Result<T>) -> Result<T> {
         let name = self.path.display();
         let folder = self.path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
         fs::create_dir_all(folder).at(folder.display())?;
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".earwitness-").suffix(".part");
-        // A temporary file is private by default; the result should follow the umask.
-        let create = |path: &Path| fs::File::create_new(path);
-        let temporary = builder.make_in(folder, create).at(&name)?;
-
-        let mut writer = BufWriter::with_capacity(1 << 16, temporary.as_file());
+        let nameless = tempfile::tempfile_in(folder).at(&name)?;
+        let mut writer = BufWriter::with_capacity(1 << 16, &nameless);
         let result =
             fill(&mut writer).map_err(|e| if e.io_kind().is_some() { e.at(&name) } else { e })?;
-        let written = writer.into_inner().map_err(std::io::IntoInnerError::into_error).at(&name)?;
-        // An old file must outlive even a power cut. A new one has nothing to lose, and waiting for
-        // the disk would cost several times as much as writing it.
-        if self.path.exists() {
-            written.sync_data().at(&name)?;
-        }
-        let kept = if self.replace {
-            temporary.persist(&self.path)
-        } else {
-            temporary.persist_noclobber(&self.path)
-        };
-        kept.map_err(|failure| failure.error).at(&name)?;
+        writer.flush().and_then(|()| self.keep(&nameless, folder)).at(&name)?;
         Ok(result)
     }
+
+    fn keep(&self, nameless: &fs::File, folder: &Path) -> io::Result<()> {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".earwitness-").suffix(".part");
+        // Other systems, and file systems such as FAT, cannot give such a file a name.
+        let named = builder.make_in(folder, |path| link(nameless, path)).or_else(|_| {
+            let mut copy = builder.make_in(folder, |path| fs::File::create_new(path))?;
+            (&*nameless).rewind()?;
+            io::copy(&mut &*nameless, copy.as_file_mut()).map(|_| copy)
+        })?;
+        if !self.replace {
+            return Ok(named.persist_noclobber(&self.path).map(drop)?);
+        }
+        // An old file must outlive even a power cut, and keeps its permissions. A new one has
+        // nothing to lose, and waiting for the disk would cost several times as much as writing it.
+        if let Ok(old) = fs::metadata(&self.path) {
+            named.as_file().set_permissions(old.permissions())?;
+            named.as_file().sync_data()?;
+        }
+        Ok(named.persist(&self.path).map(drop)?)
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn link(file: &fs::File, path: &Path) -> io::Result<fs::File> {
+    use rustix::fs::{AtFlags, CWD, linkat};
+    let open = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file));
+    let linked = file.try_clone()?;
+    linkat(CWD, open, CWD, path, AtFlags::SYMLINK_FOLLOW)?;
+    Ok(linked)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn link(_: &fs::File, _: &Path) -> io::Result<fs::File> {
+    Err(io::ErrorKind::Unsupported.into())
 }

@@ -14,6 +14,7 @@ use super::state::{DriverState, MEMORY_BYTES, Track};
 use crate::engine::{Item, Loop, MAX_RUN};
 use crate::error::{Result, bail};
 use crate::gba::CLOCK;
+use crate::trace::too_long;
 
 /// An hour. FireRed's longest loop is under three minutes.
 const SEARCH_LIMIT_FRAMES: u32 = 215_020;
@@ -69,10 +70,7 @@ pub fn survey(data: &Data, profile: &Profile, song: &Song, loops: u32) -> Result
                 return Ok(Shape::Loops { start, second, end, ticks });
             }
             if frame_start(frame) > CLOCK.cycles(MAX_RUN) {
-                bail!(
-                    "{loops} loops last longer than the limit of {} hours",
-                    MAX_RUN.as_secs() / 3600
-                );
+                return Err(too_long(format_args!("a run of {loops} loops")));
             }
         } else if frame > SEARCH_LIMIT_FRAMES {
             break;

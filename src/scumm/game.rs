@@ -11,7 +11,9 @@ use super::timing::Table;
 use crate::apple2::{Names, Run, Until};
 use crate::engine::{File, Game, Item, Length, MAX_RUN, Scenario, System, header_of};
 use crate::error::{Error, Place, Result, bail};
-use crate::trace::{Clock, Correction, EngineKind, Header, Kind, Legend, Reference, Source};
+use crate::trace::{
+    Clock, Correction, EngineKind, Header, Kind, Legend, Reference, Source, too_long,
+};
 
 /// How the sounds are to be played.
 pub struct Choices {
@@ -104,10 +106,7 @@ impl Sounds {
         let (mut player, limit) = (self.player(plan.clone()), self.clock().cycles(MAX_RUN));
         while player.step(&mut Deaf) {
             if player.now() > limit {
-                bail!(
-                    "the sound is longer than the limit of {} hours; give --length",
-                    MAX_RUN.as_secs() / 3600
-                );
+                return Err(too_long("without --length, the sound"));
             }
         }
         Ok(player.now())

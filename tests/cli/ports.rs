@@ -161,15 +161,8 @@ fn a_digest_keeps_cycles_and_is_updated_as_a_digest() {
 
     // A well-sealed golden of another sound, under this one's name.
     let whole = scratch.read("goldens/101.jsonl");
-    let text = scratch
-        .run("record -i 104 --digest -o -")
-        .out
-        .replace(r#""item":"104""#, r#""item":"101""#);
-    let (body, seal) = text.trim_end().rsplit_once('\n').unwrap();
-    let mut seal: serde_json::Value = serde_json::from_str(seal).unwrap();
-    seal["sha256"] =
-        json!(hex::encode(<sha2::Sha256 as sha2::Digest>::digest(format!("{body}\n"))));
-    scratch.write("goldens/101.jsonl", format!("{body}\n{seal}\n"));
+    let renamed = |body: &str| body.replace(r#""item":"104""#, r#""item":"101""#);
+    scratch.write("goldens/101.jsonl", scratch.resealed("-i 104 --digest", renamed));
     scratch.run("verify goldens --update").exits(0);
     assert_eq!(scratch.read("goldens/101.jsonl"), whole);
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_earwitness");
@@ -106,6 +107,15 @@ impl Scratch {
     pub fn record(&self, arguments: &str) -> Vec<Value> {
         let ran = self.run(&format!("record {arguments} -o -")).exits(0);
         ran.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// A recording whose lines `edit` has changed, with a seal that is right for them.
+    pub fn resealed(&self, arguments: &str, edit: impl FnOnce(&str) -> String) -> String {
+        let text = self.run(&format!("record {arguments} -o -")).exits(0).out;
+        let (body, seal) = text.trim_end().rsplit_once('\n').unwrap();
+        let (body, mut seal) = (edit(body) + "\n", serde_json::from_str::<Value>(seal).unwrap());
+        seal["sha256"] = hex::encode(Sha256::digest(&body)).into();
+        format!("{body}{seal}\n")
     }
 
     pub fn write_lines<'a>(&self, name: &str, lines: impl IntoIterator<Item = &'a Value>) {

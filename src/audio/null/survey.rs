@@ -9,6 +9,7 @@ use super::{Pcm, Recording, both};
 use crate::audio::RATES;
 use crate::engine::MAX_RUN;
 use crate::error::{Result, bail};
+use crate::trace::too_long;
 
 /// Points of a sketch in a second. An hour's take 7 MB.
 pub const SKETCH_RATE: usize = 500;
@@ -93,7 +94,7 @@ impl<'a> Reader<'a> {
             bail!("{}: sample {at}: it is not a number, or is far beyond full scale", self.name);
         }
         if self.samples / rate > MAX_RUN.as_secs() {
-            bail!("{}: it is longer than {} hours", self.name, MAX_RUN.as_secs() / 3600);
+            return Err(too_long("the recording").at(&self.name));
         }
         self.is_silent = self.is_silent && fresh.iter().all(|it| *it == [0.0; 2]);
         // A sample is shared between the points on either side of it, so that the sketch hardly

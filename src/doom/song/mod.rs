@@ -11,7 +11,7 @@ use crate::opl::CLOCK;
 use crate::trace::{MAX_RUN, too_long};
 
 /// Long MIDI lumps have a few hundred KiB.
-const MAX_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 /// The channel of the drums, as MIDI numbers it from 0.
 pub const DRUMS: u8 = 9;
 

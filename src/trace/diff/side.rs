@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::error::{Result, bail};
-use crate::trace::{Clock, End, Event, Header, Kind, MAX_RUN, Source};
+use crate::trace::{Clock, End, Event, Header, Kind, MAX_RUN, Source, too_long};
 
 /// A busy MP2K frame has about 100 events.
 const MAX_EVENTS_PER_FRAME: usize = 100_000;
@@ -86,7 +86,7 @@ impl<'a> Side<'a> {
             for event in self.batch.drain(..) {
                 self.latest = End { t: event.t, frame: event.frame, ..End::default() };
                 if event.t > Some(self.last_cycle) || event.frame > Some(LAST_FRAME) {
-                    bail!("an event lies past the limit of {} hours", MAX_RUN.as_secs() / 3600);
+                    return Err(too_long("the trace"));
                 }
                 self.counts[event.kind() as usize] += 1;
                 if event.kind() == Kind::Cutoff && self.cutoffs.len() < MAX_EVENTS_PER_FRAME {

@@ -140,7 +140,7 @@ pub fn resource(data: &[u8]) -> Result<()> {
     open(&[File::new("a.bin", [&[low, high, 0, checksum], data].concat())], &setup, HEARD).map(drop)
 }
 
-const WALK: &[u8] = b"0 map MAP01\n1t goto 300 100\n2t save\n3t sector 0\n40t load\n80t exit\n81t continue\n82t continue";
+const WALK: &[u8] = b"0 map MAP01\n1t goto 300 100\n2t save\n3t sector 0\n40t load\n80t exit\n81t continue\n82t exit\n83t continue\n84t continue";
 
 fn walk(wads: &[File]) -> Result<()> {
     open(wads, &Setup::default(), HEARD)?;

@@ -7,9 +7,8 @@ use std::ops::Range;
 use super::line::Line;
 use super::{Pcm, Recording, both};
 use crate::audio::RATES;
-use crate::engine::MAX_RUN;
 use crate::error::{Result, bail};
-use crate::trace::too_long;
+use crate::trace::{MAX_RUN, too_long};
 
 /// Points of a sketch in a second. An hour's take 7 MB.
 pub const SKETCH_RATE: usize = 500;

@@ -1,12 +1,12 @@
 //! A stack of WADs with its songs, as the harness sees it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
-
-use super::dmx::{Bank, Driver, Settings};
-use super::run::{Programme, Request, Run};
+use super::catalogue::{requests, songs};
+use super::dmx::{Bank, Driver};
+use super::options::{FULL_VOLUME, SAMPLED, options_of, settings};
+use super::run::{Programme, Run};
 use super::song::{Song, to_midi};
 use super::synth::{Recordings, SoundCard};
 use super::wad::{SongFormat, Stack};
@@ -20,16 +20,12 @@ use crate::engine::{
 use crate::error::{Error, Result, bail};
 use crate::trace::{EngineKind, Header, Kind, Legend, Source};
 
-const FULL_VOLUME: u8 = 127;
 /// The game's menu sets the volume in these steps, and starts at 64.
 const MENU_STEP: usize = 8;
 const GAME_VOLUME: u8 = 64;
 const DEFAULT_SKILL: u8 = 3;
 /// Chocolate Doom takes a MIDI lump of this size or more for MUS, and fails.
 const VANILLA_MIDI_BYTES: u64 = 96 << 10;
-/// The option that says that a trace cues recorded sound, which only the WADs hold.
-pub const SAMPLED: &str = "sampled";
-
 #[derive(Clone)]
 pub struct Wads {
     stack: Arc<Stack>,
@@ -41,25 +37,6 @@ pub struct Wads {
     notes: Vec<String>,
     /// By id.
     pub goldens: &'static [(&'static str, &'static [u8])],
-}
-
-/// The options that are kept in a trace's header.
-pub fn setup_from(options: &Map<String, Value>) -> Result<Setup> {
-    let number = |name: &str, range: std::ops::RangeInclusive<u8>| {
-        let valid =
-            |value: &Value| u8::try_from(value.as_u64()?).ok().filter(|it| range.contains(it));
-        let invalid = || {
-            Error::new(format!("header: `{name}` is not from {} to {}", range.start(), range.end()))
-        };
-        options.get(name).map(|value| valid(value).ok_or_else(invalid)).transpose()
-    };
-    Ok(Setup {
-        scenario: Scenario::from_options(options)?,
-        opl3: options.get("opl3").is_some_and(|it| it == true),
-        music_volume: number("music_volume", 0..=FULL_VOLUME)?,
-        skill: number("skill", 1..=5)?,
-        ..Setup::default()
-    })
 }
 
 impl Wads {
@@ -77,8 +54,10 @@ impl Wads {
                 wads.setup.skill.unwrap_or(DEFAULT_SKILL),
             )?;
             let changes = plan.changes.iter().map(|it| (it.tic, it.song.as_deref(), it.loops));
-            let programme =
-                Programme { requests: wads.requests(changes)?, end: plan.end.map(tic_start) };
+            let programme = Programme {
+                requests: requests(&wads.stack, changes)?,
+                end: plan.end.map(tic_start),
+            };
             wads.notes = plan.warnings;
             wads.scenario = Some(programme);
         }
@@ -89,81 +68,15 @@ impl Wads {
         (*self.world).as_ref().map_err(Error::new)
     }
 
-    fn settings(&self) -> Settings {
-        Settings {
-            opl3: self.setup.opl3,
-            volume: self.setup.music_volume.unwrap_or(FULL_VOLUME).min(FULL_VOLUME),
-        }
-    }
-
-    /// Reads the songs of `changes`, each once. A change is a tic, a lump and whether it loops.
-    fn requests<'a>(
-        &self,
-        changes: impl IntoIterator<Item = (u64, Option<&'a str>, bool)>,
-    ) -> Result<Vec<Request>> {
-        let mut songs = HashMap::<&str, Arc<Song>>::new();
-        let mut read = |name: &'a str| {
-            if !songs.contains_key(name) {
-                let Some(lump) = self.stack.find(name) else { bail!("there is no lump `{name}`") };
-                songs.insert(name, Arc::new(Song::read(&self.stack, lump)?));
-            }
-            Ok((name.to_owned(), songs[name].clone()))
-        };
-        let request = |(tic, name, loops): (u64, Option<&'a str>, bool)| {
-            Ok(Request { t: tic_start(tic), song: name.map(&mut read).transpose()?, loops })
-        };
-        changes.into_iter().map(request).collect()
-    }
-
     fn programme(&self, id: &str) -> Result<Programme> {
         match &self.scenario {
             Some(programme) => Ok(programme.clone()),
             None => Ok(Programme {
-                requests: self.requests([(0, Some(id), !plays_once(id))])?,
+                requests: requests(&self.stack, [(0, Some(id), !plays_once(id))])?,
                 end: None,
             }),
         }
     }
-
-    fn options(&self, length: Length, is_sampled: bool) -> Map<String, Value> {
-        let Setup { scenario, opl3, music_volume, skill, .. } = &self.setup;
-        let mut options = length.to_options();
-        options.extend(scenario.as_ref().map(Scenario::to_option));
-        let others: [(&str, Option<Value>); 4] = [
-            ("opl3", opl3.then_some(true.into())),
-            ("music_volume", music_volume.filter(|&it| it != FULL_VOLUME).map(Value::from)),
-            ("skill", skill.map(Value::from)),
-            (SAMPLED, is_sampled.then_some(true.into())),
-        ];
-        options
-            .extend(others.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
-        options
-    }
-}
-
-/// The loose songs if there are any, and otherwise those in the WADs. Recorded sound counts as a
-/// song only if it is named as one, since sound effects come in the same formats.
-fn songs(stack: &Stack, world: Option<&World>) -> Result<BTreeMap<String, Option<SongFormat>>> {
-    let named = world.map(World::songs).unwrap_or_default();
-    let is_loose = |file: usize| !Stack::is_wad(&stack.files()[file]);
-    let has_loose = (0..stack.files().len()).any(is_loose);
-    let mut songs = BTreeMap::new();
-    for (index, (lump, format)) in stack.lumps().iter().zip(stack.song_formats()?).enumerate() {
-        let is_song = match format {
-            _ if has_loose => is_loose(lump.file),
-            Some(SongFormat::Mus | SongFormat::Midi) => true,
-            Some(SongFormat::Sampled(_)) => {
-                lump.name.starts_with("D_") || named.contains(&lump.name)
-            }
-            None => named.contains(&lump.name),
-        };
-        if is_song && stack.position(&lump.name) == Some(index) {
-            songs.insert(lump.name.clone(), format);
-        } else if is_song && has_loose {
-            bail!("{}: a later file also has the name {}", stack.place(lump), lump.name);
-        }
-    }
-    Ok(songs)
 }
 
 impl Game for Wads {
@@ -252,8 +165,8 @@ impl Game for Wads {
             (None, false) => &[Kind::Write],
         };
         let bank = kinds.contains(&Kind::Write).then(|| Bank::read(&self.stack)).transpose()?;
-        let driver = bank.map(|bank| Driver::new(bank, self.settings()));
-        let options = self.options(length, songs().any(is_sampled));
+        let driver = bank.map(|bank| Driver::new(bank, settings(&self.setup)));
+        let options = options_of(&self.setup, length, songs().any(is_sampled));
         let header = Header { options, ..header_of(self, id, engine, kinds, self.stack.files())? };
         Ok(Box::new(Run::new(header, programme, driver, length)?))
     }
@@ -309,7 +222,7 @@ impl Game for Wads {
             Ok::<_, Error>(Recordings {
                 stack: self.stack.clone(),
                 played_once,
-                volume: self.settings().volume,
+                volume: settings(&self.setup).volume,
             })
         };
         let recordings = header.options.contains_key(SAMPLED).then(recordings).transpose()?;

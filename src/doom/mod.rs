@@ -4,10 +4,12 @@
 //! says which song is asked for on which tic. A `run` hands each `song` to the native `dmx` driver,
 //! and `synth` sounds the result. No x86 is emulated, so references come from outside.
 
+mod catalogue;
 mod dmx;
 mod game;
 mod info;
 mod map;
+mod options;
 mod run;
 mod song;
 mod synth;

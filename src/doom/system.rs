@@ -1,6 +1,7 @@
 //! Recognises WADs and loose songs.
 
-use super::game::{SAMPLED, Wads, setup_from};
+use super::game::Wads;
+use super::options::{SAMPLED, setup_from};
 use super::synth::SoundCard;
 use super::tic_start;
 use super::wad::{SongFormat, Stack};

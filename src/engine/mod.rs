@@ -18,4 +18,4 @@ pub(crate) use game::{goldens, header_of};
 pub use length::{Length, Span, parse_time};
 pub use scenario::{Scenario, parse_number};
 pub use setup::Setup;
-pub use tags::{Tags, parse_volume};
+pub use tags::{DEFAULT_FADE, Tags, parse_volume};

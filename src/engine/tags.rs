@@ -5,6 +5,8 @@ use std::time::Duration;
 use crate::audio::Credits;
 use crate::error::{Result, bail};
 
+/// What follows the loops of a song, as players of game music have it.
+pub const DEFAULT_FADE: Duration = Duration::from_secs(10);
 /// 40 dB, at which nearly everything clips.
 const MAX_VOLUME: f32 = 100.0;
 

@@ -1,26 +1,24 @@
 //! A disc with its tracks and scenarios, as the harness sees it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::Redguard;
 use super::config::Config;
 use super::install::Install;
 use super::logic::{Plan, Readings, follow};
 use super::overview::{overview, span};
 use super::retail::is_redguard;
+use super::{Redguard, run};
 use crate::audio::Credit;
 use crate::cd::{CLOCK, Disc, Drive, Leaks, RATE, Track};
 use crate::engine::{
-    File, Game, Item, Length, Loop, Overview, Scenario, Setup, Span, Synth, System, Tags, header_of,
+    File, Game, Item, Length, Overview, Scenario, Setup, Span, Synth, System, Tags, header_of,
 };
 use crate::error::{Error, Result, bail};
-use crate::trace::{
-    Action, Body, Cue, End, EngineKind, Event, Events, Header, Kind, Legend, MAX_RUN, Plain,
-    Source, too_long,
-};
+use crate::trace::{EngineKind, Header, Kind, Legend, Plain, Source};
 
 const ALBUM: &str = "The Elder Scrolls Adventures: Redguard";
 
@@ -108,70 +106,27 @@ impl Music {
         track().ok_or_else(|| Error::new(format!("there is no audio track `{id}`")))
     }
 
+    fn plan(&self, id: &str) -> Result<Cow<'_, Plan>> {
+        self.scenario(id).map_or_else(
+            || self.track(id).map(|it| Cow::Owned(run::once(it))),
+            |it| Ok(Cow::Borrowed(it.1)),
+        )
+    }
+
     fn run(&self, id: &str, length: Length, inputs: &[File]) -> Result<Box<dyn Source>> {
         let mut options = length.to_options();
         options.extend(self.setup.raw.then(|| ("raw".to_owned(), true.into())));
-        let (mut cues, end) = if let Some((scenario, plan)) = self.scenario(id) {
+        if let Some((scenario, _)) = self.scenario(id) {
             options.extend([
                 scenario.to_option(),
                 ("check_period".to_owned(), self.check_samples()?.into()),
             ]);
             options
                 .extend(self.setup.halve_volume.then(|| ("halve_volume".to_owned(), true.into())));
-            (plan.cues.clone(), plan.end)
-        } else {
-            (
-                vec![(
-                    0,
-                    Cue {
-                        action: Action::Play,
-                        item: Some(self.track(id)?.number.to_string()),
-                        value: None,
-                    },
-                )],
-                None,
-            )
-        };
-        let (stop, is_final) = if let Some(stop) = length.cycles().or(end) {
-            (stop, false)
-        } else {
-            let item = self.item(id, if let Length::Loops(loops) = length { loops } else { 1 })?;
-            let runs_on = item.looping.is_some() && length == Length::Endless;
-            (if runs_on { CLOCK.cycles(MAX_RUN) } else { item.cycles }, item.looping.is_none())
-        };
-        // What ends a run that is over, such as the stop after the credits, is part of it.
-        cues.retain(|cue| is_final || cue.0 < stop);
-        let header =
-            Header { options, ..header_of(self, id, EngineKind::Native, &[Kind::Cue], inputs)? };
-        let events = cues.into_iter().map(|(t, cue)| Event::at(t, Body::Cue(cue)));
-        Ok(Box::new(Events::new(header, events).ending(End {
-            t: Some(stop),
-            is_final,
-            ..End::default()
-        })))
+        }
+        let header = header_of(self, id, EngineKind::Native, &[Kind::Cue], inputs)?;
+        run::start(Header { options, ..header }, &*self.plan(id)?, length)
     }
-}
-
-/// A pass lasts from one start of a track to the next.
-fn extent(plan: &Plan, loops: u32) -> Result<Item> {
-    if let Some(cycles) = plan.end.or(plan.silent) {
-        return Ok(Item { cycles, looping: None });
-    }
-    let repeats =
-        plan.cues.iter().filter(|(t, cue)| *t > plan.settled && cue.action == Action::Play);
-    let repeats: Vec<u64> = repeats.map(|cue| cue.0).take(loops.max(2) as usize).collect();
-    let (Some(&cycles), [first, second, ..]) =
-        (repeats.get(loops.max(1) as usize - 1), &repeats[..])
-    else {
-        return Err(too_long("the run"));
-    };
-    Ok(Item {
-        cycles,
-        looping: Some(Loop {
-            start_cycles: first.saturating_sub(second - first),
-            cycles: second - first,
-        }),
-    })
 }
 
 impl Game for Music {
@@ -259,10 +214,7 @@ impl Game for Music {
     }
 
     fn item(&self, id: &str, loops: u32) -> Result<Item> {
-        match self.scenario(id) {
-            Some((_, plan)) => extent(plan, loops),
-            None => Ok(Item { cycles: self.track(id)?.samples, looping: None }),
-        }
+        run::extent(&*self.plan(id)?, loops)
     }
 
     fn check_engine(&self, engine: EngineKind) -> Result<()> {

@@ -11,6 +11,7 @@ mod install;
 mod logic;
 mod overview;
 mod retail;
+mod run;
 mod system;
 
 pub use system::Redguard;

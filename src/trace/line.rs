@@ -12,6 +12,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{Action, Body, Cue, Dac, Digest, End, Event, Fifo, Kind, Mix, State, Write};
 use crate::error::{Error, Place, Result, bail};
 
+/// Of a unit, a field or an item. They are remembered to the end of a trace.
+const MAX_NAME_BYTES: usize = 256;
+
 /// The last line of a sealed trace.
 #[derive(Debug, Serialize)]
 pub(super) struct Seal {
@@ -165,6 +168,14 @@ fn hash(member: Option<String>) -> Result<Option<u64>> {
 impl Line {
     pub fn parse(text: &[u8]) -> Result<Self> {
         let line: Members = from_json(text)?;
+        let fields = line.set.iter().flat_map(|set| set.0.iter().map(|field| &*field.0));
+        if fields
+            .chain(line.unit.as_deref())
+            .chain(line.item.as_deref())
+            .any(|name| name.len() > MAX_NAME_BYTES)
+        {
+            bail!("a name is longer than the limit of {MAX_NAME_BYTES} bytes");
+        }
         let (t, frame) = (line.t, line.frame);
         let Some(kind) = line.kind else {
             let (Some(events), Some(sha256)) = (line.events, line.sha256) else {

@@ -14,6 +14,11 @@ use crate::error::{Error, Place, Result, bail};
 
 /// The longest line we write is a header of about 1 KiB, or a `mix` of about 2 KiB.
 const MAX_LINE_BYTES: u64 = 1 << 20;
+/// Whoever reads a trace holds a frame or two of it, so a small compressed file must not be able
+/// to put any amount into one. A busy frame has 20 KiB.
+const MAX_FRAME_BYTES: usize = 8 << 20;
+/// What stands for a frame in a trace that has none: 1 ms on the GBA, 16 ms on the other machines.
+const CYCLES_AS_A_FRAME: u64 = 1 << 14;
 const EVENTS_PER_BATCH: usize = 64;
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xB5, 0x2F, 0xFD];
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
@@ -24,6 +29,8 @@ pub struct Reader {
     header: Header,
     events: u64,
     order: Order,
+    /// The latest frame, and the text that it has had.
+    frame_bytes: (u64, usize),
 }
 
 impl Reader {
@@ -42,7 +49,7 @@ impl Reader {
     pub fn new(name: &str, input: impl Read + Send + 'static) -> Result<Self> {
         let mut lines = Lines::new(name, input).at(name)?;
         let header = read_header(&mut lines).at(name)?;
-        Ok(Self { order: Order::new(header.timing), lines, header, events: 0 })
+        Ok(Self { order: Order::new(header.timing), lines, header, events: 0, frame_bytes: (0, 0) })
     }
 
     fn read_batch(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
@@ -53,10 +60,12 @@ impl Reader {
                 }
                 return Ok(Some(self.order.latest));
             };
+            let bytes = text.len();
             match Line::parse(text)? {
                 Line::Seal(seal) => return self.check_seal(&seal).map(Some),
                 Line::Event(event) => {
                     self.order.check(&event)?;
+                    self.weigh(&event, bytes)?;
                     if self.header.kinds.as_ref().is_some_and(|all| !all.contains(&event.kind())) {
                         bail!("the header's `kinds` does not list `{}`", event.kind());
                     }
@@ -72,6 +81,16 @@ impl Reader {
             }
         }
         Ok(None)
+    }
+
+    fn weigh(&mut self, event: &Event, bytes: usize) -> Result<()> {
+        let frame = event.frame.map_or(event.t.unwrap_or(0) / CYCLES_AS_A_FRAME, u64::from);
+        let earlier = if frame == self.frame_bytes.0 { self.frame_bytes.1 } else { 0 };
+        self.frame_bytes = (frame, earlier + bytes);
+        if earlier + bytes > MAX_FRAME_BYTES {
+            bail!("a frame has more than the limit of {} MiB of events", MAX_FRAME_BYTES >> 20);
+        }
+        Ok(())
     }
 
     fn check_seal(&mut self, seal: &Seal) -> Result<End> {

@@ -64,6 +64,22 @@ fn traces() {
     for command in ["diff late late", "render late -o a.wav", "export late -o a.csv"] {
         refuses(&scratch, command, "limit of 6 hours");
     }
+    let line = |members: String| format!("{{\"frame\":0,{members}}}\n");
+    scratch.write(
+        "name",
+        HEADER.to_owned()
+            + &line(format!(r#""kind":"cue","action":"play","item":"{}""#, "a".repeat(257))),
+    );
+    refuses(&scratch, "diff name name", "limit of 256 bytes");
+    let mix = line(format!(
+        r#""kind":"mix","period":1,"left":"{0}","right":"{0}""#,
+        "AAAA".repeat(100_000)
+    ));
+    scratch.write(
+        "heavy",
+        zstd::encode_all((HEADER.to_owned() + &mix.repeat(20)).as_bytes(), 1).unwrap(),
+    );
+    refuses(&scratch, "diff heavy heavy", "limit of 8 MiB of events");
     let state = |unit: usize, field: usize| {
         format!(
             "{{\"kind\":\"state\",\"frame\":0,\"unit\":\"u{unit}\",\"set\":{{\"f{field}\":1}}}}\n"

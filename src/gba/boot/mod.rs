@@ -7,7 +7,7 @@ use std::time::Duration;
 use self::run::Run;
 use super::{Bios, CLOCK, Gsf, Image, Rom};
 use crate::cpu::arm::CoreKind;
-use crate::engine::{File, Game, Item, Length, Setup, System, Tags};
+use crate::engine::{DEFAULT_FADE, File, Game, Item, Length, Setup, System, Tags};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::{EngineKind, Header, Input, Kind, Legend, Reference, Source, Timing};
 
@@ -15,7 +15,6 @@ use crate::trace::{EngineKind, Header, Input, Kind, Legend, Reference, Source, T
 /// game music.
 const DEFAULT_LENGTH: Duration = Duration::from_secs(150);
 /// Follows the default length, which cuts the music off.
-const DEFAULT_FADE: Duration = Duration::from_secs(10);
 /// In a header's `options`: what was booted.
 const BOOT_OPTION: &str = "boot";
 

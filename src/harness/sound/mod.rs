@@ -9,18 +9,20 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
+use self::playback::Plan;
 pub use self::playback::Playback;
-use self::playback::{DEFAULT_FADE, Plan};
 pub use self::stems::Stems;
 use super::library::{Entry, system_of};
 use crate::audio::{Credit, Labels, Stereo};
-use crate::engine::{File, Length, MAX_RUN, Synth, System};
+use crate::engine::{DEFAULT_FADE, File, Length, MAX_RUN, Synth, System};
 use crate::error::{Result, bail};
 use crate::trace::{Body, Clock, EngineKind, Event, Header, Kind, Source, too_long};
 
 /// Sound is made this much at a time. The emulator and the resampler each fill the CPU's first
 /// cache, so they should not take turns often.
 const BLOCK: Duration = Duration::from_millis(500);
+/// The synth holds them until it renders. A GBA that did nothing but write would make 8 million.
+const MAX_EVENTS_PER_BLOCK: usize = 10_000_000;
 /// How long the last event of a trace with no seal is heard.
 const UNSEALED_TAIL: Duration = Duration::from_millis(80);
 const AUDIBLE: [Kind; 5] = [Kind::Cue, Kind::Write, Kind::Toggle, Kind::Mix, Kind::Dac];
@@ -157,8 +159,12 @@ impl Sound {
             self.source.keep_only(&AUDIBLE);
         }
         let until = self.rendered + self.block_cycles;
+        let mut events = 0;
         while self.fed.is_some_and(|fed| fed <= until + self.synth.lookahead_cycles()) {
-            self.feed()?;
+            events += self.feed()?;
+            if events > MAX_EVENTS_PER_BLOCK {
+                bail!("half a second has more than the limit of {MAX_EVENTS_PER_BLOCK} events");
+            }
         }
         self.rendered = until.min(self.end.unwrap_or(u64::MAX));
         let (start, more) = (pcm.len(), Some(self.rendered) != self.end);
@@ -170,8 +176,10 @@ impl Sound {
         Ok(more)
     }
 
-    fn feed(&mut self) -> Result<()> {
+    /// Returns how many events it fed.
+    fn feed(&mut self) -> Result<usize> {
         let end = self.source.advance(&mut self.events)?;
+        let count = self.events.len();
         let mut latest = self.fed.unwrap_or(0);
         for mut event in self.events.drain(..) {
             if self.is_framed {
@@ -199,7 +207,7 @@ impl Sound {
         if latest > self.limit_cycles && self.end.is_none_or(|end| end > self.limit_cycles) {
             return Err(too_long("the sound"));
         }
-        Ok(())
+        Ok(count)
     }
 
     /// The volume and the fade, which is linear in amplitude, as players of game music have it.

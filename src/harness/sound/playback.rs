@@ -3,11 +3,9 @@
 use std::time::Duration;
 
 use crate::Result;
-use crate::engine::{Loop, Span};
+use crate::engine::{DEFAULT_FADE, Loop, Span};
 use crate::harness::Entry;
 use crate::trace::EngineKind;
-
-pub(super) const DEFAULT_FADE: Duration = Duration::from_secs(10);
 
 /// How to sound an item.
 #[derive(Clone, Copy, Debug)]

@@ -3,16 +3,15 @@
 use rayon::prelude::*;
 
 use super::{artifact, startup, stem};
-use crate::engine::{Artifact, Game, Length};
+use crate::engine::{DEFAULT_FADE, Artifact, Game, Length};
 use crate::error::{Result, bail};
 use crate::gba::{CLOCK, ROM_BASE, ROM_LIMIT, write_gsf};
 use crate::mp2k::data::Data;
 use crate::mp2k::profile::Profile;
-use crate::trace::EngineKind;
+use crate::trace::{EngineKind, for_each_event};
 
 /// What GSF sets usually have, and `render` too.
 const LOOPS: u32 = 2;
-const FADE_SECONDS: u32 = 10;
 /// So many equal bytes at the end of a cartridge are taken for padding.
 const PADDING_BYTES: usize = 0x1_0000;
 /// More than the start-up code takes.
@@ -69,20 +68,16 @@ fn patched(cartridge: &[u8], profile: &Profile) -> Result<(Vec<u8>, u32)> {
 }
 
 /// The cycles ahead of the fade, and the fade's seconds. A song that ends is run until it is silent.
-fn length(game: &dyn Game, id: &str) -> Result<(u64, u32)> {
+fn length(game: &dyn Game, id: &str) -> Result<(u64, u64)> {
     let item = game.item(id, LOOPS)?;
     if item.looping.is_some() {
-        return Ok((item.cycles, FADE_SECONDS));
+        return Ok((item.cycles, DEFAULT_FADE.as_secs()));
     }
     let is_modelled = game.check_engine(EngineKind::Native).is_ok();
     let engine = if is_modelled { EngineKind::Native } else { EngineKind::Emulated };
     let mut source = game.start(id, engine, Length::Loops(LOOPS))?;
     source.keep_only(&[]);
-    loop {
-        if let Some(end) = source.advance(&mut Vec::new())? {
-            return Ok((end.t.unwrap_or(item.cycles), 0));
-        }
-    }
+    Ok((for_each_event(&mut *source, |_| Ok(()))?.t.unwrap_or(item.cycles), 0))
 }
 
 fn bytes(words: &[u32]) -> Vec<u8> {

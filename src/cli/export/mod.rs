@@ -1,41 +1,22 @@
 //! `earwitness export`.
 
+mod format;
+
 use std::io::{BufWriter, IsTerminal, Write, stdout};
 use std::path::Path;
 use std::time::Duration;
 
 use clap::ValueEnum;
 
+use self::format::Format;
 use super::args::{Engine, Extent, Inputs};
 use super::destination::{Destination, Written, file_name, report};
 use super::{Status, Terminal, batch};
 use crate::engine::{Artifact, Export, Length, parse_time};
 use crate::error::{Place, Result, bail};
 use crate::harness::{Entry, open_trace, vgm};
-use crate::report::{Filter, TextFormat};
+use crate::report::Filter;
 use crate::trace::{Kind, Source};
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    /// An aligned listing of any trace
-    #[value(alias = "txt")]
-    Text,
-    /// Any trace, for spreadsheets
-    Csv,
-    /// Any trace, for waveform viewers
-    Vcd,
-    /// A log of an OPL
-    Vgm,
-    /// The same, gzipped
-    Vgz,
-    /// An MP2K song, or a Doom song
-    #[value(alias = "mid")]
-    Midi,
-    /// The instruments of MP2K songs, as one SoundFont
-    Sf2,
-    /// An MP2K cartridge, as a folder of miniGSFs and their library
-    Gsf,
-}
 
 #[derive(clap::Args)]
 #[command(
@@ -68,39 +49,6 @@ pub struct Args {
     until: Option<Duration>,
     #[command(flatten)]
     inputs: Inputs,
-}
-
-impl Format {
-    fn of_traces(self) -> Option<TextFormat> {
-        match self {
-            Self::Text => Some(TextFormat::Text),
-            Self::Csv => Some(TextFormat::Csv),
-            Self::Vcd => Some(TextFormat::Vcd),
-            _ => None,
-        }
-    }
-
-    fn of_games(self) -> Option<Export> {
-        match self {
-            Self::Midi => Some(Export::Midi),
-            Self::Sf2 => Some(Export::SoundFont),
-            Self::Gsf => Some(Export::Gsf),
-            _ => None,
-        }
-    }
-
-    fn extension(self) -> &'static str {
-        match self {
-            Self::Text => "txt",
-            Self::Csv => "csv",
-            Self::Vcd => "vcd",
-            Self::Vgm => "vgm",
-            Self::Vgz => "vgz",
-            Self::Midi => "mid",
-            Self::Sf2 => "sf2",
-            Self::Gsf => "minigsf",
-        }
-    }
 }
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {

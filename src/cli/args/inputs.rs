@@ -1,0 +1,95 @@
+//! The game's files, and the items to take from them.
+
+use std::path::{Path, PathBuf};
+
+use super::options::Options;
+use crate::cli::terminal::remark;
+use crate::engine::{File, Game, Setup, Span};
+use crate::error::{Result, bail};
+use crate::harness::{Library, Playback, Sound, is_trace, open_trace};
+use crate::trace::EngineKind;
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// The game's files, recognised by content [default: the bundled demos]
+    pub files: Vec<PathBuf>,
+    /// A song or sound, by the id that `list` prints; may be repeated [default: all]
+    #[arg(short = 'i', long = "item", value_name = "ITEM")]
+    pub items: Vec<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn read_files(paths: &[PathBuf]) -> Result<Vec<File>> {
+    paths.iter().map(|path| File::open(path)).collect()
+}
+
+impl Inputs {
+    pub fn open(&self) -> Result<Library> {
+        self.open_with(&self.setup()?)
+    }
+
+    pub fn setup(&self) -> Result<Setup> {
+        self.options.setup()
+    }
+
+    pub fn open_with(&self, setup: &Setup) -> Result<Library> {
+        let library = Library::open(&read_files(&self.files)?, setup)
+            .map(|it| it.with_cores(self.options.cores.get()))?;
+        library.games().flat_map(Game::notes).for_each(|note| remark(&format!("note: {note}")));
+        Ok(library)
+    }
+
+    /// As [`Self::open`], for a run on `engine`. It says so if the default has to be the native one.
+    /// With a `length`, a cartridge whose driver is not found is booted.
+    pub fn open_for(&self, engine: Option<EngineKind>, length: Option<Span>) -> Result<Library> {
+        let may_boot = length.is_some() && engine != Some(EngineKind::Native);
+        let library = self.open_with(&Setup { may_boot, ..self.setup()? })?;
+        let entries = library.select(&self.items)?;
+        for game in library.games().filter(|&game| entries.iter().any(|it| it.belongs_to(game))) {
+            match (engine, game.check_engine(engine.unwrap_or(EngineKind::Emulated))) {
+                (None, _) if !game.system().is_emulated() => {}
+                (None, Err(cause)) => remark(&format!("note: using the native engine, as {cause}")),
+                (_, checked) => checked?,
+            }
+        }
+        Ok(library)
+    }
+
+    /// Every file that is read: those named, and those that the games in `library` found.
+    pub fn paths<'a>(&'a self, library: Option<&'a Library>) -> Vec<&'a Path> {
+        let found = library.into_iter().flat_map(Library::games).flat_map(Game::found_files);
+        self.files
+            .iter()
+            .chain(self.options.paths())
+            .map(PathBuf::as_path)
+            .chain(found.filter_map(File::on_disk))
+            .collect()
+    }
+
+    /// The name and path of the stored trace that was given in place of a game, if one was.
+    pub fn stored(&self) -> Result<Option<(String, &Path)>> {
+        // A pipe cannot be read twice, and an unreadable file is reported by `open`.
+        let is_stored =
+            |path: &&PathBuf| path.is_file() && File::open(path).is_ok_and(|it| is_trace(&it));
+        let mut traces = self.files.iter().filter(|_| !self.options.is_program()).filter(is_stored);
+        let Some(path) = traces.next() else { return Ok(None) };
+        if let Some(second) = traces.next() {
+            bail!("{}: give one trace at a time", second.display());
+        }
+        if !self.items.is_empty() || self.setup()?.allow_only("", &[]).is_err() {
+            bail!(
+                "{}: a trace is one finished run, so options that pick or set up an item do not apply",
+                path.display()
+            );
+        }
+        Ok(Some((path.file_prefix().unwrap_or_default().to_string_lossy().into_owned(), path)))
+    }
+
+    /// The name and sound of [`Self::stored`]. Other files hold the recorded music that it cues.
+    pub fn stored_sound(&self, playback: &Playback) -> Result<Option<(String, Sound)>> {
+        let Some((name, path)) = self.stored()? else { return Ok(None) };
+        let others: Vec<PathBuf> = self.files.iter().filter(|it| *it != path).cloned().collect();
+        Ok(Some((name, Sound::of_trace(open_trace(path)?, &read_files(&others)?, playback)?)))
+    }
+}

@@ -1,0 +1,149 @@
+//! The options that set a game up, most of which belong to one system.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+use super::positive_time;
+use crate::cpu::arm::CoreKind;
+use crate::engine::{File, Scenario, Setup, Span, parse_number};
+use crate::error::{Result, bail};
+use crate::harness::Cores;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Follow this file of `TIME VERB ARGS` lines, as the one item
+    #[arg(long, value_name = "FILE")]
+    scenario: Option<PathBuf>,
+    /// Run our own driver in place of the game's; the verdict says so
+    #[arg(long)]
+    stand_in: bool,
+    /// Play our bundled songs on this cartridge's driver
+    #[arg(long, value_name = "GAME.gba", help_heading = "GBA")]
+    driver: Option<PathBuf>,
+    /// Take the driver's addresses from this ELF file
+    #[arg(long, value_name = "ELF", help_heading = "GBA")]
+    symbols: Option<PathBuf>,
+    /// Give addresses by hand: init, song-start, vsync, main, player-table, song-table; or songs=COUNT
+    #[arg(long, value_name = "NAME=0xADDRESS", value_delimiter = ',', value_parser = named_number, help_heading = "GBA")]
+    address: Vec<(String, u32)>,
+    /// Start the cartridge as a console does and take what it plays, whatever its driver
+    #[arg(long, help_heading = "GBA")]
+    boot: bool,
+    /// Use this real BIOS for a GSF or a booted cartridge [default: a built-in substitute]
+    #[arg(long, value_name = "FILE", help_heading = "GBA")]
+    bios: Option<PathBuf>,
+    #[command(flatten)]
+    pub cores: ArmCores,
+    /// The native player's timings: default, scummvm, or a file of corrections
+    #[arg(long, value_name = "TABLE", help_heading = "Apple II")]
+    timing: Option<PathBuf>,
+    /// Use the European clock
+    #[arg(long, help_heading = "Apple II")]
+    pal: bool,
+    /// Take the file as a 6502 program or memory dump, loaded here [default with --entry: 0]
+    #[arg(long, value_name = "0xADDRESS", value_parser = address_6502, help_heading = "Apple II")]
+    load: Option<u16>,
+    /// Where the program begins [default: where it is loaded]
+    #[arg(long, value_name = "0xADDRESS", value_parser = address_6502, help_heading = "Apple II")]
+    entry: Option<u16>,
+    /// Drive an OPL3: 18 voices, in stereo [default: an OPL2]
+    #[arg(long, help_heading = "Doom")]
+    opl3: bool,
+    /// The driver's music volume; the game's own default is 64 [default: 127]
+    #[arg(long, value_name = "0..127", value_parser = clap::value_parser!(u8).range(..=127), help_heading = "Doom")]
+    music_volume: Option<u8>,
+    /// The skill level, which decides the music changers that a scenario meets [default: 3]
+    #[arg(long, value_name = "1..5", value_parser = clap::value_parser!(u8).range(1..=5), help_heading = "Doom")]
+    skill: Option<u8>,
+    /// Keep data sectors that have leaked into an audio track [default: mute them]
+    #[arg(long, help_heading = "CD and Redguard")]
+    raw: bool,
+    /// Halve redbook_volume [default: ignore a value above 127]
+    #[arg(long, help_heading = "CD and Redguard")]
+    halve_volume: bool,
+    /// How often the engine looks whether a track has ended [default: 1]
+    #[arg(long, value_name = "TIME", value_parser = positive_time, help_heading = "CD and Redguard")]
+    check_period: Option<Duration>,
+}
+
+impl Options {
+    pub fn setup(&self) -> Result<Setup> {
+        let read = |path: &Option<PathBuf>| path.as_deref().map(File::open).transpose();
+        Ok(Setup {
+            driver: read(&self.driver)?,
+            symbols: read(&self.symbols)?,
+            addresses: self.address.clone(),
+            scenario: read(&self.scenario)?.as_ref().map(Scenario::new).transpose()?,
+            stand_in: self.stand_in,
+            boot: self.boot,
+            may_boot: false,
+            bios: read(&self.bios)?,
+            timing: self.timing.clone(),
+            pal: self.pal,
+            load: self.load,
+            entry: self.entry,
+            opl3: self.opl3,
+            music_volume: self.music_volume,
+            skill: self.skill,
+            raw: self.raw,
+            hashes: false,
+            halve_volume: self.halve_volume,
+            check_period: self.check_period.map(Span::Time),
+        })
+    }
+
+    /// The files that they name.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.driver, &self.symbols, &self.bios, &self.scenario, &self.timing]
+            .into_iter()
+            .flatten()
+    }
+
+    /// Whether the file is a 6502 program, whatever it looks like.
+    pub fn is_program(&self) -> bool {
+        self.load.or(self.entry).is_some()
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CoreName {
+    /// Our pre-decoding interpreter
+    Own,
+    /// The armv4t_emu crate: slower, and a second opinion
+    Armv4tEmu,
+}
+
+#[derive(clap::Args)]
+pub struct ArmCores {
+    /// The ARM7TDMI that runs the original
+    #[arg(long, default_value = "own", ignore_case = true, help_heading = "GBA")]
+    core: CoreName,
+    /// Run both ARM cores, and demand the same trace to the cycle
+    #[arg(long, conflicts_with = "core", help_heading = "GBA")]
+    cross_check: bool,
+}
+
+impl ArmCores {
+    pub fn get(&self) -> Cores {
+        match self.core {
+            _ if self.cross_check => Cores::CrossChecked,
+            CoreName::Own => Cores::One(CoreKind::Own),
+            CoreName::Armv4tEmu => Cores::One(CoreKind::Armv4tEmu),
+        }
+    }
+}
+
+fn address_6502(text: &str) -> Result<u16> {
+    // Apple II people write hexadecimal without a prefix, so 300 could mean either.
+    if text.trim() != "0" && text.trim().bytes().all(|byte| byte.is_ascii_digit()) {
+        bail!("`{text}` could be decimal or hexadecimal; write it in hexadecimal, with 0x");
+    }
+    Ok(parse_number(text, 0..=0xFFFF)? as u16)
+}
+
+fn named_number(text: &str) -> Result<(String, u32)> {
+    let Some((name, value)) = text.split_once('=') else { bail!("write it as NAME=0xADDRESS") };
+    Ok((name.trim().to_owned(), parse_number(value, 0..=u32::MAX.into())? as u32))
+}

@@ -1,0 +1,65 @@
+//! Which lumps are songs, and reading those that a run needs.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::run::Request;
+use super::song::Song;
+use super::tic_start;
+use super::wad::{SongFormat, Stack};
+use super::world::World;
+use crate::error::{Result, bail};
+
+/// A run holds all its scores in memory, at 24 bytes a step. Freedoom's 67 have under a million.
+const MAX_STEPS: usize = 8_000_000;
+
+/// The loose songs if there are any, and otherwise those in the WADs. Recorded sound counts as a
+/// song only if it is named as one, since sound effects come in the same formats.
+pub fn songs(stack: &Stack, world: Option<&World>) -> Result<BTreeMap<String, Option<SongFormat>>> {
+    let named = world.map(World::songs).unwrap_or_default();
+    let is_loose = |file: usize| !Stack::is_wad(&stack.files()[file]);
+    let has_loose = (0..stack.files().len()).any(is_loose);
+    let mut songs = BTreeMap::new();
+    for (index, (lump, format)) in stack.lumps().iter().zip(stack.song_formats()?).enumerate() {
+        let is_song = match format {
+            _ if has_loose => is_loose(lump.file),
+            Some(SongFormat::Mus | SongFormat::Midi) => true,
+            Some(SongFormat::Sampled(_)) => {
+                lump.name.starts_with("D_") || named.contains(&lump.name)
+            }
+            None => named.contains(&lump.name),
+        };
+        if is_song && stack.position(&lump.name) == Some(index) {
+            songs.insert(lump.name.clone(), format);
+        } else if is_song && has_loose {
+            bail!("{}: a later file also has the name {}", stack.place(lump), lump.name);
+        }
+    }
+    Ok(songs)
+}
+
+/// Reads the songs of `changes`, each once. A change is a tic, a lump and whether it loops.
+pub fn requests<'a>(
+    stack: &Stack,
+    changes: impl IntoIterator<Item = (u64, Option<&'a str>, bool)>,
+) -> Result<Vec<Request>> {
+    let (mut songs, mut steps) = (HashMap::<&str, Arc<Song>>::new(), 0);
+    let mut read = |name: &'a str| {
+        if !songs.contains_key(name) {
+            let Some(lump) = stack.find(name) else { bail!("there is no lump `{name}`") };
+            let song = Song::read(stack, lump)?;
+            if let Song::Score(score) = &song {
+                steps += score.steps.len();
+            }
+            if steps > MAX_STEPS {
+                bail!("the scenario's songs have more than the limit of {MAX_STEPS} commands");
+            }
+            songs.insert(name, Arc::new(song));
+        }
+        Ok((name.to_owned(), songs[name].clone()))
+    };
+    let request = |(tic, name, loops): (u64, Option<&'a str>, bool)| {
+        Ok(Request { t: tic_start(tic), song: name.map(&mut read).transpose()?, loops })
+    };
+    changes.into_iter().map(request).collect()
+}

@@ -1,0 +1,56 @@
+//! The native engine: a plan's cues, for as long as a run lasts.
+
+use super::logic::Plan;
+use crate::Result;
+use crate::cd::{CLOCK, Track};
+use crate::engine::{Item, Length, Loop};
+use crate::trace::{Action, Body, Cue, End, Event, Events, Header, MAX_RUN, Source, too_long};
+
+/// The plan that plays one track through.
+pub fn once(track: &Track) -> Plan {
+    let cue = Cue { action: Action::Play, item: Some(track.number.to_string()), value: None };
+    Plan {
+        cues: vec![(0, cue)],
+        end: None,
+        settled: 0,
+        silent: Some(track.samples),
+        warnings: Vec::new(),
+    }
+}
+
+/// A pass lasts from one start of a track to the next.
+pub fn extent(plan: &Plan, loops: u32) -> Result<Item> {
+    if let Some(cycles) = plan.end.or(plan.silent) {
+        return Ok(Item { cycles, looping: None });
+    }
+    let repeats =
+        plan.cues.iter().filter(|(t, cue)| *t > plan.settled && cue.action == Action::Play);
+    let repeats: Vec<u64> = repeats.map(|cue| cue.0).take(loops.max(2) as usize).collect();
+    let (Some(&cycles), [first, second, ..]) =
+        (repeats.get(loops.max(1) as usize - 1), &repeats[..])
+    else {
+        return Err(too_long("the run"));
+    };
+    Ok(Item {
+        cycles,
+        looping: Some(Loop {
+            start_cycles: first.saturating_sub(second - first),
+            cycles: second - first,
+        }),
+    })
+}
+
+pub fn start(header: Header, plan: &Plan, length: Length) -> Result<Box<dyn Source>> {
+    let (stop, is_final) = if let Some(stop) = length.cycles().or(plan.end) {
+        (stop, false)
+    } else {
+        let item = extent(plan, if let Length::Loops(loops) = length { loops } else { 1 })?;
+        let runs_on = item.looping.is_some() && length == Length::Endless;
+        (if runs_on { CLOCK.cycles(MAX_RUN) } else { item.cycles }, item.looping.is_none())
+    };
+    // What ends a run that is over, such as the stop after the credits, is part of it.
+    let cues = plan.cues.iter().filter(|cue| is_final || cue.0 < stop);
+    let events: Vec<Event> = cues.map(|(t, cue)| Event::at(*t, Body::Cue(cue.clone()))).collect();
+    let end = End { t: Some(stop), is_final, ..End::default() };
+    Ok(Box::new(Events::new(header, events).ending(end)))
+}

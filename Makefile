@@ -2,7 +2,7 @@
 
 CARGO_FLAGS = --locked --features sdl
 
-.PHONY: demo test test-corpus install bench bench-doom bench-cd bench-peer roms packages
+.PHONY: demo test test-corpus install fuzz bench bench-commands bench-doom bench-cd bench-peer roms packages
 
 # Compares the bundled demos.
 demo: packages
@@ -16,11 +16,18 @@ test: packages
 test-corpus: packages
 	cargo test --release $(CARGO_FLAGS) --tests -- --ignored
 
+# Five minutes for each target. It needs `cargo install --locked cargo-fuzz` and a C++ compiler.
+fuzz: packages
+	bash .fuzz/run 300
+
 install: packages
 	cargo install $(CARGO_FLAGS) --path .
 
 bench: packages
 	cargo bench $(CARGO_FLAGS) --bench demos
+
+bench-commands: packages
+	cargo bench $(CARGO_FLAGS) --bench commands
 
 bench-doom: packages
 	cargo bench $(CARGO_FLAGS) --bench doom

@@ -14,21 +14,31 @@
 //! # Ok::<(), earwitness::Error>(())
 //! ```
 
-pub mod apple2;
 pub mod audio;
-pub mod cd;
-pub mod cli;
-pub mod cpu;
-pub mod doom;
 pub mod engine;
-mod error;
-pub mod gba;
 pub mod harness;
-pub mod mp2k;
-pub mod opl;
-pub mod redguard;
 pub mod report;
-pub mod scumm;
 pub mod trace;
+
+mod doom;
+mod error;
+mod redguard;
+mod scumm;
+
+// These are public for the binary, the tests and the fuzzers, and may change in any release.
+#[doc(hidden)]
+pub mod apple2;
+#[doc(hidden)]
+pub mod cd;
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod cpu;
+#[doc(hidden)]
+pub mod gba;
+#[doc(hidden)]
+pub mod mp2k;
+#[doc(hidden)]
+pub mod opl;
 
 pub use error::{Error, Result};

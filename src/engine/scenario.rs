@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{File, MAX_RUN, content_lines, parse_time};
+use super::{File, content_lines, parse_time};
 use crate::error::{Error, Place, Result, bail};
-use crate::trace::too_long;
+use crate::trace::{MAX_RUN, too_long};
 
 /// It is kept in a trace's header, which is one line.
 const MAX_BYTES: usize = 256 << 10;

@@ -11,10 +11,10 @@ use super::native::Driver;
 use super::profile::Profile;
 use super::run::frame_start;
 use super::state::{DriverState, MEMORY_BYTES, Track};
-use crate::engine::{Item, Loop, MAX_RUN};
+use crate::engine::{Item, Loop};
 use crate::error::{Result, bail};
 use crate::gba::CLOCK;
-use crate::trace::too_long;
+use crate::trace::{MAX_RUN, too_long};
 
 /// An hour. FireRed's longest loop is under three minutes.
 const SEARCH_LIMIT_FRAMES: u32 = 215_020;

@@ -16,4 +16,4 @@ pub use html::findings_html;
 pub use junit::findings_junit;
 pub use listing::{Listed, Listing};
 pub use playlist::{Song, playlist};
-pub use text::{printable, time};
+pub use text::printable;

@@ -9,10 +9,10 @@ use super::routine::{self, Routine};
 use super::system::AppleII;
 use super::timing::Table;
 use crate::apple2::{Names, Run, Until};
-use crate::engine::{File, Game, Item, Length, MAX_RUN, Scenario, System, header_of};
+use crate::engine::{File, Game, Item, Length, Scenario, System, header_of};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::{
-    Clock, Correction, EngineKind, Header, Kind, Legend, Reference, Source, too_long,
+    Clock, Correction, EngineKind, Header, Kind, Legend, MAX_RUN, Reference, Source, too_long,
 };
 
 /// How the sounds are to be played.

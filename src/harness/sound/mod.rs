@@ -14,9 +14,9 @@ pub use self::playback::Playback;
 pub use self::stems::Stems;
 use super::library::{Entry, system_of};
 use crate::audio::{Credit, Labels, Stereo};
-use crate::engine::{DEFAULT_FADE, File, Length, MAX_RUN, Synth, System};
+use crate::engine::{DEFAULT_FADE, File, Length, Synth, System};
 use crate::error::{Result, bail};
-use crate::trace::{Body, Clock, EngineKind, Event, Header, Kind, Source, too_long};
+use crate::trace::{Body, Clock, EngineKind, Event, Header, Kind, MAX_RUN, Source, too_long};
 
 /// Sound is made this much at a time. The emulator and the resampler each fill the CPU's first
 /// cache, so they should not take turns often.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{artifact, startup, stem};
-use crate::engine::{DEFAULT_FADE, Artifact, Game, Length};
+use crate::engine::{Artifact, DEFAULT_FADE, Game, Length};
 use crate::error::{Result, bail};
 use crate::gba::{CLOCK, ROM_BASE, ROM_LIMIT, write_gsf};
 use crate::mp2k::data::Data;

@@ -11,9 +11,9 @@ use self::music::Music;
 use self::step::Step;
 use super::config::{Config, KEEP_TRACK};
 use crate::cd::CLOCK;
-use crate::engine::{MAX_RUN, Scenario};
+use crate::engine::Scenario;
 use crate::error::{Result, bail};
-use crate::trace::Cue;
+use crate::trace::{Cue, MAX_RUN};
 
 /// Of the book menu and the credits.
 const THEME: usize = 2;

@@ -146,7 +146,7 @@ fn write_inputs() {
     let write = |name: &str, text: &[u8]| std::fs::write(name, text).unwrap();
     write("sounds.hex", include_bytes!("../roms/apple2/sounds.hex"));
     let starts: Vec<String> =
-        (0..100).map(|n| format!("{} start {}\n", 3 * n, [104, 105, 101][n % 3])).collect();
+        (0..100).map(|n| format!("{} start {}\n", 3 * n, [104, 39, 101][n % 3])).collect();
     write("apple.txt", starts.concat().as_bytes());
     let sample =
         |n: u32| ((n % 370 * 50 + (n.wrapping_mul(2_654_435_761) >> 23)) as i16).to_le_bytes();

@@ -12,7 +12,8 @@ use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
-use crate::error::{Error, Place, Result, bail};
+use super::guard::guarded;
+use crate::error::{Place, Result, bail};
 
 /// The sample rates that can be read and written.
 pub const RATES: std::ops::RangeInclusive<u32> = 1_000..=384_000;
@@ -99,10 +100,15 @@ impl Decoder {
         input.rewind().at(&name)?;
         let options = MediaSourceStreamOptions::default();
         let stream = MediaSourceStream::new(Box::new(Media { input, bytes }), options);
-        let format = symphonia::default::get_probe()
-            .probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
-            .map_err(unreadable)
-            .at(&name)?;
+        let format = guarded(|| {
+            symphonia::default::get_probe().probe(
+                &Hint::new(),
+                stream,
+                FormatOptions::default(),
+                MetadataOptions::default(),
+            )
+        })
+        .at(&name)?;
         let track = format.default_track(TrackType::Audio);
         let Some((track, params)) =
             track.and_then(|it| Some((it, it.codec_params.as_ref()?.audio()?)))
@@ -113,10 +119,11 @@ impl Decoder {
         if !RATES.contains(&rate) {
             bail!("{name}: its rate of {rate} Hz is not from {} to {}", RATES.start(), RATES.end());
         }
-        let codec = symphonia::default::get_codecs()
-            .make_audio_decoder(params, &AudioDecoderOptions::default())
-            .map_err(unreadable)
-            .at(&name)?;
+        let codec = guarded(|| {
+            symphonia::default::get_codecs()
+                .make_audio_decoder(params, &AudioDecoderOptions::default())
+        })
+        .at(&name)?;
         let stated_samples = track.num_frames.filter(|_| params.codec != CODEC_ID_MP3);
         Ok(Self { name, track: track.id, format, codec, rate, stated_samples, samples_read: 0 })
     }
@@ -145,8 +152,7 @@ impl Decoder {
         let is_lossy = [CODEC_ID_MP3, CODEC_ID_VORBIS].contains(&self.codec.codec_params().codec);
         if !is_lossy && self.stated_samples.is_some_and(|all| (1..all).contains(&sample)) {
             let to = SeekTo::Timestamp { ts: Timestamp::new(sample as i64), track_id: self.track };
-            let reached =
-                self.format.seek(SeekMode::Accurate, to).map_err(unreadable).at(&self.name)?;
+            let reached = guarded(|| self.format.seek(SeekMode::Accurate, to)).at(&self.name)?;
             self.samples_read = reached.actual_ts.get() as u64;
             self.codec.reset();
         }
@@ -158,7 +164,7 @@ impl Decoder {
 
     fn packet(&mut self) -> Result<Option<Packet>> {
         loop {
-            match self.format.next_packet().map_err(unreadable).at(&self.name)? {
+            match guarded(|| self.format.next_packet()).at(&self.name)? {
                 Some(packet) if packet.track_id != self.track => {}
                 packet => return Ok(packet),
             }
@@ -177,7 +183,8 @@ impl Decoder {
             }
             return Ok(false);
         };
-        let decoded = self.codec.decode(&packet).map_err(unreadable).at(&self.name)?;
+        guarded(|| self.codec.decode(&packet).map(drop)).at(&self.name)?;
+        let decoded = self.codec.last_decoded();
         let (start, count) = (pcm.len(), decoded.frames());
         pcm.resize(start + count, [S::MID; 2]);
         let output = pcm[start..].as_flattened_mut();
@@ -194,8 +201,4 @@ impl Decoder {
         self.samples_read += count as u64;
         Ok(true)
     }
-}
-
-fn unreadable(cause: symphonia::core::errors::Error) -> Error {
-    Error::new(cause).at("the recording is damaged, or not WAV, FLAC, Ogg Vorbis or MP3")
 }

@@ -87,10 +87,12 @@ impl Format {
                 Ok(total)
             }
             Self::Flac => {
-                let mut options =
-                    credits.iter().fold(Options::default(), |options, (credit, text)| {
-                        options.tag(credit.names().0, text)
-                    });
+                // Choosing how to pair the sides by estimate, rather than by trial, nearly halves the time
+                // and costs at most 1% in size.
+                let quick = Options::default().fast_channel_correlation(true);
+                let mut options = credits
+                    .iter()
+                    .fold(quick, |options, (credit, text)| options.tag(credit.names().0, text));
                 if let Some(looping) = looping {
                     options = options
                         .tag("LOOPSTART", looping.start)

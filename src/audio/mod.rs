@@ -3,6 +3,7 @@
 mod credits;
 mod decode;
 mod file;
+mod guard;
 mod kernel;
 pub mod null;
 mod resample;

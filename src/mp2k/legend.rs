@@ -58,11 +58,10 @@ impl Legend for Names {
     fn track(&self, event: &Event, state: &Ledger) -> Option<String> {
         let subject = match &event.body {
             // A track that no song uses has no cursor.
-            Body::State(it)
-                if parse_track_unit(&it.unit).is_some() && state.value(&it.unit, "cursor") == 0 =>
-            {
-                return None;
+            Body::State(it) if parse_track_unit(&it.unit).is_some() => {
+                return (state.value(&it.unit, "cursor") != 0).then(|| it.unit.to_string());
             }
+
             Body::State(it) => Subject::Unit(&it.unit),
             Body::Write(write) => Subject::Write(write),
             _ => return None,

@@ -17,7 +17,7 @@ pub fn describe(event: &Event, legend: &dyn Legend) -> String {
         }
         Body::State(state) => {
             state.set.iter().fold(state.unit.to_string(), |text, (name, value)| {
-                format!("{text} {name}={}", legend.spell(name, *value))
+                text + " " + name + "=" + &legend.spell(name, *value)
             })
         }
         Body::Write(write) => write_text(write, legend),

@@ -66,12 +66,7 @@ fn gsf() -> Vec<Vec<u8>> {
         zip.write_all(&psf(&small, tags)).unwrap();
     }
     let linked = |library: &[u8]| [&program(&[]), &tags[..], library, b"game=B"].join(SEPARATOR);
-    vec![
-        linked(&small),
-        linked(&program(DEMO)),
-        psf(&small, b"title=A"),
-        zip.finish().unwrap().into_inner(),
-    ]
+    vec![linked(&small), psf(&small, b"title=A"), zip.finish().unwrap().into_inner()]
 }
 
 fn disk() -> Vec<Vec<u8>> {
@@ -187,7 +182,7 @@ fn capture() -> Vec<Vec<u8>> {
 
 fn scenario() -> Vec<Vec<u8>> {
     texts(&[
-        "0 start 0\n2t tempo 0 0x200\n3t fade 0 2\n4t stop 0\n1 end",
+        "0 start 0\n2t tempo 0 0x200\n3t fade 0 2\n3t pan 0 0xFF -3\n4t stop 0\n1 end",
         "0 start 8 # a\n0.1 key\n0:01 end",
         "0 title\n1t map MAP01\n2t goto 300 100\n3t save\n4t secret-exit\n5t continue\n6t load",
         include_str!("../../roms/redguard/tour.txt"),

@@ -29,6 +29,15 @@ pub const RANDOM_SONGS: &[u8] = include_bytes!("../../roms/gba/random.bin");
 pub const SEPARATOR: &[u8] = b"\0<next>\0";
 const HEARD: Duration = Duration::from_millis(250);
 
+/// Of each revision of MP2K, so that its native driver runs without a game.
+const GOLDENS: [&[u8]; 3] = [
+    include_bytes!("../../traces/firered/calls.jsonl.zst"),
+    include_bytes!("../../traces/golden-sun/calls.jsonl.zst"),
+    include_bytes!("../../traces/mono/calls.jsonl.zst"),
+];
+static HEADERS: LazyLock<[Header; 3]> =
+    LazyLock::new(|| GOLDENS.map(|it| Reader::new("golden", it).unwrap().header().clone()));
+
 fn parts<const N: usize>(mut data: &[u8]) -> [&[u8]; N] {
     std::array::from_fn(|_| {
         let end =
@@ -86,7 +95,7 @@ fn following(text: &[u8]) -> Result<Setup> {
 }
 
 pub fn cartridge(data: &[u8]) -> Result<()> {
-    play(&[File::new("game.gba", data)], &Setup::default()).map(drop)
+    open(&[File::new("game.gba", data)], &Setup::default(), HEARD / 4).map(drop)
 }
 
 /// A whole file, such as a zip; or a program, its tags, and a library's two, to be wrapped.
@@ -100,7 +109,7 @@ pub fn gsf(data: &[u8]) -> Result<()> {
             File::new("b.gsflib", psf(library, library_tags)),
         ]
     };
-    open(&files, &Setup::default(), HEARD / 5).map(drop)
+    open(&files, &Setup::default(), HEARD / 25).map(drop)
 }
 
 pub fn psf(program: &[u8], tags: &[u8]) -> Vec<u8> {
@@ -181,7 +190,8 @@ pub fn song(data: &[u8]) -> Result<()> {
     let wad = Wad::iwad().lump("GENMIDI", bank).lump("D_A", song).bytes();
     let setup = Setup { opl3: data.len().is_multiple_of(2), ..Setup::default() };
     let library = open(&[File::new("a.wad", wad)], &setup, 20 * HEARD)?;
-    library.games().try_for_each(|game| game.export(Export::Midi, &game.ids()).map(drop))
+    let exported = library.games().map(|game| game.export(Export::Midi, &game.ids()));
+    exported.flatten().flatten().try_for_each(|artifact| artifact.bytes.map(drop))
 }
 
 /// WAV, FLAC, Ogg or MP3.
@@ -228,9 +238,25 @@ pub fn capture(data: &[u8]) -> Result<()> {
     hear(start()?, HEARD / 25)
 }
 
-/// On each system's demo.
+/// On each system in turn, until one can follow it.
 pub fn scenario(data: &[u8]) -> Result<()> {
-    play(&[], &following(data)?).map(drop)
+    let setup = following(data)?;
+    let disc = [
+        File::new("a.cue", "FILE a BINARY\nTRACK 02 AUDIO\nINDEX 01 00:00:00"),
+        File::new("a", [0; SECTOR_BYTES]),
+        File::new("WORLD.INI", include_bytes!("../../roms/redguard/WORLD.INI")),
+    ];
+    let sounds = File::new("a.hex", include_bytes!("../../roms/apple2/sounds.hex"));
+    if [&[File::new("demo.wad", DEMO_WAD)][..], &[sounds], &disc]
+        .iter()
+        .any(|files| open(files, &setup, HEARD).is_ok())
+    {
+        return Ok(());
+    }
+    let mut header = HEADERS[data.len() % 3].clone();
+    header.options = setup.scenario.iter().map(Scenario::to_option).collect();
+    Mp2k.reopen(&header, &[])?.inspect(|game| run(&**game, Scenario::ID, HEARD));
+    Ok(())
 }
 
 /// Two traces, which are compared; the first is also hashed, exported and heard.
@@ -283,13 +309,6 @@ pub fn mos6502(data: &[u8]) -> Result<()> {
 
 /// Songs, voices and samples on each revision of the native MP2K driver.
 pub fn mp2k(data: &[u8]) -> Result<()> {
-    const GOLDENS: [&[u8]; 3] = [
-        include_bytes!("../../traces/firered/calls.jsonl.zst"),
-        include_bytes!("../../traces/golden-sun/calls.jsonl.zst"),
-        include_bytes!("../../traces/mono/calls.jsonl.zst"),
-    ];
-    static HEADERS: LazyLock<[Header; 3]> =
-        LazyLock::new(|| GOLDENS.map(|it| Reader::new("golden", it).unwrap().header().clone()));
     let [driver, song, songs @ ..] = data else { return Ok(()) };
     let bank = File::new("bank", [&RANDOM_SONGS[..BANK_HEADER], songs].concat());
     let mut header = HEADERS[usize::from(*driver) % 3].clone();

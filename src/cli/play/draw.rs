@@ -103,7 +103,7 @@ fn draw_tracks(frame: &mut Frame, area: Rect, panel: &Panel, cursor: &mut Cursor
         names.dedup();
         let level = notes().map(|note| note.level).max().unwrap_or(0);
         let meter = if track.is_muted { "muted".red() } else { meter(level).green() };
-        Row::new([printable(&track.name).into(), meter, names.join(" ").into()])
+        Row::new([printable(&track.name).into_owned().into(), meter, names.join(" ").into()])
     };
     let width = panel.tracks.iter().map(|track| track.name.len()).max().unwrap_or(0).min(16);
     let widths = [Length(width as u16), Length(METER_CELLS), Fill(1)];

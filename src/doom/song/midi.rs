@@ -20,6 +20,10 @@ enum Merged {
 
 pub fn parse(bytes: &[u8]) -> Result<Score> {
     let damaged = |cause| Error::new(cause).at("the MIDI song is cut short or damaged");
+    // `midly` negates this byte, the frames a second of a time code, and overflows.
+    if bytes.get(12) == Some(&0x80) {
+        bail!("the MIDI song's header gives it no valid time code");
+    }
     let (header, mut tracks) = midly::parse(bytes).map_err(damaged)?;
     if header.format == Format::Sequential {
         bail!("the MIDI song has format 2; the game plays formats 0 and 1");

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -31,15 +32,20 @@ impl fmt::Display for Value {
     }
 }
 
+#[derive(Clone)]
 pub struct Cell {
-    pub unit: String,
+    pub unit: Arc<str>,
     pub field: Cow<'static, str>,
     pub value: Value,
 }
 
 impl Cell {
-    pub fn new(unit: &str, field: impl Into<Cow<'static, str>>, number: i64) -> Self {
-        Self { unit: unit.to_owned(), field: field.into(), value: Value::Number(number) }
+    pub fn new(
+        unit: impl Into<Arc<str>>,
+        field: impl Into<Cow<'static, str>>,
+        number: i64,
+    ) -> Self {
+        Self { unit: unit.into(), field: field.into(), value: Value::Number(number) }
     }
 
     pub fn name(&self) -> String {
@@ -88,20 +94,21 @@ pub fn of_event(event: &Event, legend: &dyn Legend) -> Vec<Cell> {
         Body::State(state) => state
             .set
             .iter()
-            .map(|(name, value)| Cell::new(&state.unit, name.clone(), *value))
+            .map(|(name, value)| Cell::new(state.unit.clone(), name.clone(), *value))
             .collect(),
         Body::Write(write) => {
             let (name, fields) = legend
                 .register(write)
                 .map_or((format!("{:#x}", write.addr), Vec::new()), |it| (it.name, it.fields));
+            let name = Arc::<str>::from(name);
             let fields = [("value", write.value)].into_iter().chain(fields);
-            fields.map(|(field, value)| Cell::new(&name, field, value.into())).collect()
+            fields.map(|(field, value)| Cell::new(name.clone(), field, value.into())).collect()
         }
         Body::Mix(mix) => vec![
             Cell::new("mix", "left_peak", peak(&mix.left)),
             Cell::new("mix", "right_peak", peak(&mix.right)),
         ],
-        Body::Dac(dac) => vec![Cell::new(&fifo_unit(dac), "peak", peak(&dac.samples))],
+        Body::Dac(dac) => vec![Cell::new(fifo_unit(dac), "peak", peak(&dac.samples))],
     }
 }
 

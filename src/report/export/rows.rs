@@ -1,5 +1,6 @@
 //! Rows as aligned text or as CSV, and a trace's events as such rows.
 
+use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
 use super::Filter;
@@ -15,7 +16,15 @@ pub enum Style {
     Csv,
 }
 
-pub enum Rows<'a> {
+/// Writes a cell at a time. A row may begin with the same cells as the last, which are then not
+/// formatted again.
+pub struct Rows<'a> {
+    output: Output<'a>,
+    row: csv::StringRecord,
+    cell: String,
+}
+
+enum Output<'a> {
     /// With the width of each column.
     Aligned(&'a mut dyn Write, Vec<usize>),
     Csv(Box<csv::Writer<&'a mut dyn Write>>),
@@ -24,60 +33,77 @@ pub enum Rows<'a> {
 impl<'a> Rows<'a> {
     /// Writes the heads of `columns`, each of which has its least width.
     pub fn new(style: Style, output: &'a mut dyn Write, columns: &[(&str, usize)]) -> Result<Self> {
-        let mut rows = match style {
+        let output = match style {
             Style::Aligned => {
-                Self::Aligned(output, columns.iter().map(|it| it.0.len().max(it.1)).collect())
+                Output::Aligned(output, columns.iter().map(|it| it.0.len().max(it.1)).collect())
             }
-            Style::Csv => Self::Csv(Box::new(csv::Writer::from_writer(output))),
+            Style::Csv => Output::Csv(Box::new(csv::Writer::from_writer(output))),
         };
-        rows.put(columns.iter().map(|it| Value::Text(it.0.to_owned())))?;
+        let mut rows = Self { output, row: csv::StringRecord::new(), cell: String::new() };
+        columns.iter().for_each(|column| rows.text(column.0));
+        rows.end(0)?;
         Ok(rows)
     }
 
-    pub fn put(&mut self, row: impl IntoIterator<Item = Value>) -> Result<()> {
-        match self {
-            Self::Aligned(output, widths) => {
-                let cell = |(value, &width): (Value, &usize)| {
-                    format!("{:<width$}", printable(&value.to_string()))
-                };
-                let cells: Vec<String> = row.into_iter().zip(&*widths).map(cell).collect();
-                writeln!(output, "{}", cells.join("  ").trim_end())?;
+    /// A cell of our own making, such as a number; `None` is an empty one.
+    fn plain(&mut self, cell: Option<impl Display>) {
+        self.cell.clear();
+        let _ = cell.map(|cell| write!(self.cell, "{cell}"));
+        self.row.push_field(&self.cell);
+    }
+
+    /// A spreadsheet would take text that begins as a formula does for one; an apostrophe stops it.
+    fn text(&mut self, text: &str) {
+        if matches!(self.output, Output::Csv(_))
+            && text.trim_start().starts_with(['=', '+', '-', '@'])
+        {
+            self.row.push_field(&format!("'{}", printable(text)));
+        } else {
+            self.row.push_field(&printable(text));
+        }
+    }
+
+    pub fn value(&mut self, value: &Value) {
+        if let Value::Text(text) = value { self.text(text) } else { self.plain(Some(value)) }
+    }
+
+    /// Writes the row, and keeps its first `kept` cells for the next.
+    pub fn end(&mut self, kept: usize) -> Result<()> {
+        match &mut self.output {
+            Output::Aligned(output, widths) => {
+                self.cell.clear();
+                for (cell, width) in self.row.iter().zip(&*widths) {
+                    let _ = write!(self.cell, "{cell:<width$}  ");
+                }
+                writeln!(output, "{}", self.cell.trim_end())?;
             }
-            Self::Csv(writer) => writer
-                .write_record(row.into_iter().map(|value| inert(&value)))
-                .map_err(|error| {
+            Output::Csv(writer) => {
+                writer.write_byte_record(self.row.as_byte_record()).map_err(|error| {
                     let kind = if let csv::ErrorKind::Io(cause) = error.kind() {
                         cause.kind()
                     } else {
                         io::ErrorKind::Other
                     };
                     io::Error::new(kind, error)
-                })?,
+                })?
+            }
         }
+        self.row.truncate(kept);
         Ok(())
     }
 
     pub fn finish(self) -> Result<()> {
-        Ok(match self {
-            Self::Aligned(output, _) => output.flush(),
-            Self::Csv(mut writer) => writer.flush(),
+        Ok(match self.output {
+            Output::Aligned(output, _) => output.flush(),
+            Output::Csv(mut writer) => writer.flush(),
         }?)
-    }
-}
-
-/// A spreadsheet would take text that begins as a formula does for one; an apostrophe stops it.
-fn inert(value: &Value) -> String {
-    match value {
-        Value::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-            format!("'{}", printable(text))
-        }
-        _ => printable(&value.to_string()),
     }
 }
 
 /// A cycle's time, to the microsecond.
 pub fn seconds(walk: &Walk, t: u64) -> Value {
-    Value::Text(format!("{:.6}", walk.clock.seconds(t)))
+    let micros = walk.clock.samples(t, 1_000_000);
+    Value::Text(format!("{}.{:06}", micros / 1_000_000, micros % 1_000_000))
 }
 
 pub fn write_events(
@@ -95,26 +121,23 @@ pub fn write_events(
     let mut rows = Rows::new(style, output, &[&stamps, rest].concat())?;
     Walk::new(source, filter)?.run(source, |walk, frame| {
         for Kept { t, event, track } in walk.shown(&frame) {
-            let number =
-                |it: Option<u64>| it.map_or(Value::Absent, |it| Value::Text(it.to_string()));
-            let head = [
-                seconds(walk, *t),
-                number(event.frame.map(u64::from)),
-                number(event.t),
-                Value::Text(event.kind().to_string()),
-                track.clone().map_or(Value::Absent, Value::Text),
-            ];
+            rows.value(&seconds(walk, *t));
+            rows.plain(event.frame);
+            rows.plain(event.t);
+            rows.plain(Some(event.kind()));
+            rows.text(track.as_deref().unwrap_or_default());
             if style == Style::Aligned {
-                rows.put(head.into_iter().chain([Value::Text(describe(event, &*walk.legend))]))?;
+                rows.text(&describe(event, &*walk.legend));
+                rows.end(0)?;
                 continue;
             }
             for cell in cells::of_event(event, &*walk.legend) {
-                rows.put(head.iter().cloned().chain([
-                    Value::Text(cell.unit),
-                    Value::Text(cell.field.into()),
-                    cell.value,
-                ]))?;
+                rows.text(&cell.unit);
+                rows.text(&cell.field);
+                rows.value(&cell.value);
+                rows.end(stamps.len())?;
             }
+            rows.row.clear();
         }
         Ok(())
     })?;

@@ -56,7 +56,8 @@ pub fn write(
     for line in BufReader::new(spool).lines() {
         let row: Vec<Value> = serde_json::from_str(&line?).map_err(Error::new)?;
         let order = (0..STAMPS.len()).chain(columns.iter().map(|it| it.1));
-        rows.put(order.map(|index| row.get(index).cloned().unwrap_or(Value::Absent)))?;
+        order.for_each(|index| rows.value(row.get(index).unwrap_or(&Value::Absent)));
+        rows.end(0)?;
     }
     rows.finish()
 }

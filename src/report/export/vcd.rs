@@ -1,36 +1,45 @@
 //! A value change dump (IEEE 1364), with a scope for each unit and a signal for each field.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::{self, BufWriter, Seek, Write};
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::Filter;
 use super::cells::{self, Cell, Value};
 use super::walk::{Kept, MAX_NAMES, Picker, Walk};
 use crate::error::{Result, bail};
-use crate::trace::{Body, Clock, Source};
+use crate::trace::{Body, Clock, Kind, Source};
 
 const NANOS_PER_SECOND: u32 = 1_000_000_000;
 /// A `dac` event comes at most a frame after its first sample, so changes are sorted over this long.
-const LAG_NANOS: u64 = 100_000_000;
+const LAG: Duration = Duration::from_millis(50);
 /// A hundred times what that span holds of any real trace.
 const MAX_WAITING: usize = 1 << 20;
-const SPEAKER: &str = "speaker";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    /// The speaker, which each toggle turns over.
+    Wire,
+    Integer,
+    Sample,
+    Text,
+}
 
 struct Signal {
-    code: usize,
-    is_text: bool,
+    shape: Shape,
     latest: Option<Value>,
 }
 
 /// The changes wait in a temporary file, since the signals must be declared ahead of them.
 struct Dump {
     clock: Clock,
-    /// By unit and field.
-    signals: BTreeMap<(String, String), Signal>,
-    /// Each with its time and its place in order of arrival.
-    waiting: BinaryHeap<Reverse<(u64, u64, String)>>,
-    arrivals: u64,
+    /// The place in `signals` of each unit's fields.
+    codes: HashMap<(Arc<str>, Cow<'static, str>), usize>,
+    signals: Vec<Signal>,
+    /// Each with its cycle and its signal's code, in order of arrival.
+    waiting: Vec<(u64, usize, Value)>,
     now: Option<u64>,
     body: BufWriter<std::fs::File>,
 }
@@ -43,66 +52,72 @@ fn word(text: &str) -> String {
 }
 
 impl Dump {
-    fn change(&mut self, t: u64, Cell { unit, field, value }: Cell) -> Result<()> {
-        let (code, is_wire) = (self.signals.len(), unit == SPEAKER && field == "toggle");
-        if code > MAX_NAMES {
+    /// The signal for a cell's field, which has this shape if it is new.
+    fn code(&mut self, cell: &Cell, shape: Shape) -> Result<usize> {
+        let code = *self
+            .codes
+            .entry((cell.unit.clone(), cell.field.clone()))
+            .or_insert(self.signals.len());
+        if code == MAX_NAMES {
             bail!("the dump would have more than the limit of {MAX_NAMES} signals");
         }
-        let is_text = matches!(value, Value::Text(_));
-        let signal = self.signals.entry((unit, field.into_owned())).or_insert(Signal {
-            code,
-            is_text,
-            latest: None,
-        });
-        let value = if is_wire {
-            Value::Number((signal.latest != Some(Value::Number(1))).into())
-        } else {
-            value
-        };
-        if signal.latest.as_ref() == Some(&value) {
-            return Ok(());
-        }
-        let line = match &value {
-            _ if signal.is_text => format!("s{} v{}", word(&value.to_string()), signal.code),
-            Value::Number(number) if is_wire => format!("{number}v{}", signal.code),
-            Value::Number(number) => format!("b{number:b} v{}", signal.code),
-            _ => format!("bx v{}", signal.code),
-        };
-        signal.latest = Some(value);
-        self.arrivals += 1;
-        // Each time comes from its own count of cycles, so that rounding never adds up.
-        self.waiting.push(Reverse((self.clock.samples(t, NANOS_PER_SECOND), self.arrivals, line)));
-        Ok(())
+        self.signals.extend((code == self.signals.len()).then_some(Signal { shape, latest: None }));
+        Ok(code)
     }
 
+    fn change(&mut self, t: u64, code: usize, mut value: Value) {
+        let signal = &mut self.signals[code];
+        if signal.shape == Shape::Wire {
+            value = Value::Number((signal.latest != Some(Value::Number(1))).into());
+        }
+        if signal.latest.as_ref() != Some(&value) {
+            signal.latest = Some(value.clone());
+            self.waiting.push((t, code, value));
+        }
+    }
+
+    /// Writes the changes ahead of cycle `until`.
     fn flush(&mut self, until: u64) -> io::Result<()> {
-        while self
-            .waiting
-            .peek()
-            .is_some_and(|it| it.0.0 < until || self.waiting.len() > MAX_WAITING)
-            && let Some(Reverse((nanos, _, line))) = self.waiting.pop()
-        {
+        // They come in runs that are in order, which this sort only merges.
+        self.waiting.sort_by_key(|change| change.0);
+        let due = self.waiting.partition_point(|change| change.0 < until);
+        let due = due.max(self.waiting.len().saturating_sub(MAX_WAITING));
+        for (t, code, value) in self.waiting.drain(..due) {
+            // Each time comes from its own count of cycles, so that rounding never adds up.
+            let nanos = self.clock.samples(t, NANOS_PER_SECOND);
             if self.now < Some(nanos) {
                 writeln!(self.body, "#{nanos}")?;
                 self.now = Some(nanos);
             }
-            writeln!(self.body, "{line}")?;
+            match (self.signals[code].shape, value) {
+                (Shape::Text, value) => {
+                    writeln!(self.body, "s{} v{code}", word(&value.to_string()))
+                }
+                (Shape::Wire, value) => writeln!(self.body, "{value}v{code}"),
+                (Shape::Sample, Value::Number(number)) => {
+                    writeln!(self.body, "b{:b} v{code}", number as i8)
+                }
+                (_, Value::Number(number)) => writeln!(self.body, "b{number:b} v{code}"),
+                _ => writeln!(self.body, "bx v{code}"),
+            }?;
         }
         Ok(())
     }
 
     fn declare(&self, output: &mut dyn Write) -> io::Result<()> {
         writeln!(output, "$version Earwitness $end\n$timescale 1 ns $end")?;
-        let signals: Vec<_> = self.signals.iter().collect();
-        for group in signals.chunk_by(|a, b| a.0.0 == b.0.0) {
+        let mut codes: Vec<_> = self.codes.iter().collect();
+        codes.sort();
+        for group in codes.chunk_by(|a, b| a.0.0 == b.0.0) {
             writeln!(output, "$scope module {} $end", word(&group[0].0.0))?;
-            for ((unit, field), signal) in group {
-                let kind = match (signal.is_text, unit == SPEAKER && field == "toggle") {
-                    (true, _) => "string 1",
-                    (_, true) => "wire 1",
-                    _ => "integer 64",
+            for &((_, field), &code) in group {
+                let kind = match self.signals[code].shape {
+                    Shape::Wire => "wire 1",
+                    Shape::Integer => "integer 64",
+                    Shape::Sample => "integer 8",
+                    Shape::Text => "string 1",
                 };
-                writeln!(output, "$var {kind} v{} {} $end", signal.code, word(field))?;
+                writeln!(output, "$var {kind} v{code} {} $end", word(field))?;
             }
             writeln!(output, "$upscope $end")?;
         }
@@ -110,56 +125,65 @@ impl Dump {
     }
 }
 
-/// Each sample of an event as a cell, with its cycle.
-fn samples(Kept { t, event, .. }: &Kept) -> Vec<(u64, Cell)> {
-    let lane =
-        |unit: &str, field: &'static str, start: u64, period: u32, samples: &[u8]| -> Vec<_> {
-            let times = (0u64..).map(|index| start.saturating_add(index * u64::from(period)));
-            times
-                .zip(samples)
-                .map(|(t, &sample)| (t, Cell::new(unit, field, (sample as i8).into())))
-                .collect()
-        };
+/// The runs of samples in an event: a cell that names each, its first cycle, and its period.
+fn lanes(Kept { t, event, .. }: &Kept) -> Vec<(Cell, u64, u32, &[u8])> {
     match &event.body {
         Body::Mix(mix) => [("left", &mix.left), ("right", &mix.right)]
-            .into_iter()
-            .flat_map(|(side, it)| lane("mix", side, *t, mix.period, it))
-            .collect(),
-        Body::Dac(dac) => {
-            lane(&cells::fifo_unit(dac), "sample", dac.start, dac.period, &dac.samples)
-        }
+            .map(|(side, it)| (Cell::new("mix", side, 0), *t, mix.period, &it[..]))
+            .into(),
+        Body::Dac(dac) => vec![(
+            Cell::new(cells::fifo_unit(dac), "sample", 0),
+            dac.start,
+            dac.period,
+            &dac.samples,
+        )],
         _ => Vec::new(),
     }
 }
 
 pub fn write(source: &mut dyn Source, filter: &Filter, output: &mut dyn Write) -> Result<()> {
     let (mut walk, mut picker) = (Walk::new(source, filter)?, Picker::new(filter));
-    let (signals, waiting, arrivals, now) = Default::default();
-    let mut dump = Dump {
-        clock: walk.clock,
-        signals,
-        waiting,
-        arrivals,
-        now,
-        body: BufWriter::new(tempfile::tempfile()?),
-    };
+    let (codes, signals, waiting, now) = Default::default();
+    let body = BufWriter::with_capacity(1 << 16, tempfile::tempfile()?);
+    let mut dump = Dump { clock: walk.clock, codes, signals, waiting, now, body };
     // What was set before the filter's time begins is set at that moment.
-    let (first, mut last) = (walk.clock.cycles(filter.time.start), 0);
+    let (first, lag) = (walk.clock.cycles(filter.time.start), walk.clock.cycles(LAG));
+    let (mut last, mut flushed) = (0, 0);
     walk.run(source, |walk, frame| {
         let set = frame.events.iter().flat_map(|kept| {
-            cells::of_event(&kept.event, &*walk.legend).into_iter().map(|it| (kept.t, it))
+            cells::of_event(&kept.event, &*walk.legend)
+                .into_iter()
+                .map(move |it| (kept.t, kept.event.kind(), it))
         });
-        let sampled: Vec<_> = walk.shown(&frame).flat_map(samples).collect();
-        let notes = frame.notes.into_iter().map(|cell| (frame.t, cell));
-        for (t, cell) in set.chain(sampled).chain(notes).filter(|it| picker.picks(&it.1)) {
-            dump.change(t.max(first), cell)?;
+        let notes = frame.notes.iter().map(|cell| (frame.t, Kind::State, cell.clone()));
+        for (t, kind, cell) in set.chain(notes).filter(|it| picker.picks(&it.2)) {
+            let shape = match cell.value {
+                _ if kind == Kind::Toggle && cell.field == "toggle" => Shape::Wire,
+                Value::Text(_) => Shape::Text,
+                _ => Shape::Integer,
+            };
+            let code = dump.code(&cell, shape)?;
+            dump.change(t.max(first), code, cell.value);
         }
-        last = dump.clock.samples(frame.t, NANOS_PER_SECOND);
-        let settled = if frame.is_shown { last.saturating_sub(LAG_NANOS) } else { u64::MAX };
-        Ok(dump.flush(settled)?)
+        for (cell, start, period, samples) in
+            walk.shown(&frame).flat_map(lanes).filter(|it| picker.picks(&it.0))
+        {
+            let code = dump.code(&cell, Shape::Sample)?;
+            for (index, &sample) in (0..).zip(samples) {
+                let t = start.saturating_add(index * u64::from(period));
+                dump.change(t.max(first), code, Value::Number((sample as i8).into()));
+            }
+        }
+        last = frame.t;
+        if last > flushed + lag || dump.waiting.len() > MAX_WAITING {
+            dump.flush(if frame.is_shown { last.saturating_sub(lag) } else { u64::MAX })?;
+            flushed = last;
+        }
+        Ok(())
     })?;
     picker.finish()?;
     dump.flush(u64::MAX)?;
+    let last = dump.clock.samples(last, NANOS_PER_SECOND);
     if dump.now < Some(last) {
         writeln!(dump.body, "#{last}")?;
     }

@@ -80,10 +80,13 @@ impl Verdicts {
             terminal.print(|| findings_text(&findings), || findings_json(&findings))?;
         }
         for finding in &findings {
-            finding
-                .error
-                .iter()
-                .for_each(|error| complain(&format_args!("item {}: {error}", finding.id)));
+            let Some(error) = &finding.error else { continue };
+            // What `diff` compares is no item, and its errors name their files.
+            if inputs.contains(&Path::new(&finding.id)) {
+                complain(error);
+            } else {
+                complain(&format_args!("item {}: {error}", finding.id));
+            }
         }
         written?;
         let status = |finding: &Finding| match finding.verdict() {

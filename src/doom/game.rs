@@ -148,7 +148,7 @@ impl Game for Wads {
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine != EngineKind::Native {
             bail!(
-                "Doom's own driver cannot be run, as no x86 is emulated; give --against a trace, a DRO capture or a VGM log"
+                "Doom's own driver cannot be run, as no x86 is emulated; `compare --against` holds ours to a trace, a DRO capture or a VGM log"
             );
         }
         Ok(())

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::cross_check::{Cores, CrossCheck};
+use super::recording::is_recording;
 use super::stored::is_trace;
 use crate::cpu::arm::CoreKind;
 use crate::doom::Doom;
@@ -62,8 +63,18 @@ impl Library {
         let name = first.path().display();
         if is_trace(first) {
             bail!(
-                "{name}: this looks like a trace, not a game; traces go to diff, verify, render, play or --against"
+                "{name}: this looks like a trace, not a game; traces go to diff, verify, render, play, export or --against"
             );
+        }
+        if is_recording(first) {
+            bail!("{name}: this is a recording, not a game; recordings go to diff or --against");
+        }
+        if let Some(cue) = ["cue", "ins"]
+            .map(|it| first.path().with_extension(it))
+            .iter()
+            .find(|it| it.is_file() && *it != first.path())
+        {
+            bail!("{name}: a disc image is opened by its cue sheet; try {}", cue.display());
         }
         let accepted: Vec<&str> = SYSTEMS.iter().map(|system| system.accepts()).collect();
         bail!("{name}: not recognised; expected {}", accepted.join(", or "))
@@ -117,10 +128,14 @@ impl Library {
             |id: &str| entries.iter().position(|it| it.id.to_uppercase() == id.to_uppercase());
         match find(id).or_else(|| find(&wanted)) {
             Some(index) => Ok(entries.swap_remove(index)),
-            None => bail!(
-                "there is no item `{id}`; `earwitness list` shows the {} that there are",
-                entries.len()
-            ),
+            None => {
+                let example =
+                    entries.first().map(|it| format!(", such as {}", it.id)).unwrap_or_default();
+                bail!(
+                    "there is no item `{id}`; `earwitness list` shows the {} that there are{example}",
+                    entries.len()
+                )
+            }
         }
     }
 

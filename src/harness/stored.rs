@@ -11,7 +11,7 @@ use crate::doom::Doom;
 use crate::engine::{File, System};
 use crate::error::{Place, Result, bail};
 use crate::opl::Capture;
-use crate::trace::{End, Event, Header, Reader, Source};
+use crate::trace::{End, Event, Header, Input, Reader, Source};
 
 /// Whether `file` begins as a trace does, or as a capture of an OPL.
 pub fn is_trace(file: &File) -> bool {
@@ -103,6 +103,15 @@ impl Stored {
     /// Describes it.
     pub fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// The name and hash of its file, unless it came through a pipe.
+    pub(super) fn identity(&self) -> Option<Input> {
+        if let Again::From(path) = &self.again {
+            File::open(path).ok()?.identity().ok()
+        } else {
+            None
+        }
     }
 
     pub(super) fn start(&self) -> Result<Box<dyn Source>> {

@@ -7,8 +7,8 @@ use crate::Result;
 use crate::engine::{Game, Length};
 use crate::opl::{Changes, Levels};
 use crate::trace::{
-    Comparison, Cut, Divergence, EngineKind, Header, Kind, Legend, Reader, Rules, Source, diff,
-    for_each_event,
+    Comparison, Cut, Divergence, EngineKind, Header, Input, Kind, Legend, Reader, Rules, Source,
+    diff, for_each_event,
 };
 
 /// Holds the native driver to the original, on all kinds of event or only on `kinds`.
@@ -37,6 +37,8 @@ pub struct Trial<'a> {
     reference: Box<dyn Fn() -> Result<Box<dyn Source>> + Sync + 'a>,
     candidate: Candidate<'a>,
     game: Option<&'a dyn Game>,
+    /// The reference, if the user gave it.
+    given: Option<&'a Stored>,
     /// Whether the reference sets the length.
     candidate_may_run_on: bool,
 }
@@ -60,12 +62,19 @@ impl<'a> Trial<'a> {
             return Self::new(original, Candidate::Stored(trace), Some(entry.game));
         }
         let reference = move || Ok(cut(entry, trace.start()?, length));
-        Self::new(reference, Candidate::Engine(entry, EngineKind::Native), Some(entry.game))
+        Self {
+            given: Some(trace),
+            ..Self::new(reference, Candidate::Engine(entry, EngineKind::Native), Some(entry.game))
+        }
     }
 
     /// `b` against `a`. Either being longer is a difference.
     pub fn between(a: &'a Stored, b: &'a Stored) -> Self {
-        Self { candidate_may_run_on: false, ..Self::new(|| a.start(), Candidate::Stored(b), None) }
+        Self {
+            given: Some(a),
+            candidate_may_run_on: false,
+            ..Self::new(|| a.start(), Candidate::Stored(b), None)
+        }
     }
 
     /// An engine against a golden.
@@ -83,7 +92,13 @@ impl<'a> Trial<'a> {
         candidate: Candidate<'a>,
         game: Option<&'a dyn Game>,
     ) -> Self {
-        Self { reference: Box::new(reference), candidate, game, candidate_may_run_on: true }
+        Self {
+            reference: Box::new(reference),
+            candidate,
+            game,
+            given: None,
+            candidate_may_run_on: true,
+        }
     }
 
     /// Starts one side afresh. A candidate may be endless.
@@ -120,6 +135,13 @@ impl<'a> Trial<'a> {
         let Some(game) = self.game else { return Sound::of_trace(source, &[], playback) };
         let end = playback.length.map(|length| length.cycles(game.clock())).transpose()?;
         Sound::new(source, end, playback, |header, rate| game.synth(header, rate))
+    }
+
+    /// The files of the traces that the user gave.
+    pub(super) fn files(&self) -> impl Iterator<Item = Input> {
+        let candidate =
+            if let Candidate::Stored(trace) = self.candidate { Some(trace) } else { None };
+        self.given.into_iter().chain(candidate).filter_map(Stored::identity)
     }
 
     /// Names for the events of a side with this header.

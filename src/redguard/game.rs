@@ -220,7 +220,7 @@ impl Game for Music {
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine != EngineKind::Native {
             bail!(
-                "Redguard's own engine cannot be run, as no x86 is emulated; give --against a trace"
+                "Redguard's own engine cannot be run, as no x86 is emulated; `compare --against` holds ours to a trace"
             );
         }
         Ok(())

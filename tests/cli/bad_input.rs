@@ -125,3 +125,16 @@ fn a_bad_line_in_a_trace_is_named_by_file_line_and_cause() {
     scratch.write("a.jsonl", r#"{"earwitness":2}"#);
     scratch.run("diff a.jsonl a.jsonl").fails_with("trace format 2 is unknown");
 }
+
+#[test]
+fn a_file_in_the_wrong_place_is_told_where_it_goes() {
+    let scratch = Scratch::new();
+    scratch.run("render -i 8 -o a.wav").exits(0);
+    scratch.run("list a.wav").fails_with("recordings go to diff or --against");
+    scratch.write("disc.bin", [7; 2352]);
+    scratch.write("disc.cue", "FILE disc.bin BINARY\nTRACK 01 AUDIO\nINDEX 01 00:00:00");
+    scratch.run("list disc.bin").fails_with("try disc.cue");
+    scratch.run("record -i 8 -o a.jsonl").exits(0);
+    scratch.run("render a.jsonl --loops 3 -o b.wav").fails_with("one finished run");
+    scratch.run("export a.jsonl --engine native -o b.csv").fails_with("one finished run");
+}

@@ -68,7 +68,8 @@ impl Inputs {
     }
 
     /// The name and path of the stored trace that was given in place of a game, if one was.
-    pub fn stored(&self) -> Result<Option<(String, &Path)>> {
+    /// `shapes_run` says that an engine or a number of loops was asked for.
+    pub fn stored(&self, shapes_run: bool) -> Result<Option<(String, &Path)>> {
         // A pipe cannot be read twice, and an unreadable file is reported by `open`.
         let is_stored =
             |path: &&PathBuf| path.is_file() && File::open(path).is_ok_and(|it| is_trace(&it));
@@ -77,7 +78,7 @@ impl Inputs {
         if let Some(second) = traces.next() {
             bail!("{}: give one trace at a time", second.display());
         }
-        if !self.items.is_empty() || self.setup()?.allow_only("", &[]).is_err() {
+        if shapes_run || !self.items.is_empty() || self.setup()?.allow_only("", &[]).is_err() {
             bail!(
                 "{}: a trace is one finished run, so options that pick or set up an item do not apply",
                 path.display()
@@ -88,7 +89,8 @@ impl Inputs {
 
     /// The name and sound of [`Self::stored`]. Other files hold the recorded music that it cues.
     pub fn stored_sound(&self, playback: &Playback) -> Result<Option<(String, Sound)>> {
-        let Some((name, path)) = self.stored()? else { return Ok(None) };
+        let shapes_run = playback.engine.is_some() || playback.loops != Playback::default().loops;
+        let Some((name, path)) = self.stored(shapes_run)? else { return Ok(None) };
         let others: Vec<PathBuf> = self.files.iter().filter(|it| *it != path).cloned().collect();
         Ok(Some((name, Sound::of_trace(open_trace(path)?, &read_files(&others)?, playback)?)))
     }

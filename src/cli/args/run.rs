@@ -33,7 +33,11 @@ pub fn positive_time(text: &str) -> Result<Duration> {
 
 impl Extent {
     pub fn is_given(&self) -> bool {
-        self.span().is_some() || self.loops.is_some()
+        self.span().is_some() || self.has_loops()
+    }
+
+    pub fn has_loops(&self) -> bool {
+        self.loops.is_some()
     }
 
     /// A stored trace, for no longer than the user asked.

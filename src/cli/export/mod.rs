@@ -53,7 +53,9 @@ pub struct Args {
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let format = args.format()?;
-    let written = if let Some((name, path)) = args.inputs.stored()? {
+    let written = if let Some((name, path)) =
+        args.inputs.stored(args.engine.get().is_some() || args.extent.has_loops())?
+    {
         if format.of_games().is_some() {
             bail!(
                 "{}: a trace does not hold the game's data, which this format is made from",

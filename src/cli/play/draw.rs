@@ -82,7 +82,7 @@ fn draw_engines(frame: &mut Frame, area: Rect, panel: &Panel) {
 fn draw_songs(frame: &mut Frame, area: Rect, songs: &[Song], panel: &Panel, cursor: &mut Cursor) {
     let row = |(index, song): (usize, &Song)| {
         let length = Line::from(song.seconds().map(clock).unwrap_or_default()).right_aligned();
-        let row = Row::new([printable(&song.label).into(), length]);
+        let row = Row::new([printable(&song.label).into_owned().into(), length]);
         if index == panel.song { row.cyan().bold() } else { row }
     };
     let table = Table::new(songs.iter().enumerate().map(row), [Fill(1), Length(6)]);

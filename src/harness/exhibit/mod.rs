@@ -39,8 +39,8 @@ pub struct Exhibit {
     pub notes: [Vec<Stroke>; 2],
     /// The sound.
     pub parts: Vec<Part>,
-    /// The files behind the candidate.
-    pub candidate_inputs: Vec<Input>,
+    /// The files behind the candidate, and those of stored traces.
+    pub inputs: Vec<Input>,
     /// What cannot be shown, and why.
     pub gaps: Vec<String>,
 }
@@ -49,8 +49,10 @@ impl Exhibit {
     /// Runs the sides of `trial` again.
     pub fn of(trial: &Trial, comparison: &Comparison) -> Result<Self> {
         let rerun = Rerun::new(trial, comparison)?;
-        let mut exhibit =
-            Self { candidate_inputs: rerun.headers[1].inputs.clone(), ..Self::default() };
+        let mut exhibit = Self {
+            inputs: rerun.headers[1].inputs.iter().cloned().chain(trial.files()).collect(),
+            ..Self::default()
+        };
         if let Some(divergence) = &comparison.divergence {
             exhibit.rows = events::around(&rerun, divergence)?;
         }

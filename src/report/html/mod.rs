@@ -82,7 +82,7 @@ fn headline(findings: &[Finding]) -> String {
 /// Every file behind a verdict, once.
 fn inputs(findings: &[Finding]) -> String {
     let references = findings.iter().flat_map(|it| &it.comparisons).flat_map(|it| &it.inputs);
-    let candidates = findings.iter().flat_map(|it| &it.exhibit).flat_map(|it| &it.candidate_inputs);
+    let candidates = findings.iter().flat_map(|it| &it.exhibit).flat_map(|it| &it.inputs);
     let heard = findings.iter().flat_map(|it| &it.basis).flat_map(|it| &it.1);
     let inputs: std::collections::BTreeSet<_> = references
         .chain(candidates)

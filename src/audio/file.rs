@@ -99,14 +99,19 @@ impl Format {
                         .tag("LOOPLENGTH", looping.end - looping.start);
                 }
                 let mut flac = FlacSampleWriter::new(output, options, rate, 16, 2, None)
-                    .map_err(Error::new)?;
+                    .map_err(flac_error)?;
                 let total = pump(&mut |samples| {
                     let wide: Vec<i32> = samples.iter().map(|&sample| sample.into()).collect();
-                    flac.write(&wide).map_err(Error::new)
+                    flac.write(&wide).map_err(flac_error)
                 })?;
-                flac.finalize().map_err(Error::new)?;
+                flac.finalize().map_err(flac_error)?;
                 Ok(total)
             }
         }
     }
+}
+
+/// Keeps a failure to write as what it is, so that it gets the file's name.
+fn flac_error(error: flac_codec::Error) -> Error {
+    if let flac_codec::Error::Io(cause) = error { cause.into() } else { Error::new(error) }
 }

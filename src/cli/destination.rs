@@ -71,7 +71,7 @@ pub fn report(written: &[Written], terminal: Terminal) -> Result<Status> {
         Err(error) => json!({ "id": id, "error": error.to_string() }),
     };
     terminal.print(
-        || paths.map(|path| format!("{}\n", printable(&path))).collect(),
+        || paths.map(|path| printable(&path).into_owned() + "\n").collect(),
         || json!({ "items": written.iter().map(item).collect::<Value>() }),
     )?;
     let mut status = Status::Same;

@@ -30,7 +30,7 @@ struct Contents {
     on_disk: Option<PathBuf>,
     is_folder: bool,
     size: u64,
-    head: Vec<u8>,
+    head: OnceLock<Vec<u8>>,
     bytes: OnceLock<Arc<Vec<u8>>>,
     sha256: OnceLock<Result<String>>,
 }
@@ -52,10 +52,9 @@ impl File {
     /// A file with these contents. `path` is only its name.
     pub fn new(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = bytes.into();
-        let (size, head) =
-            (bytes.len() as u64, bytes[..bytes.len().min(HEAD_BYTES as usize)].into());
-        let contents =
-            Contents { size, head, bytes: Arc::new(bytes).into(), ..Contents::default() };
+        let size = bytes.len() as u64;
+
+        let contents = Contents { size, bytes: Arc::new(bytes).into(), ..Contents::default() };
         Self { path: path.into(), contents: Arc::new(contents) }
     }
 
@@ -68,7 +67,8 @@ impl File {
                 contents.is_folder = true;
             } else if metadata.is_file() {
                 contents.size = metadata.len();
-                fs::File::open(path)?.take(HEAD_BYTES).read_to_end(&mut contents.head)?;
+                // What cannot be opened is reported now, though nothing is read until it is needed.
+                fs::File::open(path)?;
             } else {
                 return Ok(Self::new(path, read_whole(path, 0)?));
             }
@@ -121,9 +121,11 @@ impl File {
         self.contents.size
     }
 
-    /// Its first 16 KiB, by which it is recognised.
+    /// Its first 16 KiB, by which it is recognised; nothing if it cannot be read.
     pub fn head(&self) -> &[u8] {
-        &self.contents.head
+        self.contents
+            .head
+            .get_or_init(|| self.part(0, self.size().min(HEAD_BYTES)).unwrap_or_default())
     }
 
     /// The whole contents, which are then kept in memory.

@@ -126,17 +126,15 @@ impl Library {
         let mut entries = self.entries();
         let find =
             |id: &str| entries.iter().position(|it| it.id.to_uppercase() == id.to_uppercase());
-        match find(id).or_else(|| find(&wanted)) {
-            Some(index) => Ok(entries.swap_remove(index)),
-            None => {
-                let example =
-                    entries.first().map(|it| format!(", such as {}", it.id)).unwrap_or_default();
-                bail!(
-                    "there is no item `{id}`; `earwitness list` shows the {} that there are{example}",
-                    entries.len()
-                )
-            }
-        }
+        let Some(index) = find(id).or_else(|| find(&wanted)) else {
+            let example =
+                entries.first().map(|it| format!(", such as {}", it.id)).unwrap_or_default();
+            bail!(
+                "there is no item `{id}`; `earwitness list` shows the {} that there are{example}",
+                entries.len()
+            )
+        };
+        Ok(entries.swap_remove(index))
     }
 
     /// The items with these ids, each once; with no ids, all.

@@ -102,7 +102,7 @@ fn a_golden_that_would_take_years_to_reach_is_refused() {
     let header = r#"{"earwitness":1,"system":"gba","timing":"frame","item":"0"}"#;
     scratch
         .write("far/a.jsonl", format!("{header}\n{}", r#"{"kind":"toggle","frame":4000000000}"#));
-    scratch.run("verify far game.gba").fails_with("past the limit of 6 hours");
+    scratch.run("verify far game.gba").fails_with("longer than the limit of 6 hours");
 }
 
 #[test]

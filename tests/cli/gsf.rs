@@ -265,3 +265,12 @@ fn a_damaged_or_swollen_file_is_refused() {
         scratch.run("list a.gsf").fails_with(cause);
     }
 }
+
+#[test]
+fn a_golden_finds_its_set_in_a_folder_of_other_zips() {
+    let scratch = Scratch::new();
+    scratch.write("roms/set.zip", zip(&[("a.gsf", &gsf(0, DEMO, ""))]));
+    scratch.write("roms/broken.zip", b"PK\x03\x04 and no more");
+    scratch.run("record roms/set.zip --length 0.2 -o goldens/").exits(0);
+    scratch.run("verify goldens roms").exits(0);
+}

@@ -104,7 +104,12 @@ impl Boot {
         let bios = File::find(files, last).and_then(|file| Bios::new(file).ok());
         let candidates: Vec<Program> = if header.options[BOOT_OPTION] == "gsf" {
             let files: Vec<File> = files.iter().filter(|it| Gsf::recognises(it)).cloned().collect();
-            let mut songs = Gsf::open(&files)?;
+            // A folder may hold any zips, and one that cannot be read hides no other.
+            let (loose, zips): (Vec<File>, Vec<File>) =
+                files.into_iter().partition(|it| it.head().starts_with(b"PSF"));
+            let sets = [&loose[..]].into_iter().chain(zips.chunks(1));
+            let mut songs: Vec<Gsf> =
+                sets.filter_map(|set| Gsf::open(set).ok()).flatten().collect();
             songs.retain(|song| song.file().identity().is_ok_and(|it| it.sha256 == first.sha256));
             songs.into_iter().map(Program::Gsf).collect()
         } else {

@@ -153,3 +153,14 @@ fn a_rendered_loop_has_its_points_and_other_programs_read_the_files() {
     scratch.run("render -i 0 --length 1 -o cut.wav").exits(0);
     assert!(!scratch.read("cut.wav").windows(4).any(|it| it == b"smpl"));
 }
+
+#[test]
+fn a_broken_song_does_not_keep_the_rest_out_of_a_soundfont() {
+    let scratch = Scratch::new();
+    let mut cartridge = Cartridge::new(&scratch);
+    cartridge.set_entry(1, 0x00AA_AAAA, 0);
+    scratch.write("a.gba", cartridge.image);
+    scratch.run("export a.gba -o a.sf2").fails_with("item 1: ");
+    assert!(scratch.read("a.sf2").starts_with(b"RIFF"));
+    scratch.run("export a.gba -i 0 --to gsf -o a.minigsf").fails_with("give a folder");
+}

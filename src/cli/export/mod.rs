@@ -3,7 +3,7 @@
 mod format;
 
 use std::io::{BufWriter, IsTerminal, Write, stdout};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ValueEnum;
@@ -70,9 +70,12 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     } else if let Some(export) = format.of_games() {
         let library = args.inputs.open()?;
         let artifacts = artifacts(&library.select(&args.inputs.items)?, export)?;
-        let job = Job::new(args, format, artifacts.len(), args.inputs.paths(Some(&library)))?;
-        let write = |Artifact { id, stem, extension, bytes }| {
-            job.write(&id, &stem, extension, |output| Ok(output.write_all(&bytes?)?))
+        // Beside its one file, a SoundFont has only the errors of the songs that it lacks.
+        let files = if export == Export::SoundFont { 1 } else { artifacts.len() };
+        let job = Job::new(args, format, files, args.inputs.paths(Some(&library)))?;
+        let write = |Artifact { id, stem, extension, bytes }| match bytes {
+            Ok(bytes) => job.write(&id, &stem, extension, |output| Ok(output.write_all(&bytes)?)),
+            Err(error) => (id, PathBuf::new(), Err(error)),
         };
         artifacts.into_iter().map(write).collect()
     } else {
@@ -138,6 +141,13 @@ impl Args {
             bail!(
                 "this format is made from the game's data, so a length or an engine does not apply"
             );
+        }
+        if format == Format::Gsf
+            && (self.is_standard_output()
+                || self.destination.output.extension().is_some()
+                    && !self.destination.output.is_dir())
+        {
+            bail!("a GSF set is a library and a file for each song; give a folder");
         }
         if self.until.is_some_and(|until| until <= self.from.unwrap_or_default()) {
             bail!("--until must be later than --from");

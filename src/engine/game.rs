@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::{Artifact, Export, File, Length, Setup, Synth, Tags};
-use crate::Result;
 use crate::cpu::arm::CoreKind;
+use crate::error::{Result, bail};
 use crate::trace::{
     Clock, Correction, EngineKind, Header, Kind, Legend, Reference, Source, Timing,
 };
@@ -16,6 +16,16 @@ pub trait System: Sync {
 
     /// The clock of a trace whose header gives none.
     fn clock(&self) -> Clock;
+
+    /// The clock of one of its traces. PAL and NTSC differ by half a percent; one that is far off
+    /// its own would ask for endless work, and is refused.
+    fn clock_of(&self, header: &Header) -> Result<Clock> {
+        let clock = header.clock.unwrap_or(self.clock());
+        if !(0.5..2.0).contains(&(clock.seconds(1) / self.clock().seconds(1))) {
+            bail!("the clock of {}/{} Hz is not that of the {}", clock.0, clock.1, self.name());
+        }
+        Ok(clock)
+    }
 
     /// What files it opens, for the message when none is recognised.
     fn accepts(&self) -> &'static str;

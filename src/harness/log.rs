@@ -20,7 +20,7 @@ pub fn vgm(
     is_packed: bool,
 ) -> Result<Vec<u8>> {
     let system = system_of(source.header())?;
-    if source.header().clock.unwrap_or(system.clock()) != opl::CLOCK {
+    if system.clock_of(source.header())? != opl::CLOCK {
         bail!("VGM is made only from Doom's traces: it has no chip for the other systems");
     }
     let looping = looping.map(|it| it.start_cycles..it.start_cycles + it.cycles);

@@ -41,7 +41,7 @@ impl Legend for Names {
     }
 
     fn spell(&self, field: &str, value: i64) -> String {
-        let channel = usize::try_from(value - 1).ok().filter(|&index| index < 16);
+        let channel = usize::try_from(value.saturating_sub(1)).ok().filter(|&index| index < 16);
         match field {
             "track" => track_at(value).map(track_unit),
             "newest_channel" | "newer" | "older" => channel.map(channel_unit),

@@ -19,12 +19,14 @@ impl Clock {
 
     /// The whole samples in `cycles`, at `rate` samples a second.
     pub fn samples(self, cycles: u64, rate: u32) -> u64 {
-        (u128::from(cycles) * u128::from(self.1) * u128::from(rate) / u128::from(self.0)) as u64
+        let scaled = (u128::from(cycles) * u128::from(self.1)).saturating_mul(rate.into());
+        (scaled / u128::from(self.0)).try_into().unwrap_or(u64::MAX)
     }
 
     /// The cycles that begin within `time`.
     pub fn cycles(self, time: std::time::Duration) -> u64 {
-        (time.as_nanos() * u128::from(self.0)).div_ceil(u128::from(self.1) * 1_000_000_000) as u64
+        let scaled = time.as_nanos().saturating_mul(self.0.into());
+        scaled.div_ceil(u128::from(self.1) * 1_000_000_000).try_into().unwrap_or(u64::MAX)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The smallest inputs for what the fuzzers found.
+//! The smallest inputs for faults that hostile input has shown.
 
 use crate::targets;
 
@@ -15,4 +15,17 @@ fn a_decoder_that_panics_gives_an_error() {
     let wav =
         [b"RIFF\x24\0\0\0WAVEfmt \x10\0\0\0", format.as_flattened(), b"data\0\0\0\0"].concat();
     assert!(targets::recording(&wav).unwrap_err().to_string().contains("the recording is damaged"));
+}
+
+#[test]
+fn the_extremes_of_clocks_stamps_and_fields_overflow_nothing() {
+    let most = u64::MAX;
+    for (clock, t) in
+        [([1, most], most), ([most, 1], most), ([1 << 24, 1], most), ([1 << 24, 1], 5)]
+    {
+        let header = serde_json::json!({ "earwitness": 1, "system": "gba", "timing": "cycle", "clock": clock });
+        let state = serde_json::json!({ "kind": "state", "t": t, "unit": "pcm0", "set": { "newer": i64::MIN } });
+        let heard = targets::trace(format!("{header}\n{state}").as_bytes());
+        assert_eq!(heard.is_ok(), clock == [1 << 24, 1]);
+    }
 }

@@ -43,8 +43,7 @@ impl Extent {
     /// A stored trace, for no longer than the user asked.
     pub fn cut(&self, trace: Box<dyn Source>) -> Result<Box<dyn Source>> {
         let Some(span) = self.span() else { return Ok(trace) };
-        let cycles =
-            span.cycles(trace.header().clock.unwrap_or(system_of(trace.header())?.clock()))?;
+        let cycles = span.cycles(system_of(trace.header())?.clock_of(trace.header())?)?;
         Ok(Box::new(Cut::new(trace, cycles)))
     }
 

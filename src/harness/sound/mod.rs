@@ -88,7 +88,7 @@ impl Sound {
             bail!("a trace does not say where it loops, so --fade needs --length");
         }
         let system = system_of(trace.header())?;
-        let clock = trace.header().clock.unwrap_or(system.clock());
+        let clock = system.clock_of(trace.header())?;
         let end = playback.length.map(|length| length.cycles(clock)).transpose()?;
         Self::new(trace, end, playback, |header, rate| system.synth(header, files, rate))
     }
@@ -104,11 +104,7 @@ impl Sound {
             bail!("a trace of digests holds no sound");
         }
         let system = system_of(source.header())?;
-        let clock = source.header().clock.unwrap_or(system.clock());
-        // PAL and NTSC differ by half a percent; a header far off that would ask for endless work.
-        if !(0.5..2.0).contains(&(clock.seconds(1) / system.clock().seconds(1))) {
-            bail!("the clock of {}/{} Hz is not that of the {}", clock.0, clock.1, system.name());
-        }
+        let clock = system.clock_of(source.header())?;
         let rate = rate.unwrap_or(system.rate());
         let last = end.unwrap_or(0);
         let fade_start = last.saturating_sub(clock.cycles(fade.unwrap_or_default()));

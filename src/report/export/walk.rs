@@ -50,7 +50,7 @@ pub struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub fn new(source: &dyn Source, filter: &'a Filter) -> Result<Self> {
         let system = system_of(source.header())?;
-        let (clock, legend) = (source.header().clock.unwrap_or(system.clock()), system.legend());
+        let (clock, legend) = (system.clock_of(source.header())?, system.legend());
         let (listener, ledger, tracks) = (legend.listener(), Ledger::default(), BTreeSet::new());
         Ok(Self { filter, system, clock, legend, listener, ledger, has_frames: true, tracks })
     }

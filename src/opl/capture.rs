@@ -14,9 +14,9 @@ const GZIP: &[u8] = &[0x1F, 0x8B, 0x08];
 /// The units of a VGM's waits in a second.
 pub(super) const VGM_RATE: u64 = 44_100;
 const COMMANDS_PER_BATCH: usize = 256;
-/// A chip takes at most some 25,000 writes a second, and music a few hundred. This bounds the work
-/// that a small VGZ can ask for.
-const MAX_COMMANDS: u64 = 50_000_000;
+/// Six hours of music, which has a few hundred writes a second. This bounds the work that a small
+/// VGZ can ask for.
+const MAX_COMMANDS: u64 = 10_000_000;
 
 enum Format {
     /// A command is a register and its value, or one of five codes.

@@ -118,3 +118,12 @@ fn wads() {
         );
     }
 }
+
+#[test]
+fn captures() {
+    let scratch = Scratch::new();
+    // The same write again and again changes nothing, and takes no time.
+    scratch
+        .write("a.vgm", [&b"Vgm "[..], &[0; 60], &[0x5A, 0xB0, 0x21].repeat(10_001_000)].concat());
+    refuses(&scratch, "diff a.vgm a.vgm", "limit of 10000000 commands");
+}

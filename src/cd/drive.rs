@@ -10,7 +10,8 @@ use crate::engine::Synth;
 use crate::error::{Result, bail};
 use crate::trace::{Action, Body, Cue, Event};
 
-const FULL_VOLUME: u32 = 127;
+/// The most that a drive's volume call accepts, and the level before any call.
+pub const FULL_VOLUME: u32 = 127;
 
 /// Plays a disc. At 44,100 Hz and full volume, every sample that is not muted is the disc's own.
 pub struct Drive {

@@ -21,7 +21,7 @@ mod reader;
 mod sector;
 
 pub use disc::{Disc, Track};
-pub use drive::Drive;
+pub use drive::{Drive, FULL_VOLUME};
 pub use leak::{Doubt, Leak, Leaks};
 pub use sector::Sector;
 

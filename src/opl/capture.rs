@@ -6,7 +6,9 @@ use flate2::bufread::GzDecoder;
 
 use super::{BANK, CLOCK, write};
 use crate::error::{Error, Place, Result, bail};
-use crate::trace::{Body, End, Event, Header, Kind, MAX_RUN, Source, Timing, too_long};
+use crate::trace::{
+    Body, End, Event, Header, Kind, MAX_RUN, Source, Timing, for_each_event, too_long,
+};
 
 const DRO: &[u8] = b"DBRAWOPL";
 pub(super) const VGM: &[u8] = b"Vgm ";
@@ -186,8 +188,7 @@ impl Source for Capture {
     }
 
     fn abandon(&mut self) -> Result<()> {
-        while self.advance(&mut Vec::new())?.is_none() {}
-        Ok(())
+        for_each_event(self, |_| Ok(())).map(drop)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ini::{Entry, Ini};
+use crate::cd::FULL_VOLUME;
 use crate::engine::File;
 use crate::error::{Result, bail};
 
@@ -10,8 +11,6 @@ use crate::error::{Result, bail};
 pub const KEEP_TRACK: i32 = -1;
 const TRACK_KEY: &str = "world_redbook";
 const SHIPPED_VOLUME: i32 = 200;
-/// The most that the drive's volume call accepts, and the level before any call.
-const FULL_VOLUME: u32 = 127;
 const MAX_WARNINGS: usize = 20;
 
 /// Which of the game's two INI files a file is.

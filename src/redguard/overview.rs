@@ -46,7 +46,9 @@ pub fn overview(
         let is_checked = track.is_audio && is_redguard(disc);
         let retail =
             is_checked.then(|| Retail::of(disc, track, leaks, displacement)).transpose()?;
-        Ok((retail.flatten(), hashes(&none)?, hashes(leaks)?, leaks))
+        let raw = hashes(&none)?;
+        let cleaned = if leaks.proved.is_empty() { raw.clone() } else { hashes(leaks)? };
+        Ok((retail.flatten(), raw, cleaned, leaks))
     };
     let measured: Vec<_> = disc.tracks.par_iter().map(row).collect::<Result<_>>()?;
     let rows = disc.tracks.iter().zip(measured).map(|(track, (retail, raw, cleaned, leaks))| Row {

@@ -33,7 +33,7 @@ fn each_block(mut bytes: impl Read, mut take: impl FnMut(u64, &mut [u8])) -> Res
 }
 
 /// Of a track's samples as little-endian bytes, with no header.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Hashes {
     pub crc32: String,
     pub sha1: String,

@@ -11,7 +11,7 @@ use super::{Body, Clock, Digest, End, Event, Header, Kind, Source, Timing, Write
 use crate::error::{Result, bail};
 
 /// A trace that has no frames is cut into this many a second.
-const FRAMES_PER_SECOND: u32 = 60;
+pub(crate) const FRAMES_PER_SECOND: u32 = 60;
 /// MP2K has at most some 25,000.
 const MAX_FIELDS: usize = 1 << 18;
 

@@ -40,6 +40,7 @@ pub use diff::{
     Sighting, diff,
 };
 pub use digest::Digested;
+pub(crate) use digest::FRAMES_PER_SECOND;
 pub use event::{Action, Body, Clock, Cue, Dac, Digest, Event, Fifo, Kind, Mix, State, Write};
 pub use header::{EngineKind, Header, Input, Reference, Timing};
 pub use ledger::{Cell, Ledger};

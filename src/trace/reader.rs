@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::header::VERSION;
 use super::line::{Line, Seal, from_json};
 use super::order::Order;
-use super::{Body, End, EngineKind, Event, Header, Kind, Reference, Source};
+use super::{Body, End, EngineKind, Event, Header, Kind, Reference, Source, for_each_event};
 use crate::error::{Error, Place, Result, bail};
 
 /// The longest line we write is a header of about 1 KiB, or a `mix` of about 2 KiB.
@@ -149,8 +149,7 @@ impl Source for Reader {
     }
 
     fn abandon(&mut self) -> Result<()> {
-        while self.advance(&mut Vec::new())?.is_none() {}
-        Ok(())
+        for_each_event(self, |_| Ok(())).map(drop)
     }
 }
 

@@ -7,10 +7,10 @@ use super::cells::{self, Cell};
 use crate::engine::System;
 use crate::error::{Result, bail};
 use crate::harness::system_of;
-use crate::trace::{Body, Clock, Event, Ledger, Legend, Listener, MAX_RUN, Source, too_long};
+use crate::trace::{
+    Body, Clock, Event, FRAMES_PER_SECOND, Ledger, Legend, Listener, MAX_RUN, Source, too_long,
+};
 
-/// A trace that has no frames is cut into this many a second.
-const FRAMES_PER_SECOND: u32 = 60;
 /// A frame with more is handed on in parts.
 const MAX_EVENTS: usize = 100_000;
 /// Tracks, columns or signals. MP2K's state has at most some 25,000 fields.

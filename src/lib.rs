@@ -22,8 +22,10 @@ pub mod trace;
 
 mod doom;
 mod error;
+mod opened;
 mod redguard;
 mod scumm;
+mod text;
 
 // These are public for the binary, the tests and the fuzzers, and may change in any release.
 #[doc(hidden)]

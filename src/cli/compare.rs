@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{Inputs, Leniency, Listening, recording_at};
-use super::verdicts::Verdicts;
+use super::verdicts::{Judge, Judged, Verdicts};
 use super::{Status, Terminal};
 use crate::error::{Result, bail};
 use crate::harness::{Entry, Finding, Heard, Library, Stored, Trial};
@@ -25,14 +25,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
+    args.verdicts.deliver(terminal, Status::Trouble, |judge| compare(args, judge))
+}
+
+fn compare(args: &Args, judge: &Judge) -> Result<Judged> {
     let library = args.inputs.open()?;
-    let mut inputs = args.inputs.paths(Some(&library));
-    inputs.extend(args.against.as_deref());
-    let rules = (&inputs[..], Status::Trouble);
     if let Some(recording) = args.against.as_deref().and_then(recording_at) {
         let entry = one_entry(args, &library, recording.path(), None)?;
         let sides = Heard::item(&entry, args.listening.playback(), &recording)?;
-        return args.verdicts.deliver(terminal, rules, &[()], |(), inquiry| {
+        return judge.each(&[()], |(), inquiry| {
             Finding::of(&entry, |it| it.subtract(&sides, args.leniency.get(), inquiry))
         });
     }
@@ -41,17 +42,15 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     if let Some(path) = &args.against {
         let trace = Stored::open_to_keep(path, args.verdicts.wants_report())?;
         let entry = one_entry(args, &library, path, trace.header().item.as_ref())?;
-        let trial = Trial::against(&entry, &trace, extent.of(&entry)?);
-        return args.verdicts.deliver(terminal, rules, &[()], |(), inquiry| {
-            Finding::of(&entry, |it| it.add(&trial, inquiry))
-        });
+        let trial = Trial::against(&entry, &trace, extent.as_given(&entry)?);
+        return judge.each(&[()], |(), inquiry| Finding::of(&entry, |it| it.add(&trial, inquiry)));
     }
     let entries = library.select(&args.inputs.items)?;
     for entry in entries.iter().filter(|entry| entry.game.golden(&entry.id).is_none()) {
         entry.game.check_engine(EngineKind::Emulated)?;
         entry.game.check_engine(EngineKind::Native)?;
     }
-    args.verdicts.deliver(terminal, rules, &entries, |entry, inquiry| {
+    judge.each(&entries, |entry, inquiry| {
         Finding::of(entry, |it| it.add(&Trial::of_engines(entry, extent.of(entry)?), inquiry))
     })
 }

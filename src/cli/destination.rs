@@ -1,6 +1,6 @@
 //! Where `record` and `render` write, and their report of it.
 
-use std::path::{Path, PathBuf, is_separator};
+use std::path::{PathBuf, is_separator};
 
 use serde_json::{Value, json};
 
@@ -17,7 +17,7 @@ pub struct Destination {
     pub output: PathBuf,
     /// Replace files that exist
     #[arg(long)]
-    force: bool,
+    pub force: bool,
 }
 
 /// An item's id, its file, and whether that was written.
@@ -29,7 +29,7 @@ impl Destination {
         let path = &self.output;
         let is_folder = path.is_dir()
             || path.to_string_lossy().ends_with(is_separator)
-            || (!is_file_name && (items > 1 || (path.extension().is_none() && !path.exists())));
+            || (!is_file_name && !path.exists() && (items > 1 || path.extension().is_none()));
         if items > 1 && !is_folder {
             bail!(
                 "{}: {items} items do not fit one file; pick one with -i, or give a folder",
@@ -44,11 +44,10 @@ impl Destination {
         &self,
         id: &str,
         name: Option<String>,
-        inputs: &[&Path],
-        write: impl FnOnce(&Output) -> Result<T>,
+        write: impl FnOnce(Output) -> Result<T>,
     ) -> Written {
         let path = name.map_or(self.output.clone(), |name| self.output.join(name));
-        let result = Output::new(&path, self.force, inputs).and_then(|output| write(&output));
+        let result = Output::new(&path, self.force, &[]).and_then(write);
         (id.to_owned(), path, result.map(drop))
     }
 }
@@ -70,7 +69,7 @@ pub fn report(written: &[Written], terminal: Terminal) -> Result<Status> {
         Ok(()) => json!({ "id": id, "path": path.display().to_string() }),
         Err(error) => json!({ "id": id, "error": error.to_string() }),
     };
-    terminal.print(
+    written.iter().fold(terminal, |terminal, it| terminal.beside(&it.1)).print(
         || paths.map(|path| printable(&path).into_owned() + "\n").collect(),
         || json!({ "items": written.iter().map(item).collect::<Value>() }),
     )?;

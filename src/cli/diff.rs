@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{Leniency, recording_at};
-use super::verdicts::Verdicts;
+use super::verdicts::{Judge, Judged, Verdicts};
 use super::{Status, Terminal};
 use crate::engine::File;
 use crate::error::{Result, bail};
 use crate::harness::{Finding, Heard, Stored, Trial};
+use crate::opened;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,11 +22,19 @@ pub struct Args {
     verdicts: Verdicts,
 }
 
-pub fn run(Args { a, b, leniency, verdicts }: &Args, terminal: Terminal) -> Result<Status> {
+pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
+    args.verdicts.deliver(terminal, Status::Trouble, |judge| diff(args, judge))
+}
+
+fn diff(Args { a, b, leniency, .. }: &Args, judge: &Judge) -> Result<Judged> {
     if a == Path::new("-") && a == b {
         bail!("standard input can be only one of the two");
     }
-    verdicts.deliver(terminal, (&[a, b], Status::Trouble), &[()], |(), inquiry| {
+    // A fault in one of them still leads to a report, which must not replace the other.
+    for path in [a, b] {
+        if path == Path::new("-") { drop(opened::stdin()) } else { opened::note(path) }
+    }
+    let mut judged = judge.each(&[()], |(), inquiry| {
         Finding::new(b.display().to_string(), |finding| {
             if recording_at(a).or_else(|| recording_at(b)).is_some() {
                 let files = [File::open(a)?, File::open(b)?];
@@ -35,5 +44,7 @@ pub fn run(Args { a, b, leniency, verdicts }: &Args, terminal: Terminal) -> Resu
             let open = |path| Stored::open_to_keep(path, inquiry.with_exhibit);
             finding.add(&Trial::between(&open(a)?, &open(b)?), inquiry)
         })
-    })
+    })?;
+    judged.are_items = false;
+    Ok(judged)
 }

@@ -91,7 +91,7 @@ fn run(cli: &Cli) -> Result<Status> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get().min(MAX_JOBS));
         pool.build_global().map_err(Error::new)?;
     }
-    let terminal = Terminal { json: cli.json };
+    let terminal = Terminal { json: cli.json, is_stdout_taken: false };
     match &cli.command {
         Command::List(args) => list::run(args, terminal),
         Command::Compare(args) => compare::run(args, terminal),

@@ -56,7 +56,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let encoding = named.filter(|_| !is_folder).unwrap_or(Encoding::Zstd);
     let written = batch::run(&entries, |entry| {
         let name = is_folder.then(|| file_name(&entry.id, "jsonl.zst"));
-        destination.write(&entry.id, name, &args.inputs.paths(Some(&library)), |output| {
+        destination.write(&entry.id, name, |output| {
             let mut source = start(entry)?;
             output.write(|file| write(&mut *source, encoding, file))
         })

@@ -1,7 +1,8 @@
 //! `earwitness render`.
 
+use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 
@@ -10,9 +11,9 @@ use super::destination::{Destination, Written, file_name, report};
 use super::terminal::remark;
 use super::{Status, Terminal, batch};
 use crate::audio::{Credit, Format};
-use crate::error::{Result, bail};
+use crate::error::{Place, Result, bail};
 use crate::harness::{Entry, Output, Sound, Stems};
-use crate::report::{Song, playlist};
+use crate::report::{Song, updated_playlist};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,37 +39,42 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         if args.stems {
             bail!("a trace holds its tracks already mixed; --stems needs the game's files");
         }
-        let (written, _) =
-            args.render(args.layout(1)?, (&name, None), Ok(sound), &args.inputs.paths(None));
+        let (written, _) = args.render(args.layout(1)?, (&name, None), Ok(sound));
         return report(&[written], terminal);
     }
     let library = args.inputs.open_for(playback.engine, playback.length)?;
-    let (entries, inputs) =
-        (library.select(&args.inputs.items)?, args.inputs.paths(Some(&library)));
+    let entries = library.select(&args.inputs.items)?;
     if args.stems {
-        return report(&args.render_stems(&entries, &inputs)?, terminal);
+        return report(&args.render_stems(&entries)?, terminal);
     }
     let layout = args.layout(entries.len())?;
     let results = batch::run(&entries, |entry| {
-        args.render(layout, (&entry.id, None), Sound::of_entry(entry, &playback), &inputs)
+        args.render(layout, (&entry.id, None), Sound::of_entry(entry, &playback))
     });
     let (written, songs): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     let songs: Vec<Song> = songs.into_iter().flatten().collect();
-    if songs.len() > 1 {
-        let write =
-            |output: &Output| output.write(|file| Ok(file.write_all(playlist(&songs).as_bytes())?));
-        // The songs are whole without it, so an earlier batch's list is no trouble.
-        if let (.., Err(error)) =
-            args.destination.write("", Some(PLAYLIST.to_owned()), &inputs, write)
-        {
-            remark(&format!("note: no playlist was written: {error}"));
-        }
+    // The songs are whole without it, so an earlier batch's list is no trouble.
+    if let Err(error) = args.write_playlist(&songs) {
+        remark(&format!("note: no playlist was written: {error}"));
     }
     report(&written, terminal)
 }
 
 impl Args {
-    fn render_stems(&self, entries: &[Entry], inputs: &[&Path]) -> Result<Vec<Written>> {
+    /// Lists a batch. An earlier list keeps the songs that were not rendered again.
+    fn write_playlist(&self, songs: &[Song]) -> Result<()> {
+        let path = self.destination.output.join(PLAYLIST);
+        let is_update = self.destination.force && path.is_file();
+        if songs.len() < if is_update { 1 } else { 2 } {
+            return Ok(());
+        }
+        let output = Output::new(&path, self.destination.force, &[])?.unsynced();
+        let old =
+            if is_update { fs::read_to_string(&path).at(path.display())? } else { String::new() };
+        output.write(|file| Ok(file.write_all(updated_playlist(&old, songs).as_bytes())?))
+    }
+
+    fn render_stems(&self, entries: &[Entry]) -> Result<Vec<Written>> {
         let (layout, playback) = (self.layout(entries.len())?, self.listening.playback());
         let (mut items, mut written) = (Vec::new(), Vec::new());
         for (entry, stems) in
@@ -84,7 +90,7 @@ impl Args {
             .flat_map(|(id, stems)| stems.tracks().iter().map(move |track| (id, stems, track)))
             .collect();
         written.extend(batch::run(&files, |(id, stems, track)| {
-            self.render(layout, (id, Some(track)), stems.sound(track), inputs).0
+            self.render(layout, (id, Some(track)), stems.sound(track)).0
         }));
         Ok(written)
     }
@@ -95,16 +101,16 @@ impl Args {
         (format, is_folder): (Format, bool),
         (id, track): (&str, Option<&str>),
         sound: Result<Sound>,
-        inputs: &[&Path],
     ) -> (Written, Option<Song>) {
         let stem = track.map_or(id.to_owned(), |track| format!("{id}.{track}"));
         let (name, mut song) = (is_folder.then(|| file_name(&stem, format.extension())), None);
-        let written = self.destination.write(id, name.clone(), inputs, |output| {
+        let written = self.destination.write(id, name.clone(), |output| {
             let mut sound = sound?;
             format.check_length(sound.samples().unwrap_or(0))?;
             let labels = sound.labels().clone();
-            let samples =
-                output.write(|file| format.write(file, &labels, |pcm| sound.read(pcm)))?;
+            let samples = output
+                .unsynced()
+                .write(|file| format.write(file, &labels, |pcm| sound.read(pcm)))?;
             let title = labels
                 .credits
                 .into_iter()
@@ -137,6 +143,7 @@ impl Args {
         match named {
             Some(format) if self.format.is_none_or(|asked| asked == format) => Ok((format, false)),
             Some(_) => bail!("{}: --format disagrees with the file's extension", path.display()),
+            None if Output::is_stream(path) => Ok((self.format.unwrap_or(Format::Wav), false)),
             None => bail!("{}: the name must end in .wav or .flac", path.display()),
         }
     }

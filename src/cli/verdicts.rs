@@ -1,13 +1,13 @@
 //! Gathers the verdicts of `compare`, `verify` and `diff`, and delivers them.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::terminal::complain;
 use super::{Status, Terminal, batch};
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::harness::{Finding, Inquiry, Output, Verdict};
-use crate::report::{findings_html, findings_json, findings_junit, findings_text};
+use crate::report::{findings_html, findings_json, findings_junit, findings_text, is_report};
 use crate::trace::Kind;
 
 /// Plots and clips take a second and a megabyte or two each.
@@ -21,6 +21,9 @@ pub struct Verdicts {
     /// Also write a page that shows and plays the differences
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// Put clips of the sound into the page for a match too. They hold the game's music
+    #[arg(long, requires = "report")]
+    clips: bool,
     /// Also write the verdicts as JUnit XML
     #[arg(long, value_name = "FILE.xml")]
     junit: Option<PathBuf>,
@@ -29,63 +32,47 @@ pub struct Verdicts {
     force: bool,
 }
 
+/// Runs the comparisons of a command, once it has opened its inputs.
+pub struct Judge<'a>(&'a Verdicts);
+
+/// What a [`Judge`] found, and the page and the JUnit file to write it to.
+pub struct Judged {
+    findings: Vec<Finding>,
+    files: [Option<Output>; 2],
+    /// Whether an error must be given its finding's id. Those about two files name them already.
+    pub are_items: bool,
+}
+
 impl Verdicts {
     pub fn wants_report(&self) -> bool {
         self.report.is_some()
     }
 
-    /// Has `judge` find on each of `items`, and prints and writes what it found. No report takes
-    /// the place of one of `inputs`. `skipped` is the status of a skipped golden.
-    pub fn deliver<T: Sync>(
+    /// Has `run` make the comparisons, and prints and writes what it found. `skipped` is the status
+    /// of a skipped golden.
+    pub fn deliver(
         &self,
         terminal: Terminal,
-        (inputs, skipped): (&[&Path], Status),
-        items: &[T],
-        judge: impl Fn(&T, Inquiry) -> Finding + Sync,
+        skipped: Status,
+        run: impl FnOnce(&Judge) -> Result<Judged>,
     ) -> Result<Status> {
-        if self.report.is_some() && self.report == self.junit {
-            bail!("--report and --junit name the same file");
-        }
-        let output = |path: &Option<PathBuf>| {
-            path.as_ref().map(|it| Output::new(it, self.force, inputs)).transpose()
-        };
-        let (report, junit) = (output(&self.report)?, output(&self.junit)?);
-
-        let inquiry = Inquiry {
-            kinds: self.kinds.as_deref(),
-            with_exhibit: report.is_some() && items.len() == 1,
-        };
-        let mut findings = batch::run(items, |item| judge(item, inquiry));
-        if report.is_some() && items.len() > 1 {
-            let differing =
-                (0..items.len()).filter(|&index| findings[index].verdict() == Verdict::Different);
-            let shown: Vec<usize> = differing.take(MAX_EXHIBITS).collect();
-            let again = batch::run(&shown, |&index| {
-                judge(&items[index], Inquiry { with_exhibit: true, ..inquiry })
-            });
-            // A program that passes only at its second try has still failed.
-            let confirmed =
-                shown.into_iter().zip(again).filter(|it| it.1.verdict() == Verdict::Different);
-            confirmed.for_each(|(index, finding)| findings[index] = finding);
-        }
-
+        self.retract(&Error::new("the run did not finish"))?;
+        // The first error is the one to report, and the earlier verdicts are gone already.
+        let Judged { findings, files, are_items } =
+            run(&Judge(self)).inspect_err(|error| drop(self.retract(error)))?;
         // The files come first, since a reader of standard output may stop early.
-        let write = |output: Option<Output>, text: &dyn Fn() -> String| {
-            output.map(|it| it.write(|file| Ok(file.write_all(text().as_bytes())?))).transpose()
-        };
-        let written = write(report, &|| findings_html(&findings, &command()))
-            .and(write(junit, &|| findings_junit(&findings)));
+        let written = write(files, &findings);
         // As text, the error of a lone item is said once, on standard error.
         if terminal.json || !matches!(&findings[..], [only] if only.error.is_some()) {
+            let terminal = self.paths().into_iter().flatten().fold(terminal, Terminal::beside);
             terminal.print(|| findings_text(&findings), || findings_json(&findings))?;
         }
         for finding in &findings {
             let Some(error) = &finding.error else { continue };
-            // What `diff` compares is no item, and its errors name their files.
-            if inputs.contains(&Path::new(&finding.id)) {
-                complain(error);
-            } else {
+            if are_items {
                 complain(&format_args!("item {}: {error}", finding.id));
+            } else {
+                complain(error);
             }
         }
         written?;
@@ -97,6 +84,98 @@ impl Verdicts {
         };
         Ok(findings.iter().map(status).max().unwrap_or(Status::Trouble))
     }
+
+    fn paths(&self) -> [Option<&Path>; 2] {
+        [self.report.as_deref(), self.junit.as_deref()]
+    }
+
+    /// Whether `path` holds an earlier run's report, which `--force` replaces. That is no input,
+    /// even if it was opened in a search of its folder.
+    fn is_outdated(&self, path: &Path) -> bool {
+        const HEAD_BYTES: u64 = 16 << 10;
+        let mut head = Vec::new();
+        self.force
+            && path.is_file()
+            && !Output::is_stream(path)
+            && std::fs::File::open(path)
+                .and_then(|it| it.take(HEAD_BYTES).read_to_end(&mut head))
+                .is_ok()
+            && is_report(&head)
+    }
+
+    /// Puts `cause` in the place of an earlier run's verdicts, which would be read as this run's.
+    /// Any other file is left alone: this run may not have got far enough to know it as an input.
+    fn retract(&self, cause: &Error) -> Result<()> {
+        let [report, junit] = self
+            .paths()
+            .map(|path| path.filter(|it| self.is_outdated(it)).map(Output::update).transpose());
+        let finding = Finding::new("earwitness".to_owned(), |_| Err(Error::new(cause)));
+        write([report?, junit?], &[finding])
+    }
+
+    fn outputs(&self) -> Result<[Option<Output>; 2]> {
+        let output = |path: &Path| {
+            if self.is_outdated(path) {
+                Output::update(path)
+            } else {
+                Output::new(path, self.force, &[])
+            }
+        };
+        let [report, junit] = self.paths().map(|path| path.map(output).transpose());
+        match [report?, junit?] {
+            [Some(report), Some(junit)] if report.is_same_file(&junit) => {
+                bail!("--report and --junit name the same file")
+            }
+            outputs => Ok(outputs),
+        }
+    }
+}
+
+impl Judge<'_> {
+    /// Has `judge` find on each of `items`.
+    pub fn each<T: Sync>(
+        &self,
+        items: &[T],
+        judge: impl Fn(&T, Inquiry) -> Finding + Sync,
+    ) -> Result<Judged> {
+        let (options, files) = (self.0, self.0.outputs()?);
+        let inquiry = Inquiry {
+            kinds: options.kinds.as_deref(),
+            with_exhibit: options.wants_report() && items.len() == 1,
+        };
+        let mut findings = batch::run(items, |item| judge(item, inquiry));
+        if options.wants_report() && items.len() > 1 {
+            let with = |verdict| {
+                let findings = &findings;
+                (0..items.len()).filter(move |&index| findings[index].verdict() == verdict)
+            };
+            let matches = with(Verdict::Same).filter(|_| options.clips);
+            let shown: Vec<usize> =
+                with(Verdict::Different).chain(matches).take(MAX_EXHIBITS).collect();
+            let again = batch::run(&shown, |&index| {
+                judge(&items[index], Inquiry { with_exhibit: true, ..inquiry })
+            });
+            for (index, again) in shown.into_iter().zip(again) {
+                // A program that passes only at its second try has still failed.
+                if again.verdict() == findings[index].verdict() {
+                    findings[index] = Finding { updated: findings[index].updated, ..again };
+                }
+            }
+        }
+        for exhibit in findings.iter_mut().flat_map(|finding| &mut finding.exhibit) {
+            exhibit.has_clips |= options.clips;
+        }
+        Ok(Judged { findings, files, are_items: true })
+    }
+}
+
+/// Writes the page and the JUnit file. A fault in one does not keep the other from being written.
+fn write([report, junit]: [Option<Output>; 2], findings: &[Finding]) -> Result<()> {
+    let write = |output: Option<Output>, text: &dyn Fn() -> String| {
+        output.map_or(Ok(()), |it| it.write(|file| Ok(file.write_all(text().as_bytes())?)))
+    };
+    write(report, &|| findings_html(findings, &command()))
+        .and(write(junit, &|| findings_junit(findings)))
 }
 
 /// This process's arguments, as a shell would take them.

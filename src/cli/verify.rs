@@ -1,13 +1,14 @@
 //! `earwitness verify`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::args::{ArmCores, positive_time, read_files};
-use super::verdicts::Verdicts;
+use super::verdicts::{Judge, Judged, Verdicts};
 use super::{Status, Terminal};
 use crate::Result;
 use crate::harness::{Program, Verification, find_goldens, verify_port};
+use crate::opened;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +25,7 @@ pub struct Args {
     /// Hold this shell command to the goldens, in place of our engines. It prints the trace of item {id}
     #[arg(long, value_name = "COMMAND", conflicts_with = "update")]
     exec: Option<String>,
-    /// How long the command may print nothing
+    /// How long the command may take to print a later event, or to end
     #[arg(long, value_name = "TIME", default_value = "60", value_parser = positive_time, requires = "exec")]
     timeout: Duration,
     #[command(flatten)]
@@ -34,19 +35,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
+    let skipped = if args.allow_missing { Status::Same } else { Status::Trouble };
+    args.verdicts.deliver(terminal, skipped, |judge| verify(args, judge))
+}
+
+fn verify(args: &Args, judge: &Judge) -> Result<Judged> {
     let goldens = find_goldens(&args.dir)?;
+    // So that a report on one of them is refused before the run, and not after it.
+    goldens.iter().for_each(|golden| opened::note(golden));
     let mut verification = Verification::new(read_files(&args.files)?);
     (verification.cores, verification.update) = (args.cores.get(), args.update);
+    verification.check_files(&goldens)?;
     let program = args.exec.clone().map(|command| Program { command, patience: args.timeout });
-    let inputs: Vec<&Path> = goldens.iter().chain(&args.files).map(PathBuf::as_path).collect();
-    let skipped = if args.allow_missing { Status::Same } else { Status::Trouble };
-    args.verdicts.deliver(
-        terminal,
-        (&inputs, skipped),
-        &goldens,
-        |golden, inquiry| match &program {
-            Some(program) => verify_port(golden, program, inquiry),
-            None => verification.verify(golden, inquiry),
-        },
-    )
+    judge.each(&goldens, |golden, inquiry| match &program {
+        Some(program) => verify_port(golden, program, inquiry),
+        None => verification.verify(golden, inquiry),
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::catalogue::{requests, songs};
 use super::dmx::{Bank, Driver};
-use super::options::{FULL_VOLUME, SAMPLED, options_of, settings};
+use super::options::{FULL_VOLUME, MUSIC_VOLUME, SAMPLED, options_of, settings};
 use super::run::{Programme, Run};
 use super::song::{Song, to_midi};
 use super::synth::{Recordings, SoundCard};
@@ -14,14 +14,14 @@ use super::world::{World, plays_once};
 use super::{Doom, tic_start};
 use crate::audio::Credit;
 use crate::engine::{
-    Artifact, Export, File, Game, Item, Length, Overview, Scenario, Setup, Synth, System, Tags,
-    header_of,
+    Alternatives, Artifact, Export, File, Game, Item, Length, Overview, Scenario, Setup, Synth,
+    System, Tags, header_of,
 };
 use crate::error::{Error, Result, bail};
 use crate::trace::{EngineKind, Header, Kind, Legend, Source};
 
 /// The game's menu sets the volume in these steps, and starts at 64.
-const MENU_STEP: usize = 8;
+const MENU_STEP: u8 = 8;
 const GAME_VOLUME: u8 = 64;
 const DEFAULT_SKILL: u8 = 3;
 /// Chocolate Doom takes a MIDI lump of this size or more for MUS, and fails.
@@ -128,7 +128,8 @@ impl Game for Wads {
         let mut remarks = Vec::new();
         if self.songs.get(id) == Some(&Some(SongFormat::Midi)) {
             remarks.push(
-                "a MIDI song's tracks are merged by tick, then track; DMX's own order is unknown",
+                "a MIDI song's tracks are merged by tick, then track; DOS Doom converts it to MUS \
+                 first, with an order of tracks and channels that is unknown",
             );
             if self.stack.find(id).is_some_and(|lump| lump.size >= VANILLA_MIDI_BYTES) {
                 remarks.push("Chocolate Doom plays no MIDI song of 96 KiB or more");
@@ -202,17 +203,21 @@ impl Game for Wads {
         self.goldens.iter().find(|golden| golden.0 == id).map(|golden| golden.1)
     }
 
-    fn alternatives(&self) -> Vec<(String, Box<dyn Game>)> {
-        let volumes =
-            [GAME_VOLUME, FULL_VOLUME].into_iter().chain((0..FULL_VOLUME).step_by(MENU_STEP));
-        let alternative = |volume| {
-            let setup = Setup { music_volume: Some(volume), ..self.setup.clone() };
-            let advice = format!(
-                "only the music volume differs: it is the same with --music-volume {volume} (the game's default is {GAME_VOLUME})"
-            );
-            (advice, Box::new(Self { setup, ..self.clone() }) as Box<dyn Game>)
+    fn alternatives(&self) -> Option<Alternatives> {
+        let (own, wads) = (settings(&self.setup).volume, self.clone());
+        // At 0 every note is muted, so that a capture of silence would match.
+        let mut volumes: Vec<u8> = (1..=FULL_VOLUME).filter(|&volume| volume != own).collect();
+        volumes.sort_by_key(|&it| (it != GAME_VOLUME, it != FULL_VOLUME, it % MENU_STEP != 0));
+        let at_volume = move |volume: u8| {
+            let setup = Setup { music_volume: Some(volume), ..wads.setup.clone() };
+            (volume.into(), Box::new(Self { setup, ..wads.clone() }) as Box<dyn Game>)
         };
-        volumes.map(alternative).collect()
+        Some(Alternatives {
+            setting: MUSIC_VOLUME,
+            value: own.into(),
+            is_given: self.setup.music_volume.is_some(),
+            others: Box::new(volumes.into_iter().map(at_volume)),
+        })
     }
 
     fn synth(&self, header: &Header, rate: u32) -> Result<Box<dyn Synth>> {

@@ -7,6 +7,7 @@ use crate::engine::{Length, Scenario, Setup};
 use crate::error::{Error, Result};
 
 pub const FULL_VOLUME: u8 = 127;
+pub const MUSIC_VOLUME: &str = "music_volume";
 /// The option that says that a trace cues recorded sound, which only the WADs hold.
 pub const SAMPLED: &str = "sampled";
 
@@ -23,7 +24,7 @@ pub fn options_of(setup: &Setup, length: Length, is_sampled: bool) -> Map<String
     options.extend(scenario.as_ref().map(Scenario::to_option));
     let others: [(&str, Option<Value>); 4] = [
         ("opl3", opl3.then_some(true.into())),
-        ("music_volume", music_volume.filter(|&it| it != FULL_VOLUME).map(Value::from)),
+        (MUSIC_VOLUME, music_volume.filter(|&it| it != FULL_VOLUME).map(Value::from)),
         ("skill", skill.map(Value::from)),
         (SAMPLED, is_sampled.then_some(true.into())),
     ];
@@ -44,7 +45,7 @@ pub fn setup_from(options: &Map<String, Value>) -> Result<Setup> {
     Ok(Setup {
         scenario: Scenario::from_options(options)?,
         opl3: options.get("opl3").is_some_and(|it| it == true),
-        music_volume: number("music_volume", 0..=FULL_VOLUME)?,
+        music_volume: number(MUSIC_VOLUME, 0..=FULL_VOLUME)?,
         skill: number("skill", 1..=5)?,
         ..Setup::default()
     })

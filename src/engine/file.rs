@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Error, Place, Result, bail};
+use crate::opened;
 use crate::trace::Input;
 
 /// The most that is held in memory. A cartridge is at most 32 MiB; an ELF file with its debug
@@ -68,7 +69,7 @@ impl File {
             } else if metadata.is_file() {
                 contents.size = metadata.len();
                 // What cannot be opened is reported now, though nothing is read until it is needed.
-                fs::File::open(path)?;
+                opened::open(path)?;
             } else {
                 return Ok(Self::new(path, read_whole(path, 0)?));
             }
@@ -147,7 +148,7 @@ impl File {
     /// The contents as a stream of its own, unbuffered, for a file of any size.
     pub fn reader(&self) -> Result<Box<dyn Stream>> {
         match (self.contents.bytes.get(), &self.contents.on_disk) {
-            (None, Some(path)) => Ok(Box::new(fs::File::open(path).at(path.display())?)),
+            (None, Some(path)) => Ok(Box::new(opened::open(path).at(path.display())?)),
             _ => Ok(Box::new(Cursor::new(Shared(self.bytes()?.clone())))),
         }
     }
@@ -220,7 +221,7 @@ fn check_size(bytes: u64) -> Result<()> {
 fn read_whole(path: &Path, size: u64) -> Result<Vec<u8>> {
     check_size(size)?;
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    io::copy(&mut fs::File::open(path)?.take(MAX_BYTES + 1), &mut bytes)?;
+    io::copy(&mut opened::open(path)?.take(MAX_BYTES + 1), &mut bytes)?;
     check_size(bytes.len() as u64)?;
     Ok(bytes)
 }

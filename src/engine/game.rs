@@ -50,6 +50,11 @@ pub trait System: Sync {
         true
     }
 
+    /// Whether its drivers work in frames. If not, a trace must give every event's cycle.
+    fn has_frames(&self) -> bool {
+        true
+    }
+
     /// The samples a second at which it is heard by default.
     fn rate(&self) -> u32 {
         48_000
@@ -84,11 +89,6 @@ pub trait Game: Send + Sync {
 
     /// What the user should be told before any item is run.
     fn notes(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// The files that it reads although the user may not have named them. None is overwritten.
-    fn found_files(&self) -> Vec<&File> {
         Vec::new()
     }
 
@@ -155,10 +155,9 @@ pub trait Game: Send + Sync {
         None
     }
 
-    /// The same game under other settings with which a capture may have been made, the likeliest
-    /// first, each with what to tell the user if it matches.
-    fn alternatives(&self) -> Vec<(String, Box<dyn Game>)> {
-        Vec::new()
+    /// The same game under the other settings with which a capture may have been made.
+    fn alternatives(&self) -> Option<Alternatives> {
+        None
     }
 
     /// The sound hardware at power-on, for its run with this header.
@@ -210,6 +209,18 @@ macro_rules! goldens {
     };
 }
 pub(crate) use goldens;
+
+/// A setting that a capture does not record, and the game under each of its values.
+pub struct Alternatives {
+    /// Its name in a header's `options`, such as `music_volume`.
+    pub setting: &'static str,
+    /// The game's own value.
+    pub value: u32,
+    /// Whether the user chose that.
+    pub is_given: bool,
+    /// The other values, the likeliest first.
+    pub others: Box<dyn Iterator<Item = (u32, Box<dyn Game>)>>,
+}
 
 /// A game's account of what plays when.
 #[derive(Clone, Debug, Default)]

@@ -13,7 +13,7 @@ pub use chip::{Chip, Stepped, Synth};
 pub use export::{Artifact, Export};
 pub(crate) use file::content_lines;
 pub use file::{File, Stream};
-pub use game::{Game, Item, Loop, Overview, System};
+pub use game::{Alternatives, Game, Item, Loop, Overview, System};
 pub(crate) use game::{goldens, header_of};
 pub use length::{Length, Span, parse_time};
 pub use scenario::Scenario;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Finding, Inquiry, Stored, Trial, Verdict, find_goldens};
 use crate::Result;
+use crate::text::printable;
 use crate::trace::{Header, Source};
 
 /// A reimplementation of a sound driver.
@@ -51,7 +52,7 @@ pub fn assert_port_matches(goldens: impl AsRef<Path>, port: &dyn Port) {
     let failure = |path: &std::path::PathBuf| {
         let finding = verify_port(path, port, Inquiry::default());
         (finding.verdict() != Verdict::Same)
-            .then(|| format!("{}: {}", path.display(), finding.cause()))
+            .then(|| printable(&format!("{}: {}", path.display(), finding.cause())).into_owned())
     };
     let failures: Vec<String> = goldens.iter().filter_map(failure).collect();
     assert!(

@@ -1,16 +1,15 @@
 //! A reimplementation that is a program of its own, and prints its trace.
 
-use std::io::{self, Cursor, Read};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::time::{Duration, Instant};
+use std::io::{self, Read};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use super::Port;
-use super::stored::read_pipe;
+use super::process::Process;
+use super::stored::read_trace;
 use crate::error::{Place, Result, bail};
-use crate::trace::{Header, Source};
+use crate::trace::{End, Event, Header, Source};
 
-const CHUNK_BYTES: usize = 1 << 16;
 /// Linux refuses a variable of the environment that is longer than 128 KiB.
 const MAX_HEADER_BYTES: usize = 100 << 10;
 
@@ -19,7 +18,7 @@ const MAX_HEADER_BYTES: usize = 100 << 10;
 pub struct Program {
     /// For `sh -c`.
     pub command: String,
-    /// How long it may print nothing.
+    /// How long it may take to print an event of a later frame or cycle, and at last to end.
     pub patience: Duration,
 }
 
@@ -35,79 +34,68 @@ impl Port for Program {
             );
         }
         let line = self.command.replace("{id}", id);
-        let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
         let header =
             Some(serde_json::json!(golden).to_string()).filter(|it| it.len() < MAX_HEADER_BYTES);
-        let mut command = Command::new(shell);
-        command.args([flag, &line]).envs(header.map(|it| ("EARWITNESS_HEADER", it)));
-        let name = format!("`{line}`");
-        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().at(&name)?;
-
-        // A read cannot time out, so a thread does the reading.
-        let (sender, chunks) = sync_channel(4);
-        let stdout = child.stdout.take();
-        std::thread::spawn(move || -> Option<()> {
-            let (mut stdout, mut chunk) = (stdout?, vec![0; CHUNK_BYTES]);
-            loop {
-                let count = stdout.read(&mut chunk).ok().filter(|&count| count > 0)?;
-                sender.send(chunk[..count].to_vec()).ok()?;
-            }
-        });
-        read_pipe(
-            &name,
-            Running { child, chunks, chunk: Cursor::default(), patience: self.patience },
-        )
+        let (name, variable) = (format!("`{line}`"), header.map(|it| ("EARWITNESS_HEADER", it)));
+        let process = Process::start(&line, variable, self.patience).at(&name)?;
+        let process = SharedProcess(Arc::new(Mutex::new(process)));
+        let trace = read_trace(&name, process.clone())?;
+        process.lock().note_progress();
+        Ok(Box::new(Printed { name, trace, process, latest: None }))
     }
 }
 
-/// What the program prints. It ends in an error unless the program ends well.
-struct Running {
-    child: Child,
-    chunks: Receiver<Vec<u8>>,
-    chunk: Cursor<Vec<u8>>,
-    patience: Duration,
-}
+/// The trace's reader takes the output, while [`Printed`] watches over the process.
+#[derive(Clone)]
+struct SharedProcess(Arc<Mutex<Process>>);
 
-impl Running {
-    fn silent(&self) -> io::Error {
-        io::Error::other(format!(
-            "the program printed nothing for {:?}; --timeout allows more",
-            self.patience
-        ))
-    }
-
-    fn finish(&mut self) -> io::Result<usize> {
-        let start = Instant::now();
-        loop {
-            match self.child.try_wait()? {
-                Some(status) if status.success() => return Ok(0),
-                Some(status) => {
-                    return Err(io::Error::other(format!("the program failed ({status})")));
-                }
-                None if start.elapsed() > self.patience => return Err(self.silent()),
-                None => std::thread::sleep(Duration::from_millis(1)),
-            }
-        }
+impl SharedProcess {
+    fn lock(&self) -> MutexGuard<'_, Process> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Read for Running {
+impl Read for SharedProcess {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.chunk.position() == self.chunk.get_ref().len() as u64 {
-            match self.chunks.recv_timeout(self.patience) {
-                Ok(chunk) => self.chunk = Cursor::new(chunk),
-                Err(RecvTimeoutError::Timeout) => return Err(self.silent()),
-                Err(RecvTimeoutError::Disconnected) => return self.finish(),
-            }
-        }
-        self.chunk.read(buffer)
+        self.lock().read(buffer)
     }
 }
 
-impl Drop for Running {
-    fn drop(&mut self) {
-        // Both fail only if it has ended already.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+/// The trace that a program prints. It is an error unless the program ends well, or is endless.
+struct Printed {
+    name: String,
+    trace: Box<dyn Source>,
+    process: SharedProcess,
+    /// The frame and cycle of the latest event.
+    latest: Option<(Option<u32>, Option<u64>)>,
+}
+
+impl Source for Printed {
+    fn header(&self) -> &Header {
+        self.trace.header()
+    }
+
+    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
+        let end = self.trace.advance(events)?;
+        let latest = events.last().map(|event| (event.frame, event.t));
+        if latest > self.latest {
+            self.latest = latest;
+            self.process.lock().note_progress();
+        }
+        Ok(end)
+    }
+
+    fn is_capture(&self) -> bool {
+        self.trace.is_capture()
+    }
+
+    fn abandon(&mut self) -> Result<()> {
+        if self.header().sealed {
+            self.process.lock().expect_end(
+                "its header says `\"sealed\": true`, but it printed no seal and did not end",
+            );
+            return self.trace.abandon();
+        }
+        self.process.lock().drain().at(&self.name)
     }
 }

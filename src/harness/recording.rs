@@ -131,9 +131,9 @@ impl Finding {
         if inquiry.with_exhibit {
             let (moment, start) = (null.moment(), (null.moment() - EXCERPT[0]).max(0.0));
             let excerpt = null.excerpt(a, b, start..start + EXCERPT[0] + EXCERPT[1]);
-            self.show(
-                excerpt.and_then(|(rate, sides)| Exhibit::of_pcm(rate, start, moment, sides)),
-            );
+            let exhibit =
+                excerpt.and_then(|(rate, sides)| Exhibit::of_pcm(rate, start, moment, sides));
+            self.show(exhibit.map(|exhibit| Exhibit { has_clips: !null.is_same, ..exhibit }));
         }
         self.null = Some(null);
         Ok(())

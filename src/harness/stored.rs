@@ -1,17 +1,19 @@
 //! Traces that come from outside: in a file or through a pipe, ours or in another program's format.
 
-use std::fs;
-use std::io::{self, Cursor, Read, Write};
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-use tempfile::NamedTempFile;
-
+use super::pipe::Pipe;
+use super::system_of;
 use crate::doom::Doom;
 use crate::engine::{File, System};
 use crate::error::{Place, Result, bail};
+use crate::opened;
 use crate::opl::Capture;
-use crate::trace::{End, Event, Header, Input, Reader, Source};
+use crate::trace::{End, EngineKind, Event, Header, Input, Reader, Reference, Source, Timing};
 
 /// Whether `file` begins as a trace does, or as a capture of an OPL.
 pub fn is_trace(file: &File) -> bool {
@@ -21,24 +23,51 @@ pub fn is_trace(file: &File) -> bool {
 /// Opens a trace, a DRO capture or a VGM log.
 pub fn open_trace(path: &Path) -> Result<Box<dyn Source>> {
     let name = path.display().to_string();
-    read_trace(&name, fs::File::open(path).at(&name)?)
+    read_trace(&name, opened::open(path).at(&name)?)
 }
 
-fn read_trace(name: &str, mut input: impl Read + Send + 'static) -> Result<Box<dyn Source>> {
+pub(super) fn read_trace(
+    name: &str,
+    mut input: impl Read + Send + 'static,
+) -> Result<Box<dyn Source>> {
     let mut head = Vec::new();
     input.by_ref().take(Capture::SIGNATURE_BYTES).read_to_end(&mut head).at(name)?;
     let is_capture = Capture::recognises(&head);
     let input = Cursor::new(head).chain(input);
-    Ok(if is_capture {
-        Box::new(Capture::new(name, Doom.name(), input)?)
-    } else {
-        Box::new(Reader::new(name, input)?)
-    })
+    if is_capture {
+        return Ok(Box::new(Capture::new(name, Doom.name(), input)?));
+    }
+    let trace = Reader::new(name, input)?;
+    check_claims(trace.header()).at("header").at(name)?;
+    Ok(Box::new(trace))
+}
+
+/// Anyone can make a seal, so it does not show that a header is true. This refuses the claims that
+/// cannot be, since a verdict would repeat them.
+fn check_claims(header: &Header) -> Result<()> {
+    let Header { system, engine, reference, .. } = header;
+    let is_of_guest_code = matches!(reference, Reference::Original | Reference::StandIn);
+    let is_emulated = *engine == EngineKind::Emulated;
+    if (is_of_guest_code || is_emulated) && !system_of(header).is_ok_and(System::is_emulated) {
+        bail!(
+            "the trace claims the {engine} engine and the reference `{reference}`, but no original \
+             of `{system}` can be run"
+        );
+    }
+    if is_of_guest_code && !is_emulated {
+        bail!(
+            "only the emulated engine makes the reference `{reference}`, and this trace is {engine}"
+        );
+    }
+    if is_emulated && header.timing != Timing::Cycle {
+        bail!("the trace claims the emulated engine, whose timing is never `frame`");
+    }
+    Ok(())
 }
 
 /// Reads what a program writes. Unless that is sealed it may be endless, so it is read only as far
 /// as it is needed.
-pub(super) fn read_pipe(name: &str, input: impl Read + Send + 'static) -> Result<Box<dyn Source>> {
+fn read_pipe(name: &str, input: impl Read + Send + 'static) -> Result<Box<dyn Source>> {
     struct Piped(Box<dyn Source>);
 
     impl Source for Piped {
@@ -62,18 +91,18 @@ pub(super) fn read_pipe(name: &str, input: impl Read + Send + 'static) -> Result
     Ok(Box::new(Piped(read_trace(name, input)?)))
 }
 
-/// A trace whose header has been read, and that can be started again if it is a file.
+/// A trace whose header has been read, and that can be started again unless it is a pipe.
 pub struct Stored {
+    name: String,
     header: Header,
+    is_capture: bool,
     unread: Mutex<Option<Box<dyn Source>>>,
-    again: Again,
+    origin: Origin,
 }
 
-enum Again {
-    Never,
-    From(PathBuf),
-    /// What has been read of a pipe.
-    Copy(NamedTempFile),
+enum Origin {
+    File(PathBuf),
+    Pipe { pipe: Pipe, is_kept: AtomicBool },
 }
 
 impl Stored {
@@ -84,20 +113,22 @@ impl Stored {
 
     /// With `keep`, what is read of a pipe is copied to a temporary file, to be started again.
     pub fn open_to_keep(path: &Path, keep: bool) -> Result<Self> {
+        let name = path.display().to_string();
         let (name, input): (String, Box<dyn Read + Send>) = if path == Path::new("-") {
-            ("standard input".to_owned(), Box::new(io::stdin()))
+            ("standard input".to_owned(), Box::new(opened::stdin()))
         } else if path.is_file() {
-            return Ok(Self::new(open_trace(path)?, Again::From(path.to_owned())));
+            return Ok(Self::new(name, open_trace(path)?, Origin::File(path.to_owned())));
         } else {
-            (path.display().to_string(), Box::new(fs::File::open(path).at(path.display())?))
+            (name, Box::new(opened::open(path).at(path.display())?))
         };
-        let copy = keep.then(NamedTempFile::new).transpose()?;
-        let tee = Tee(input, copy.as_ref().map(NamedTempFile::reopen).transpose()?);
-        Ok(Self::new(read_pipe(&name, tee)?, copy.map_or(Again::Never, Again::Copy)))
+        let pipe = Pipe::new(input);
+        let source = read_pipe(&name, pipe.rewound())?;
+        Ok(Self::new(name, source, Origin::Pipe { pipe, is_kept: keep.into() }))
     }
 
-    fn new(source: Box<dyn Source>, again: Again) -> Self {
-        Self { header: source.header().clone(), unread: Mutex::new(Some(source)), again }
+    fn new(name: String, source: Box<dyn Source>, origin: Origin) -> Self {
+        let (header, is_capture) = (source.header().clone(), source.is_capture());
+        Self { name, header, is_capture, unread: Mutex::new(Some(source)), origin }
     }
 
     /// Describes it.
@@ -105,31 +136,33 @@ impl Stored {
         &self.header
     }
 
+    pub(super) fn is_capture(&self) -> bool {
+        self.is_capture
+    }
+
+    /// As if it had been opened to be kept. This must come before its first start.
+    pub(super) fn keep(&self) {
+        if let Origin::Pipe { is_kept, .. } = &self.origin {
+            is_kept.store(true, Relaxed);
+        }
+    }
+
     /// The name and hash of its file, unless it came through a pipe.
     pub(super) fn identity(&self) -> Option<Input> {
-        if let Again::From(path) = &self.again {
-            File::open(path).ok()?.identity().ok()
-        } else {
-            None
-        }
+        let Origin::File(path) = &self.origin else { return None };
+        File::open(path).ok()?.identity().ok()
     }
 
     pub(super) fn start(&self) -> Result<Box<dyn Source>> {
-        match (self.unread.lock().unwrap_or_else(PoisonError::into_inner).take(), &self.again) {
-            (Some(source), _) => Ok(source),
-            (None, Again::From(path)) => open_trace(path),
-            (None, Again::Copy(copy)) => read_pipe("the pipe", copy.reopen()?),
-            (None, Again::Never) => bail!("a pipe can be read only once"),
+        if let Origin::Pipe { pipe, is_kept } = &self.origin
+            && !is_kept.load(Relaxed)
+        {
+            pipe.stop_copying();
         }
-    }
-}
-
-struct Tee(Box<dyn Read + Send>, Option<fs::File>);
-
-impl Read for Tee {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        self.1.as_mut().map(|copy| copy.write_all(&buffer[..count])).transpose()?;
-        Ok(count)
+        match (self.unread.lock().unwrap_or_else(PoisonError::into_inner).take(), &self.origin) {
+            (Some(source), _) => Ok(source),
+            (None, Origin::File(path)) => open_trace(path),
+            (None, Origin::Pipe { pipe, .. }) => read_pipe(&self.name, pipe.rewound()),
+        }
     }
 }

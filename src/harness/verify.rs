@@ -5,26 +5,8 @@ use std::path::{Path, PathBuf};
 use super::library::{Entry, Library, system_of};
 use super::{Cores, Finding, Inquiry, Output, Stored, Trial};
 use crate::engine::{File, Game, Length, Setup};
-use crate::error::{Error, Place, Result, bail};
-use crate::trace::{self, Digested, Encoding, EngineKind, Header, Source};
-
-/// The traces in `folder` and below it, with numbers in their names in numerical order.
-pub fn find_goldens(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut goldens = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).follow_links(true) {
-        let entry = entry.map_err(Error::new)?;
-        if entry.file_type().is_file() && Encoding::of(entry.path()).is_some() {
-            goldens.push(entry.into_path());
-        }
-    }
-    if goldens.is_empty() {
-        bail!("{}: no goldens here; their names end in .jsonl or .jsonl.zst", folder.display());
-    }
-    goldens.sort_by_key(|path| {
-        (path.parent().map(Path::to_owned), path.as_os_str().len(), path.clone())
-    });
-    Ok(goldens)
-}
+use crate::error::{Place, Result, bail};
+use crate::trace::{self, Digested, Encoding, EngineKind, Header, Kind, Source};
 
 /// How goldens are run again on our own engines.
 #[derive(Default)]
@@ -42,6 +24,40 @@ impl Verification {
     /// Inputs are found by hash among the bundled files, `files`, and all within those that are folders.
     pub fn new(files: Vec<File>) -> Self {
         Self { files: File::within(&files), given: files, ..Self::default() }
+    }
+
+    /// Refuses files of which none fits any of `goldens`. Those may pass without them, and the user
+    /// would believe that the game had been checked.
+    pub fn check_files(&self, goldens: &[PathBuf]) -> Result<()> {
+        let headers =
+            || goldens.iter().filter_map(|it| Some(Stored::open(it).ok()?.header().clone()));
+        let is_named = |header: Header| {
+            header.inputs.is_empty()
+                || header.inputs.iter().any(|it| File::find(&self.files, it).is_some())
+        };
+        // A golden's inputs may also lie within a zip.
+        let is_found_within = |header: Header| {
+            let opens = |files: &[File]| {
+                system_of(&header)
+                    .and_then(|it| it.reopen(&header, files))
+                    .is_ok_and(|game| game.is_some())
+            };
+            !opens(&[]) && opens(&self.files)
+        };
+        // A golden that cannot be read is reported when its turn comes.
+        let Some(example) = headers().next().filter(|_| !self.files.is_empty()) else {
+            return Ok(());
+        };
+        if headers().any(is_named) || headers().any(is_found_within) {
+            return Ok(());
+        }
+        let names: Vec<_> = self.given.iter().map(|file| file.path().to_string_lossy()).collect();
+        bail!(
+            "{}: no golden was recorded from {}; for the first, {}",
+            names.join(", "),
+            if self.files.len() == 1 { "this file" } else { "any of these files" },
+            needs(&example)
+        )
     }
 
     /// Holds every engine that can run to the golden at `path`.
@@ -83,9 +99,16 @@ impl Verification {
                 false
             }
         });
+        let without_dac = without_dac(inquiry.kinds, header);
         let hold_all = |finding: &mut Finding| {
             (finding.comparisons, finding.exhibit) = (Vec::new(), None);
             engines.iter().try_for_each(|&engine| {
+                // A native driver has no `dac`, and is excused where the emulator checks that.
+                let is_excused = engine == EngineKind::Native && engines.len() > 1;
+                let inquiry = match without_dac.as_deref().filter(|_| is_excused) {
+                    Some([]) => return Ok(()),
+                    kinds => Inquiry { kinds: kinds.or(inquiry.kinds), ..inquiry },
+                };
                 finding.add(&Trial::of_golden(golden, &entry, engine), inquiry)
             })
         };
@@ -110,6 +133,14 @@ impl Verification {
     }
 }
 
+/// The other kinds to compare, if `dac` is named or is the golden's only record of PCM.
+fn without_dac(named: Option<&[Kind]>, golden: &Header) -> Option<Vec<Kind>> {
+    let kinds = named.or(golden.kinds.as_deref().filter(|kinds| !kinds.contains(&Kind::Mix)))?;
+    kinds
+        .contains(&Kind::Dac)
+        .then(|| kinds.iter().copied().filter(|&it| it != Kind::Dac).collect())
+}
+
 fn needs(header: &Header) -> String {
     let inputs = header.inputs.iter();
     let inputs: Vec<String> =
@@ -129,7 +160,7 @@ fn record_again(path: &Path, header: &Header, entry: &Entry) -> Result<()> {
     let source: &mut dyn Source =
         if header.digest { &mut Digested::new(&mut *run, header.clock) } else { &mut *run };
     let encoding = Encoding::of(path).unwrap_or(Encoding::Zstd);
-    let output = Output::new(path, true, &[])?;
+    let output = Output::update(path)?;
     output
         .write(|file| trace::write(source, header.kinds.as_deref(), encoding, file))
         .at("not updated")?;

@@ -13,7 +13,7 @@ use super::profile::Profile;
 use super::run::{Run, Until};
 use super::script::{self, Script};
 use crate::cpu::arm::CoreKind;
-use crate::engine::{Artifact, Export, File, Game, Item, Length, System, Tags};
+use crate::engine::{Artifact, Export, Game, Item, Length, System, Tags};
 use crate::error::{Place, Result, bail};
 use crate::gba::{Boot, FRAME_CYCLES};
 use crate::trace::{EngineKind, Legend, Source};
@@ -86,10 +86,6 @@ impl Game for Rips {
 
     fn notes(&self) -> Vec<String> {
         self.0.notes()
-    }
-
-    fn found_files(&self) -> Vec<&File> {
-        self.0.found_files()
     }
 
     fn ids(&self) -> Vec<String> {

@@ -3,7 +3,7 @@
 //! DOSBox begins a capture at the first note, with the registers as they stand, and leaves out
 //! writes that change nothing. Both sides of a comparison with a capture are put in that form.
 
-use super::{ATTENUATION, BANK, KEY_BLOCK, KEY_ON, LEVEL, decode, write};
+use super::{ATTENUATION, BANK, KEY_BLOCK, KEY_ON, LEVEL, Retiming, decode, write};
 use crate::Result;
 use crate::trace::{Body, End, Event, Header, Kind, Source};
 
@@ -25,6 +25,7 @@ pub struct Changes {
     source: Box<dyn Source>,
     header: Header,
     levels: Levels,
+    retiming: Retiming,
     registers: [u8; 2 * BANK as usize],
     first_note: Option<u64>,
     notes: u64,
@@ -40,11 +41,18 @@ impl Changes {
             source,
             header,
             levels,
+            retiming: Retiming::NONE,
             registers: [0; _],
             first_note: None,
             notes: 0,
             batch: Vec::new(),
         }
+    }
+
+    /// The same, with its times changed.
+    #[must_use]
+    pub fn retimed(self, retiming: Retiming) -> Self {
+        Self { retiming, ..self }
     }
 
     fn take(&mut self, event: &Event, events: &mut Vec<Event>) {
@@ -66,7 +74,8 @@ impl Changes {
         }
         self.registers[addr] = value;
         if let Some(first) = self.first_note.filter(|_| value != before) {
-            events.push(Event::at(t.saturating_sub(first), Body::Write(write(addr as u16, value))));
+            let t = self.retiming.since(first, t);
+            events.push(Event::at(t, Body::Write(write(addr as u16, value))));
         }
     }
 }
@@ -82,7 +91,7 @@ impl Source for Changes {
         batch.drain(..).for_each(|event| self.take(&event, events));
         self.batch = batch;
         Ok(end.map(|end| End {
-            t: end.t.map(|t| t.saturating_sub(self.first_note.unwrap_or(0))),
+            t: end.t.map(|t| self.retiming.since(self.first_note.unwrap_or(0), t)),
             frame: None,
             notes: Some(self.notes),
             ..end

@@ -5,6 +5,7 @@
 mod capture;
 mod changes;
 mod chip;
+mod clock;
 mod listener;
 mod mute;
 mod registers;
@@ -13,6 +14,7 @@ mod vgm;
 pub use capture::Capture;
 pub use changes::{Changes, Levels, TOLERANCE_MICROS};
 pub use chip::{Opl, RATE};
+pub use clock::{Agreement, Retiming, Rounding, TIMER_HZ};
 pub use listener::track_name;
 pub use registers::Names;
 pub(crate) use registers::*;

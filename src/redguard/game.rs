@@ -166,10 +166,6 @@ impl Game for Music {
         notes
     }
 
-    fn found_files(&self) -> Vec<&File> {
-        self.files.iter().collect()
-    }
-
     fn overview(&self) -> Result<Overview> {
         overview(&self.disc, &self.config.worlds(), &self.leaks, self.setup.hashes)
     }

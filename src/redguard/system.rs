@@ -109,7 +109,11 @@ impl System for Redguard {
         }
     }
 
-    /// There are no frames here; an event without a cycle sounds at the start.
+    fn has_frames(&self) -> bool {
+        false
+    }
+
+    /// An event without a cycle sounds at the start.
     fn frame_start(&self, _: u32) -> u64 {
         0
     }

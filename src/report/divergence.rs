@@ -21,8 +21,10 @@ pub(super) fn describe(
         }
         None => detail(label, "nothing"),
     };
-    if divergence.kind.is_some() {
+    if divergence.kind.is_some() || divergence.last_match.is_some() {
         sighting("last match", divergence.last_match.as_ref());
+    }
+    if divergence.kind.is_some() {
         sighting("reference", divergence.reference.as_ref());
         sighting("candidate", divergence.candidate.as_ref());
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::text::{Lines, count, time};
 use super::{divergence, null};
 use crate::harness::{Finding, Verdict};
-use crate::trace::{Comparison, EngineKind, Reference, Timing};
+use crate::trace::{CaptureFit, Comparison, EngineKind, Reference, Timing};
 
 /// A line for each finding, the first divergence of each that differs, and a summary.
 pub fn findings_text(findings: &[Finding]) -> String {
@@ -88,14 +88,21 @@ pub(super) fn held(finding: &Finding, decisive: &Comparison) -> String {
             (None, Timing::Cycle) => "to the cycle".to_owned(),
             (None, Timing::Frame) => "by frame".to_owned(),
         };
-        format!("{candidate} {timing}")
+        let is_narrower = |name: &&String| !decisive.left_out.contains(name);
+        let without =
+            comparison.left_out.iter().filter(is_narrower).map(|it| format!(" without {it}"));
+        format!("{candidate} {timing}{}", without.collect::<String>())
     });
     format!("{} against {}", held.collect::<Vec<_>>().join(" and "), decisive.reference)
 }
 
 /// On what.
 pub(super) fn kinds(decisive: &Comparison) -> String {
-    decisive.kinds.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+    let kinds = decisive.kinds.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    match &decisive.left_out[..] {
+        [] => kinds,
+        left_out => format!("{kinds} (left out: {})", left_out.join(", ")),
+    }
 }
 
 /// How much of it.
@@ -107,7 +114,32 @@ pub(super) fn amounts(decisive: &Comparison) -> String {
     amounts.extend(
         (decisive.cutoffs > 0).then(|| format!("{} cut off", count(decisive.cutoffs, "frame"))),
     );
-    amounts.join(", ")
+    let amounts = amounts.join(", ");
+    let Some(capture) = &decisive.capture else { return amounts };
+    [amounts]
+        .into_iter()
+        .chain(capture_facts(capture, decisive.seconds))
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+/// What was found out about a capture that lasts `seconds`.
+fn capture_facts(capture: &CaptureFit, seconds: Option<f64>) -> Vec<String> {
+    let CaptureFit { settings, drift_ppm, timer_hz, item_seconds } = capture;
+    let coverage = seconds.zip(*item_seconds).map(|(seconds, item)| {
+        format!(
+            "the capture covers {}% of the item's {}",
+            (100.0 * seconds / item).floor(),
+            time(item)
+        )
+    });
+    let settings =
+        settings.iter().map(|(name, value)| format!("{} {value}", name.replace('_', " ")));
+    let timer = timer_hz.map(|hz| format!("times rounded to a timer of {hz} Hz"));
+    let drift = (*drift_ppm != 0.0).then(|| {
+        format!("a steady drift of {drift_ppm:+} ppm ({:+.4}%) taken out", drift_ppm / 1e4)
+    });
+    coverage.into_iter().chain(settings).chain(timer).chain(drift).collect()
 }
 
 /// What a reader must know before citing these verdicts.
@@ -126,6 +158,10 @@ pub(super) fn caveats(findings: &[Finding]) -> Vec<&str> {
     }
     if findings.iter().filter_map(Finding::decisive).any(|it| it.tolerance_seconds.is_some()) {
         caveats.push("with a capture, times count from the first note, and writes that change nothing are left out");
+    }
+    let lacks_ticks = |it: &Comparison| it.digest && it.left_out.iter().any(|name| name == "tick");
+    if findings.iter().filter_map(Finding::decisive).any(lacks_ticks) {
+        caveats.push("`tick` is compared only if both sides have it; digests that have no `ticks` get them when they are recorded again");
     }
     let passed = findings.iter().filter(|finding| finding.verdict() == Verdict::Same);
     let remarks: std::collections::BTreeSet<&String> = passed.flat_map(|it| &it.remarks).collect();
@@ -151,7 +187,7 @@ fn finding_json(finding: &Finding) -> Value {
             (json!(reference), json!(inputs), json!(found));
     }
     if let Some(golden) = &finding.golden {
-        let engine = |it: &Comparison| json!({ "engine": it.candidate, "verdict": Verdict::of(it), "timing": it.timing });
+        let engine = |it: &Comparison| json!({ "engine": it.candidate, "verdict": Verdict::of(it), "timing": it.timing, "kinds": it.kinds, "left_out": it.left_out });
         item["golden"] = json!(golden.display().to_string());
         item["engines"] = finding.comparisons.iter().map(engine).collect();
         item["updated"] = json!(finding.updated);

@@ -6,17 +6,20 @@ use super::findings_text;
 use super::text::markup;
 use crate::harness::{Finding, Verdict};
 
+/// How the document's root element begins.
+pub(super) const ROOT: &str = r#"<testsuites name="earwitness""#;
+
 /// A test case for each finding. One that was skipped never counts as passed.
 pub fn findings_junit(findings: &[Finding]) -> String {
     let count = |verdict| findings.iter().filter(|it| it.verdict() == verdict).count();
     let [failures, errors, skipped] =
         [Verdict::Different, Verdict::Error, Verdict::Skipped].map(count);
     let totals = format!(
-        r#"name="earwitness" tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}""#,
+        r#"tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}""#,
         findings.len()
     );
     let mut xml = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n<testsuite {totals}>\n"
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{ROOT} {totals}>\n<testsuite name=\"earwitness\" {totals}>\n"
     );
     for finding in findings {
         let class =

@@ -1,6 +1,9 @@
 //! The extended M3U list that goes with a batch of rendered files.
 
-use super::text::Lines;
+use super::printable;
+
+/// Begins the line that describes the file on the next.
+const INFO: &str = "#EXTINF:";
 
 /// An entry of a playlist.
 pub struct Song {
@@ -14,11 +17,23 @@ pub struct Song {
 
 /// In UTF-8. A title cannot begin a line of its own, since control characters are spelled out.
 pub fn playlist(songs: &[Song]) -> String {
-    let mut lines = Lines::default();
-    lines.push("#EXTM3U");
-    for Song { file, title, seconds } in songs {
-        lines.push(&format!("#EXTINF:{seconds},{title}"));
-        lines.push(file);
+    updated_playlist("", songs)
+}
+
+/// The playlist `old`, in which `songs` take the place of their earlier entries, or else follow them.
+pub fn updated_playlist(old: &str, songs: &[Song]) -> String {
+    let mut lines: Vec<String> =
+        old.trim_start_matches('\u{FEFF}').lines().map(str::to_owned).collect();
+    if lines.is_empty() {
+        lines.push("#EXTM3U".to_owned());
     }
-    lines.0
+    for Song { file, title, seconds } in songs {
+        let info = printable(&format!("{INFO}{seconds},{title}")).trim_end().to_owned();
+        match lines.iter().position(|line| line.trim() == file) {
+            Some(at) if at > 0 && lines[at - 1].starts_with(INFO) => lines[at - 1] = info,
+            Some(at) => lines.insert(at, info),
+            None => lines.extend([info, printable(file).into_owned()]),
+        }
+    }
+    lines.join("\n") + "\n"
 }

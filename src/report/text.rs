@@ -1,16 +1,6 @@
 //! Small pieces of text that all reports share.
 
-use std::borrow::Cow;
-
-/// Spells out control characters, so that text from a file cannot drive the terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
-        return text.into();
-    }
-    let spell =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(spell).collect::<String>().into()
-}
+use crate::text::printable;
 
 /// `text` as it must be written within an HTML or XML element or quoted attribute.
 pub(super) fn markup(text: &str) -> String {

@@ -51,11 +51,13 @@ impl Excess {
     }
 }
 
-/// Pairs the nth toggle of `reference` with the player's nth.
+/// Pairs the nth toggle of `reference` with the nth of the player, which has `table`. A corrected
+/// table is given only if it `passes` the whole comparison.
 pub fn corrections(
     mut player: Player,
     table: &Table,
     reference: &mut dyn Source,
+    mut passes: impl FnMut(Table) -> bool,
 ) -> Result<Correction> {
     let (mut gaps, mut events) = (Gaps::default(), Vec::new());
     let mut groups: BTreeMap<Make, Excess> = BTreeMap::new();
@@ -88,10 +90,9 @@ pub fn corrections(
             pair(gaps.open, player.now(), end.t.unwrap_or(0));
         }
     }
-    let table = [false, true]
-        .into_iter()
-        .find_map(|rarest| solve(&groups, table, rarest))
-        .filter(|_| is_paired);
+    let mut solutions =
+        [false, true].into_iter().filter(|_| is_paired).filter_map(|it| solve(&groups, table, it));
+    let table = solutions.find(|lines| Table::parse(&lines.join("\n")).is_ok_and(&mut passes));
     Ok(Correction { gaps: summarise(&groups), table })
 }
 
@@ -142,9 +143,12 @@ fn solve(groups: &BTreeMap<Make, Excess>, table: &Table, rarest: bool) -> Option
             return None;
         }
     }
-    let moved = changes.into_iter().filter(|change| change.1 != 0);
-    let lines = moved
-        .map(|(cost, change)| format!("{} = {}", cost.name(), table.get(cost) as i64 + change));
-    let lines: Vec<String> = lines.collect();
-    Table::parse(&lines.join("\n")).is_ok().then_some(lines)
+    // A file changes the default table, so it must also hold all in which this one differs from that.
+    let line = |&cost: &Cost| {
+        let change = changes.get(&cost).copied().unwrap_or(0);
+        let cycles = table.get(cost) as i64 + change;
+        (change != 0 || cycles != Table::DEFAULT.get(cost) as i64)
+            .then(|| format!("{} = {cycles}", cost.name()))
+    };
+    Some(Cost::ALL.iter().filter_map(line).collect())
 }

@@ -12,7 +12,8 @@ use crate::apple2::{Names, Run, Until};
 use crate::engine::{File, Game, Item, Length, Scenario, System, header_of};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::{
-    Clock, Correction, EngineKind, Header, Kind, Legend, MAX_RUN, Reference, Source, too_long,
+    Clock, Correction, EngineKind, Header, Kind, Legend, MAX_RUN, Reference, Rules, Source, diff,
+    too_long,
 };
 
 /// How the sounds are to be played.
@@ -89,11 +90,11 @@ impl Sounds {
     }
 
     fn player(&self, plan: Plan) -> Player {
-        Player::new(
-            plan,
-            self.choices.table,
-            self.contents.routine.as_ref().map_or([0; 256], Routine::noise),
-        )
+        self.player_with(plan, self.choices.table)
+    }
+
+    fn player_with(&self, plan: Plan, table: Table) -> Player {
+        Player::new(plan, table, self.contents.routine.as_ref().map_or([0; 256], Routine::noise))
     }
 
     /// The length of a plan that is not cut, by the native player.
@@ -252,6 +253,17 @@ impl Game for Sounds {
         if self.choices.scenario.is_some() {
             return Ok(None);
         }
-        corrections(self.player(plan), &self.choices.table, &mut *reference()?).map(Some)
+        let mut first_pass = reference()?;
+        let end = Length::from_options(&first_pass.header().options).cycles();
+        let mut compare = |table| {
+            let header = self.header(id, EngineKind::Native, Length::Endless)?;
+            let player = self.player_with(Plan { end, ..plan.clone() }, table);
+            let rules =
+                Rules { candidate_may_run_on: true, has_frames: Some(false), ..Rules::default() };
+            diff(&mut *reference()?, &mut Native { header, player }, &rules, &Names)
+        };
+        let passes = |table| compare(table).is_ok_and(|it| it.divergence.is_none());
+        corrections(self.player(plan.clone()), &self.choices.table, &mut *first_pass, passes)
+            .map(Some)
     }
 }

@@ -106,7 +106,11 @@ impl System for AppleII {
         Ok(Box::new(Stepped::new(Speaker::new(), header.clock.unwrap_or(NTSC), rate)))
     }
 
-    /// There are no frames here; an event without a cycle sounds at the start.
+    fn has_frames(&self) -> bool {
+        false
+    }
+
+    /// An event without a cycle sounds at the start.
     fn frame_start(&self, _: u32) -> u64 {
         0
     }

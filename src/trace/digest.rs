@@ -17,47 +17,44 @@ const MAX_FIELDS: usize = 1 << 18;
 
 type Field = (Arc<str>, Cow<'static, str>);
 
+/// The frame in which a trace that has no frames hashes an event at cycle `t`.
+pub(super) fn frame_of_cycle(clock: Clock, t: u64) -> Option<u32> {
+    clock.samples(t, FRAMES_PER_SECOND).try_into().ok()
+}
+
 /// The events of one kind in the frame at hand.
 #[derive(Default)]
 struct Pending {
     first_t: Option<u64>,
     values: Sha256,
     stamps: Sha256,
+    ticks: Sha256,
+    has_ticks: bool,
 }
 
-/// Another trace with its events hashed, but for cutoffs, which a native driver must be told.
-pub struct Digested<'a> {
-    source: &'a mut dyn Source,
-    header: Header,
-    clock: Option<Clock>,
-    frame: u32,
+/// Turns a trace's events into digests, a frame at a time.
+#[derive(Default)]
+pub(super) struct Hasher {
+    /// Whether the events have true cycles.
+    is_timed: bool,
     pending: BTreeMap<Kind, Pending>,
     /// Each field as the last frame left it, and those that this frame has set.
     settled: BTreeMap<Field, i64>,
     set: BTreeMap<Field, i64>,
     cutoffs: Vec<Event>,
-    batch: Vec<Event>,
 }
 
-impl<'a> Digested<'a> {
-    /// `clock` is that of its cycles, and is needed only if it has no frames.
-    pub fn new(source: &'a mut dyn Source, clock: Option<Clock>) -> Self {
-        let header = Header { digest: true, ..source.header().clone() };
-        let (pending, settled, set, cutoffs, batch) = Default::default();
-        Self { source, header, clock, frame: 0, pending, settled, set, cutoffs, batch }
+impl Hasher {
+    pub fn new(timing: Timing) -> Self {
+        Self { is_timed: timing == Timing::Cycle, ..Self::default() }
     }
 
-    fn frame_of(&self, frame: Option<u32>, t: Option<u64>) -> Option<u32> {
-        frame.or_else(|| self.clock?.samples(t?, FRAMES_PER_SECOND).try_into().ok())
-    }
-
-    fn take(&mut self, event: Event, events: &mut Vec<Event>) -> Result<()> {
-        let Some(frame) = self.frame_of(event.frame, event.t) else {
-            bail!("a trace with no frames needs a `clock` to be hashed")
-        };
-        if frame != self.frame {
-            self.flush(events);
-            self.frame = frame;
+    /// Takes an event of the frame at hand.
+    pub fn take(&mut self, event: Event) -> Result<()> {
+        if self.set.len() + self.settled.len() + self.cutoffs.len() > MAX_FIELDS {
+            bail!(
+                "the trace has more than the limit of {MAX_FIELDS} state fields and cutoffs in a frame"
+            );
         }
         if event.kind() == Kind::Cutoff {
             self.cutoffs.push(event);
@@ -71,19 +68,20 @@ impl<'a> Digested<'a> {
             self.set.extend(
                 state.set.into_iter().map(|(name, value)| ((state.unit.clone(), name), value)),
             );
-        } else {
-            pending.values.update(record(&event.body));
-            pending.stamps.update(format!("{}\n", event.t.unwrap_or(0)));
+            return Ok(());
         }
-        if self.set.len() + self.settled.len() + self.cutoffs.len() > MAX_FIELDS {
-            bail!(
-                "the trace has more than the limit of {MAX_FIELDS} state fields and cutoffs in a frame"
-            );
+        pending.values.update(record(&event.body));
+        pending.stamps.update(format!("{}\n", event.t.unwrap_or(0)));
+        if let Body::Write(Write { tick: Some(tick), .. }) = event.body {
+            pending.ticks.update(tick.to_string());
+            pending.has_ticks = true;
         }
+        pending.ticks.update("\n");
         Ok(())
     }
 
-    fn flush(&mut self, events: &mut Vec<Event>) {
+    /// Ends the frame at hand, and appends its digests and cutoffs in order of time.
+    pub fn flush(&mut self, frame: u32, events: &mut Vec<Event>) {
         // State counts by where it ends up, so fields may come in any order, or be repeated.
         let mut changes = String::new();
         for (field, value) in std::mem::take(&mut self.set) {
@@ -97,23 +95,60 @@ impl<'a> Digested<'a> {
         } else {
             self.pending.entry(Kind::State).or_default().values.update(changes);
         }
-        let (first, is_timed) = (events.len(), self.header.timing == Timing::Cycle);
+        let first = events.len();
         events.append(&mut self.cutoffs);
         let short = |hash: Sha256| {
-            u64::from_be_bytes(std::array::from_fn({
-                let whole = hash.finalize();
-                move |index| whole[index]
-            }))
+            let whole = hash.finalize();
+            u64::from_be_bytes(std::array::from_fn(|index| whole[index]))
         };
-        for (kind, Pending { first_t, values, stamps }) in std::mem::take(&mut self.pending) {
-            let stamps = (is_timed && kind != Kind::State).then(|| short(stamps));
+        for (kind, pending) in std::mem::take(&mut self.pending) {
+            let digest = Digest {
+                kind,
+                values: short(pending.values),
+                stamps: (self.is_timed && kind != Kind::State).then(|| short(pending.stamps)),
+                ticks: pending.has_ticks.then(|| short(pending.ticks)),
+            };
             events.push(Event {
-                t: first_t,
-                frame: Some(self.frame),
-                body: Body::Digest(Digest { kind, values: short(values), stamps }),
+                t: pending.first_t,
+                frame: Some(frame),
+                body: Body::Digest(digest),
             });
         }
         events[first..].sort_by_key(|event| event.t);
+    }
+}
+
+/// Another trace with its events hashed, but for cutoffs, which a native driver must be told.
+pub struct Digested<'a> {
+    source: &'a mut dyn Source,
+    header: Header,
+    clock: Option<Clock>,
+    frame: u32,
+    hasher: Hasher,
+    batch: Vec<Event>,
+}
+
+impl<'a> Digested<'a> {
+    /// `clock` is that of its cycles, and is needed only if it has no frames.
+    pub fn new(source: &'a mut dyn Source, clock: Option<Clock>) -> Self {
+        let header = Header { digest: true, ..source.header().clone() };
+        let hasher = Hasher::new(header.timing);
+        Self { source, header, clock, frame: 0, hasher, batch: Vec::new() }
+    }
+
+    fn frame_of(&self, frame: Option<u32>, t: Option<u64>) -> Option<u32> {
+        frame.or_else(|| frame_of_cycle(self.clock?, t?))
+    }
+
+    fn take(&mut self, event: Event, events: &mut Vec<Event>) -> Result<()> {
+        let Some(frame) = self.frame_of(event.frame, event.t) else {
+            bail!("a trace with no frames needs a `clock` to be hashed")
+        };
+        if frame != self.frame {
+            self.hasher.flush(self.frame, events);
+            self.frame = frame;
+        }
+        self.hasher.take(event)
     }
 }
 
@@ -147,7 +182,7 @@ impl Source for Digested<'_> {
         batch.drain(..).try_for_each(|event| self.take(event, events))?;
         self.batch = batch;
         Ok(end.map(|end| {
-            self.flush(events);
+            self.hasher.flush(self.frame, events);
             End { frame: self.frame_of(end.frame, end.t), ..end }
         }))
     }

@@ -87,6 +87,38 @@ pub enum Body {
     Digest(Digest),
 }
 
+impl Body {
+    /// Whether two events say the same, whenever they say it.
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        fn equal_if_both<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+            a.zip(b).is_none_or(|(a, b)| a == b)
+        }
+        match (self, other) {
+            (Self::Write(a), Self::Write(b)) => {
+                (a.addr, a.size, a.value) == (b.addr, b.size, b.value)
+                    && equal_if_both(a.tick, b.tick)
+            }
+            (Self::Digest(a), Self::Digest(b)) => {
+                (a.kind, a.values) == (b.kind, b.values) && equal_if_both(a.ticks, b.ticks)
+            }
+            (a, b) => a == b,
+        }
+    }
+
+    /// Whether it gives the song's own tick, or a hash of that.
+    pub(super) fn has_tick(&self) -> bool {
+        matches!(
+            self,
+            Self::Write(Write { tick: Some(_), .. }) | Self::Digest(Digest { ticks: Some(_), .. })
+        )
+    }
+
+    /// The hash of its events' cycles, if it is a digest that has one.
+    pub(crate) fn stamps(&self) -> Option<u64> {
+        if let Self::Digest(digest) = self { digest.stamps } else { None }
+    }
+}
+
 /// What a trace keeps of events that may not be published.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Digest {
@@ -96,6 +128,8 @@ pub struct Digest {
     pub values: u64,
     /// The hash of their cycles, where those are exact.
     pub stamps: Option<u64>,
+    /// The hash of the song's ticks, where writes have them. Compared if both sides have it.
+    pub ticks: Option<u64>,
 }
 
 /// An act of the game's music logic.

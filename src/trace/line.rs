@@ -38,11 +38,12 @@ impl Serialize for Event {
         self.frame.map(|frame| map.serialize_entry("frame", &frame)).transpose()?;
         match &self.body {
             Body::Toggle => {}
-            Body::Digest(Digest { values, stamps, .. }) => {
-                map.serialize_entry("digest", &format_args!("{values:016x}"))?;
-                stamps
-                    .map(|it| map.serialize_entry("stamps", &format_args!("{it:016x}")))
-                    .transpose()?;
+            &Body::Digest(Digest { values, stamps, ticks, .. }) => {
+                for (name, hash) in [("digest", Some(values)), ("stamps", stamps), ("ticks", ticks)]
+                {
+                    hash.map(|it| map.serialize_entry(name, &format_args!("{it:016x}")))
+                        .transpose()?;
+                }
             }
             Body::Cutoff { channel } => map.serialize_entry("channel", channel)?,
             Body::Cue(cue) => {
@@ -128,6 +129,7 @@ struct Members {
     track: Option<u8>,
     digest: Option<String>,
     stamps: Option<String>,
+    ticks: Option<serde_json::Value>,
     period: Option<u32>,
     left: Option<String>,
     right: Option<String>,
@@ -187,7 +189,9 @@ impl Line {
         let body = match kind {
             _ if line.digest.is_some() => {
                 let values = required(hash(line.digest)?, "digest")?;
-                Body::Digest(Digest { kind, values, stamps: hash(line.stamps)? })
+                // Only a digest gives this member a meaning, so on other events it may be anything.
+                let ticks = hash(line.ticks.map(|it| it.as_str().unwrap_or_default().to_owned()))?;
+                Body::Digest(Digest { kind, values, stamps: hash(line.stamps)?, ticks })
             }
             Kind::Toggle => Body::Toggle,
             Kind::Cutoff => Body::Cutoff { channel: required(line.channel, "channel")? },

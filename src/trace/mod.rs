@@ -35,9 +35,10 @@ mod words;
 mod writer;
 
 pub use cut::Cut;
+pub(crate) use diff::check_comparable;
 pub use diff::{
-    Afterwards, Comparison, Correction, Difference, Divergence, FieldDifference, Gap, Rules,
-    Sighting, diff,
+    Afterwards, CaptureFit, Comparison, Correction, Difference, Divergence, FieldDifference, Gap,
+    Rules, Sighting, diff,
 };
 pub use digest::Digested;
 pub(crate) use digest::FRAMES_PER_SECOND;

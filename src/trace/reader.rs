@@ -1,7 +1,6 @@
 //! Reads a stored trace, ours or foreign, and notices damage.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
@@ -9,8 +8,10 @@ use sha2::{Digest, Sha256};
 use super::header::VERSION;
 use super::line::{Line, Seal, from_json};
 use super::order::Order;
+use super::source::StampLimit;
 use super::{Body, End, EngineKind, Event, Header, Kind, Reference, Source, for_each_event};
 use crate::error::{Error, Place, Result, bail};
+use crate::opened;
 
 /// The longest line we write is a header of about 1 KiB, or a `mix` of about 2 KiB.
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -19,8 +20,13 @@ const MAX_LINE_BYTES: u64 = 1 << 20;
 const MAX_FRAME_BYTES: usize = 8 << 20;
 /// What stands for a frame in a trace that has none: 1 ms on the GBA, 16 ms on the other machines.
 const CYCLES_AS_A_FRAME: u64 = 1 << 14;
-const EVENTS_PER_BATCH: usize = 64;
+/// Blank lines and the space around lines may take this much, and four times the size of the text
+/// on top. Otherwise a small compressed file, or a program, could yield them for ever.
+const FREE_BLANK_BYTES: u64 = 1 << 20;
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xB5, 0x2F, 0xFD];
+/// How much of a file is searched for [`FORMAT_MEMBER`].
+const HEAD_BYTES: u64 = 64 << 10;
+const FORMAT_MEMBER: &[u8] = b"\"earwitness\"";
 const BOM: &[u8] = "\u{FEFF}".as_bytes();
 
 /// A stored trace, plain or compressed.
@@ -40,9 +46,24 @@ impl Reader {
         start.starts_with(ZSTD_MAGIC) || text.trim_ascii_start().starts_with(b"{")
     }
 
+    /// Whether `input` is meant as a trace, though it may be a damaged one: its first line names
+    /// the format, or it is compressed and cannot be unpacked that far.
+    pub(crate) fn is_meant_as_trace(input: impl Read + Send + 'static) -> bool {
+        let mut start = Vec::new();
+        let read = unpacked(input).and_then(|it| it.take(HEAD_BYTES).read_to_end(&mut start));
+        let text = start.strip_prefix(BOM).unwrap_or(&start).trim_ascii_start();
+        let first_line = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let names_format = memchr::memmem::find_iter(first_line, FORMAT_MEMBER).any(|at| {
+            let value =
+                first_line[at + FORMAT_MEMBER.len()..].trim_ascii_start().strip_prefix(b":");
+            value.is_some_and(|it| it.trim_ascii_start().first().is_some_and(u8::is_ascii_digit))
+        });
+        (text.starts_with(b"{") && names_format) || (read.is_err() && start.is_empty())
+    }
+
     /// Opens the file at `path`.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::new(&path.display().to_string(), File::open(path).at(path.display())?)
+        Self::new(&path.display().to_string(), opened::open(path).at(path.display())?)
     }
 
     /// Reads the header from `input`. Errors begin with `name`.
@@ -52,34 +73,30 @@ impl Reader {
         Ok(Self { order: Order::new(header.timing), lines, header, events: 0, frame_bytes: (0, 0) })
     }
 
-    fn read_batch(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
-        for _ in 0..EVENTS_PER_BATCH {
-            let Some(text) = self.lines.next()? else {
-                if self.header.sealed {
-                    bail!("the trace is cut short: it is sealed, but its last line is missing");
-                }
-                return Ok(Some(self.order.latest));
-            };
-            let bytes = text.len();
-            match Line::parse(text)? {
-                Line::Seal(seal) => return self.check_seal(&seal).map(Some),
-                Line::Event(event) => {
-                    self.order.check(&event)?;
-                    self.weigh(&event, bytes)?;
-                    if self.header.kinds.as_ref().is_some_and(|all| !all.contains(&event.kind())) {
-                        bail!("the header's `kinds` does not list `{}`", event.kind());
-                    }
-                    let is_hashed = self.header.digest && event.kind() != Kind::Cutoff;
-                    if matches!(event.body, Body::Digest(_)) != is_hashed {
-                        bail!(
-                            "either the header and every event but `cutoff` have `digest`, or none has"
-                        );
-                    }
-                    self.events += 1;
-                    events.push(event);
-                }
+    /// Takes one line only, so that a pipe is never waited on for more than is needed.
+    fn read_line(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
+        let Some(text) = self.lines.next()? else {
+            if self.header.sealed {
+                bail!("the trace is cut short: it is sealed, but its last line is missing");
             }
+            return Ok(Some(self.order.latest));
+        };
+        let bytes = text.len();
+        let event = match Line::parse(text)? {
+            Line::Seal(seal) => return self.check_seal(&seal).map(Some),
+            Line::Event(event) => event,
+        };
+        self.order.check(&event)?;
+        self.weigh(&event, bytes)?;
+        if self.header.kinds.as_ref().is_some_and(|all| !all.contains(&event.kind())) {
+            bail!("the header's `kinds` does not list `{}`", event.kind());
         }
+        let is_hashed = self.header.digest && event.kind() != Kind::Cutoff;
+        if matches!(event.body, Body::Digest(_)) != is_hashed {
+            bail!("either the header and every event but `cutoff` have `digest`, or none has");
+        }
+        self.events += 1;
+        events.push(event);
         Ok(None)
     }
 
@@ -144,13 +161,24 @@ impl Source for Reader {
     }
 
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
-        let result = self.read_batch(events);
+        let result = self.read_line(events);
         result.at(format_args!("{}: line {}", self.lines.name, self.lines.number))
     }
 
     fn abandon(&mut self) -> Result<()> {
-        for_each_event(self, |_| Ok(())).map(drop)
+        // A pipe that promises a seal may go on for ever instead.
+        let (limit, name) = (StampLimit::new(self.header.clock), self.lines.name.clone());
+        for_each_event(self, |event| limit.check(&event).at(&name)).map(drop)
     }
+}
+
+fn unpacked(input: impl Read + Send + 'static) -> io::Result<Box<dyn BufRead + Send>> {
+    let mut input = BufReader::new(input);
+    Ok(if input.fill_buf()?.starts_with(ZSTD_MAGIC) {
+        Box::new(BufReader::new(zstd::Decoder::with_buffer(input)?))
+    } else {
+        Box::new(input)
+    })
 }
 
 /// The lines that are not blank, trimmed, so that a checkout with CRLF or a BOM keeps its seal.
@@ -161,17 +189,20 @@ struct Lines {
     text: Vec<u8>,
     /// Of the lines before the current one.
     hash: Sha256,
+    /// How many more bytes may be blank.
+    blank_allowance: u64,
 }
 
 impl Lines {
     fn new(name: &str, input: impl Read + Send + 'static) -> Result<Self> {
-        let mut input = BufReader::new(input);
-        let input: Box<dyn BufRead + Send> = if input.fill_buf()?.starts_with(ZSTD_MAGIC) {
-            Box::new(BufReader::new(zstd::Decoder::with_buffer(input)?))
-        } else {
-            Box::new(input)
-        };
-        Ok(Self { name: name.to_owned(), input, number: 0, text: Vec::new(), hash: Sha256::new() })
+        Ok(Self {
+            name: name.to_owned(),
+            input: unpacked(input)?,
+            number: 0,
+            text: Vec::new(),
+            hash: Sha256::new(),
+            blank_allowance: FREE_BLANK_BYTES,
+        })
     }
 
     fn next(&mut self) -> Result<Option<&[u8]>> {
@@ -194,7 +225,15 @@ impl Lines {
             if self.number == 1 && self.text.starts_with(BOM) {
                 self.text.drain(..BOM.len());
             }
-            if !self.current().is_empty() {
+            let (all, text) = (self.text.len() as u64, self.current().len() as u64);
+            let Some(allowance) = (self.blank_allowance + 4 * text).checked_sub(all - text) else {
+                bail!(
+                    "the trace has more than the limit of {} MiB of blank lines",
+                    FREE_BLANK_BYTES >> 20
+                );
+            };
+            self.blank_allowance = allowance;
+            if text > 0 {
                 return Ok(Some(self.current()));
             }
         }

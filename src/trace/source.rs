@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::order::Order;
-use super::{Event, Header, Kind};
+use super::{Clock, Event, Header, Kind};
 use crate::error::{Error, Result, bail};
 
 /// The longest run. A WAV file of 48 kHz stereo holds a little more than this.
@@ -15,6 +15,31 @@ pub const MAX_RUN: Duration = Duration::from_hours(6);
 /// The error for `what`, which lasts longer than [`MAX_RUN`].
 pub(crate) fn too_long(what: impl Display) -> Error {
     Error::new(format!("{what} is longer than the limit of {} hours", MAX_RUN.as_secs() / 3600))
+}
+
+/// A run may finish its last frame, or fade, past [`MAX_RUN`].
+const OVERRUN: Duration = Duration::from_mins(1);
+
+/// The stamps that no event of a run can pass.
+#[derive(Clone, Copy)]
+pub(super) struct StampLimit {
+    last_cycle: u64,
+}
+
+impl StampLimit {
+    /// No system has more than 60 frames a second.
+    const LAST_FRAME: u32 = 60 * (MAX_RUN.as_secs() + OVERRUN.as_secs()) as u32;
+
+    pub fn new(clock: Option<Clock>) -> Self {
+        Self { last_cycle: clock.map_or(u64::MAX, |clock| clock.cycles(MAX_RUN + OVERRUN)) }
+    }
+
+    pub fn check(self, event: &Event) -> Result<()> {
+        if event.t > Some(self.last_cycle) || event.frame > Some(Self::LAST_FRAME) {
+            return Err(too_long("the trace"));
+        }
+        Ok(())
+    }
 }
 
 /// Where a run stopped. It may lie past the last event.
@@ -94,15 +119,17 @@ pub struct Events<I> {
 }
 
 impl<I: Iterator<Item = Event> + Send> Events<I> {
-    /// A trace that ends with its last event.
+    /// A trace that ends with its last event. It does not say how long its run was, so it counts
+    /// as one with no seal.
     pub fn new(header: Header, events: impl IntoIterator<IntoIter = I>) -> Self {
+        let header = Header { sealed: false, ..header };
         Self { order: Order::new(header.timing), header, rest: events.into_iter(), end: None }
     }
 
-    /// Has it end at `end` instead.
+    /// Says that the run ended at `end`, as a seal does.
     #[must_use]
     pub fn ending(self, end: End) -> Self {
-        Self { end: Some(end), ..self }
+        Self { header: Header { sealed: true, ..self.header }, end: Some(end), ..self }
     }
 }
 

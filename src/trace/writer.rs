@@ -10,6 +10,7 @@ use zstd::zstd_safe::{CParameter, ParamSwitch};
 use super::line::Seal;
 use super::{Header, Kind, Source, for_each_event};
 use crate::Result;
+use crate::text::printable_json;
 
 /// Most of a trace is base64 of sound, in which higher levels find little more.
 const ZSTD_LEVEL: i32 = 1;
@@ -95,6 +96,9 @@ impl Lines<'_> {
     fn put(&mut self, line: &impl Serialize) -> io::Result<()> {
         self.text.clear();
         serde_json::to_writer(&mut self.text, line)?;
+        if !self.text.is_ascii() {
+            self.text = printable_json(&String::from_utf8_lossy(&self.text)).as_bytes().to_vec();
+        }
         self.text.push(b'\n');
         self.hash.update(&self.text);
         self.output.write_all(&self.text)

@@ -56,17 +56,6 @@ impl Inputs {
         Ok(library)
     }
 
-    /// Every file that is read: those named, and those that the games in `library` found.
-    pub fn paths<'a>(&'a self, library: Option<&'a Library>) -> Vec<&'a Path> {
-        let found = library.into_iter().flat_map(Library::games).flat_map(Game::found_files);
-        self.files
-            .iter()
-            .chain(self.options.paths())
-            .map(PathBuf::as_path)
-            .chain(found.filter_map(File::on_disk))
-            .collect()
-    }
-
     /// The name and path of the stored trace that was given in place of a game, if one was.
     /// `shapes_run` says that an engine or a number of loops was asked for.
     pub fn stored(&self, shapes_run: bool) -> Result<Option<(String, &Path)>> {

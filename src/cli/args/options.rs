@@ -51,7 +51,7 @@ pub struct Options {
     /// Drive an OPL3: 18 voices, in stereo [default: an OPL2]
     #[arg(long, help_heading = "Doom")]
     opl3: bool,
-    /// The driver's music volume; the game's own default is 64 [default: 127]
+    /// The driver's music volume; the game's own default is 64 [default: 127, or that of a capture]
     #[arg(long, value_name = "0..127", value_parser = clap::value_parser!(u8).range(..=127), help_heading = "Doom")]
     music_volume: Option<u8>,
     /// The skill level, which decides the music changers that a scenario meets [default: 3]
@@ -92,13 +92,6 @@ impl Options {
             halve_volume: self.halve_volume,
             check_period: self.check_period.map(Span::Time),
         })
-    }
-
-    /// The files that they name.
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.driver, &self.symbols, &self.bios, &self.scenario, &self.timing]
-            .into_iter()
-            .flatten()
     }
 
     /// Whether the file is a 6502 program, whatever it looks like.

@@ -52,8 +52,13 @@ impl Extent {
     }
 
     pub fn of(&self, entry: &Entry) -> Result<Length> {
+        Ok(self.as_given(entry)?.unwrap_or(Length::DEFAULT))
+    }
+
+    /// The length of a run of `entry`, if the user gave one.
+    pub fn as_given(&self, entry: &Entry) -> Result<Option<Length>> {
         let cycles = self.span().map(|span| span.cycles(entry.game.clock())).transpose()?;
-        Ok(cycles.map_or(self.loops.map_or(Length::DEFAULT, Length::Loops), Length::Cycles))
+        Ok(cycles.map(Length::Cycles).or(self.loops.map(Length::Loops)))
     }
 }
 

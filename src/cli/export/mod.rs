@@ -62,7 +62,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
                 path.display()
             );
         }
-        let job = Job::new(args, format, 1, args.inputs.paths(None))?;
+        let job = Job::new(args, format, 1)?;
         let start = || args.extent.cut(open_trace(path)?);
         vec![job.write(&name, &name, format.extension(), |output| {
             args.convert(format, &mut *start()?, None, output)
@@ -72,7 +72,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         let artifacts = artifacts(&library.select(&args.inputs.items)?, export)?;
         // Beside its one file, a SoundFont has only the errors of the songs that it lacks.
         let files = if export == Export::SoundFont { 1 } else { artifacts.len() };
-        let job = Job::new(args, format, files, args.inputs.paths(Some(&library)))?;
+        let job = Job::new(args, format, files)?;
         let write = |Artifact { id, stem, extension, bytes }| match bytes {
             Ok(bytes) => job.write(&id, &stem, extension, |output| Ok(output.write_all(&bytes)?)),
             Err(error) => (id, PathBuf::new(), Err(error)),
@@ -81,7 +81,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     } else {
         let library = args.inputs.open_for(args.engine.get(), args.extent.span())?;
         let entries = library.select(&args.inputs.items)?;
-        let job = Job::new(args, format, entries.len(), args.inputs.paths(Some(&library)))?;
+        let job = Job::new(args, format, entries.len())?;
         batch::run(&entries, |entry| {
             job.write(&entry.id, &entry.id, format.extension(), |output| {
                 args.run_entry(format, entry, output)
@@ -204,11 +204,10 @@ impl Args {
 struct Job<'a> {
     args: &'a Args,
     is_folder: bool,
-    inputs: Vec<&'a Path>,
 }
 
 impl<'a> Job<'a> {
-    fn new(args: &'a Args, format: Format, files: usize, inputs: Vec<&'a Path>) -> Result<Self> {
+    fn new(args: &'a Args, format: Format, files: usize) -> Result<Self> {
         if args.is_standard_output() && files > 1 {
             bail!(
                 "standard output takes one file, not {files}; pick an item with -i, or give a folder"
@@ -219,7 +218,7 @@ impl<'a> Job<'a> {
         }
         let is_folder = !args.is_standard_output()
             && args.destination.is_folder(args.named_format().is_some(), files)?;
-        Ok(Self { args, is_folder, inputs })
+        Ok(Self { args, is_folder })
     }
 
     fn write(
@@ -238,8 +237,6 @@ impl<'a> Job<'a> {
             );
         }
         let name = self.is_folder.then(|| file_name(stem, extension));
-        self.args
-            .destination
-            .write(id, name, &self.inputs, |output| output.write(|file| fill(file)))
+        self.args.destination.write(id, name, |output| output.write(|file| fill(file)))
     }
 }

@@ -205,10 +205,6 @@ impl Game for Boot {
         self.reason.iter().cloned().chain(ignored).collect()
     }
 
-    fn found_files(&self) -> Vec<&File> {
-        self.songs().filter_map(|gsf| gsf.inputs().ok()).flatten().collect()
-    }
-
     fn ids(&self) -> Vec<String> {
         self.programs.iter().map(|(id, _)| id.clone()).collect()
     }

@@ -117,23 +117,14 @@ fn gather(
 
 /// Whether two events say the same at the same time, as far as time was compared.
 fn agree(rerun: &Rerun, a: &Event, b: &Event) -> bool {
-    let says_the_same = match (&a.body, &b.body) {
-        (Body::Write(a), Body::Write(b)) => {
-            let key = |it: &Write| (it.addr, it.size, it.value);
-            key(a) == key(b) && a.tick.zip(b.tick).is_none_or(|(a, b)| a == b)
-        }
-        (Body::Digest(a), Body::Digest(b)) => {
-            a.values == b.values && (rerun.is_by_frame() || a.stamps == b.stamps)
-        }
-        (a, b) => a == b,
-    };
     let tolerance = rerun.comparison.tolerance_seconds.zip(rerun.clock().ok());
     let is_timely = |(a, b): (u64, u64)| {
         tolerance.map_or(a == b, |(seconds, clock)| clock.seconds(a.abs_diff(b)) <= seconds)
     };
-    says_the_same
+    a.body.matches(&b.body)
         && a.frame.zip(b.frame).is_none_or(|(a, b)| a == b)
-        && (rerun.is_by_frame() || a.t.zip(b.t).is_none_or(is_timely))
+        && (rerun.is_by_frame()
+            || (a.t.zip(b.t).is_none_or(is_timely) && a.body.stamps() == b.body.stamps()))
 }
 
 /// Lines up the longest common subsequence, and sets what lies between its events side by side.

@@ -39,6 +39,9 @@ pub struct Exhibit {
     pub notes: [Vec<Stroke>; 2],
     /// The sound.
     pub parts: Vec<Part>,
+    /// Whether a report lets the sound be played, and so holds the game's music. By default it does
+    /// only for a difference.
+    pub has_clips: bool,
     /// The files behind the candidate, and those of stored traces.
     pub inputs: Vec<Input>,
     /// What cannot be shown, and why.
@@ -51,6 +54,7 @@ impl Exhibit {
         let rerun = Rerun::new(trial, comparison)?;
         let mut exhibit = Self {
             inputs: rerun.headers[1].inputs.iter().cloned().chain(trial.files()).collect(),
+            has_clips: comparison.divergence.is_some(),
             ..Self::default()
         };
         if let Some(divergence) = &comparison.divergence {

@@ -7,7 +7,6 @@ use crate::Result;
 use crate::engine::{Span, System};
 use crate::harness::library::system_of;
 use crate::harness::{Side, Trial};
-use crate::opl::{Changes, Levels};
 use crate::trace::{
     Clock, Comparison, Difference, End, Event, Header, Kind, Legend, MAX_RUN, Source, Timing,
     for_each_event,
@@ -30,7 +29,7 @@ pub struct Rerun<'a> {
 
 impl<'a> Rerun<'a> {
     pub fn new(trial: &'a Trial<'a>, comparison: &'a Comparison) -> Result<Self> {
-        let mut reference = open(trial, comparison, Side::Reference)?;
+        let mut reference = trial.start(Side::Reference)?;
         let mut cutoffs = Vec::new();
         let end = for_each_event(&mut *reference, |event| {
             let is_kept = event.kind() == Kind::Cutoff && cutoffs.len() < MAX_CUTOFFS;
@@ -80,7 +79,7 @@ impl<'a> Rerun<'a> {
 
     /// The events that were compared, as they are. It may be endless.
     pub fn start(&self, side: Side) -> Result<Replay> {
-        let mut source = open(self.trial, self.comparison, side)?;
+        let mut source = self.trial.start(side)?;
         if side == Side::Candidate {
             self.cutoffs.iter().for_each(|cutoff| source.tell(cutoff));
         }
@@ -114,12 +113,6 @@ impl<'a> Rerun<'a> {
 /// At most twice the longest run, so that too long a time is still refused as such.
 pub fn duration(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX).min(2 * MAX_RUN)
-}
-
-fn open(trial: &Trial, comparison: &Comparison, side: Side) -> Result<Box<dyn Source>> {
-    let source = trial.start(side)?;
-    let is_with_capture = comparison.tolerance_seconds.is_some();
-    Ok(if is_with_capture { Box::new(Changes::new(source, Levels::Compared)) } else { source })
 }
 
 /// Where cycles were not compared, both sides' events are put at the start of their frame. At their
@@ -157,7 +150,7 @@ impl Source for Replay {
             }
             events.extend(self.kinds.contains(&event.kind()).then_some(event));
         }
-        // The copy of a pipe ends where the comparison stopped reading, which may be within a line.
+        // A program may fail on a later run, and what it gave until then is still worth showing.
         outcome.or_else(|cause| {
             self.failure.get_or_init(|| cause.to_string());
             Ok(Some(End::default()))

@@ -23,6 +23,7 @@ use super::text::{count, markup};
 use crate::harness::{Finding, Verdict};
 use crate::trace::Input;
 
+pub(super) const TITLE_END: &str = " · Earwitness</title>";
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
@@ -49,7 +50,7 @@ pub fn findings_html(findings: &[Finding], command: &str) -> String {
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{headline} · Earwitness</title>
+<title>{headline}{TITLE_END}
 <link rel="icon" href="data:,">
 <style>{STYLE}</style>
 </head>

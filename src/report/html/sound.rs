@@ -46,7 +46,11 @@ pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) ->
         if is_open { " open" } else { "" },
         depth(part, &residual),
         remarks(caveat),
-        media(clips(&signals, part.rate, axis.seconds.start)),
+        if exhibit.has_clips {
+            media(clips(&signals, part.rate, axis.seconds.start))
+        } else {
+            remarks(["A match has no clips, which would hold the game's music; --clips adds them."])
+        },
         waveforms(&axis, &signals),
         zoom(&axis, &signals, part),
         media(spectrograms(&axis, &signals, part.rate)),

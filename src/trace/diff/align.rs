@@ -1,10 +1,11 @@
 //! Pairs the events of two traces, and names the way in which a pair fails to match.
 
-use super::side::Side;
+use super::Difference;
+use super::scope::Scope;
+use super::side::{FrameEvents, Side};
 use super::tally::Tallies;
-use super::{Difference, Rules};
 use crate::Result;
-use crate::trace::{Body, Event, Kind};
+use crate::trace::{EngineKind, Event, Timing};
 
 /// How many events a guess at missing, extra or reordered ones may span.
 const WINDOW: usize = 16;
@@ -15,76 +16,95 @@ pub(super) struct Slack(pub Option<u64>);
 
 impl Slack {
     pub fn allows(self, a: &Event, b: &Event) -> bool {
-        let stamps =
-            |event: &Event| if let Body::Digest(it) = event.body { it.stamps } else { None };
         self.0.is_none_or(|slack| {
-            a.t.unwrap_or(0).abs_diff(b.t.unwrap_or(0)) <= slack && stamps(a) == stamps(b)
+            a.t.unwrap_or(0).abs_diff(b.t.unwrap_or(0)) <= slack
+                && a.body.stamps() == b.body.stamps()
         })
     }
 }
 
+/// Stops a comparison at the first difference past the reference's last event, since a candidate
+/// that goes on there may be endless.
+#[derive(Default)]
+struct Overrun {
+    differences_before: Option<u64>,
+}
+
+impl Overrun {
+    fn is_found(&mut self, reference: &Side, scope: &Scope, tallies: &Tallies) -> bool {
+        if !reference.is_spent() {
+            return false;
+        }
+        let differences = tallies.differences(&scope.compared(reference));
+        differences > *self.differences_before.get_or_insert(differences)
+    }
+}
+
 /// Walks both traces a frame at a time.
-pub(super) fn by_frame(sides: &mut [Side; 2], rules: &Rules, tallies: &mut Tallies) -> Result<()> {
-    let [reference, candidate] = sides;
-    let mut events: [[Vec<Event>; Kind::ALL.len()]; 2] = Default::default();
-    loop {
+pub(super) fn by_frame(sides: &mut [Side; 2], scope: &Scope, tallies: &mut Tallies) -> Result<()> {
+    let ([reference, candidate], may_run_on) = (sides, scope.rules.candidate_may_run_on);
+    // An emulated driver always finishes its frame, and may stamp events at its very end.
+    let has_whole_frames =
+        reference.header().engine == EngineKind::Emulated && scope.rules.has_frames != Some(false);
+    let (mut events, mut overrun) = (<[FrameEvents; 2]>::default(), Overrun::default());
+    while !overrun.is_found(reference, scope, tallies) {
         let next = reference.next_frame(None)?;
         reference.brief(candidate, next)?;
-        let last = reference.end.map(|end| end.frame.unwrap_or(0));
-        let limit = next.or(last.filter(|_| rules.candidate_may_run_on));
-        let Some(frame) = candidate.next_frame(limit)?.or(next) else { return Ok(()) };
-        let spent = [reference.is_spent(), candidate.is_spent()];
+        let cut = reference.horizon().filter(|end| may_run_on && !end.is_final);
+        let limit = next.or(cut.map(|end| end.frame.unwrap_or(0)));
+        let Some(frame) = candidate.next_frame(limit)?.or(next) else { break };
+        let ended = [&reference, &candidate]
+            .map(|side| side.is_spent() && side.end.is_some_and(|end| end.frame < Some(frame)));
         reference.take_frame(frame, &mut events[0])?;
         candidate.take_frame(frame, &mut events[1])?;
-        // Where events have true cycles, a run may be cut within a frame.
-        if let Some(last) = reference.cut_at().filter(|_| rules.candidate_may_run_on)
-            && tallies.slack.0.is_some()
-        {
-            events[1].iter_mut().for_each(|events| events.retain(|event| event.t <= Some(last)));
+        if may_run_on && !has_whole_frames && candidate.header().timing == Timing::Cycle {
+            drop_past_the_end(reference, &mut events);
         }
-        let ended = [&reference, &candidate]
-            .map(|side| side.end.is_some_and(|end| end.frame < Some(frame)));
-        tallies.frame(frame, &mut events, [spent[0] && ended[0], spent[1] && ended[1]])?;
+        reference.hash(frame, &mut events[0])?;
+        candidate.hash(frame, &mut events[1])?;
+        tallies.frame(frame, &mut events, ended)?;
+    }
+    Ok(())
+}
+
+/// A run may be cut within a frame. This drops the candidate's events that come after that.
+fn drop_past_the_end(reference: &Side, [ours, theirs]: &mut [FrameEvents; 2]) {
+    let Some(last) = reference.last_cycle() else { return };
+    // A reference that is timed by frame cannot itself be cut there, and may have some of them.
+    let is_uncut = reference.header().timing == Timing::Frame;
+    for (ours, theirs) in ours.iter().zip(theirs) {
+        let within = theirs.partition_point(|event| event.t <= Some(last));
+        theirs.truncate(if is_uncut { within.max(ours.len()) } else { within });
     }
 }
 
 /// Walks two traces that have no frames, an event at a time.
 pub(super) fn in_sequence(
     sides: &mut [Side; 2],
-    rules: &Rules,
+    scope: &Scope,
     tallies: &mut Tallies,
 ) -> Result<()> {
-    let [reference, candidate] = sides;
-    loop {
+    let ([reference, candidate], rules) = (sides, scope.rules);
+    let mut overrun = Overrun::default();
+    while !overrun.is_found(reference, scope, tallies) {
         let none_left = reference.upcoming(1, None)?.is_empty();
-        let limit = reference.cut_at().map(|t| t.saturating_sub(rules.tolerance_cycles));
+        let limit = reference.last_cycle().map(|t| t.saturating_sub(rules.tolerance_cycles));
         let limit = limit.filter(|_| rules.candidate_may_run_on && none_left);
-        let (a, b) =
-            (reference.upcoming(4 * WINDOW, None)?, candidate.upcoming(4 * WINDOW, limit)?);
+        let a = reference.upcoming(4 * WINDOW, None)?;
+        let b = candidate.upcoming(4 * WINDOW, limit)?;
         if a.is_empty() && b.is_empty() {
-            return Ok(());
+            break;
         }
         let (skip_a, skip_b) = tallies.run(a, b);
         reference.skip(skip_a);
         candidate.skip(skip_b);
     }
-}
-
-/// Whether two events say the same, whenever they say it.
-pub(super) fn same_body(a: &Event, b: &Event) -> bool {
-    match (&a.body, &b.body) {
-        (Body::Write(a), Body::Write(b)) => {
-            let ticks_agree = a.tick.zip(b.tick).is_none_or(|(a, b)| a == b);
-            ticks_agree && (a.addr, a.size, a.value) == (b.addr, b.size, b.value)
-        }
-        (Body::Digest(a), Body::Digest(b)) => (a.kind, a.values) == (b.kind, b.values),
-        (a, b) => a == b,
-    }
+    Ok(())
 }
 
 /// How many events at the start of `a` and `b` match.
 pub(super) fn matching(a: &[Event], b: &[Event], slack: Slack) -> usize {
-    let same = |(a, b): &(&Event, &Event)| same_body(a, b) && slack.allows(a, b);
+    let same = |(a, b): &(&Event, &Event)| a.body.matches(&b.body) && slack.allows(a, b);
     a.iter().zip(b).take_while(same).count()
 }
 
@@ -96,10 +116,11 @@ pub(super) fn classify(a: &[Event], b: &[Event], slack: Slack) -> (Difference, u
         (None, _) => return (Difference::Extra, 0, 1),
         (_, None) => return (Difference::Missing, 1, 0),
     };
-    let alike = same_body(first_a, first_b);
+    let alike = first_a.body.matches(&first_b.body);
     let shuffled = |n: &usize| {
-        let copies =
-            |of: &Event, among: &[Event]| among[..*n].iter().filter(|e| same_body(e, of)).count();
+        let copies = |of: &Event, among: &[Event]| {
+            among[..*n].iter().filter(|e| e.body.matches(&of.body)).count()
+        };
         a[..*n].iter().all(|event| copies(event, a) == copies(event, b))
     };
     if !alike && let Some(n) = (2..=WINDOW.min(a.len()).min(b.len())).find(shuffled) {

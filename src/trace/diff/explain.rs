@@ -109,27 +109,37 @@ impl Explainer<'_> {
         }
     }
 
-    /// Explains two runs whose events agree but whose lengths do not.
-    pub fn lengths(&self, ends: [End; 2], candidate_is_shorter: bool) -> Divergence {
-        let end = ends[usize::from(candidate_is_shorter)];
-        let summary = ended_early(candidate_is_shorter);
-        Divergence { summary, ..self.at(Difference::EndedEarly, end.frame, end.t) }
+    /// Explains two runs whose events agree, but of which one stops too soon, at `end`.
+    pub fn ended_early(
+        &self,
+        end: End,
+        is_candidate: bool,
+        last_match: Option<&Event>,
+    ) -> Divergence {
+        Divergence {
+            summary: ended_early(is_candidate),
+            last_match: last_match.map(|event| self.sight(event, None)),
+            ..self.at(Difference::EndedEarly, end.frame, end.t)
+        }
     }
 
-    /// Rewords a divergence whose real cause is that the candidate has no events of some kinds.
-    pub fn absent_kinds(divergence: &mut Divergence, absent: &[Kind], compared: &[Kind]) {
+    /// Rewords a divergence whose real cause is that one `side` has no events of some kinds.
+    pub fn absent_kinds(
+        divergence: &mut Divergence,
+        side: &str,
+        absent: &[Kind],
+        compared: &[Kind],
+    ) {
         let names = |kinds: &[Kind], between| {
             kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(between)
         };
         let rest: Vec<Kind> = compared.iter().copied().filter(|k| !absent.contains(k)).collect();
-        divergence.summary =
-            format!("missing events: the candidate has no {}", names(absent, " or "));
+        divergence.summary = format!("missing events: the {side} has no {}", names(absent, " or "));
         if !rest.is_empty() {
             let _ =
                 write!(divergence.summary, " (--kinds {} compares the rest)", names(&rest, ","));
         }
-        divergence.difference = Difference::Missing;
-        (divergence.field, divergence.candidate, divergence.last_match) = (None, None, None);
+        (divergence.field, divergence.last_match) = (None, None);
         divergence.fields.clear();
         divergence.origins.clear();
     }
@@ -143,7 +153,12 @@ impl Explainer<'_> {
         match &event.body {
             Body::Toggle | Body::Cue(_) | Body::Cutoff { .. } => None,
             Body::Digest(digest) => {
-                Some(format!("the digest of this frame's {} events", digest.kind))
+                let other = pair.map(|(_, other)| &other.body);
+                let is_ticks =
+                    matches!(other, Some(Body::Digest(it)) if it.values == digest.values);
+                let what =
+                    if is_ticks { "ticks".to_owned() } else { format!("{} events", digest.kind) };
+                Some(format!("the digest of this frame's {what}"))
             }
             Body::State(state) => Some(format!("{}.{}", state.unit, state.set.first()?.0)),
             Body::Mix(_) => spot.map(|(lane, i)| format!("mix.{}[{i}]", ["left", "right"][lane])),
@@ -170,7 +185,7 @@ impl Explainer<'_> {
         }
     }
 
-    fn sight(&self, event: &Event, spot: Option<Spot>) -> Sighting {
+    pub fn sight(&self, event: &Event, spot: Option<Spot>) -> Sighting {
         let mut text = describe(event, self.legend);
         let lanes: &[&[u8]] = match &event.body {
             Body::Mix(mix) => &[&mix.left, &mix.right],

@@ -1,5 +1,7 @@
 //! What a comparison found, decoded and ready to report.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::trace::{EngineKind, Event, Input, Kind, Origin, Reference, Timing};
@@ -19,7 +21,9 @@ pub struct Comparison {
     pub digest: bool,
     /// The kinds compared.
     pub kinds: Vec<Kind>,
-    /// The reference's events of those kinds.
+    /// The kinds, and the field `tick`, that were there to be compared but were not.
+    pub left_out: Vec<String>,
+    /// The reference's events of the kinds compared.
     pub events: u64,
     /// The notes that began, where either side counted them.
     pub notes: Option<u64>,
@@ -29,10 +33,27 @@ pub struct Comparison {
     pub frames: Option<u32>,
     /// The length of the run.
     pub seconds: Option<f64>,
+    /// What was found out about a capture, if one side is that.
+    pub capture: Option<CaptureFit>,
     /// The files behind the reference.
     pub inputs: Vec<Input>,
     /// Where the traces first part. `None` is the verdict "same".
     pub divergence: Option<Divergence>,
+}
+
+/// What a DRO or VGM capture does not record, and so was found from its writes.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct CaptureFit {
+    /// The settings under which it was made, such as `music_volume`, unless the user gave them.
+    #[serde(flatten)]
+    pub settings: BTreeMap<&'static str, u32>,
+    /// By how much its times are longer than the other side's, in parts per million. That was
+    /// taken out before they were compared.
+    pub drift_ppm: f64,
+    /// The rate of the timer whose ticks its times lie on, to which the other side's were rounded.
+    pub timer_hz: Option<u64>,
+    /// The length of the item from its first note, if the capture covers less and set the length.
+    pub item_seconds: Option<f64>,
 }
 
 /// How two traces part.

@@ -1,32 +1,77 @@
 //! One of the two traces in a comparison, with a little lookahead.
 
+use std::cmp::Ordering;
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use crate::error::{Result, bail};
-use crate::trace::{Clock, End, Event, Header, Kind, MAX_RUN, Source, too_long};
+use crate::trace::digest::{Hasher, frame_of_cycle};
+use crate::trace::source::StampLimit;
+use crate::trace::{Clock, End, Event, Header, Kind, Source, Timing};
 
 /// A busy MP2K frame has about 100 events.
 const MAX_EVENTS_PER_FRAME: usize = 100_000;
-/// A run may finish its last frame, or fade, past the limit.
-const SLACK: Duration = Duration::from_mins(1);
-/// No system has more than 60 frames a second.
-const LAST_FRAME: u32 = 60 * (MAX_RUN.as_secs() + SLACK.as_secs()) as u32;
+
+/// One frame's events, by kind.
+pub(super) type FrameEvents = [Vec<Event>; Kind::ALL.len()];
+
+/// What decides the frame in which an event is compared.
+#[derive(Clone, Copy)]
+pub(super) struct Framing {
+    pub clock: Option<Clock>,
+    /// Whether either side has only digests, so that the other is hashed too.
+    pub is_digest: bool,
+    /// As in the rules.
+    pub has_frames: Option<bool>,
+}
+
+impl Framing {
+    /// The frame of an event, or an end, that is not yet a digest.
+    fn frame(self, frame: Option<u32>, t: Option<u64>) -> Result<Option<u32>> {
+        // Where the system has no frames, a port's own count of them means nothing.
+        let frame = frame.filter(|_| self.has_frames != Some(false));
+        let (None, Some(t), true) = (frame, t, self.is_digest) else { return Ok(frame) };
+        match self.clock {
+            _ if self.has_frames == Some(true) => {
+                bail!(
+                    "digests are made by frame, so the other trace must give each event's `frame`"
+                )
+            }
+            Some(clock) => Ok(frame_of_cycle(clock, t)),
+            None => bail!("a trace with no frames needs a `clock` to be hashed"),
+        }
+    }
+}
+
+/// Whether `a` comes before or after `b`: by cycle where those are exact, and else by frame.
+pub(super) fn order(a: End, b: End, by_cycle: bool) -> Ordering {
+    match a.frame.zip(b.frame) {
+        Some((frame_a, frame_b)) if !by_cycle || a.t.zip(b.t).is_none() => frame_a.cmp(&frame_b),
+        _ => a.t.cmp(&b.t),
+    }
+}
 
 pub(super) struct Side<'a> {
     source: &'a mut dyn Source,
     wanted: &'a [Kind],
+    framing: Framing,
+    /// Present if this side's events must be hashed to be compared.
+    hasher: Option<Hasher>,
     /// An engine on the other side would have to run all the way to a stamp, however far.
-    last_cycle: u64,
+    limit: StampLimit,
     batch: Vec<Event>,
     /// Events of the wanted kinds, read but not yet compared.
     queue: VecDeque<Event>,
     /// The stamps of the latest event read, of any kind.
     latest: End,
-    /// Events read so far, by kind.
+    /// Events read so far, by kind, and the digests that were made of them.
     counts: [u64; Kind::ALL.len()],
+    digests: [u64; Kind::ALL.len()],
     /// Cutoffs that have been read but not passed on.
     cutoffs: Vec<Event>,
+    /// How far it must reach.
+    asked_end: Option<End>,
+    /// Whether any write has given the song's tick.
+    pub has_ticks: bool,
     pub end: Option<End>,
 }
 
@@ -34,18 +79,26 @@ impl<'a> Side<'a> {
     pub fn new(
         source: &'a mut dyn Source,
         wanted: &'a [Kind],
-        clock: Option<Clock>,
+        framing: Framing,
+        asked_end: Option<End>,
     ) -> Result<Self> {
         source.keep_only(wanted);
+        let header = source.header();
+        let framed = |end: End| framing.frame(end.frame, end.t).map(|frame| End { frame, ..end });
         let mut side = Self {
+            hasher: (framing.is_digest && !header.digest).then(|| Hasher::new(header.timing)),
             source,
             wanted,
-            last_cycle: clock.map_or(u64::MAX, |clock| clock.cycles(MAX_RUN + SLACK)),
+            framing,
+            limit: StampLimit::new(framing.clock),
             batch: Vec::new(),
             queue: VecDeque::new(),
             latest: End::default(),
             counts: Default::default(),
+            digests: Default::default(),
             cutoffs: Vec::new(),
+            asked_end: asked_end.map(framed).transpose()?,
+            has_ticks: false,
             end: None,
         };
         side.read_while(|side| side.counts.iter().all(|&count| count == 0))?;
@@ -60,9 +113,20 @@ impl<'a> Side<'a> {
         self.counts[kind as usize]
     }
 
-    /// An empty trace counts as having frames: it can be compared either way.
+    /// As [`Self::count`], but of digests where those were compared.
+    pub fn compared_count(&self, kind: Kind) -> u64 {
+        if self.hasher.is_some() { self.digests[kind as usize] } else { self.count(kind) }
+    }
+
+    /// Whether its header lists `kind` or, if it has no such list, whether `kind` has occurred.
+    pub fn records(&self, kind: Kind) -> bool {
+        self.header().kinds.as_ref().map_or(self.count(kind) > 0, |kinds| kinds.contains(&kind))
+    }
+
+    /// An empty trace counts as having frames, if its system may have them.
     pub fn has_frames(&self) -> bool {
-        self.latest.frame.is_some() || self.latest.t.is_none()
+        let may_have_frames = self.framing.is_digest || self.framing.has_frames != Some(false);
+        self.latest.frame.is_some() || (self.latest.t.is_none() && may_have_frames)
     }
 
     /// Whether nothing is left to compare.
@@ -70,11 +134,32 @@ impl<'a> Side<'a> {
         self.end.is_some() && self.queue.is_empty()
     }
 
-    /// The last cycle of a run that has ended, unless nothing could have followed it. A run ends
+    /// Whether it has ended before the run that was asked for does, although more could follow.
+    pub fn falls_short(&self) -> bool {
+        let by_cycle = self.header().timing == Timing::Cycle;
+        let ends = self.end.zip(self.asked_end);
+        ends.is_some_and(|(end, asked)| !end.is_final && order(end, asked, by_cycle).is_lt())
+    }
+
+    /// Once it has ended, how far the comparison goes: to its end, or on to the one asked for.
+    pub fn horizon(&self) -> Option<End> {
+        if self.falls_short() { self.asked_end } else { self.end }
+    }
+
+    /// The last cycle that is compared, if it has ended and more could have followed. A run ends
     /// ahead of the cycle that it states, or with its last event.
-    pub fn cut_at(&self) -> Option<u64> {
-        let end = self.end.filter(|end| !end.is_final)?;
-        Some(end.t.unwrap_or(0).saturating_sub(1).max(self.latest.t.unwrap_or(0)))
+    pub fn last_cycle(&self) -> Option<u64> {
+        let (end, header) = (self.horizon().filter(|end| !end.is_final)?, self.header());
+        if header.timing == Timing::Frame {
+            // Its own cycles are nominal, so only the run asked for can end within its last frame.
+            let asked = self.asked_end.filter(|asked| asked.frame == end.frame && !header.digest);
+            return asked.filter(|asked| !asked.is_final)?.t?.checked_sub(1);
+        }
+        // A digest has the cycle of its first event, so only a seal tells where the last one is.
+        if header.digest && !header.sealed && !self.falls_short() {
+            return None;
+        }
+        Some(end.t?.saturating_sub(1).max(self.latest.t.unwrap_or(0)))
     }
 
     fn read_while(&mut self, more: impl Fn(&Self) -> bool) -> Result<()> {
@@ -83,12 +168,17 @@ impl<'a> Side<'a> {
                 bail!("a frame has more than the limit of {MAX_EVENTS_PER_FRAME} events");
             }
             self.end = self.source.advance(&mut self.batch)?;
-            for event in self.batch.drain(..) {
+            let (framing, is_digest) = (self.framing, self.source.header().digest);
+            let frame_of = |frame, t| if is_digest { Ok(frame) } else { framing.frame(frame, t) };
+            if let Some(end) = &mut self.end {
+                end.frame = frame_of(end.frame, end.t)?;
+            }
+            for mut event in self.batch.drain(..) {
+                self.limit.check(&event)?;
+                event.frame = frame_of(event.frame, event.t)?;
                 self.latest = End { t: event.t, frame: event.frame, ..End::default() };
-                if event.t > Some(self.last_cycle) || event.frame > Some(LAST_FRAME) {
-                    return Err(too_long("the trace"));
-                }
                 self.counts[event.kind() as usize] += 1;
+                self.has_ticks |= event.body.has_tick();
                 if event.kind() == Kind::Cutoff && self.cutoffs.len() < MAX_EVENTS_PER_FRAME {
                     self.cutoffs.push(event.clone());
                 }
@@ -117,11 +207,23 @@ impl<'a> Side<'a> {
     }
 
     /// Moves the events of `frame` into `by_kind`.
-    pub fn take_frame(&mut self, frame: u32, by_kind: &mut [Vec<Event>]) -> Result<()> {
+    pub fn take_frame(&mut self, frame: u32, by_kind: &mut FrameEvents) -> Result<()> {
         self.read_while(|side| side.latest.frame <= Some(frame))?;
         by_kind.iter_mut().for_each(Vec::clear);
         while let Some(event) = self.queue.pop_front_if(|event| event.frame <= Some(frame)) {
             by_kind[event.kind() as usize].push(event);
+        }
+        Ok(())
+    }
+
+    /// Replaces the events of `frame` by their digests, if the other side has only those.
+    pub fn hash(&mut self, frame: u32, by_kind: &mut FrameEvents) -> Result<()> {
+        let Some(hasher) = &mut self.hasher else { return Ok(()) };
+        by_kind.iter_mut().flat_map(|it| it.drain(..)).try_for_each(|event| hasher.take(event))?;
+        hasher.flush(frame, &mut self.batch);
+        for digest in self.batch.drain(..) {
+            self.digests[digest.kind() as usize] += 1;
+            by_kind[digest.kind() as usize].push(digest);
         }
         Ok(())
     }

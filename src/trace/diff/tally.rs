@@ -1,11 +1,11 @@
-//! Keeps score of a comparison, kind by kind, and draws the conclusion.
+//! Keeps score of a comparison, kind by kind.
 
-use super::align::{Slack, classify, matching, same_body};
+use super::align::{Slack, classify, matching};
 use super::explain::Explainer;
-use super::side::Side;
-use super::{Afterwards, Comparison, Difference, Divergence, Rules};
-use crate::error::{Result, bail};
-use crate::trace::{Body, Clock, End, Event, Kind, Ledger, Legend, Timing};
+use super::side::FrameEvents;
+use super::{Afterwards, Difference, Divergence};
+use crate::Result;
+use crate::trace::{Body, Clock, End, Event, Kind, Ledger, Legend};
 
 /// An event that is missing from one frame and turns up this soon after is late, not missing.
 const LATE_FRAMES: u32 = 8;
@@ -24,8 +24,8 @@ struct Tally {
 
 pub(super) struct Tallies<'a> {
     pub slack: Slack,
-    is_digest: bool,
-    explainer: Explainer<'a>,
+    pub is_digest: bool,
+    pub explainer: Explainer<'a>,
     ledger: Ledger,
     kinds: [Tally; Kind::ALL.len()],
     /// The latest moment compared.
@@ -57,7 +57,7 @@ impl<'a> Tallies<'a> {
     pub fn frame(
         &mut self,
         frame: u32,
-        [reference, candidate]: &mut [[Vec<Event>; Kind::ALL.len()]; 2],
+        [reference, candidate]: &mut [FrameEvents; 2],
         ended: [bool; 2],
     ) -> Result<()> {
         let t = reference.iter().filter_map(|events| events.first()?.t).min();
@@ -83,8 +83,14 @@ impl<'a> Tallies<'a> {
 
     /// State is compared by where it stands at the end of the frame, so a port may set fields in
     /// any order, or repeat them.
-    fn state(&mut self, frame: u32, a: &[Event], b: &[Event], ended: [bool; 2]) -> Result<()> {
-        for event in a {
+    fn state(
+        &mut self,
+        frame: u32,
+        a: &mut Vec<Event>,
+        b: &[Event],
+        ended: [bool; 2],
+    ) -> Result<()> {
+        for event in &*a {
             let Body::State(state) = &event.body else { continue };
             self.ledger.set_reference(state, frame)?;
         }
@@ -104,6 +110,8 @@ impl<'a> Tallies<'a> {
             && !self.slack.allows(a, b)
         {
             self.mismatch(Kind::State, Difference::Timing, firsts, ended);
+        } else if let Some(last) = a.pop() {
+            self.kinds[Kind::State as usize].last_match = Some(last);
         }
         Ok(())
     }
@@ -164,60 +172,32 @@ impl<'a> Tallies<'a> {
         }
     }
 
-    pub fn conclude(
-        mut self,
-        [reference, candidate]: &[Side; 2],
-        wanted: &[Kind],
-        rules: &Rules,
-    ) -> Result<Comparison> {
-        let header = reference.header();
-        let has = |kind: &Kind| {
-            reference.count(*kind) > 0 || (header.kinds.is_some() && candidate.count(*kind) > 0)
-        };
-        let kinds: Vec<Kind> = wanted.iter().copied().filter(has).collect();
-        let events = kinds.iter().map(|&kind| reference.count(kind)).sum();
-        if events == 0 {
-            bail!("no events to compare: the reference has none of the kinds that can be compared");
-        }
-        let end = reference.end.unwrap_or_default();
-        let order = |d: &Divergence| (d.frame, d.t.filter(|_| d.frame.is_none()));
+    /// In how many frames, or events, `kinds` have differed so far.
+    pub fn differences(&self, kinds: &[Kind]) -> u64 {
+        kinds.iter().map(|&kind| self.kinds[kind as usize].differences).sum()
+    }
+
+    /// The earliest difference in any of `kinds`, with all that followed it.
+    pub fn take_first(&mut self, kinds: &[Kind]) -> Option<Divergence> {
         let firsts = kinds.iter().filter_map(|&kind| self.kinds[kind as usize].first.take());
-        let mut divergence = firsts.min_by_key(order);
-        if let Some(divergence) = &mut divergence {
-            divergence.afterwards = self.afterwards(&kinds);
-            let absent =
-                kinds.iter().filter(|&&k| candidate.count(k) == 0 && reference.count(k) > 0);
-            let absent: Vec<Kind> = absent.copied().collect();
-            if divergence.kind.is_some_and(|kind| absent.contains(&kind)) {
-                Explainer::absent_kinds(divergence, &absent, &kinds);
-            }
+        let mut first = firsts.min_by_key(|it| (it.frame, it.t.filter(|_| it.frame.is_none())))?;
+        first.afterwards = self.afterwards(kinds);
+        // A side may stop before it has had any event of the kind that shows this.
+        if first.difference == Difference::EndedEarly && first.last_match.is_none() {
+            first.last_match = self.last_match(kinds).map(|it| self.explainer.sight(it, None));
         }
-        // An unsealed trace does not say where it ends, only where its last event is.
-        if header.sealed
-            && let Some(other) = candidate.end.filter(|_| candidate.header().sealed)
-        {
-            let length = |end: End| end.frame.map(u64::from).or(end.t);
-            let (ours, theirs) = (length(end), length(other));
-            if theirs < ours || (theirs > ours && (end.is_final || !rules.candidate_may_run_on)) {
-                divergence
-                    .get_or_insert_with(|| self.explainer.lengths([end, other], theirs < ours));
-            }
-        }
-        Ok(Comparison {
-            reference: header.reference,
-            candidate: candidate.header().engine,
-            timing: if self.slack.0.is_some() { Timing::Cycle } else { Timing::Frame },
-            tolerance_seconds: self.explainer.seconds(self.slack.0.filter(|&cycles| cycles > 0)),
-            digest: self.is_digest,
-            kinds,
-            events,
-            notes: end.notes.or(candidate.end.and_then(|end| end.notes)),
-            cutoffs: reference.count(Kind::Cutoff),
-            frames: end.frame,
-            seconds: self.explainer.seconds(end.t),
-            inputs: header.inputs.clone(),
-            divergence,
-        })
+        Some(first)
+    }
+
+    /// The difference of a side whose events match, but which stops at `end`.
+    pub fn ended_early(&self, end: End, is_candidate: bool, kinds: &[Kind]) -> Divergence {
+        self.explainer.ended_early(end, is_candidate, self.last_match(kinds))
+    }
+
+    fn last_match(&self, kinds: &[Kind]) -> Option<&Event> {
+        let matches =
+            kinds.iter().filter_map(|&kind| self.kinds[kind as usize].last_match.as_ref());
+        matches.max_by_key(|event| (event.frame, event.t))
     }
 
     fn afterwards(&self, kinds: &[Kind]) -> Afterwards {
@@ -248,5 +228,5 @@ fn displaced<'a>(
         _ => return None,
     };
     let near = a.frame?.abs_diff(b.frame?) <= LATE_FRAMES;
-    (near && same_body(a, b)).then_some([Some(a), Some(b)])
+    (near && a.body.matches(&b.body)).then_some([Some(a), Some(b)])
 }

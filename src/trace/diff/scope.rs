@@ -1,0 +1,84 @@
+//! Which kinds of event a comparison covers, and what it leaves out.
+//!
+//! A header need not list its kinds, so the answers are final only once the reference has ended.
+
+use super::Rules;
+use super::side::Side;
+use crate::error::{Result, bail};
+use crate::trace::{EngineKind, Header, Kind};
+
+pub(super) struct Scope<'a> {
+    pub rules: &'a Rules,
+    /// The kinds that may turn out to be compared, as far as the headers tell.
+    pub wanted: Vec<Kind>,
+    /// Kinds that the reference must have, whatever its header says.
+    required: Vec<Kind>,
+    /// Whether `dac` is compared even where the reference has `mix`, which otherwise stands for it.
+    insists_on_dac: bool,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new([reference, candidate]: &[Header; 2], rules: &'a Rules) -> Self {
+        let required = candidate.kinds.clone().filter(|_| rules.asked_end.is_some());
+        let required = required.unwrap_or_default();
+        let insists_on_dac = lists(rules.kinds.as_ref(), Kind::Dac) == Some(true)
+            || [reference, candidate].iter().all(|header| header.engine == EngineKind::Emulated);
+        let declares_mix = lists(reference.kinds.as_ref(), Kind::Mix) == Some(true);
+        let is_wanted = |&kind: &Kind| {
+            lists(rules.kinds.as_ref(), kind) != Some(false)
+                && (lists(reference.kinds.as_ref(), kind) != Some(false)
+                    || required.contains(&kind))
+                && (kind != Kind::Dac || insists_on_dac || !declares_mix)
+        };
+        let wanted = Kind::ALL.into_iter().filter(is_wanted).collect();
+        Self { rules, wanted, required, insists_on_dac }
+    }
+
+    /// Whether a comparison with no `kinds` in its rules would cover `kind`.
+    fn is_due(&self, kind: Kind, reference: &Side) -> bool {
+        let is_stood_for =
+            kind == Kind::Dac && !self.insists_on_dac && reference.records(Kind::Mix);
+        (reference.records(kind) || self.required.contains(&kind)) && !is_stood_for
+    }
+
+    /// The kinds in which a difference counts.
+    pub fn compared(&self, reference: &Side) -> Vec<Kind> {
+        self.wanted.iter().copied().filter(|&kind| self.is_due(kind, reference)).collect()
+    }
+
+    /// Refuses a comparison that cannot cover all that was asked for.
+    pub fn check(&self, [reference, candidate]: &[Side; 2]) -> Result<()> {
+        let compared = self.compared(reference);
+        if let Some(kind) = self.rules.kinds.iter().flatten().find(|it| !compared.contains(it)) {
+            bail!("no events to compare of the kind `{kind}`: the reference does not record it");
+        }
+        // Only an emulator has FIFOs to watch, so this is no fault of a native driver.
+        if compared.contains(&Kind::Dac) && candidate.header().engine == EngineKind::Native {
+            bail!(
+                "no events to compare of the kind `dac`: a native driver has none; \
+                 --kinds leaves it out"
+            );
+        }
+        Ok(())
+    }
+
+    /// The kinds and fields that are there to be compared, but are not.
+    pub fn left_out(&self, [reference, candidate]: &[Side; 2]) -> Vec<String> {
+        let compared = self.compared(reference);
+        let is_left_out = |&kind: &Kind| {
+            let both_have_it = reference.count(kind) > 0 && candidate.count(kind) > 0;
+            !compared.contains(&kind) && (self.is_due(kind, reference) || both_have_it)
+        };
+        let kinds = Kind::ALL.into_iter().filter(is_left_out).map(|kind| kind.to_string());
+        let both_write = [reference, candidate].iter().all(|side| side.count(Kind::Write) > 0);
+        let lacks_ticks = compared.contains(&Kind::Write)
+            && both_write
+            && reference.has_ticks != candidate.has_ticks;
+        kinds.chain(lacks_ticks.then(|| "tick".to_owned())).collect()
+    }
+}
+
+/// Whether `kinds` has `kind`, if there is such a list.
+fn lists(kinds: Option<&Vec<Kind>>, kind: Kind) -> Option<bool> {
+    kinds.map(|kinds| kinds.contains(&kind))
+}

@@ -1,0 +1,92 @@
+//! Draws the conclusion, once all events have been compared.
+
+use std::cmp::Ordering;
+
+use super::explain::Explainer;
+use super::scope::Scope;
+use super::side::{Side, order};
+use super::tally::Tallies;
+use super::{Comparison, Difference, Divergence};
+use crate::error::{Result, bail};
+use crate::trace::{Kind, Timing};
+
+pub(super) fn conclude(
+    mut tallies: Tallies,
+    sides: &[Side; 2],
+    scope: &Scope,
+) -> Result<Comparison> {
+    scope.check(sides)?;
+    let [reference, candidate] = sides;
+    let mut kinds = scope.compared(reference);
+    kinds.retain(|&kind| reference.count(kind) + candidate.count(kind) > 0);
+    let events = kinds.iter().map(|&kind| reference.compared_count(kind)).sum();
+    if events == 0 {
+        bail!("no events to compare: the reference has none of the kinds that can be compared");
+    }
+    let divergence = first_divergence(&mut tallies, sides, &kinds)
+        .or_else(|| divergence_in_length(&tallies, sides, &kinds, scope));
+    let (end, explainer) = (reference.horizon().unwrap_or_default(), &tallies.explainer);
+    Ok(Comparison {
+        reference: reference.header().reference,
+        candidate: candidate.header().engine,
+        timing: if tallies.slack.0.is_some() { Timing::Cycle } else { Timing::Frame },
+        tolerance_seconds: explainer.seconds(tallies.slack.0.filter(|&cycles| cycles > 0)),
+        digest: tallies.is_digest,
+        kinds,
+        left_out: scope.left_out(sides),
+        events,
+        notes: sides.iter().find_map(|side| side.end?.notes).or(end.notes),
+        cutoffs: reference.count(Kind::Cutoff),
+        frames: end.frame,
+        seconds: explainer.seconds(end.t.or(scope.rules.asked_end.and_then(|end| end.t))),
+        capture: None,
+        inputs: reference.header().inputs.clone(),
+        divergence,
+    })
+}
+
+fn first_divergence(
+    tallies: &mut Tallies,
+    [reference, candidate]: &[Side; 2],
+    kinds: &[Kind],
+) -> Option<Divergence> {
+    let mut divergence = tallies.take_first(kinds)?;
+    // A candidate's first event of some kind may well be one too many, so the reference is said to
+    // lack a kind only where it does not record it at all.
+    let candidate_lacks = |&kind: &Kind| candidate.count(kind) == 0;
+    let reference_lacks = |&kind: &Kind| !reference.records(kind);
+    let absent = |lacks: &dyn Fn(&Kind) -> bool| {
+        let absent: Vec<Kind> = kinds.iter().copied().filter(lacks).collect();
+        absent.contains(&divergence.kind?).then_some(absent)
+    };
+    if let Some(absent) = absent(&candidate_lacks) {
+        Explainer::absent_kinds(&mut divergence, "candidate", &absent, kinds);
+        (divergence.difference, divergence.candidate) = (Difference::Missing, None);
+    } else if let Some(absent) = absent(&reference_lacks) {
+        Explainer::absent_kinds(&mut divergence, "reference", &absent, kinds);
+        (divergence.difference, divergence.reference) = (Difference::Extra, None);
+    }
+    Some(divergence)
+}
+
+/// Runs whose events agree may still differ in how long they lasted. A trace with no seal does not
+/// say that, only where its last event is.
+fn divergence_in_length(
+    tallies: &Tallies,
+    [reference, candidate]: &[Side; 2],
+    kinds: &[Kind],
+    scope: &Scope,
+) -> Option<Divergence> {
+    let end = reference.end.filter(|_| reference.header().sealed)?;
+    if reference.falls_short() {
+        return Some(tallies.ended_early(end, false, kinds));
+    }
+    let other = candidate.end.filter(|_| candidate.header().sealed)?;
+    match order(other, end, tallies.slack.0.is_some()) {
+        Ordering::Less => Some(tallies.ended_early(other, true, kinds)),
+        Ordering::Greater if end.is_final || !scope.rules.candidate_may_run_on => {
+            Some(tallies.ended_early(end, false, kinds))
+        }
+        _ => None,
+    }
+}

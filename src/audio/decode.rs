@@ -1,18 +1,21 @@
 //! Reads recorded sound, through `symphonia`.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{Read, Seek};
 
 use symphonia::core::audio::conv::ConvertibleSample;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::well_known::{FORMAT_ID_FLAC, FORMAT_ID_OGG, FORMAT_ID_WAVE};
 use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, TrackType};
-use symphonia::core::io::{MediaSource, MediaSourceStream, MediaSourceStreamOptions};
+use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions};
 use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
-use symphonia::core::units::Timestamp;
+use symphonia::core::units::{Duration, Timestamp};
 
+use super::audit::{Audit, past_the_end, tags};
 use super::guard::guarded;
+use super::media::Media;
 use crate::error::{Place, Result, bail};
 
 /// The sample rates that can be read and written.
@@ -54,52 +57,33 @@ impl Codec {
     }
 }
 
-struct Media<R> {
-    input: R,
-    bytes: u64,
-}
-
-impl<R: Read> Read for Media<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.input.read(buffer)
-    }
-}
-
-impl<R: Seek> Seek for Media<R> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.input.seek(to)
-    }
-}
-
-impl<R: Read + Seek + Send + Sync> MediaSource for Media<R> {
-    fn is_seekable(&self) -> bool {
-        true
-    }
-
-    fn byte_len(&self) -> Option<u64> {
-        Some(self.bytes)
-    }
-}
-
 /// A mono or stereo recording, read as stereo.
 pub struct Decoder {
     name: String,
+    media: Media,
+    /// Made by the first [`Self::read_audited`].
+    audit: Option<Audit>,
     format: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
     track: u32,
     rate: u32,
     /// The length, if the file states it. An MP3's may be a guess from its bit rate.
     stated_samples: Option<u64>,
+    /// The samples that the encoder added to the end, if the file states that.
+    padding_samples: Option<u32>,
     samples_read: u64,
 }
 
 impl Decoder {
     /// Reads the header of `input`. Errors begin with `name`.
-    pub fn new(name: String, mut input: impl Read + Seek + Send + Sync + 'static) -> Result<Self> {
-        let bytes = input.seek(SeekFrom::End(0)).at(&name)?;
-        input.rewind().at(&name)?;
+    pub fn new(name: String, input: impl Read + Seek + Send + Sync + 'static) -> Result<Self> {
+        let mut media = Media::new(input).at(&name)?;
+        // The decoder would take a tag for part of the last frame. A WAV's sizes keep it from that.
+        if Codec::of(&media.bytes_at(0, 12).at(&name)?) != Some(Codec::Wav) {
+            media.end = tags::start_of_trailing(&media).at(&name)?;
+        }
         let options = MediaSourceStreamOptions::default();
-        let stream = MediaSourceStream::new(Box::new(Media { input, bytes }), options);
+        let stream = MediaSourceStream::new(Box::new(media.clone()), options);
         let format = guarded(|| {
             symphonia::default::get_probe().probe(
                 &Hint::new(),
@@ -125,7 +109,18 @@ impl Decoder {
         })
         .at(&name)?;
         let stated_samples = track.num_frames.filter(|_| params.codec != CODEC_ID_MP3);
-        Ok(Self { name, track: track.id, format, codec, rate, stated_samples, samples_read: 0 })
+        Ok(Self {
+            name,
+            media,
+            audit: None,
+            track: track.id,
+            padding_samples: track.padding,
+            format,
+            codec,
+            rate,
+            stated_samples,
+            samples_read: 0,
+        })
     }
 
     /// Samples a second.
@@ -162,10 +157,26 @@ impl Decoder {
         Ok(self.samples_read)
     }
 
+    fn container(&self) -> Codec {
+        match self.format.format_info().format {
+            FORMAT_ID_WAVE => Codec::Wav,
+            FORMAT_ID_FLAC => Codec::Flac,
+            FORMAT_ID_OGG => Codec::Ogg,
+            _ => Codec::Mp3,
+        }
+    }
+
     fn packet(&mut self) -> Result<Option<Packet>> {
         loop {
             match guarded(|| self.format.next_packet()).at(&self.name)? {
                 Some(packet) if packet.track_id != self.track => {}
+                // The length of such an MP3 may be a guess, at which the sound must not be cut.
+                Some(mut packet)
+                    if self.container() == Codec::Mp3 && self.padding_samples.is_none() =>
+                {
+                    packet.trim_end = Duration::ZERO;
+                    return Ok(Some(packet));
+                }
                 packet => return Ok(packet),
             }
         }
@@ -173,7 +184,42 @@ impl Decoder {
 
     /// Appends the next samples. Returns false once there are none.
     pub fn read<S: ConvertibleSample>(&mut self, pcm: &mut Vec<[S; 2]>) -> Result<bool> {
-        let Some(packet) = self.packet()? else {
+        let packet = self.packet()?;
+        self.decode(packet, pcm)
+    }
+
+    /// As [`Self::read`], for a verdict: a file that may hold sound which is not read is an error.
+    /// All of the file must be read this way.
+    pub(super) fn read_audited(&mut self, pcm: &mut Vec<[f64; 2]>) -> Result<bool> {
+        let mut audit = if let Some(audit) = self.audit.take() {
+            audit
+        } else {
+            let padding = self.padding_samples.unwrap_or(0).into();
+            Audit::new(self.media.clone(), self.container(), padding).at(&self.name)?
+        };
+        let packet = self.packet()?;
+        match &packet {
+            Some(packet) => audit.take(packet, self.samples_read),
+            None => audit.finish(),
+        }
+        .at(&self.name)?;
+        self.audit = Some(audit);
+        let has_more = self.decode(packet, pcm)?;
+        // Some players stop at a FLAC's stated length and some do not, so its sound is in doubt.
+        if let Some(stated) = self.stated_samples.filter(|&it| it < self.samples_read)
+            && self.container() == Codec::Flac
+        {
+            return Err(past_the_end(stated).at(&self.name));
+        }
+        Ok(has_more)
+    }
+
+    fn decode<S: ConvertibleSample>(
+        &mut self,
+        packet: Option<Packet>,
+        pcm: &mut Vec<[S; 2]>,
+    ) -> Result<bool> {
+        let Some(packet) = packet else {
             if let Some(stated) = self.stated_samples.filter(|&it| it > self.samples_read) {
                 bail!(
                     "{}: it is cut short: it has {} samples of {stated}",

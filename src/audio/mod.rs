@@ -1,10 +1,12 @@
 //! From level changes to PCM, and from PCM to files and the sound card.
 
+mod audit;
 mod credits;
 mod decode;
 mod file;
 mod guard;
 mod kernel;
+mod media;
 pub mod null;
 mod resample;
 #[cfg(feature = "sdl")]

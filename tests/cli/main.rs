@@ -25,6 +25,7 @@ mod outputs;
 #[cfg(all(feature = "sdl", unix))]
 mod player;
 mod ports;
+mod recording_files;
 mod recordings;
 mod redguard_disc;
 mod redguard_logic;

@@ -156,6 +156,68 @@ fn a_click_or_a_lost_note_does_not_average_away() {
     }
 }
 
+/// `take` with other music from 4 s to 6 s.
+fn with_other_music(take: &Take) -> Take {
+    let other = Take::of(RATE, 6.0, tune(9, 6.0, u64::MAX));
+    take.map(|n, it| if (32_000..48_000).contains(&n) { other.pcm[n] } else { it })
+}
+
+#[test]
+fn nothing_loud_that_both_have_hides_other_music() {
+    // The level of the music, and what is added to each sample.
+    type Case = (f64, fn(usize) -> f64);
+    let cases: [Case; 8] = [
+        (1.0, |n| 9.9e5 * f64::from(n == 8000)),
+        (1.0, |n| 9.9e5 * f64::from(n % 4000 == 77)),
+        (1.0, |n| 9.9e5 * f64::from(n < 24_000) * (n as f64).sin()),
+        (3e-5, |n| f64::from(n == 8000)),
+        (1e-3, |n| f64::from((8000..12_000).contains(&n)) * (n as f64).sin()),
+        (1e-3, |_| 0.9),
+        (1e-4, |n| 0.9 * f64::from(n > 8050)),
+        (1.0, |n| 9.9e5 * f64::from(n > 8050)),
+    ];
+    let music = song(10.0);
+    for (index, (level, extra)) in cases.into_iter().enumerate() {
+        let spoiled = |take: &Take| take.map(|n, it| it.map(|it| level * it + extra(n)));
+        let (a, b) = (spoiled(&music), spoiled(&with_other_music(&music)));
+        for [a, b] in [[&a, &b], [&b, &a]] {
+            let result = null(a, b, Tolerance(Some(-20.0))).unwrap();
+            assert!(!result.is_same, "case {index}: {:?}", result.worst);
+        }
+    }
+}
+
+#[test]
+fn a_click_hides_nothing_beside_it_or_in_silence() {
+    let music = song(10.0);
+    let note = music.pcm.iter().position(|it| it[0] > 0.1).unwrap();
+    let click = |take: &Take| take.map(|n, it| if n % 4000 == note % 4000 { [1e6; 2] } else { it });
+    // The 20 ms that have the first click.
+    let gap = music.map(|n, it| if n / 160 == note / 160 { [0.0; 2] } else { it });
+    assert!(!within_60_db(&click(&music), &click(&gap)).is_same);
+    let silence = music.map(|_, _| [0.0; 2]);
+    assert!(!within_60_db(&click(&silence), &click(&with_other_music(&silence))).is_same);
+}
+
+#[test]
+fn rounding_under_a_large_offset_hides_nothing() {
+    // An `f32` near 900,000 moves in steps of 1/16, and the hum is less than half of that.
+    let a = song(10.0).map(|_, it| it.map(|it| 9e5 + (it * 16.0).round() / 16.0));
+    assert!(!within_60_db(&a, &a.map(|n, it| it.map(|it| it + 0.03 * (n as f64).sin()))).is_same);
+}
+
+#[test]
+fn a_copy_is_still_the_same_with_a_click_or_as_one_sound_that_dies_away() {
+    let a = song(10.0).map(|n, it| if n == 8000 { [1e6; 2] } else { it });
+    let late = Take { pcm: [&[[0.0; 2]; 100][..], &a.pcm].concat(), ..a };
+    assert_found(&within_60_db(&a, &late), 100.0 / f64::from(RATE), 0.0);
+
+    let chirp = |t: f64| (TAU * (300.0 + 900.0 * t) * t).sin();
+    let a = Take::of(RATE, 10.0, |t| [0.8 * (-6.0 * t).exp() * chirp(t); 2]);
+    let rounded = a.map(|_, it| it.map(|it| (it * 32_768.0).round() / 32_768.0));
+    assert!(within_60_db(&a, &rounded).is_same && within_60_db(&rounded, &a).is_same);
+}
+
 #[test]
 fn sound_outside_the_overlap_is_residual() {
     let a = song(20.0);
@@ -237,8 +299,13 @@ fn what_cannot_be_compared_is_an_error() {
     let (a, empty) = (song(1.0), song(0.0));
     let error = |a: &Take, b: &Take, db| null(a, b, Tolerance(db)).unwrap_err().to_string();
     assert_eq!(error(&empty, &empty, None), "take: it has no samples");
-    let broken = a.map(|n, it| if n == 77 { [f64::NAN; 2] } else { it });
-    assert!(error(&a, &broken, None).starts_with("take: sample 77: it is not a number"));
+    for value in [f64::NAN, f64::INFINITY, -2e6] {
+        let broken = a.map(|n, it| if n == 77 { [0.0, value] } else { it });
+        for other in [&a, &broken] {
+            let error = error(other, &broken, Some(-60.0));
+            assert!(error.starts_with("take: sample 77: it is not a number"), "{error}");
+        }
+    }
     for db in [60.0, 0.0, -150.0, f64::NAN] {
         assert!(error(&a, &a, Some(db)).ends_with("is not from -120 to -1"));
     }

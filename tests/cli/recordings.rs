@@ -43,3 +43,21 @@ fn silence_and_swapped_sides_are_named_and_nothing_is_an_error() {
     diff("swapped").exits(1).says("left and right are swapped");
     scratch.run("diff empty.wav empty.wav").fails_with("empty.wav: it has no samples");
 }
+
+#[test]
+fn one_huge_float_sample_in_both_files_hides_no_other_music() {
+    let scratch = rendered();
+    scratch.run("render -i 1 --length 2 --fade 0.5 -o other.wav").exits(0);
+    let (own, other) = (scratch.samples("a.wav"), scratch.samples("other.wav"));
+    let spec = hound::WavReader::open(scratch.path("a.wav")).unwrap().spec();
+    let spec =
+        hound::WavSpec { bits_per_sample: 32, sample_format: hound::SampleFormat::Float, ..spec };
+    for (name, rest) in [("x.wav", &own), ("y.wav", &other)] {
+        let mut file = hound::WavWriter::create(scratch.path(name), spec).unwrap();
+        for (n, &sample) in own.iter().chain(rest).enumerate() {
+            file.write_sample(if n == 48_000 { 1e6 } else { f32::from(sample) / 32_768.0 })
+                .unwrap();
+        }
+    }
+    scratch.run("diff x.wav y.wav --tolerance -60").exits(1);
+}

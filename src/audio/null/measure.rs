@@ -3,9 +3,10 @@
 use std::f32::consts::TAU;
 
 use super::bands::{Spectrum, bands};
+use super::level::{Level, ceiling};
 use super::line::Line;
 use super::tape::{Sides, Tape};
-use super::{Null, Recording, Stretch, both, decibels, dot};
+use super::{Null, Recording, Stretch, Tolerance, both, decibels, dot};
 use crate::error::Result;
 
 /// Stretches of 20 ms: shorter than a note, so that none is averaged away.
@@ -13,9 +14,7 @@ const STRETCHES_A_SECOND: usize = 50;
 const STRETCHES_A_CHUNK: usize = 32;
 const MAX_PARTS: usize = 100;
 
-#[derive(Clone, Copy, Default)]
 struct Energies {
-    /// Less the mean, since an offset that nobody hears must not make a null look deep.
     level: f64,
     residual: f64,
 }
@@ -62,8 +61,8 @@ pub fn measure(recordings: [&dyn Recording; 2], null: &mut Null) -> Result<()> {
         });
     }
 
+    let (stretches, usual) = weigh(&stretches, length, (ends[0] - starts[0]) / length as f64);
     let whole = total(&stretches);
-    let usual = whole.level / ((ends[0] - starts[0]) / length as f64).max(1.0);
     let seconds = |index: usize| {
         lines[0].at(end.min(start + (index * length) as i64) as f64) / f64::from(rates[0])
     };
@@ -83,24 +82,39 @@ pub fn measure(recordings: [&dyn Recording; 2], null: &mut Null) -> Result<()> {
     Ok(())
 }
 
+/// The energies of each stretch, and the mean level of the `count` stretches that A lasts.
+fn weigh(stretches: &[(Level, f64)], length: usize, count: f64) -> (Vec<Energies>, f64) {
+    let ceiling = ceiling(stretches.iter().map(|it| &it.0), length);
+    let usual = stretches.iter().map(|it| it.0.under(ceiling)).sum::<f64>() / count.max(1.0);
+    let energies = |(own, residual): &(Level, f64)| {
+        let level = own.under(ceiling);
+        // Under a large offset, what rounding may have hidden counts, if any tolerance could tell.
+        let matters = decibels(own.rounding, level.max(usual)) > *Tolerance::RANGE_DB.start();
+        Energies { level, residual: if matters { residual.max(own.rounding) } else { *residual } }
+    };
+    (stretches.iter().map(energies).collect(), usual)
+}
+
+/// The level and the residual of each stretch.
+///
 /// A tone at half the rate is zero midway between its samples, so a shift by part of a sample can
 /// hide it. `hidden` is B unshifted, and what it has of that tone counts as residual.
-fn energies(a: &Sides, residual: &Sides, hidden: &Sides, length: usize) -> Vec<Energies> {
-    let mut stretches = vec![Energies::default(); a[0].len().div_ceil(length)];
+fn energies(a: &Sides, residual: &Sides, hidden: &Sides, length: usize) -> Vec<(Level, f64)> {
+    let mut stretches = vec![(Level::default(), 0.0); a[0].len().div_ceil(length)];
     let ones = vec![1.0; length];
     for (a, residual) in a.iter().zip(residual) {
-        for ((sum, a), left) in
+        for (((level, sum), a), left) in
             stretches.iter_mut().zip(a.chunks(length)).zip(residual.chunks(length))
         {
-            sum.level += (dot(a, a) - dot(a, &ones[..a.len()]).powi(2) / a.len() as f64).max(0.0);
-            sum.residual += dot(left, left);
+            level.add(a, left, &ones);
+            *sum += dot(left, left);
         }
     }
     let hann = |n: usize| 1.0 - (TAU * (n as f32 + 0.5) / length as f32).cos();
     let tone: Vec<f32> = (0..length).map(|n| if n % 2 == 0 { hann(n) } else { -hann(n) }).collect();
     for side in hidden {
-        for (sum, b) in stretches.iter_mut().zip(side.chunks_exact(length)) {
-            sum.residual += dot(b, &tone).powi(2) / length as f64;
+        for ((_, sum), b) in stretches.iter_mut().zip(side.chunks_exact(length)) {
+            *sum += dot(b, &tone).powi(2) / length as f64;
         }
     }
     stretches

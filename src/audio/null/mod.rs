@@ -7,6 +7,7 @@
 mod bands;
 mod coarse;
 mod fine;
+mod level;
 mod line;
 mod measure;
 mod ridge;
@@ -52,7 +53,7 @@ impl Pcm for Decoder {
     }
 
     fn read(&mut self, pcm: &mut Vec<[f64; 2]>) -> Result<bool> {
-        self.read(pcm)
+        self.read_audited(pcm)
     }
 }
 
@@ -118,7 +119,8 @@ impl Alignment {
 #[expect(missing_docs, reason = "the names say it all")]
 pub struct Stretch {
     pub seconds: Range<f64>,
-    /// The residual over the level there, or over the overall level if that is higher.
+    /// The residual over the level there, or over the overall level if that is higher. A click
+    /// raises neither level by much.
     pub depth_db: f64,
 }
 

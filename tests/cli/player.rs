@@ -11,6 +11,7 @@ use crate::support::{Cartridge, DEMO, Scratch};
 const PATIENCE: Duration = Duration::from_mins(1);
 /// Runs the player, and then says how it ended and whether the terminal's modes are as before.
 const SCRIPT: &str = r#"
+ulimit -c 0
 before=$(stty -g)
 echo "the shell's own text"
 sh -c 'echo $$ > pid; exec "$@"' sh "$@"
@@ -18,17 +19,24 @@ status=$?
 [ "$(stty -g)" = "$before" ] && echo "status $status, modes restored"
 read -r line
 "#;
+/// Runs the player so that no SIGHUP ends it, and notes how it ended. Only the leader of a session
+/// is sent one, and this shell outlives it.
+const DEAF_SCRIPT: &str = r#"
+trap '' HUP
+sh -c 'echo $$ > pid; exec "$@"' sh "$@"
+echo $? > status.new && mv status.new status
+"#;
 
 /// A tmux server of its own, with the player in an 80 by 24 window.
 struct Player(Scratch);
 
 impl Player {
     fn start(scratch: Scratch, arguments: &str) -> Self {
-        Self::start_on(scratch, "SDL_AUDIODRIVER=dummy", arguments)
+        Self::start_on(scratch, SCRIPT, "SDL_AUDIODRIVER=dummy", arguments)
     }
 
-    fn start_on(scratch: Scratch, device: &str, arguments: &str) -> Self {
-        scratch.write("run.sh", SCRIPT);
+    fn start_on(scratch: Scratch, script: &str, device: &str, arguments: &str) -> Self {
+        scratch.write("run.sh", script);
         let mut command: Vec<&str> =
             "new-session -d -x 80 -y 24 sh run.sh env".split(' ').collect();
         command.extend(device.split(' '));
@@ -87,6 +95,11 @@ impl Player {
         self.until("the position", |screen| position(screen) >= Some(seconds))
     }
 
+    fn signal(&self, name: &str) -> &Self {
+        self.0.shell(&format!("kill -s {name} $(cat pid)")).exits(0);
+        self
+    }
+
     fn position(&self) -> u32 {
         position(&self.tmux(&["capture-pane", "-p"])).unwrap()
     }
@@ -104,29 +117,53 @@ fn position(screen: &str) -> Option<u32> {
 }
 
 #[test]
-fn the_terminal_is_restored_after_quitting_ctrl_c_and_sigterm() {
+fn the_terminal_is_restored_after_quitting_ctrl_c_and_signals() {
     for key in ["q", "C-c"] {
         Player::start(Scratch::new(), "-i 0").shows("playing").press(key).is_restored(0);
     }
+    for (name, number) in [("HUP", 1), ("INT", 2), ("QUIT", 3), ("TERM", 15)] {
+        Player::start(Scratch::new(), "-i 0")
+            .shows("playing")
+            .signal(name)
+            .is_restored(128 + number);
+    }
+}
+
+#[test]
+fn half_an_escape_sequence_does_not_keep_it_from_ending() {
     let player = Player::start(Scratch::new(), "-i 0");
-    player.shows("playing");
-    let mut kill = Command::new("sh");
-    assert!(
-        kill.args(["-c", "kill $(cat pid)"])
-            .current_dir(player.0.path(""))
-            .status()
-            .unwrap()
-            .success()
-    );
-    player.is_restored(128 + 15);
+    player.shows("playing").press("-H 1b 5b").reaches(1).signal("TERM").is_restored(128 + 15);
+}
+
+#[test]
+fn it_ends_when_its_terminal_goes_even_with_no_sighup() {
+    for key in ["a", "Space"] {
+        let player = Player::start_on(Scratch::new(), DEAF_SCRIPT, "SDL_AUDIODRIVER=dummy", "-i 0");
+        player.shows("playing").press(key).shows(if key == "a" { "playing" } else { "paused" });
+        player.tmux(&["kill-server"]);
+        let start = Instant::now();
+        while !player.0.path("status").exists() {
+            if start.elapsed() > PATIENCE {
+                player.signal("KILL");
+                panic!("the player outlived its terminal");
+            }
+            sleep(Duration::from_millis(25));
+        }
+        assert_eq!(player.0.read("status"), b"129\n");
+    }
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn the_terminal_is_restored_when_the_device_fails() {
-    Player::start_on(Scratch::new(), "SDL_AUDIODRIVER=disk SDL_DISKAUDIOFILE=/dev/full", "-i 0")
-        .is_restored(2)
-        .shows("error: the audio device has gone away");
+    Player::start_on(
+        Scratch::new(),
+        SCRIPT,
+        "SDL_AUDIODRIVER=disk SDL_DISKAUDIOFILE=/dev/full",
+        "-i 0",
+    )
+    .is_restored(2)
+    .shows("error: the audio device has gone away");
 }
 
 #[test]

@@ -3,6 +3,8 @@
 #[cfg(feature = "sdl")]
 mod draw;
 #[cfg(feature = "sdl")]
+mod ending;
+#[cfg(feature = "sdl")]
 mod keys;
 #[cfg(feature = "sdl")]
 mod plain;
@@ -45,8 +47,6 @@ pub fn run(_: &Args) -> Result<Status> {
 
 #[cfg(feature = "sdl")]
 pub fn run(args: &Args) -> Result<Status> {
-    use std::io::{IsTerminal, stdin, stdout};
-
     use crate::audio::Speaker;
     use crate::harness::deck::{Origin, Song};
 
@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> Result<Status> {
         library.select(&args.inputs.items)?.into_iter().map(Origin::Item).collect()
     };
     let songs: Vec<Song> = origins.into_iter().map(|it| Song::new(it, playback)).collect();
-    if stdin().is_terminal() && stdout().is_terminal() {
+    if ending::has_terminal() {
         // With the device's own buffer, a key is then heard within about 150 ms.
         let buffer = args.buffer.unwrap_or(Duration::from_millis(100));
         screen::run(&songs, Speaker::open(rate, buffer)?, rate)

@@ -1,15 +1,19 @@
 //! Takes the terminal over while the deck plays, and gives it back however that ends.
 
+use std::io::{self, stdout};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use ratatui::crossterm::event::{self, Event};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use ratatui::crossterm::terminal::{LeaveAlternateScreen, disable_raw_mode};
+use ratatui::crossterm::{cursor, execute};
 
 use super::draw::draw;
+use super::ending::Ending;
 use super::keys::{Cursor, Wish};
 use crate::Result;
 use crate::audio::Speaker;
@@ -31,10 +35,7 @@ impl<F: FnMut()> Drop for Finally<F> {
 /// The deck stays on this thread, as SDL's device must. The screen has its own, so that neither
 /// waits for the other.
 pub fn run(songs: &[Song], speaker: Speaker, rate: u32) -> Result<Status> {
-    let signal = Arc::new(AtomicUsize::new(0));
-    for number in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_usize(number, signal.clone(), number as usize)?;
-    }
+    let ending = Ending::watch()?;
     let (panel, is_over) = (Mutex::new(Panel::default()), AtomicBool::new(false));
     let panel = || panel.lock().unwrap_or_else(PoisonError::into_inner);
     let (sender, commands) = channel();
@@ -42,7 +43,7 @@ pub fn run(songs: &[Song], speaker: Speaker, rate: u32) -> Result<Status> {
     let outcome = std::thread::scope(|scope| {
         scope.spawn(|| Song::measure_all(songs, &is_over));
         let screen = scope.spawn(|| {
-            let (sender, is_on) = (sender, || !is_over.load(Relaxed) && signal.load(Relaxed) == 0);
+            let (sender, is_on) = (sender, || !is_over.load(Relaxed) && ending.signal().is_none());
             interact(songs, &sender, || is_on().then(|| panel().clone()))
         });
         let played = {
@@ -52,10 +53,7 @@ pub fn run(songs: &[Song], speaker: Speaker, rate: u32) -> Result<Status> {
         played.and(screen.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     deck.failures.iter().for_each(|failure| complain(failure));
-    if let number @ 1.. = signal.load(Relaxed) {
-        // A shell tells by the way that a process dies whether to go on with its script.
-        signal_hook::low_level::emulate_default_handler(number as i32)?;
-    }
+    ending.obey()?;
     outcome.map(|()| if deck.failures.is_empty() { Status::Same } else { Status::Trouble })
 }
 
@@ -65,13 +63,15 @@ fn interact(
     deck: &Sender<Command>,
     panel: impl Fn() -> Option<Panel>,
 ) -> Result<()> {
-    let _restore = Finally(ratatui::restore);
-    let (mut terminal, mut cursor) = (ratatui::try_init()?, Cursor::default());
+    let _restore = Finally(restore);
+    // Dropping it would show the cursor, and panic if standard error has gone with the terminal.
+    let mut terminal = ManuallyDrop::new(ratatui::try_init()?);
+    let (events, mut cursor) = (read_events(), Cursor::default());
     while let Some(panel) = panel() {
         cursor.follow(&panel);
         terminal.draw(|frame| draw(frame, songs, &panel, &mut cursor))?;
-        if event::poll(REDRAW)?
-            && let Event::Key(key) = event::read()?
+        if let Ok(event) = events.recv_timeout(REDRAW)
+            && let Event::Key(key) = event?
             && key.is_press()
         {
             match cursor.press(key, songs.len(), &panel) {
@@ -83,4 +83,26 @@ fn interact(
         }
     }
     Ok(())
+}
+
+/// Reads on a thread that nothing waits for. Whatever its timeout, crossterm does not return from
+/// a terminal that has hung up, or from half an escape sequence.
+fn read_events() -> Receiver<io::Result<Event>> {
+    let (sender, events) = channel();
+    std::thread::spawn(move || {
+        loop {
+            let event = event::read();
+            let is_last = event.is_err();
+            if sender.send(event).is_err() || is_last {
+                break;
+            }
+        }
+    });
+    events
+}
+
+/// A terminal that has gone needs no restoring, and there is nobody left to tell.
+fn restore() {
+    let _ = disable_raw_mode();
+    let _ = execute!(stdout(), LeaveAlternateScreen, cursor::Show);
 }

@@ -70,7 +70,7 @@ fn a_name_in_a_trace_stays_text() {
     scratch
         .shell("earwitness export a.jsonl -o a.vcd && vcd2fst a.vcd a.fst && fst2vcd a.fst")
         .exits(0)
-        .says("__2J__end");
+        .says(&"[2J $end".bytes().fold(String::new(), |bits, byte| bits + &format!("{byte:08b}")));
 }
 
 #[test]
@@ -90,6 +90,43 @@ fn gtkwave_reads_every_systems_dump_and_times_come_from_whole_cycles() {
     let nanos = u128::from(last) * 1_000_000_000 * u128::from(clock[1].as_u64().unwrap())
         / u128::from(clock[0].as_u64().unwrap());
     assert!(String::from_utf8(scratch.read("101.vcd")).unwrap().contains(&format!("#{nanos}\n1v")));
+}
+
+#[test]
+fn a_dump_has_only_what_ieee_1364_has_and_keeps_text_as_bytes() {
+    let scratch = Scratch::new();
+    let is_identifier = |name: &str| {
+        name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    let mut texts = Vec::new();
+    for id in ["2", "101", "D_DM2TTL", "CDTOUR"] {
+        let dump = scratch.run(&format!("export -i {id} --length 2 --to vcd -o -")).exits(0).out;
+        let mut text_bits = std::collections::HashMap::new();
+        for line in dump.lines() {
+            match line.split(' ').collect::<Vec<_>>()[..] {
+                ["$var", kind @ ("wire" | "integer" | "reg"), bits, code, name, "$end"] => {
+                    assert!(is_identifier(name), "{line}");
+                    text_bits.extend((kind == "reg").then(|| (code, bits.parse().unwrap())));
+                }
+                ["$scope", "module", name, "$end"] => assert!(is_identifier(name), "{line}"),
+                ["$version" | "$timescale" | "$upscope" | "$enddefinitions", .., "$end"] => {}
+                [value, code] if text_bits.contains_key(code) => {
+                    let bits = value.strip_prefix('b').unwrap().as_bytes();
+                    assert!(bits.len() <= text_bits[code], "{line}");
+                    let byte = |bits: &[u8]| bits.iter().fold(0, |sum, bit| sum << 1 | bit & 1);
+                    texts.push(String::from_utf8(bits.chunks(8).map(byte).collect()).unwrap());
+                }
+                [value, _] => assert!(value.starts_with('b'), "{line}"),
+                _ => assert!(line.starts_with(['#', '0', '1']), "{line}"),
+            }
+        }
+    }
+    let cues = scratch.record("-i CDTOUR --length 2");
+    let first = cues.iter().find(|line| line["item"].is_string() && line["kind"] == "cue").unwrap();
+    for field in ["action", "item"] {
+        assert!(texts.iter().any(|text| first[field] == **text), "{first} {texts:?}");
+    }
 }
 
 #[test]

@@ -146,6 +146,26 @@ fn running_commands_repeats_and_ties_become_notes() {
 }
 
 #[test]
+fn the_soundfont_states_the_version_whose_velocity_filter_it_turns_off() {
+    let scratch = Scratch::new();
+    write_song(&scratch, Cartridge::new(&scratch), SQUARE, &[0xFF, 69, 20, 0xB0, 0xB1]);
+    let [soft, _] = both_ways(&scratch);
+    let font = scratch.read("a.sf2");
+    let has = |bytes: &[u8]| memchr::memmem::find(&font, bytes).is_some();
+    assert!(has(b"ifil\x04\0\0\0\x02\0\x04\0"));
+    // From velocity to the filter's cutoff, by an amount of 0, with no amount source.
+    assert!(has(&[0x0102, 8, 0, 0, 0].map(u16::to_le_bytes).concat()));
+
+    write_song(&scratch, Cartridge::new(&scratch), SQUARE, &WHOLE_A);
+    let brightness = |sound: &[f64]| {
+        let edges: f64 = sound.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum();
+        edges / sound.iter().map(|it| it * it).sum::<f64>()
+    };
+    let ratio = brightness(&soft) / brightness(&both_ways(&scratch)[0]);
+    assert!((ratio - 1.0).abs() < 0.02, "{ratio}");
+}
+
+#[test]
 fn fluidsynth_plays_each_kind_of_voice_at_the_drivers_pitch_and_level() {
     let scratch = Scratch::new();
     let cycle = [[100; 16], [156; 16]].concat();

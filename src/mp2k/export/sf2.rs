@@ -1,4 +1,4 @@
-//! The SoundFont 2.01 file format.
+//! The SoundFont 2.04 file format.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -44,7 +44,8 @@ pub struct Modulator {
 }
 
 impl Modulator {
-    /// By default, soft notes are dull too.
+    /// By default, soft notes are dull too. This matches the default of version 2.04; that of 2.01
+    /// has an amount source as well.
     pub const NO_VELOCITY_FILTER: Self =
         Self { source: 0x0102, target: Generator::FilterCutoff, amount: 0, amount_source: 0 };
     pub const NO_BEND: Self =
@@ -135,7 +136,7 @@ pub fn write(
 
     let [pbag, pmod, pgen] = preset_zones.finish()?;
     let [ibag, imod, igen] = zones.finish()?;
-    let info = [("ifil", halves([2, 1])), ("isng", b"EMU8000\0".to_vec()), ("INAM", name(title))];
+    let info = [("ifil", halves([2, 4])), ("isng", b"EMU8000\0".to_vec()), ("INAM", name(title))];
     let ids = ["phdr", "pbag", "pmod", "pgen", "inst", "ibag", "imod", "igen", "shdr"];
     let tables = ids.into_iter().zip([phdr, pbag, pmod, pgen, inst, ibag, imod, igen, shdr]);
     let lists = [form("INFO", info), form("sdta", [("smpl", smpl)]), form("pdta", tables)];

@@ -24,12 +24,15 @@ enum Shape {
     Wire,
     Integer,
     Sample,
+    /// The standard has no strings. As in Verilog, text is a vector with its last byte lowest.
     Text,
 }
 
 struct Signal {
     shape: Shape,
     latest: Option<Value>,
+    /// The length of its longest text.
+    text_bytes: usize,
 }
 
 /// The changes wait in a temporary file, since the signals must be declared ahead of them.
@@ -44,11 +47,10 @@ struct Dump {
     body: BufWriter<std::fs::File>,
 }
 
-/// A name or a string is one word, and none may begin a keyword.
-fn word(text: &str) -> String {
-    let word: String =
-        text.chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect();
-    if word.is_empty() { "_".to_owned() } else { word }
+/// A Verilog identifier has letters, digits and underscores, and does not begin with a digit.
+fn identifier(name: &str) -> String {
+    let word = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    if word.starts_with(|c: char| !c.is_ascii_digit()) { word } else { format!("_{word}") }
 }
 
 impl Dump {
@@ -61,7 +63,9 @@ impl Dump {
         if code == MAX_NAMES {
             bail!("the dump would have more than the limit of {MAX_NAMES} signals");
         }
-        self.signals.extend((code == self.signals.len()).then_some(Signal { shape, latest: None }));
+        if code == self.signals.len() {
+            self.signals.push(Signal { shape, latest: None, text_bytes: 1 });
+        }
         Ok(code)
     }
 
@@ -91,7 +95,11 @@ impl Dump {
             }
             match (self.signals[code].shape, value) {
                 (Shape::Text, value) => {
-                    writeln!(self.body, "s{} v{code}", word(&value.to_string()))
+                    let (text, longest) = (value.to_string(), &mut self.signals[code].text_bytes);
+                    *longest = text.len().max(*longest);
+                    write!(self.body, "b{}", if text.is_empty() { "0" } else { "" })?;
+                    text.bytes().try_for_each(|byte| write!(self.body, "{byte:08b}"))?;
+                    writeln!(self.body, " v{code}")
                 }
                 (Shape::Wire, value) => writeln!(self.body, "{value}v{code}"),
                 (Shape::Sample, Value::Number(number)) => {
@@ -109,15 +117,16 @@ impl Dump {
         let mut codes: Vec<_> = self.codes.iter().collect();
         codes.sort();
         for group in codes.chunk_by(|a, b| a.0.0 == b.0.0) {
-            writeln!(output, "$scope module {} $end", word(&group[0].0.0))?;
+            writeln!(output, "$scope module {} $end", identifier(&group[0].0.0))?;
             for &((_, field), &code) in group {
-                let kind = match self.signals[code].shape {
-                    Shape::Wire => "wire 1",
-                    Shape::Integer => "integer 64",
-                    Shape::Sample => "integer 8",
-                    Shape::Text => "string 1",
+                let Signal { shape, text_bytes, .. } = self.signals[code];
+                let (kind, bits) = match shape {
+                    Shape::Wire => ("wire", 1),
+                    Shape::Integer => ("integer", 64),
+                    Shape::Sample => ("integer", 8),
+                    Shape::Text => ("reg", 8 * text_bytes),
                 };
-                writeln!(output, "$var {kind} v{code} {} $end", word(field))?;
+                writeln!(output, "$var {kind} {bits} v{code} {} $end", identifier(field))?;
             }
             writeln!(output, "$upscope $end")?;
         }

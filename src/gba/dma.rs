@@ -254,15 +254,6 @@ impl Dma {
         }
         if channel.interrupts() { irq::DMA0 << index } else { 0 }
     }
-
-    /// Whether a FIFO's request has arrived in the very cycle, `t`, at which its channel was rearmed.
-    pub fn starts_falsely(&self, t: u64, index: usize) -> bool {
-        let channel = &self.0[index];
-        channel.asked_at == t
-            && channel.start_at == NEVER
-            && channel.enabled()
-            && channel.feeds_fifo()
-    }
 }
 
 /// The channel and its register.

@@ -49,6 +49,18 @@ fn sound_dma_moves_words_whatever_its_width_bit() {
 }
 
 #[test]
+fn sound_dma_loses_no_word_whenever_its_next_request_comes() {
+    // At one of these periods, a request arrives in the very cycle in which a turn ends.
+    for period in 4..40 {
+        let mut machine = streaming(0xB600_0000);
+        start_timer(&mut machine, 0, period);
+        machine.idle(100 * u64::from(period));
+        let samples = runs(&mut machine).into_iter().flat_map(|(_, dac)| dac.samples);
+        assert_eq!(samples.take(64).collect::<Vec<_>>(), (0..64).collect::<Vec<_>>(), "{period}");
+    }
+}
+
+#[test]
 fn dma_is_asked_for_when_four_words_are_free() {
     for (words, samples_before_dma) in [(3, 0), (4, 1), (5, 5)] {
         let mut machine = streaming(0xF600_0000);

@@ -1,7 +1,6 @@
 //! Edges, a cycle wide, that the public test cartridges found on hardware.
 
 use earwitness::gba::{FRAME_CYCLES, LINE_CYCLES, Machine, ROM_BASE, Rom};
-use earwitness::trace::Body;
 
 use crate::support::{
     BX_LR, CODE, DATA, DISPSTAT, EWRAM, FIFO_A, IE, IF, IME, NR52, SOUNDCNT_H, THUMB_BX_LR, TIMER0,
@@ -216,22 +215,6 @@ fn a_halfword_from_nowhere_is_the_half_of_the_latch_that_its_destination_selects
     start_dma(&mut machine, 1, 0, DATA + 2, 0x8000_0002);
     machine.idle(200);
     assert_eq!(words(&machine, DATA), [0x1111_0000, 0x2222]);
-}
-
-#[test]
-fn a_request_that_arrives_as_sound_dma_ends_costs_a_word() {
-    let played = |period: u32| {
-        let mut machine = blank();
-        machine.poke(NR52, 1, 0x80);
-        (0..16).for_each(|n| machine.poke(EWRAM + 4 * n, 1, n + 1));
-        start_dma(&mut machine, 1, EWRAM, FIFO_A, 0xB600_0000);
-        machine.poke(TIMER0, 4, 0x0080_0000 | (0x1_0000 - period));
-        machine.idle(2000);
-        let Body::Dac(dac) = events(&mut machine).remove(0).body else { panic!() };
-        dac.samples.into_iter().step_by(4).take(6).collect::<Vec<_>>()
-    };
-    // The last write comes 1 + 4 * 7 cycles after the channel's start.
-    assert_eq!([28, 29].map(played), [[1, 2, 3, 4, 5, 6], [1, 2, 3, 4, 6, 7]]);
 }
 
 #[test]

@@ -61,13 +61,6 @@ impl SystemBus {
         // The interrupt is requested as the bus is given back. Evidence: only `fifo_6` in
         // alyosha-tas/gba-tests.
         self.interrupts.raise(self.now + 1, self.dma.end_transfer(self.now, channel));
-        // Quirk: the channel reads a word, counts it and stops, so its next turn moves only three.
-        // Fitted: that gives both times in `fifo` in alyosha-tas/gba-tests, which is the only
-        // evidence. The mechanism, and the loss of the word, are unverified.
-        if self.dma.starts_falsely(self.now, channel) {
-            let unit = self.dma.begin_transfer(channel);
-            self.spend_access(unit.source, unit.width, burst);
-        }
     }
 
     /// Spends the time of one access, and returns the address that answers it.

@@ -8,7 +8,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::support::{NR50, NR52, SOUNDBIAS, SOUNDCNT_H};
+use crate::support::{NR50, NR52, SOUNDBIAS, SOUNDCNT_H, TICK};
 
 /// A whole number of cycles a sample.
 const RATE: u32 = 65_536;
@@ -143,6 +143,40 @@ fn only_narrow_noise_repeats_after_127_shifts() {
         (20_000..21_000).all(|n| pcm[n].abs_diff(pcm[n + 4 * 127]) < 4)
     };
     assert_eq!([8, 0].map(repeats), [true, false]);
+}
+
+#[test]
+fn noise_stands_still_at_shifts_14_and_15() {
+    // The narrow register's first high bit takes seven shifts, which is 0.44 s at a shift of 15.
+    let is_heard =
+        |shift: u32| loudness(&psg(&[(0x78, 0xF000), (0x7C, 0x8008 | shift << 4)])) > 0.0;
+    assert_eq!([13, 14, 15].map(is_heard), [true, false, false]);
+}
+
+#[test]
+fn the_rules_of_sweep_and_length_are_heard() {
+    let swept = |first, then| psg(&[(0x60, first), (0x62, 0xF080), (0x64, 0x8400), (0x60, then)]);
+    assert_eq!(swept(0x00, 0x11), swept(0x00, 0x00));
+    assert!(loudness(&swept(0x09, 0x09)) > 100.0);
+    assert!(swept(0x09, 0x01).iter().all(|&sample| sample == 0));
+    // The extra clock ends a length of 1 at once.
+    let cut = psg(&[(0x68, 0xF0BF), (0x6C, 0x8700), (0x6C, 0x4700)]);
+    assert!(cut.iter().all(|&sample| sample == 0));
+}
+
+#[test]
+fn only_switching_the_sound_off_restarts_a_squares_duty_cycle() {
+    // The first note is never heard, and lasts `eighths` of its period.
+    let second_note = |eighths: u64, enable| {
+        let note = |t| [write(t, 0x0400_0068, 2, 0xF080), write(t, 0x0400_006C, 2, 0x8700)];
+        let (end, again) = (4096 * eighths + 1, 2 * TICK);
+        let pause = [write(end, 0x0400_0069, 1, 0), write(end, NR52, 1, enable)];
+        let heard = [write(again, NR52, 1, 0x80), write(again, NR50, 4, 0x0002_FF77)];
+        let events = [&[write(0, NR52, 1, 0x80)][..], &note(0), &pause, &heard, &note(again)];
+        render(&events.concat(), 4 * TICK)
+    };
+    assert!(second_note(3, 0x00) == second_note(0, 0x00));
+    assert!(second_note(3, 0x80) != second_note(0, 0x80));
 }
 
 #[test]

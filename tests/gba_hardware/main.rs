@@ -7,5 +7,6 @@ mod cpu;
 mod devices;
 mod fifo;
 mod machine;
+mod psg;
 mod support;
 mod timing;

@@ -23,6 +23,9 @@ pub const IF: u32 = 0x0400_0202;
 pub const WAITCNT: u32 = 0x0400_0204;
 pub const IME: u32 = 0x0400_0208;
 
+/// The cycles of one step of the PSG's sequencer.
+pub const TICK: u64 = 1 << 15;
+
 pub const BX_LR: u32 = 0xE12F_FF1E;
 pub const THUMB_BX_LR: u16 = 0x4770;
 

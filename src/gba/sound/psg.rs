@@ -1,10 +1,10 @@
 //! What starts, stops and shapes the four PSG channels: triggers, lengths, envelopes and sweep.
 //!
-//! Not modelled: the Game Boy's extra length tick on enabling, and its "zombie" volume changes
-//! when NRx2 is written without a trigger.
+//! The rules are the Game Boy's, from "Audio Details" in Pan Docs. Not modelled: its "zombie" volume
+//! changes when NRx2 is written without a trigger, and the envelope's late start.
 
 use super::SoundRegisters;
-use super::registers::{NR30, NR52, NRX1, NRX2, NRX4, WAVE};
+use super::registers::{NR10, NR30, NR52, NRX1, NRX2, NRX4, WAVE};
 
 /// The sequencer runs at 512 Hz. Unverified: its phase, which we count from power-on.
 const TICK_CYCLES: u64 = 1 << 15;
@@ -22,6 +22,10 @@ struct Channel {
 
 #[derive(Clone, Copy, Default)]
 struct Sweep {
+    /// Decided at the trigger, so that a later write to NR10 starts no sweep.
+    is_enabled: bool,
+    /// Whether a frequency has been worked out by subtraction since the trigger.
+    has_subtracted: bool,
     /// The frequency as it was at the trigger or the last step.
     shadow: u16,
     /// Ticks of 128 Hz since then.
@@ -78,16 +82,22 @@ impl Psg {
 
     /// Returns the channel that the write triggered, if any.
     pub fn write8(&mut self, addr: u32, byte: u8) -> Option<usize> {
+        let owner = |addresses: [u32; 4]| addresses.iter().position(|&known| known == addr);
+        let was_counting = owner(NRX4).is_some_and(|index| self.registers.length_enabled(index));
         self.registers.write8(addr, byte);
         if !self.registers.enabled() {
             self.channels = Default::default();
             return None;
         }
-        let owner = |addresses: [u32; 4]| addresses.iter().position(|&known| known == addr);
         if let Some(index) = owner(NRX1) {
             self.channels[index].length = full_length(index) - u16::from(byte) % full_length(index);
         } else if let Some(index) = owner(NRX2).or((addr == NR30).then_some(WAVE)) {
             self.channels[index].on &= self.registers.powered(index);
+        } else if addr == NR10 {
+            // Quirk: a sweep that has subtracted cannot be turned upwards. The channel stops.
+            self.channels[0].on &= self.registers.sweep_descends() || !self.sweep.has_subtracted;
+        } else if let Some(index) = owner(NRX4).filter(|_| !was_counting) {
+            self.clock_length_early(index);
         }
         owner(NRX4).filter(|_| byte & 0x80 != 0).inspect(|&index| self.trigger(index))
     }
@@ -95,9 +105,9 @@ impl Psg {
     /// Runs the sequencer's ticks up to and including cycle `t`.
     pub fn advance(&mut self, t: u64) {
         while self.next_tick <= t {
-            let step = self.next_tick / TICK_CYCLES % 8;
+            let step = self.next_step();
             if step.is_multiple_of(2) {
-                self.clock_lengths();
+                (0..self.channels.len()).for_each(|index| self.clock_length(index));
             }
             if step % 4 == 2 {
                 self.clock_sweep();
@@ -109,6 +119,10 @@ impl Psg {
         }
     }
 
+    fn next_step(&self) -> u64 {
+        self.next_tick / TICK_CYCLES % 8
+    }
+
     fn trigger(&mut self, index: usize) {
         let length = self.channels[index].length;
         self.channels[index] = Channel {
@@ -117,20 +131,35 @@ impl Psg {
             volume: self.registers.initial_volume(index),
             envelope_ticks: 0,
         };
+        if length == 0 {
+            self.clock_length_early(index);
+        }
         if index == 0 {
-            self.sweep = Sweep { shadow: self.registers.frequency(0), ticks: 0 };
-            if self.registers.sweep_shift() != 0 {
+            let shifts = self.registers.sweep_shift() != 0;
+            self.sweep = Sweep {
+                is_enabled: shifts || self.registers.sweep_period() != 0,
+                shadow: self.registers.frequency(0),
+                ..Sweep::default()
+            };
+            if shifts {
                 self.next_swept_frequency();
             }
         }
     }
 
-    fn clock_lengths(&mut self) {
-        for (index, channel) in self.channels.iter_mut().enumerate() {
-            if self.registers.length_enabled(index) && channel.length != 0 {
-                channel.length -= 1;
-                channel.on &= channel.length != 0;
-            }
+    fn clock_length(&mut self, index: usize) {
+        let channel = &mut self.channels[index];
+        if self.registers.length_enabled(index) && channel.length != 0 {
+            channel.length -= 1;
+            channel.on &= channel.length != 0;
+        }
+    }
+
+    /// Quirk: a length that is enabled, or reloaded by a trigger, gets a clock at once if the
+    /// sequencer's next step will give it none.
+    fn clock_length_early(&mut self, index: usize) {
+        if !self.next_step().is_multiple_of(2) {
+            self.clock_length(index);
         }
     }
 
@@ -146,6 +175,7 @@ impl Psg {
 
     fn clock_sweep(&mut self) {
         if self.channels[0].on
+            && self.sweep.is_enabled
             && elapses(&mut self.sweep.ticks, self.registers.sweep_period())
             && let Some(frequency) = self.next_swept_frequency()
             && self.registers.sweep_shift() != 0
@@ -160,6 +190,7 @@ impl Psg {
     /// Stops the channel if the result does not fit.
     fn next_swept_frequency(&mut self) -> Option<u16> {
         let (shadow, descends) = (self.sweep.shadow, self.registers.sweep_descends());
+        self.sweep.has_subtracted |= descends;
         let change = shadow >> self.registers.sweep_shift();
         let frequency = if descends { shadow - change } else { shadow + change };
         self.channels[0].on &= frequency <= MAX_FREQUENCY;

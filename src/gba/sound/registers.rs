@@ -16,6 +16,7 @@
 //! ```
 
 const BASE: u32 = 0x0400_0060;
+pub const NR10: u32 = 0x0400_0060;
 pub const NR30: u32 = 0x0400_0070;
 const NR50: u32 = 0x0400_0080;
 const NR51: u32 = 0x0400_0081;
@@ -126,15 +127,15 @@ impl SoundRegisters {
 
     /// In ticks of 128 Hz; 0 is off.
     pub(super) fn sweep_period(&self) -> u8 {
-        self.get(BASE) >> 4 & 7
+        self.get(NR10) >> 4 & 7
     }
 
     pub(super) fn sweep_descends(&self) -> bool {
-        self.get(BASE) & 8 != 0
+        self.get(NR10) & 8 != 0
     }
 
     pub(super) fn sweep_shift(&self) -> u8 {
-        self.get(BASE) & 7
+        self.get(NR10) & 7
     }
 
     pub(super) fn duty(&self, channel: usize) -> usize {
@@ -197,6 +198,11 @@ impl SoundRegisters {
     pub(super) fn noise_period_cycles(&self) -> u64 {
         let control = self.get(NRX3[NOISE]);
         (64 * u64::from(control & 7)).max(32) << (control >> 4)
+    }
+
+    /// With s at 14 or 15, the noise's shift register gets no clock.
+    pub(super) fn noise_is_clocked(&self) -> bool {
+        self.get(NRX3[NOISE]) >> 4 < 14
     }
 
     /// The length of the noise's shift register.

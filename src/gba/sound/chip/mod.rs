@@ -64,7 +64,7 @@ impl SoundChip {
     pub fn new() -> Self {
         Self {
             psg: Psg::new(),
-            voices: [0, 1, 2, 3].map(Voice::new),
+            voices: std::array::from_fn(Voice::new),
             streams: Default::default(),
             writes: VecDeque::new(),
             has_written: false,
@@ -82,6 +82,9 @@ impl SoundChip {
             for (addr, byte) in bytes_of(write.addr, write.size, write.value) {
                 if let Some(channel) = self.psg.write8(addr, byte) {
                     self.voices[channel].trigger(self.now, self.psg.registers());
+                } else if !self.psg.registers().enabled() {
+                    // Only this takes a square back to the start of its duty cycle.
+                    self.voices = std::array::from_fn(Voice::new);
                 }
             }
         }

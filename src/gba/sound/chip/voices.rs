@@ -1,6 +1,7 @@
 //! The waveforms of the four PSG channels.
 //!
-//! Unverified: a channel's level runs from 0 up to its volume, rather than about a middle.
+//! Unverified: a channel's level runs from 0 up to its volume, rather than about a middle. Where
+//! the references disagree on a waveform, `docs/gsf.md` says which we follow.
 
 use super::block::Block;
 use crate::gba::sound::SoundRegisters;
@@ -109,6 +110,7 @@ impl Voice {
         let steps = self.steps_until(t, period);
         match self.channel {
             WAVE => self.state = (self.state + steps) & (registers.wave_digits() - 1),
+            NOISE if !registers.noise_is_clocked() => {}
             NOISE => {
                 let bits = registers.noise_bits();
                 for _ in 0..steps {

@@ -18,12 +18,21 @@ pub enum Fault {
         addr: u32,
     },
     /// The BIOS substitute lacks a service.
-    #[error("unsupported BIOS call {number:#04X} at {addr:#010X}")]
+    #[error("unsupported BIOS call {number:#04X} at {addr:#010X}; give a real BIOS with --bios")]
     UnsupportedBiosCall {
         /// Where the SWI is.
         addr: u32,
         /// The service.
         number: u8,
+    },
+    /// The game makes its sound with the BIOS's own driver, which the substitute and replacement
+    /// BIOS files lack.
+    #[error(
+        "the call at {addr:#010X} needs the BIOS's own sound driver; give a console's BIOS with --bios"
+    )]
+    BiosSoundDriver {
+        /// Where the SWI is, or where a call through the driver's jump list would return to.
+        addr: u32,
     },
     /// A call on which the real BIOS never returns.
     #[error("BIOS division by zero at {addr:#010X}")]

@@ -99,7 +99,7 @@ impl Machine {
                 return Ok(Stop::Returned);
             }
             if !self.bus.is_executable(pc) {
-                return Err(Fault::UnmappedExecution { addr: pc });
+                return Err(bios::fault_at(pc, self.cpu.register(LR)));
             }
             if self.now() >= until_cycle {
                 return Ok(Stop::Reached);
@@ -175,7 +175,10 @@ impl Machine {
         match exit {
             Exit::Paused => self.bus.reschedule(),
             Exit::Branched => return Ok(self.breakpoint == Some(self.cpu.register(PC))),
-            Exit::SoftwareInterrupt { addr } => self.bios_caller = addr,
+            Exit::SoftwareInterrupt { addr } => {
+                self.bios_caller = addr;
+                bios::check_call(&self.cpu, &self.bus, addr)?;
+            }
             Exit::Undefined { addr, opcode } => {
                 return Err(Fault::UndefinedInstruction { addr, opcode });
             }

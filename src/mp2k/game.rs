@@ -17,7 +17,7 @@ use super::system::Mp2k;
 use crate::cpu::arm::CoreKind;
 use crate::engine::{Artifact, Export, File, Game, Item, Length, Scenario, System};
 use crate::error::{Error, Result, bail};
-use crate::gba::{CLOCK, Rom};
+use crate::gba::{Bios, CLOCK, Rom};
 use crate::trace::{EngineKind, Header, Kind, Legend, Reference, Source, Timing};
 
 pub struct Cartridge {
@@ -66,6 +66,7 @@ impl Cartridge {
     pub fn new(
         file: Option<&File>,
         bank: Option<Bank>,
+        bios: Option<Bios>,
         mut profile: Profile,
         scenario: Option<Scenario>,
     ) -> Result<Self> {
@@ -80,8 +81,8 @@ impl Cartridge {
             let image = std::sync::Arc::make_mut(&mut image);
             detect::redirect_song_table(image, &profile.code, profile.song_table)?;
         }
-        let game =
-            Self { file: file.cloned(), bank, data: Data(Rom::new(image)), profile, scenario };
+        let data = Data(Rom::new(image).with_bios(bios));
+        let game = Self { file: file.cloned(), bank, data, profile, scenario };
         if game.scenario.is_some() {
             game.script(Scenario::ID)?;
         }
@@ -113,7 +114,7 @@ impl Cartridge {
             reference: if self.is_stand_in() { Reference::StandIn } else { Reference::Original },
             item: Some(id.to_owned()),
             options,
-            inputs: File::identities(files)?,
+            inputs: File::identities(files.chain(self.data.0.bios().map(Bios::file)))?,
             sealed: true,
             ..Header::new(Mp2k.name(), Timing::Cycle)
         };
@@ -180,7 +181,7 @@ impl Game for Cartridge {
         let (rate, channels, volume) = (mode.rate_hz(), mode.channels, mode.master_volume);
         let [init, start, vsync, main] =
             [code.init, code.song_start, code.vsync, code.main].map(|a| a & !1);
-        vec![
+        let mut details = vec![
             (
                 "mode",
                 format!(
@@ -203,7 +204,9 @@ impl Game for Cartridge {
                     "init={init:#010x} song-start={start:#010x} vsync={vsync:#010x} main={main:#010x} song-table={song_table:#010x}"
                 ),
             ),
-        ]
+        ];
+        details.extend(self.data.0.bios().map(|bios| ("bios", bios.file().name().into_owned())));
+        details
     }
 
     fn ids(&self) -> Vec<String> {

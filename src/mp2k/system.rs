@@ -11,13 +11,13 @@ use super::rips::Rips;
 use super::run::frame_start;
 use crate::engine::{File, Game, Scenario, Setup, Stepped, Synth, System};
 use crate::error::{Error, Place, Result, bail};
-use crate::gba::{Boot, CLOCK, Gsf, Rom, SoundChip};
+use crate::gba::{Bios, Boot, CLOCK, Gsf, Rom, SoundChip};
 use crate::trace::{Clock, Header, Legend};
 
 /// Game Boy Advance cartridges with the MP2K sound driver.
 pub struct Mp2k;
 
-const OPTIONS: &[&str] = &["--driver", "--symbols", "--address", "--scenario"];
+const OPTIONS: &[&str] = &["--driver", "--symbols", "--address", "--scenario", "--bios"];
 
 fn demo_cartridge() -> File {
     File::new("demo.gba", include_bytes!("../../roms/gba/demo.gba"))
@@ -30,14 +30,17 @@ fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn 
     let overrides = Overrides::new(setup)?;
     let bank = bank.map(|file| Bank::new(file).at(file.path().display())).transpose()?;
     let name = cartridge.path().display();
-    let profile = match detect::profile(&Rom::of_cartridge(cartridge).at(&name)?, &overrides) {
+    let bios = setup.bios.as_ref().map(Bios::new).transpose()?;
+    let rom = Rom::of_cartridge(cartridge).at(&name)?.with_bios(bios.clone());
+    let profile = match detect::profile(&rom, &overrides) {
         Err(cause) if bank.is_none() => {
             return Ok(Box::new(Boot::as_fallback(&Mp2k, cartridge, setup, &cause.at(name))?));
         }
         profile => profile.at(&name)?,
     };
     setup.allow_only("a GBA cartridge", OPTIONS)?;
-    Ok(Box::new(Cartridge::new(Some(cartridge), bank, profile, setup.scenario.clone()).at(name)?))
+    let game = Cartridge::new(Some(cartridge), bank, bios, profile, setup.scenario.clone());
+    Ok(Box::new(game.at(name)?))
 }
 
 /// The game behind one of our traces, as far as `files` and the bundled ones hold it.
@@ -48,13 +51,19 @@ pub(super) fn reopen(header: &Header, files: &[File]) -> Result<Option<Cartridge
     let bundled = [demo_cartridge(), Bank::bundled(), Bank::bundled_random()];
     let find = |input| File::find(&bundled, input).or_else(|| File::find(files, input));
     let found: Vec<Option<&File>> = header.inputs.iter().map(find).collect();
-    match found[..] {
-        [Some(cartridge)] => Cartridge::new(Some(cartridge), None, profile, scenario).map(Some),
-        [cartridge, Some(bank)] => {
-            Cartridge::new(cartridge, Some(Bank::new(bank)?), profile, scenario).map(Some)
+    // The inputs are the cartridge, any bank and any BIOS. The last two are told by their contents.
+    let (cartridge, bank, bios) = match found[..] {
+        [cartridge @ Some(_)] => (cartridge, None, None),
+        [cartridge, Some(bank)] if Bank::recognises(bank) => (cartridge, Some(bank), None),
+        [cartridge @ Some(_), bios @ Some(_)] => (cartridge, None, bios),
+        // Without the cartridge only the native engine runs, and that needs no BIOS.
+        [cartridge @ None, bank @ Some(_), bios] | [cartridge, bank @ Some(_), bios @ Some(_)] => {
+            (cartridge, bank, bios)
         }
-        _ => Ok(None),
-    }
+        _ => return Ok(None),
+    };
+    let (bank, bios) = (bank.map(Bank::new).transpose()?, bios.map(Bios::new).transpose()?);
+    Cartridge::new(cartridge, bank, bios, profile, scenario).map(Some)
 }
 
 impl System for Mp2k {

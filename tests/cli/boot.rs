@@ -1,8 +1,8 @@
-//! Cartridges booted normally.
+//! Cartridges booted normally, and `--bios`.
 
 use serde_json::{Value, json};
 
-use crate::support::{DEMO, Scratch};
+use crate::support::{Cartridge, DEMO, Scratch};
 
 pub fn bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
@@ -72,9 +72,12 @@ fn a_real_bios_takes_swis_and_irqs_and_is_an_input() {
         0xE580_1200, // str r1, [r0, #0x200]
         0xE25E_F004, // subs pc, lr, #4
     ]);
+    scratch.write("replacement.bin", bytes(&bios));
+    // It is given a console's checksum.
+    bios[0xFFF] = bios.iter().fold(0xBAAE_187F, |rest: u32, &word| rest.wrapping_sub(word));
     scratch.write("bios.bin", bytes(&bios));
     let code = [
-        0xEF1A_0000, // swi 0x1A0000
+        0xEF1C_0000, // swi SoundDriverMain
         0xE3A0_2009, // mov r2, #9
         0xE5C0_2004, // strb r2, [r0, #4]
         0xE5C0_2200, // strb r2, [r0, #0x200]
@@ -82,7 +85,9 @@ fn a_real_bios_takes_swis_and_irqs_and_is_an_input() {
         0xEAFF_FFFE, // b .
     ];
     scratch.write("game.gba", cartridge(&code));
-    scratch.run("record game.gba --boot -o -").fails_with("give a real BIOS with --bios");
+    let cause = "0x080000C0 needs the BIOS's own sound driver; give a console's BIOS with --bios";
+    scratch.run("record game.gba --boot -o -").fails_with(cause);
+    scratch.run("record game.gba --boot --bios replacement.bin -o -").fails_with(cause);
     scratch.run("list game.gba --boot --bios game.gba").fails_with("has 16384 bytes, not 216");
 
     let trace = scratch.record("game.gba --bios bios.bin --length 0.04");
@@ -92,6 +97,52 @@ fn a_real_bios_takes_swis_and_irqs_and_is_an_input() {
     scratch.run("record game.gba --bios bios.bin --length 0.04 -o goldens/").exits(0);
     scratch.run("verify goldens bios.bin game.gba").exits(0);
     scratch.run("verify goldens game.gba").exits(2).says("bios.bin (SHA-256");
+}
+
+/// The demo's driver calls no service, so here its VSync goes through a SWI first.
+#[test]
+fn a_bios_serves_the_sound_only_boot_too() {
+    let scratch = Scratch::new();
+    let mut bios = vec![0; 0x1000];
+    bios[0x08 / 4..][..4].copy_from_slice(&[
+        0xE3A0_C301, // mov r12, #0x0400_0000
+        0xE3A0_3055, // mov r3, #0x55
+        0xE5CC_3090, // strb r3, [r12, #0x90]
+        0xE1B0_F00E, // movs pc, lr
+    ]);
+    scratch.write("files/bios.bin", bytes(&bios));
+    let mut game = Cartridge::new(&scratch);
+    let vsync = scratch.profile()["code"]["vsync"].as_u64().unwrap() as u32;
+    // swi 0x2B; ldr r3, [pc, #4]; bx r3
+    let entry = game.append(&bytes(&[0x4B01_DF2B, 0x4718, vsync]));
+    scratch.write("files/game.gba", game.image);
+    let run = format!("files/game.gba --address vsync={entry:#x} -i 0 --length 0.1");
+    scratch.run(&format!("record {run} -o -")).fails_with("does not act as `vsync`");
+    let trace = scratch.record(&format!("{run} --bios files/bios.bin"));
+    assert!(writes(&trace).contains(&[0x0400_0090, 0x55, 1]));
+}
+
+#[test]
+fn the_bios_is_an_input_of_any_gba_run_and_verify_finds_it_by_its_hash() {
+    let scratch = Scratch::new();
+    let bios = bytes(&[0xE1B0_F00E; 0x1000]); // movs pc, lr
+    scratch.write("bios.bin", &bios);
+    scratch.write("files/renamed", &bios);
+    scratch.write("files/game.gba", [DEMO, &[0; 4]].concat());
+    scratch.write("scenario.txt", "0 start 0\n");
+    for run in
+        ["-i 0", "files/game.gba -i 0", "--driver files/game.gba -i 0", "--scenario scenario.txt"]
+    {
+        let run = format!("{run} --length 0.2 --bios bios.bin");
+        let inputs = scratch.record(&run)[0]["inputs"].take();
+        assert_eq!(inputs.as_array().unwrap().last().unwrap()["name"], "bios.bin");
+        scratch.run(&format!("compare {run}")).exits(0);
+        scratch.run(&format!("record {run} --force -o goldens/a.jsonl")).exits(0);
+        let item = scratch.run("verify goldens files --json").exits(0).item();
+        assert_eq!(item["engines"].as_array().unwrap().len(), 2, "{item}");
+        // The substitute does not quietly take its place.
+        scratch.run("verify goldens files/game.gba").exits(2).says("bios.bin (SHA-256");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The BIOS substitute's services.
 
-use earwitness::gba::{FRAME_CYCLES, Fault, LINE_CYCLES, Machine, Stop};
+use earwitness::gba::{CLOCK, FRAME_CYCLES, Fault, LINE_CYCLES, Machine, ROM_BASE, Rom, Stop};
 
 use crate::support::{
     CODE, DATA, DISPSTAT, EWRAM, NR52, SOUNDBIAS, TIMER0, call, count_interrupts, put, read16,
@@ -141,8 +141,11 @@ fn the_bios_reads_as_its_last_fetch() {
 
 #[test]
 fn any_other_service_is_named() {
-    let fault = outcome(0x1A, &[]).unwrap_err();
-    assert_eq!(fault.to_string(), "unsupported BIOS call 0x1A at 0x03000000");
+    let fault = outcome(0x2B, &[]).unwrap_err();
+    assert_eq!(
+        fault.to_string(),
+        "unsupported BIOS call 0x2B at 0x03000000; give a real BIOS with --bios"
+    );
 }
 
 /// What a service makes of `packed`, at [`DATA`].
@@ -194,4 +197,21 @@ fn soft_reset_starts_again_from_where_its_flag_says() {
     assert_eq!(machine.run(LINE_CYCLES), Ok(Stop::Reached));
     assert_eq!([0, 13, 15].map(|n| machine.register(n)), [0, 0x0300_7F00, EWRAM]);
     assert_eq!(words(&machine, 0x0300_7FF8), [0]);
+}
+
+#[test]
+fn hard_reset_clears_all_and_starts_the_cartridge_two_seconds_later() {
+    let mut machine = Machine::new(Rom::new(0xEAFF_FFFE_u32.to_le_bytes().to_vec())); // b .
+    put(&mut machine, CODE, &[0xEF26_0000]); // swi HardReset
+    for addr in [EWRAM, DATA, NR52, TIMER0 + 2, 0x0300_7FFA] {
+        machine.poke(addr, 1, 0x80);
+    }
+    machine.begin_call(CODE, &[7]);
+    machine.set_breakpoint(Some(ROM_BASE));
+    assert_eq!(machine.run(3 * CLOCK.0), Ok(Stop::Breakpoint));
+    assert_eq!(machine.now() / CLOCK.0, 2);
+    assert_eq!([0, 12, 13].map(|n| machine.register(n)), [0, 0, 0x0300_7F00]);
+    assert_eq!([EWRAM, DATA].map(|addr| words(&machine, addr)), [[0], [0]]);
+    machine.set_breakpoint(None);
+    assert_eq!([NR52, TIMER0 + 2].map(|addr| read16(&mut machine, addr)), [0, 0]);
 }

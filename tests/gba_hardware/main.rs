@@ -1,6 +1,7 @@
 //! The CPU and the GBA, driven by small programs of our own.
 
 mod bios;
+mod bios_sound;
 mod bus;
 mod chip;
 mod cpu;

@@ -31,7 +31,7 @@ pub struct Options {
     /// Start the cartridge as a console does and take what it plays, whatever its driver
     #[arg(long, help_heading = "GBA")]
     boot: bool,
-    /// Use this real BIOS for a GSF or a booted cartridge [default: a built-in substitute]
+    /// Run the GBA on this BIOS [default: a built-in substitute]
     #[arg(long, value_name = "FILE", help_heading = "GBA")]
     bios: Option<PathBuf>,
     #[command(flatten)]

@@ -18,7 +18,9 @@ pub const COPY_WORDS: u32 = 0x0B4;
 pub const FILL_BLOCKS: u32 = 0x0C8;
 pub const COPY_BLOCKS: u32 = 0x0FC;
 pub const SPEND: u32 = 0x118;
+pub const RETURN: u32 = 0x120;
 pub const HALT: u32 = 0x19C;
+pub const START_SOUND: u32 = 0x1B8;
 
 pub const CODE: &[u32] = &[
     // Exception vectors
@@ -106,6 +108,7 @@ pub const CODE: &[u32] = &[
     // SPEND. Takes r12 cycles and one more, for work that the machine has done at once.
     0xE25C_C004, // 118  subs r12, r12, #4
     0x8AFF_FFFD, // 11C  bhi SPEND
+    // RETURN
     0xE12F_FF1E, // 120  bx lr
     0x0000_0000,
     // IRQ. Calls the handler whose address the game keeps at 0x0300_7FFC.
@@ -149,4 +152,17 @@ pub const CODE: &[u32] = &[
     0xE3A0_C301, // 1AC  mov r12, #0x0400_0000
     0xE5CC_C301, // 1B0  strb r12, [r12, #0x301]
     0xE12F_FF1E, // 1B4  bx lr
+    // START_SOUND. Starts timer 0 as line 159 next begins, and then stores r1 at r0.
+    0xE3A0_C301, // 1B8  mov r12, #0x0400_0000
+    0xE5DC_3006, // 1BC  ldrb r3, [r12, #6]
+    0xE353_009F, // 1C0  cmp r3, #159
+    0x0AFF_FFFC, // 1C4  beq 1BC
+    0xE5DC_3006, // 1C8  ldrb r3, [r12, #6]
+    0xE353_009F, // 1CC  cmp r3, #159
+    0x1AFF_FFFC, // 1D0  bne 1C8
+    0xE28C_CC01, // 1D4  add r12, r12, #0x100
+    0xE3A0_3080, // 1D8  mov r3, #0x80
+    0xE1CC_30B2, // 1DC  strh r3, [r12, #2]
+    0xE580_1000, // 1E0  str r1, [r0]
+    0xE12F_FF1E, // 1E4  bx lr
 ];

@@ -11,6 +11,9 @@ pub const BEFORE_SET: u32 = 35;
 /// CpuFastSet before its loop. Fitted for copies.
 pub const BEFORE_FAST_SET: u32 = 29;
 
+/// HardReset, which shows the logo: about two seconds, says GBATEK.
+pub const HARD_RESET: u32 = 2 << 24;
+
 /// Unverified: stands for any other calculation.
 pub const CALCULATION: u32 = 64;
 /// Unverified: to unpack one byte.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::BYTES;
+use super::{BYTES, CHECKSUM};
 use crate::engine::File;
 use crate::error::{Result, bail};
 
@@ -11,6 +11,8 @@ use crate::error::{Result, bail};
 pub struct Bios {
     file: File,
     bytes: Arc<Vec<u8>>,
+    /// Whether it has a console's checksum, and so is no replacement.
+    pub(super) is_nintendos: bool,
 }
 
 impl Bios {
@@ -20,7 +22,11 @@ impl Bios {
         if size != u64::from(BYTES) {
             bail!("{}: a GBA BIOS has {BYTES} bytes, not {size}", file.path().display());
         }
-        Ok(Self { file: file.clone(), bytes: file.bytes()?.clone() })
+        let bytes = file.bytes()?.clone();
+        let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+        // That of a DS is one more.
+        let is_nintendos = [CHECKSUM, CHECKSUM + 1].contains(&words.fold(0, u32::wrapping_add));
+        Ok(Self { file: file.clone(), bytes, is_nintendos })
     }
 
     /// For a trace's inputs.

@@ -7,6 +7,7 @@ mod code;
 mod cycles;
 mod file;
 mod geometry;
+mod sound;
 mod unpack;
 
 pub use file::Bios;
@@ -20,9 +21,11 @@ pub const BYTES: u32 = 0x4000;
 /// The last opcode that the real BIOS fetches before it starts the cartridge.
 pub const LATCH_AFTER_BOOT: u32 = 0xE129_F000;
 
-/// What GetBiosChecksum gives on a GBA.
+/// What GetBiosChecksum gives on a GBA: the sum of the BIOS's words.
 const CHECKSUM: u32 = 0xBAAE_187F;
 const SOUNDBIAS: u32 = 0x0400_0088;
+/// Unless this byte is zero, SoftReset starts from EWRAM.
+const RESET_FLAG: u32 = 0x0300_7FFA;
 
 /// The word that contains `addr`, in the `real` BIOS or else the substitute.
 pub fn word(real: Option<&Bios>, addr: u32) -> u32 {
@@ -36,9 +39,30 @@ pub fn is_code(real: Option<&Bios>, addr: u32) -> bool {
     (code::SWI_VECTOR..end).contains(&addr)
 }
 
+/// Why the CPU cannot go on at `pc`, where there is no code. `caller` is its link register.
+pub fn fault_at(pc: u32, caller: u32) -> Fault {
+    if pc == sound::MISSING_ROUTINE {
+        Fault::BiosSoundDriver { addr: caller & !1 }
+    } else {
+        Fault::UnmappedExecution { addr: pc }
+    }
+}
+
 /// Whether [`serve`] takes the place of the instruction at `addr`.
 pub fn is_service_entry(real: Option<&Bios>, addr: u32) -> bool {
     addr == code::SERVICE && real.is_none()
+}
+
+/// Refuses the SWI at `caller`, which the CPU has just taken, if it asks a replacement BIOS for the
+/// sound driver. Cult-of-GBA's returns from such a call with no error and no sound.
+pub fn check_call(cpu: &impl Core, bus: &SystemBus, caller: u32) -> Result<(), Fault> {
+    let service = || bus.peek(cpu.register(LR).wrapping_sub(2), Width::Byte);
+    if bus.bios().is_some_and(|bios| !bios.is_nintendos)
+        && matches!(service(), 0x1B | 0x1C | 0x20..=0x24 | 0x2A)
+    {
+        return Err(Fault::BiosSoundDriver { addr: caller });
+    }
+    Ok(())
 }
 
 /// The top of the stack that a program starts with.
@@ -106,6 +130,9 @@ pub fn serve(cpu: &mut impl Core, bus: &mut SystemBus, caller: u32) -> Result<()
             next = spend(cpu, bus, cycles::UNPACKED_BYTE * bytes);
         }
         0x19 => sound_bias(bus, r0 != 0),
+        0x1A => next = sound::initialise(cpu, bus, r0),
+        0x1D => sound::vsync(bus),
+        0x1E if !sound::is_extended(bus) => sound::clear_channels(bus),
         0x1F => {
             let rate = bus.read(r0.wrapping_add(4) & !3, Width::Word, Access::NonSequential);
             let frequency = midi_key_to_frequency(rate, r1 as u8, r2 as u8);
@@ -113,6 +140,11 @@ pub fn serve(cpu: &mut impl Core, bus: &mut SystemBus, caller: u32) -> Result<()
         }
         // MultiBoot fails, as no other console is linked.
         0x25 => next = give(cpu, bus, &[(0, 1)], cycles::CALCULATION),
+        0x26 => next = hard_reset(cpu, bus),
+        0x28 => sound::vsync_off(bus),
+        0x29 => sound::vsync_on(bus),
+        0x2A => sound::copy_jump_list(bus, r0),
+        0x1B | 0x1C | 0x1E | 0x20..=0x24 => return Err(Fault::BiosSoundDriver { addr: caller }),
         number => return Err(Fault::UnsupportedBiosCall { addr: caller, number }),
     }
     cpu.jump(bus, next);
@@ -164,12 +196,23 @@ fn spend(cpu: &mut impl Core, bus: &mut impl Bus, cycles: u32) -> u32 {
 /// Clears the registers and the top of IWRAM, where a flag says whether to start again from the
 /// cartridge or from EWRAM. Returns that address.
 fn soft_reset(cpu: &mut impl Core, bus: &mut SystemBus) -> u32 {
-    let entry = if bus.peek(0x0300_7FFA, Width::Byte) == 0 { ROM_BASE } else { 0x0200_0000 };
+    let entry = if bus.peek(RESET_FLAG, Width::Byte) == 0 { ROM_BASE } else { 0x0200_0000 };
     (0x0300_7E00..0x0300_8000).step_by(4).for_each(|addr| bus.poke(addr, Width::Word, 0));
     reset_stacks(cpu);
     (0..SP).for_each(|n| cpu.set_register(n, 0));
     cpu.set_register(LR, entry);
     entry
+}
+
+/// Clears the registers and all RAM, and starts the cartridge again. The time of the logo passes
+/// without its chime. Returns where to go on.
+fn hard_reset(cpu: &mut impl Core, bus: &mut SystemBus) -> u32 {
+    // The registers go first, so that no DMA plays the RAM while it is cleared.
+    register_ram_reset(bus, 0xE0);
+    register_ram_reset(bus, 0x1F);
+    bus.poke(RESET_FLAG, Width::Byte, 0);
+    soft_reset(cpu, bus);
+    spend(cpu, bus, cycles::HARD_RESET)
 }
 
 /// Div: the quotient, the remainder and the quotient's magnitude. With a zero divisor the real

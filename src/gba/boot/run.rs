@@ -1,7 +1,7 @@
 //! Lets a program run by itself, a frame at a time.
 
 use crate::error::{Error, Place, Result, bail};
-use crate::gba::{Fault, Machine, Stop, video};
+use crate::gba::{Machine, Stop, video};
 use crate::trace::{End, Event, Header, Source};
 
 /// Frame 0 lasts until the first VBlank, and frame n begins at the nth.
@@ -23,9 +23,6 @@ impl Run {
         match self.machine.run(cycle) {
             Ok(Stop::Returned) => bail!("the program returned from its entry point"),
             Ok(_) => Ok(()),
-            Err(fault @ Fault::UnsupportedBiosCall { .. }) => {
-                bail!("{fault}; give a real BIOS with --bios")
-            }
             Err(fault) => Err(Error::new(fault)),
         }
     }

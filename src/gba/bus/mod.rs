@@ -26,7 +26,7 @@ use super::irq::Interrupts;
 use super::sound::Sound;
 use super::timers::Timers;
 use super::video::DisplayStatus;
-use super::{NEVER, Rom, bios};
+use super::{Bios, NEVER, Rom, bios};
 use crate::cpu::arm::{Access, Bus, Width};
 use memory::Memory;
 use save::Save;
@@ -109,6 +109,11 @@ impl SystemBus {
             0x08..=0x0D => self.rom.covers(addr),
             _ => false,
         }
+    }
+
+    /// The user's BIOS, if there is one.
+    pub fn bios(&self) -> Option<&Bios> {
+        self.rom.bios()
     }
 
     /// Whether the BIOS substitute steps in at `addr`.

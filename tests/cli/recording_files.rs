@@ -6,6 +6,9 @@ const MP3: &[u8] = include_bytes!("../data/tone.mp3");
 /// Its first frame has no sound. It counts the 17 others, in the byte at this place.
 const MP3_INFO_BYTES: usize = 417;
 const MP3_COUNT: usize = 0x2F;
+/// In that frame's LAME header: the padding, in 12 bits, and a checksum for which 0 means "none".
+const MP3_PADDING: usize = 0xB2;
+const MP3_CHECKSUM: usize = 0xBE;
 
 /// `a.wav`, `a.flac` and `a.ogg` have 4 s of noise, in 32,000 samples.
 fn recorded() -> Scratch {
@@ -153,6 +156,11 @@ fn an_mp3_is_not_cut_at_a_wrong_length() {
     };
     // A wrong count spoils the checksum of the encoder's padding too, so nothing is trimmed.
     assert_eq!(samples(&patched(MP3, MP3_COUNT, &[9])), 17 * 1152);
+    let unchecked = patched(MP3, MP3_CHECKSUM, &[0, 0]);
+    assert_refused(&scratch, &patched(&unchecked, MP3_COUNT, &[16]), "the sound goes on past");
+    // Padding may span two frames. The encoder's delay is 576 samples.
+    let padded = patched(&unchecked, MP3_PADDING, &2000_u16.to_be_bytes());
+    assert_eq!(samples(&padded), 17 * 1152 - 576 - 2000);
     // With no count, the length is guessed from the first frames: here silence at 320 kbit/s.
     let silence = patched(&[0; 1044], 0, &[0xFF, 0xFB, 0xE0, 0x64]);
     assert_eq!(samples(&[&silence.repeat(20), frames].concat()), (20 + 17) * 1152);

@@ -48,7 +48,13 @@ impl Audit {
 
     /// Takes each packet in turn. `sample` is the number of samples ahead of it.
     pub fn take(&mut self, packet: &Packet, sample: u64) -> Result<()> {
-        let Some(left) = self.padding_samples.checked_sub(packet.trim_end.get()) else {
+        // What an MP3 packet says to trim includes all that was trimmed ahead of it.
+        let trimmed = if self.codec == Codec::Mp3 {
+            packet.trim_end.min(packet.dur)
+        } else {
+            packet.trim_end
+        };
+        let Some(left) = self.padding_samples.checked_sub(trimmed.get()) else {
             return Err(past_the_end(sample));
         };
         self.padding_samples = left;

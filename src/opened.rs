@@ -22,10 +22,15 @@ pub(crate) fn open(path: &Path) -> io::Result<fs::File> {
     fs::File::open(path)
 }
 
-/// Standard input, which the shell may have connected to a file.
+/// Opens standard input.
 pub(crate) fn stdin() -> io::Stdin {
-    inputs().extend(Identity::of_stream(&io::stdin()));
+    note_stdin();
     io::stdin()
+}
+
+/// Counts as an input any file that the shell has connected to standard input.
+pub(crate) fn note_stdin() {
+    inputs().extend(Identity::of_stream(&io::stdin()));
 }
 
 /// Counts the file at `path` as an input, although it has not been opened.

@@ -32,7 +32,7 @@ fn diff(Args { a, b, leniency, .. }: &Args, judge: &Judge) -> Result<Judged> {
     }
     // A fault in one of them still leads to a report, which must not replace the other.
     for path in [a, b] {
-        if path == Path::new("-") { drop(opened::stdin()) } else { opened::note(path) }
+        if path == Path::new("-") { opened::note_stdin() } else { opened::note(path) }
     }
     let mut judged = judge.each(&[()], |(), inquiry| {
         Finding::new(b.display().to_string(), |finding| {

@@ -205,8 +205,9 @@ impl Game for Wads {
 
     fn alternatives(&self) -> Option<Alternatives> {
         let (own, wads) = (settings(&self.setup).volume, self.clone());
-        // At 0 every note is muted, so that a capture of silence would match.
-        let mut volumes: Vec<u8> = (1..=FULL_VOLUME).filter(|&volume| volume != own).collect();
+        // Below the menu's first step notes are as good as muted, and a silent port would match.
+        let mut volumes: Vec<u8> =
+            (MENU_STEP..=FULL_VOLUME).filter(|&volume| volume != own).collect();
         volumes.sort_by_key(|&it| (it != GAME_VOLUME, it != FULL_VOLUME, it % MENU_STEP != 0));
         let at_volume = move |volume: u8| {
             let setup = Setup { music_volume: Some(volume), ..wads.setup.clone() };

@@ -9,13 +9,13 @@ use crate::error::{Result, bail};
 use crate::opl::{Agreement, CLOCK, Levels, Retiming, Rounding, TIMER_HZ, TOLERANCE_MICROS};
 use crate::trace::{CaptureFit, Comparison, Header, Timing, check_comparable};
 
-/// The PC's timer cannot divide its clock to exactly 140 Hz, and is off by up to 120 ppm. A port
-/// that takes 35 tics a second for 28 ms each, or a tick for 7 ms, is off by 20,000.
+/// The PC's timer cannot divide its clock to exactly 140 Hz: real captures drift by -85.5 ppm. A
+/// port that takes a tick for 7 ms is off by 20,000.
 const MAX_DRIFT_PPM: f64 = 1_000.0;
 /// With fewer moments, one late note could pass for drift or for the rounding of a timer.
 const MIN_MOMENTS: u64 = 16;
-/// DRO's whole milliseconds make offsets change by a third of this, and a timer by twice this.
-const SMOOTH_MICROS: f64 = 1_000.0;
+/// A drift that adds up to less than DRO's unit of time is noise.
+const MIN_DRIFT_MICROS: f64 = 1_000.0;
 
 /// Refuses sides that cannot be reduced to what a capture shows.
 pub(super) fn check_sides(headers: [&Header; 2]) -> Result<()> {
@@ -143,12 +143,12 @@ impl Fit {
     fn choose_rounding(&mut self, exact: Agreement, measure: Measure) -> Result<Agreement> {
         let mut best = exact;
         for rounding in Rounding::ALL.map(Some) {
-            if exact.roughness_micros < SMOOTH_MICROS {
+            if best.jumps == 0 {
                 break;
             }
             let of_other = Retiming { rounding, ..Retiming::NONE };
             let rounded = measure(Conditions { of_other, ..self.conditions() })?;
-            if rounded.roughness_micros < best.roughness_micros.min(exact.roughness_micros / 2.0) {
+            if rounded.jumps < best.jumps.min(exact.jumps.div_ceil(2)) {
                 (best, self.rounding, self.found.timer_hz) = (rounded, rounding, Some(TIMER_HZ));
             }
         }
@@ -159,7 +159,7 @@ impl Fit {
     fn choose_drift(&mut self, agreement: Agreement) {
         let drift_ppm = (agreement.drift_ppm * 10.0).round() / 10.0;
         let drift_micros = drift_ppm.abs() * agreement.micros as f64 / 1e6;
-        if agreement.worst_micros <= TOLERANCE_MICROS || drift_micros < SMOOTH_MICROS {
+        if agreement.worst_micros <= TOLERANCE_MICROS || drift_micros < MIN_DRIFT_MICROS {
             return;
         }
         if drift_ppm.abs().round() <= MAX_DRIFT_PPM {

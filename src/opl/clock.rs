@@ -11,6 +11,12 @@ use crate::trace::{Event, Source};
 /// Evidence: the reports in chocolate-doom/chocolate-doom#472, #643 and #706.
 pub const TIMER_HZ: u64 = 140;
 
+/// The least time between two moments that are timed. A song that bends a note every millisecond
+/// would otherwise hide the timer's steps among changes that are too small to tell from jitter.
+const MOMENT_MICROS: u64 = 3 * CLOCK.0 / TIMER_HZ / 2;
+/// Twice what DRO's whole milliseconds can make an offset change by.
+const JUMP_MICROS: f64 = 2_000.0;
+
 /// Which tick of the timer a time between two goes to. What DOS Doom does is not known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rounding {
@@ -65,8 +71,8 @@ impl Retiming {
 
 /// How well two sides agree, over the writes that they have in common from their start.
 ///
-/// A moment is a time at which the other side writes; only the first write of each is timed, since
-/// a real driver needs milliseconds for the rest of a chord. An offset is the capture's time less
+/// A moment is a time at which the other side writes. Only its first write is timed,
+/// since a real driver needs milliseconds for the rest of a chord. An offset is the capture's time less
 /// the other side's.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Agreement {
@@ -80,8 +86,8 @@ pub struct Agreement {
     pub micros: u64,
     /// The largest offset of any write.
     pub worst_micros: u64,
-    /// The mean change of the offset from one moment to the next, which drift hardly adds to.
-    pub roughness_micros: f64,
+    /// How often the offset jumps from one moment to the next, which drift does not make it do.
+    pub jumps: u64,
     /// The slope of the offsets, in parts per million.
     pub drift_ppm: f64,
 }
@@ -91,23 +97,24 @@ impl Agreement {
     pub fn of(capture: &mut dyn Source, other: &mut dyn Source) -> Result<Self> {
         let (mut capture, mut other) = (Writes::new(capture), Writes::new(other));
         let (mut found, mut slope) = (Self::default(), Slope::default());
-        let (mut last_offset, mut changes) = (0.0, 0.0);
+        let (mut last_offset, mut next_moment) = (0.0, 0);
         found.is_whole = loop {
             let Some((captured, own)) = capture.next()?.zip(other.next()?) else { break true };
             if !captured.body.matches(&own.body) {
                 break false;
             }
             let (captured, t) = (captured.t.unwrap_or(0), own.t.unwrap_or(0));
-            if found.writes == 0 || t > found.micros {
+            if t >= next_moment {
+                next_moment = t.saturating_add(MOMENT_MICROS);
                 let offset = captured as f64 - t as f64;
-                changes += (offset - std::mem::replace(&mut last_offset, offset)).abs();
+                let change = offset - std::mem::replace(&mut last_offset, offset);
+                found.jumps += u64::from(change.abs() > JUMP_MICROS);
                 slope.add(t as f64, offset);
                 found.moments += 1;
             }
             (found.writes, found.micros) = (found.writes + 1, t);
             found.worst_micros = found.worst_micros.max(captured.abs_diff(t));
         };
-        found.roughness_micros = changes / found.moments.max(1) as f64;
         found.drift_ppm = slope.value() * 1e6;
         Ok(found)
     }

@@ -112,16 +112,18 @@ fn noise_without_the_games_routine_needs_the_stand_in_to_be_asked_for() {
 #[test]
 fn the_report_gives_each_gaps_difference_and_a_table_that_mends_it() {
     let scratch = Scratch::new();
-    for item in ["8", "39", "101", "104", "105"] {
-        let ran = scratch.run(&format!("compare -i {item} --timing scummvm --json")).exits(1);
-        assert!(ran.item()["divergence"]["correction"]["table"].is_array(), "{}", ran.out);
-    }
     scratch.write("wrong.txt", "tones.note = 49\ntones.second = 9");
-    let ran = scratch.run("compare -i 39 --timing wrong.txt").exits(1);
-    let ran = ran.says("tones.second: the reference has -2 cycles, in 428 gaps");
-    let lines = ran.out.lines().filter_map(|line| line.strip_prefix("  --timing    "));
-    scratch.write("mended.txt", lines.collect::<Vec<_>>().join("\n"));
-    scratch.run("compare -i 39 --timing mended.txt").exits(0);
+    let by_scummvm =
+        ["8", "9", "39", "54", "101", "104", "105", "54 --length 0.3"].map(|it| (it, "scummvm"));
+    for (item, table) in by_scummvm.into_iter().chain([("39", "wrong.txt")]) {
+        let ran = scratch.run(&format!("compare -i {item} --timing {table}")).exits(1);
+        let lines = ran.out.lines().filter_map(|line| line.strip_prefix("  --timing    "));
+        scratch.write("fixed.txt", lines.collect::<Vec<_>>().join("\n"));
+        scratch.run(&format!("compare -i {item} --timing fixed.txt")).exits(0);
+    }
+    scratch
+        .run("compare -i 39 --timing wrong.txt")
+        .says("tones.second: the reference has -2 cycles, in 428 gaps");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::io::Write as _;
 
-use crate::support::Scratch;
+use crate::support::{Ran, Scratch};
 
 /// Microseconds, address and value.
 type Writes = Vec<(u64, usize, u8)>;
@@ -11,6 +11,10 @@ type Writes = Vec<(u64, usize, u8)>;
 fn demo(scratch: &Scratch, options: &str) -> Writes {
     let lines = scratch.record(&format!("-i D_RUNNIN --loops 1{options}"));
     scratch.run(&format!("record -i D_RUNNIN --loops 1{options} -o ours.jsonl --force")).exits(0);
+    writes_of(&lines)
+}
+
+fn writes_of(lines: &[serde_json::Value]) -> Writes {
     let writes = lines.iter().filter(|line| line["kind"] == "write");
     let numbers =
         writes.map(|line| ["t", "addr", "value"].map(|name| line[name].as_u64().unwrap()));
@@ -168,19 +172,143 @@ fn a_dropped_retrigger_or_a_silent_ending_is_a_difference() {
 }
 
 #[test]
-fn a_capture_at_another_music_volume_is_named_as_that() {
+fn a_captures_music_volume_is_found_and_stated_unless_one_is_given() {
     let scratch = Scratch::new();
-    scratch.write("capture", dro2(&demo(&scratch, " --music-volume 64")));
-    demo(&scratch, "");
+    for volume in [40, 51, 64] {
+        scratch.write("capture", dro2(&demo(&scratch, &format!(" --music-volume {volume}"))));
+        let item = scratch.run("compare -i D_RUNNIN --against capture --json").exits(0).item();
+        assert_eq!(item["capture"]["music_volume"], volume);
+    }
     scratch
-        .run("compare -i D_RUNNIN --against capture")
+        .shell("cat capture | earwitness compare -i D_RUNNIN --against -")
+        .exits(0)
+        .says("; music volume 64");
+    scratch
+        .run("compare -i D_RUNNIN --against capture --music-volume 127")
         .exits(1)
         .says("the same with --music-volume 64");
     scratch.run("compare -i D_RUNNIN --against capture --music-volume 64").exits(0);
+    demo(&scratch, "");
     scratch.run("diff capture ours.jsonl").exits(1).says("as with another music volume");
-    assert!(
-        !scratch.run("compare -i D_STALKS --against capture").exits(1).out.contains("music volume")
+    assert!(!scratch.run("compare -i D_STALKS --against capture").exits(1).out.contains("cause"));
+
+    // A fault is reported where it is, and not at the first note's level.
+    let mut writes = demo(&scratch, " --music-volume 64");
+    let note = notes(&writes)[40];
+    writes[note].2 ^= 1;
+    scratch.write("capture", dro2(&writes));
+    scratch
+        .run("compare -i D_RUNNIN --against capture")
+        .exits(1)
+        .says("music volume 64")
+        .says("fnum_high");
+    // Muted notes are no match.
+    scratch.write("capture", dro2(&demo(&scratch, " --music-volume 0")));
+    scratch.run("compare -i D_RUNNIN --against capture").exits(1);
+}
+
+/// Compares two minutes of `song` with a capture of it whose times `retime` has changed.
+fn against_retimed(scratch: &Scratch, song: &str, retime: impl Fn(u64) -> u64) -> Ran {
+    let writes = writes_of(&scratch.record(&format!("-i {song} --length 120")));
+    scratch.write(
+        "capture",
+        dro2(&writes.into_iter().map(|(t, addr, value)| (retime(t), addr, value)).collect()),
     );
+    scratch.run(&format!("compare -i {song} --against capture --json"))
+}
+
+fn drifted(t: u64, ppm: i64) -> u64 {
+    t.checked_add_signed(t as i64 * ppm / 1_000_000).unwrap()
+}
+
+#[test]
+fn one_steady_drift_is_taken_out_and_stated() {
+    let scratch = Scratch::new();
+    for ppm in [0, 100, -84, 900] {
+        // Up to 3 ms late, and by the same for all writes of one moment.
+        let jitter = |t: u64| t.wrapping_mul(2_654_435_761) % 3_001;
+        let item =
+            against_retimed(&scratch, "D_RUNNIN", |t| drifted(t, ppm) + jitter(t)).exits(0).item();
+        let found = item["capture"]["drift_ppm"].as_f64().unwrap();
+        assert!((found - ppm as f64).abs() < 3.0, "{found} for {ppm}");
+    }
+    scratch.run("compare -i D_RUNNIN --against capture").says("a steady drift of +");
+    against_retimed(&scratch, "D_RUNNIN", |t| drifted(t, 4_500)).exits(1).says("another tempo");
+}
+
+#[test]
+fn a_drift_hides_no_late_note_lost_tick_or_change_of_speed() {
+    let scratch = Scratch::new();
+    let writes = writes_of(&scratch.record("-i D_RUNNIN --length 120"));
+    for ppm in [0, 100, -100] {
+        for from in [10_000_000, 60_000_000, 119_000_000] {
+            let at = writes.iter().find(|it| it.0 >= from && is_key_on(it)).unwrap().0;
+            let late_note = |t| drifted(t, ppm) + if t == at { 7_143 } else { 0 };
+            let lost_tick = |t| drifted(t, ppm) + if t >= at { 7_143 } else { 0 };
+            for retime in [&late_note as &dyn Fn(u64) -> u64, &lost_tick] {
+                let item = against_retimed(&scratch, "D_RUNNIN", retime).exits(1).item();
+                let seconds = item["divergence"]["seconds"].as_f64().unwrap();
+                assert!((seconds - at as f64 / 1e6).abs() < 0.02, "{seconds} for {at} at {ppm}");
+            }
+        }
+    }
+    let speeds_up = |t: u64| t - t.saturating_sub(60_000_000) / 2_000;
+    against_retimed(&scratch, "D_RUNNIN", speeds_up).exits(1);
+}
+
+#[test]
+fn a_midi_song_may_be_captured_on_the_ticks_of_doss_timer() {
+    let scratch = Scratch::new();
+    let on_tick = |t: u64, bias: u64| (t * 140 + bias) / 1_000_000 * 1_000_000 / 140;
+    let writes = writes_of(&scratch.record("-i D_STALKS --length 120"));
+    let at = writes.iter().find(|it| it.0 >= 30_000_000 && is_key_on(it)).unwrap().0;
+    for bias in [0, 139, 500_000, 999_999] {
+        let captured = |t| drifted(on_tick(t, bias), -84);
+        assert_eq!(
+            against_retimed(&scratch, "D_STALKS", captured).exits(0).item()["capture"]["timer_hz"],
+            140
+        );
+        against_retimed(&scratch, "D_STALKS", |t| captured(t) + if t == at { 7_143 } else { 0 })
+            .exits(1);
+    }
+    assert!(
+        against_retimed(&scratch, "D_STALKS", |t| t).exits(0).item()["capture"]["timer_hz"]
+            .is_null()
+    );
+}
+
+#[test]
+fn the_timer_is_found_in_a_song_that_bends_far_more_often_than_it_ticks() {
+    let scratch = Scratch::new();
+    // One note, bent to and fro every 0.5 ms for a second.
+    let bends = (0..2_000).flat_map(|step| [1, 0xE0, 0, if step % 2 == 0 { 0x20 } else { 0x60 }]);
+    let track: Vec<u8> =
+        [0, 0x90, 60, 100].into_iter().chain(bends).chain([0, 0xFF, 0x2F, 0]).collect();
+    let head = b"MThd\0\0\0\x06\0\0\0\x01\x03\xE8MTrk";
+    scratch.write("bent.mid", [&head[..], &(track.len() as u32).to_be_bytes(), &track].concat());
+    scratch.write("demo.wad", include_bytes!("../../roms/doom/demo.wad"));
+    let writes = writes_of(&scratch.record("demo.wad bent.mid --loops 1"));
+    let on_tick = |(t, addr, value)| (t * 140 / 1_000_000 * 1_000_000 / 140, addr, value);
+    scratch.write("capture", dro2(&writes.into_iter().map(on_tick).collect()));
+    scratch.run("compare demo.wad bent.mid --against capture").exits(0).says("a timer of 140 Hz");
+}
+
+#[test]
+fn only_by_default_may_a_capture_be_short_and_it_must_cover_a_note() {
+    let scratch = Scratch::new();
+    let writes = demo(&scratch, "");
+    let until = |t| writes.iter().copied().filter(|it| it.0 <= t).collect::<Writes>();
+    scratch.write("capture", dro2(&until(3_500_000)));
+    let against =
+        |options: &str| scratch.run(&format!("compare -i D_RUNNIN --against capture{options}"));
+    against("").exits(0).says("the capture covers 49% of the item's 0:06.857");
+    against(" --length 3").exits(0);
+    against(" --length 5").exits(1).says("ended early");
+    against(" --loops 1").exits(1);
+    scratch.write("capture", dro2(&writes));
+    against(" --loops 1").exits(0);
+    scratch.write("capture", dro2(&until(0)));
+    against("").fails_with("covers no note");
 }
 
 #[test]

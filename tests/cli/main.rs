@@ -4,6 +4,7 @@ mod apple2;
 mod apple2_files;
 mod bad_input;
 mod boot;
+mod damage;
 mod detection;
 mod doom_captures;
 mod doom_changers;
@@ -15,7 +16,10 @@ mod doom_maps;
 mod doom_text;
 mod exports;
 mod gsf;
+#[cfg(unix)]
+mod inputs_survive;
 mod interruptions;
+mod lengths;
 mod limits;
 mod manual;
 mod mp2k_exports;
@@ -25,6 +29,7 @@ mod outputs;
 #[cfg(all(feature = "sdl", unix))]
 mod player;
 mod ports;
+mod programs;
 mod recording_files;
 mod recordings;
 mod redguard_disc;

@@ -64,10 +64,65 @@ fn a_failure_halfway_leaves_the_old_file_and_nothing_else() {
     assert_eq!(scratch.names("."), ["a.wav", "cut.jsonl"]);
 }
 
+#[cfg(unix)]
 #[test]
-fn an_input_is_never_overwritten() {
+fn pipes_and_devices_are_written_to_and_never_replaced() {
     let scratch = Scratch::new();
-    scratch.write("game.gba", DEMO);
-    scratch.run("record game.gba -i 2 -o ./game.gba --force").fails_with("also an input");
-    assert_eq!(scratch.read("game.gba"), DEMO);
+    std::os::unix::fs::symlink("/dev/stdout", scratch.path("out.xml")).unwrap();
+    let ran = scratch.run("compare -i 8 --junit out.xml --force").exits(0);
+    assert!(ran.out.starts_with("<?xml") && ran.out.ends_with("</testsuites>\n"), "{}", ran.out);
+    assert!(ran.err.starts_with("same") && scratch.path("out.xml").is_symlink());
+    scratch.shell("echo first >log; earwitness compare -i 8 --junit out.xml >>log").exits(0);
+    assert!(scratch.read("log").starts_with(b"first\n<?xml"));
+
+    scratch.run("render -i 8 -o a.wav").exits(0);
+    let through_fifo =
+        "mkfifo fifo; cat fifo >b.wav & earwitness render -i 8 -o fifo; wait; test -p fifo";
+    scratch.shell(through_fifo).exits(0);
+    scratch.shell("earwitness render -i 8 -o /dev/stdout | cat >c.wav").exits(0);
+    assert!(["b.wav", "c.wav"].iter().all(|name| scratch.read(name) == scratch.read("a.wav")));
+    scratch.run("record -i 8 -o /dev/null").exits(0);
+}
+
+#[test]
+fn the_page_and_the_junit_file_cannot_be_one() {
+    let scratch = Scratch::new();
+    for junit in ["./r.html", "new/../r.html"] {
+        let command = format!("compare -i 8 --report r.html --junit {junit} --force");
+        scratch.run(&command).fails_with("name the same file");
+    }
+    assert!(scratch.names("").is_empty());
+}
+
+#[test]
+fn an_early_error_takes_the_place_of_the_last_runs_verdicts() {
+    let scratch = Scratch::new();
+    scratch.run("record -i 8 -o goldens").exits(0);
+    let text = |name| String::from_utf8(scratch.read(name)).unwrap();
+    for failing in ["verify missing", "compare missing", "compare -i 7777", "diff - -"] {
+        let reports = "--junit r.xml --report r.html --force";
+        scratch.run(&format!("verify goldens {reports}")).exits(0);
+        assert!(text("r.xml").contains(r#"errors="0""#) && text("r.html").contains(": same"));
+        scratch.run(&format!("{failing} {reports}")).exits(2);
+        assert!(text("r.xml").contains(r#"errors="1""#) && text("r.html").contains(": error"));
+    }
+    // An earlier report is no input, although the search for games opens it.
+    scratch.write("sounds.hex", include_bytes!("../../roms/apple2/sounds.hex"));
+    scratch.run("verify goldens . --junit r.xml --force").exits(0);
+    scratch.shell("earwitness verify goldens --junit r.xml --force --exec 'kill -9 $PPID'; true");
+    assert!(text("r.xml").contains("the run did not finish"));
+}
+
+#[test]
+fn a_playlist_keeps_the_songs_that_were_not_rendered_again() {
+    let scratch = Scratch::new();
+    scratch.run("render -i 8 -i 9 -i 39 --length 1 -o music").exits(0);
+    let entries = || {
+        let list = String::from_utf8(scratch.read("music/playlist.m3u")).unwrap();
+        list.lines().skip(1).map(|it| it.split(',').next().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    scratch.run("render -i 54 -i 9 --length 2 -o music --force").exits(0);
+    assert_eq!(entries(), "#EXTINF:1 8.wav #EXTINF:2 9.wav #EXTINF:1 39.wav #EXTINF:2 54.wav");
+    scratch.run("render -i 8 --length 3 -o music --force").exits(0);
+    assert_eq!(entries(), "#EXTINF:3 8.wav #EXTINF:2 9.wav #EXTINF:1 39.wav #EXTINF:2 54.wav");
 }

@@ -132,6 +132,18 @@ fn what_is_the_same_cancels_exactly_in_the_mixer_and_the_psg_and_gives_the_same_
 }
 
 #[test]
+fn a_match_has_clips_only_if_they_are_asked_for() {
+    let scratch = Scratch::new();
+    scratch.run("render -i 2 --length 0.5 -o a.wav").exits(0);
+    for command in ["compare -i 2 --length 0.5", "compare -i 8 -i 9", "diff a.wav a.wav"] {
+        assert!(!report(&scratch, &format!("earwitness {command}"), 0).contains("data:audio"));
+        assert!(
+            report(&scratch, &format!("earwitness {command} --clips"), 0).contains("data:audio")
+        );
+    }
+}
+
+#[test]
 fn only_the_kinds_compared_make_the_residual() {
     let scratch = Scratch::new();
     write_port(&scratch, swap_sides_in_frame_20);

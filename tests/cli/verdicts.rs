@@ -240,3 +240,118 @@ fn text_from_a_trace_cannot_drive_the_terminal() {
         !scratch.run("diff a.jsonl b.jsonl").exits(1).says("\\u{1b}[2J").out.contains('\u{1b}')
     );
 }
+
+#[test]
+fn characters_that_a_terminal_acts_on_are_spelled_out_in_every_form() {
+    let (scratch, name) = (Scratch::new(), "a\u{202E}\u{9B}2J");
+    let state = |value| json!({ "kind": "state", "frame": 0, "unit": name, "set": { "x": value } });
+    scratch.write_foreign("a.jsonl", &[state(1)]);
+    scratch.write_foreign("b.jsonl", &[state(2)]);
+    scratch.write(name, DEMO);
+    for command in [
+        "diff a.jsonl b.jsonl",
+        "diff a.jsonl b.jsonl --json",
+        "export a.jsonl --to text -o -",
+        "export a.jsonl --to csv -o -",
+        &format!("record {name} -i 0 --length 0.1 -o -"),
+        &format!("list {name}/"),
+    ] {
+        let ran = scratch.run(command);
+        let text = ran.out + &ran.err;
+        assert!(
+            text.contains("202e") && !text.contains(['\u{202E}', '\u{9B}']),
+            "{command}: {text}"
+        );
+    }
+    let divergence = scratch.run("diff a.jsonl b.jsonl --json").item()["divergence"].take();
+    assert_eq!(divergence["fields"][0]["unit"], name);
+}
+
+#[test]
+fn dac_is_compared_if_no_mix_stands_for_it_or_if_it_is_named() {
+    let scratch = Scratch::new();
+    for (item, by_default) in [("--boot", 1), ("-i 0", 0)] {
+        let mut lines = scratch.record(&format!("{item} --length 1"));
+        for line in lines.iter_mut().filter(|line| line["kind"] == "dac") {
+            let samples = line["samples"].as_str().unwrap();
+            line["samples"] = samples.replace(|c| c != '=', "A").into();
+        }
+        scratch.write_foreign("muted.jsonl", &lines);
+        let against = format!("compare {item} --length 1 --against muted.jsonl");
+        scratch.run(&against).exits(by_default).says("dac");
+        scratch.run(&format!("{against} --kinds write,dac")).exits(1).says("dac.samples[");
+    }
+}
+
+#[test]
+fn a_named_kind_that_is_not_compared_is_an_error() {
+    let scratch = Scratch::new();
+    scratch
+        .run(&format!("compare {SHORT} --kinds write,toggle"))
+        .fails_with("of the kind `toggle`");
+    scratch.run(&format!("compare {SHORT} --kinds write,dac")).fails_with("of the kind `dac`");
+    scratch.write_foreign("mix.jsonl", &only("mix", &scratch.record(SHORT)));
+    scratch.run("diff mix.jsonl mix.jsonl --kinds mix,state").fails_with("of the kind `state`");
+    // The reference records cues, and neither side has one.
+    scratch.run("compare -i 8 --kinds cue,toggle").exits(0);
+}
+
+#[test]
+fn a_narrowed_verdict_says_what_it_left_out_in_every_form() {
+    let scratch = Scratch::new();
+    let command = format!("compare {SHORT} --kinds write");
+    scratch
+        .run(&format!("{command} --junit a.xml --report a.html"))
+        .exits(0)
+        .says("write (left out: state, mix)");
+    for name in ["a.xml", "a.html"] {
+        assert!(String::from_utf8(scratch.read(name)).unwrap().contains("left out: state, mix"));
+    }
+    assert_eq!(
+        scratch.run(&format!("{command} --json")).item()["left_out"],
+        json!(["state", "mix"])
+    );
+}
+
+#[test]
+fn a_system_with_no_frames_is_compared_only_by_cycle() {
+    let scratch = Scratch::new();
+    let mut lines = vec![json!({ "earwitness": 1, "system": "apple2", "timing": "cycle" })];
+    lines.extend(only("toggle", &scratch.record("-i 101")));
+    for (timing, frame_cycles) in [("cycle", 1_000), ("frame", 17_008)] {
+        lines[0]["timing"] = json!(timing);
+        lines[1..]
+            .iter_mut()
+            .for_each(|it| it["frame"] = json!(it["t"].as_u64().unwrap() / frame_cycles));
+        scratch.write_lines("port.jsonl", &lines);
+        for digest in ["", " --digest"] {
+            scratch.run(&format!("record -i 101{digest} -o golden.jsonl --force")).exits(0);
+            let ran = scratch.run("diff golden.jsonl port.jsonl");
+            if timing == "cycle" {
+                drop(ran.exits(0))
+            } else {
+                ran.fails_with("apple2 has no frames")
+            }
+        }
+    }
+}
+
+#[test]
+fn a_seal_does_not_make_an_impossible_claim_true() {
+    let scratch = Scratch::new();
+    let (own, native) = (r#""reference":"own-recording""#, r#""engine":"native""#);
+    let (original, emulated) = (r#""reference":"original""#, r#""engine":"emulated""#);
+    for (item, engine, cause) in [
+        ("D_DM2TTL", native, "no original of `doom` can be run"),
+        ("D_DM2TTL", emulated, "no original of `doom` can be run"),
+        ("CD3", emulated, "no original of `redguard` can be run"),
+        ("8", native, "only the emulated engine"),
+        ("0 --length 0.1", emulated, "whose timing is never `frame`"),
+    ] {
+        let forge = |body: &str| body.replace(own, original).replace(native, engine);
+        scratch.write("g/a.jsonl", scratch.resealed(&format!("-i {item} --engine native"), forge));
+        for command in ["verify g", "diff g/a.jsonl g/a.jsonl", "compare --against g/a.jsonl"] {
+            scratch.run(command).fails_with(cause);
+        }
+    }
+}

@@ -101,3 +101,49 @@ fn update_never_replaces_a_drivers_golden_with_the_native_engines() {
     scratch.run("verify goldens --update").exits(1).says("not updated");
     assert_eq!(scratch.read("goldens/0.jsonl.zst"), before);
 }
+
+#[test]
+fn goldens_are_found_by_their_contents_and_other_files_are_passed_over() {
+    let scratch = Scratch::new();
+    for name in ["8.jsonl", "9.zst", "39.trace", "54.json"] {
+        scratch.run(&format!("record -i {} -o g/{name}", name.split('.').next().unwrap())).exits(0);
+    }
+    scratch.write("g/plain.txt", scratch.read("g/8.jsonl"));
+    scratch.write("g/package.json", r#"{"name": "port", "scripts": {"earwitness": "make"}}"#);
+    scratch.write("g/notes.tar.zst", zstd::encode_all(&b"notes"[..], 1).unwrap());
+    std::os::unix::fs::symlink("nowhere", scratch.path("g/dangling")).unwrap();
+    std::os::unix::fs::symlink(".", scratch.path("g/circle")).unwrap();
+    scratch.run("verify g").exits(0).says("5 items: 5 same");
+
+    scratch.write("g/9.zst", "");
+    scratch.write("g/39.trace", &scratch.read("g/39.trace")[..30]);
+    std::os::unix::fs::symlink("nowhere", scratch.path("g/lost.jsonl")).unwrap();
+    scratch.run("verify g").exits(2).says("6 items: 3 same, 3 error");
+}
+
+#[test]
+fn files_that_fit_no_golden_are_an_error() {
+    let scratch = with_game();
+    scratch.run("record --driver game.gba -i 4 -o goldens").exits(0);
+    scratch.write("roms/wrong.gba", [&scratch.read("game.gba")[..], b"patched"].concat());
+    for files in ["roms/wrong.gba", "roms", "roms --allow-missing"] {
+        scratch.run(&format!("verify goldens {files}")).fails_with("it needs game.gba");
+    }
+    scratch.run("verify goldens roms game.gba").exits(0).says("emulated to the cycle");
+}
+
+#[test]
+fn a_golden_whose_pcm_is_only_in_dac_needs_the_emulator() {
+    let scratch = with_game();
+    scratch.run("record --driver game.gba -i 4 --kinds write,dac -o goldens").exits(0);
+    scratch.run("verify goldens game.gba").exits(0).says("native by frame without dac");
+    scratch.run("verify goldens").fails_with("a native driver has none");
+    scratch.run("verify goldens --kinds write").exits(0).says("write (left out: dac)");
+}
+
+#[test]
+fn digests_of_the_first_release_say_that_they_have_no_ticks() {
+    let scratch = Scratch::new();
+    scratch.write("old.zst", include_bytes!("../../traces/format-1-digests/D_DM2TTL.jsonl.zst"));
+    scratch.run("verify old.zst").exits(0).says("write (left out: tick)").says("recorded again");
+}

@@ -55,7 +55,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     let songs: Vec<Song> = songs.into_iter().flatten().collect();
     // The songs are whole without it, so an earlier batch's list is no trouble.
     if let Err(error) = args.write_playlist(&songs) {
-        remark(&format!("note: no playlist was written: {error}"));
+        remark(&format!("note: the playlist was not written: {error}"));
     }
     report(&written, terminal)
 }
@@ -64,7 +64,7 @@ impl Args {
     /// Lists a batch. An earlier list keeps the songs that were not rendered again.
     fn write_playlist(&self, songs: &[Song]) -> Result<()> {
         let path = self.destination.output.join(PLAYLIST);
-        let is_update = self.destination.force && path.is_file();
+        let is_update = path.is_file();
         if songs.len() < if is_update { 1 } else { 2 } {
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! `earwitness verify`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::args::{ArmCores, positive_time, read_files};
@@ -43,6 +43,9 @@ fn verify(args: &Args, judge: &Judge) -> Result<Judged> {
     let goldens = find_goldens(&args.dir)?;
     // So that a report on one of them is refused before the run, and not after it.
     goldens.iter().for_each(|golden| opened::note(golden));
+    // The command's own program and data are not opened by us, but are inputs all the same.
+    let words = args.exec.as_deref().and_then(shlex::split).unwrap_or_default();
+    words.iter().map(Path::new).filter(|it| it.is_file()).for_each(opened::note);
     let mut verification = Verification::new(read_files(&args.files)?);
     (verification.cores, verification.update) = (args.cores.get(), args.update);
     verification.check_files(&goldens)?;

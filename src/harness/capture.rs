@@ -70,7 +70,11 @@ impl Fit {
         let found = CaptureFit::default();
         let mut fit = Self { capture, game: None, rounding: None, found, advice: None };
         let mut agreement = measure(Conditions::AS_GIVEN)?;
-        if let Some(alternatives) = alternatives {
+        let [is_opl3, is_other_opl3] = agreement.is_opl3;
+        if is_opl3 != is_other_opl3 {
+            let chip = if is_opl3 { "OPL3" } else { "OPL2" };
+            fit.advice = Some(format!("only the capture is of an {chip}; --opl3 chooses the chip"));
+        } else if let Some(alternatives) = alternatives {
             agreement = fit.choose_setting(alternatives, agreement, measure)?;
         }
         if !agreement.is_whole
@@ -82,6 +86,10 @@ impl Fit {
         if agreement.moments >= MIN_MOMENTS {
             agreement = fit.choose_rounding(agreement, measure)?;
             fit.choose_drift(agreement);
+        } else if agreement.is_whole && agreement.worst_micros > TOLERANCE_MICROS {
+            fit.advice.get_or_insert(
+                "the capture is too short for a drift or a timer to be fitted".into(),
+            );
         }
         Ok(fit)
     }

@@ -23,7 +23,11 @@ pub fn find_goldens(folder: &Path) -> Result<Vec<PathBuf>> {
                 Some(link) if is_dangling(link) => {
                     goldens.extend(is_named_as_trace(link).then(|| link.to_owned()));
                 }
-                _ => return Err(Error::new(error)),
+                _ => {
+                    let path = error.path().unwrap_or(folder).to_owned();
+                    let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+                    return Err(Error::new(cause).at(path.display()));
+                }
             },
         }
     }

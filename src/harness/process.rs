@@ -5,13 +5,9 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
+use crate::Error;
+
 const CHUNK_BYTES: usize = 1 << 16;
-/// A program is taken to be endless once it has printed this much more than was needed, or has
-/// gone on printing for this long. 32 MiB are about four minutes of a GBA song.
-const ENDLESS_BYTES: usize = 32 << 20;
-const ENDLESS_TIME: Duration = Duration::from_secs(1);
-/// Of a longer pause only this much counts as printing, so a slow finish is not taken for that.
-const PAUSE: Duration = Duration::from_millis(50);
 
 /// A running command. Reading its output ends in an error unless the command ends well.
 pub(super) struct Process {
@@ -23,6 +19,8 @@ pub(super) struct Process {
     patience: Duration,
     /// Since it last made progress. Time in which it was waiting for us does not count.
     waited: Duration,
+    /// All that it has printed.
+    pub bytes: usize,
     /// When it was first expected to end, and what to say if it does not.
     expected_end: Option<(Instant, &'static str)>,
 }
@@ -49,33 +47,20 @@ impl Process {
                 sender.send(chunk[..count].to_vec()).ok()?;
             }
         });
-        let (chunk, waited, expected_end) = Default::default();
-        Ok(Self { child, _group: group, chunks, chunk, patience, waited, expected_end })
+        let (chunk, waited, bytes, expected_end) = Default::default();
+        Ok(Self { child, _group: group, chunks, chunk, patience, waited, bytes, expected_end })
     }
 
-    /// Gives it its whole patience again. Output alone does not, as it may be blank lines.
-    pub fn note_progress(&mut self) {
-        self.waited = Duration::ZERO;
+    /// Gives it its whole patience again, and returns how long it was waited for. Output alone
+    /// does not, as it may be blank lines.
+    pub fn note_progress(&mut self) -> Duration {
+        std::mem::take(&mut self.waited)
     }
 
     /// Makes it an error, with this cause, if it has not ended within its patience from now.
     pub fn expect_end(&mut self, cause: &'static str) {
         self.expected_end = Some((Instant::now(), cause));
         self.note_progress();
-    }
-
-    /// Throws the rest of its output away, to learn whether it ends well. Closing the pipe instead
-    /// would make it fail, and that could not be told from a failure of its own.
-    pub fn drain(&mut self) -> io::Result<()> {
-        let (start, mut bytes, mut printing) = (Instant::now(), 0, Duration::ZERO);
-        while bytes < ENDLESS_BYTES && printing < ENDLESS_TIME && start.elapsed() < self.patience {
-            self.note_progress();
-            let before = Instant::now();
-            let Some(chunk) = self.next_chunk()? else { break };
-            bytes += chunk.len();
-            printing += before.elapsed().min(PAUSE);
-        }
-        Ok(())
     }
 
     /// `None` means that it has ended well.
@@ -96,7 +81,7 @@ impl Process {
             match self.child.try_wait()? {
                 Some(status) if status.success() => return Ok(()),
                 Some(status) => {
-                    return Err(io::Error::other(format!("the program failed ({status})")));
+                    return Err(failure(format!("the program failed ({status})")));
                 }
                 None if start.elapsed() > time_left => return Err(self.timed_out()),
                 None => std::thread::sleep(Duration::from_millis(1)),
@@ -113,18 +98,24 @@ impl Process {
         let cause = match self.expected_end {
             Some((_, cause)) => format!("{cause} within {:?}", self.patience),
             None => format!(
-                "the program printed nothing for {:?} that advances its trace, and did not end",
+                "the program printed nothing for {:?} that advances its trace, and its output did not end",
                 self.patience
             ),
         };
-        io::Error::other(format!("{cause}; --timeout allows more"))
+        failure(format!("{cause}; --timeout allows more"))
     }
+}
+
+/// An error of our own, which a trace's reader passes on without calling the trace damaged.
+fn failure(cause: String) -> io::Error {
+    io::Error::other(Error::new(cause))
 }
 
 impl Read for Process {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.chunk.position() == self.chunk.get_ref().len() as u64 {
             self.chunk = Cursor::new(self.next_chunk()?.unwrap_or_default());
+            self.bytes += self.chunk.get_ref().len();
         }
         self.chunk.read(buffer)
     }

@@ -12,6 +12,12 @@ use crate::trace::{End, Event, Header, Source};
 
 /// Linux refuses a variable of the environment that is longer than 128 KiB.
 const MAX_HEADER_BYTES: usize = 100 << 10;
+/// A program is taken to be endless once its trace has gone on past the golden's end for this many
+/// bytes, or for this long. 32 MiB are about four minutes of a mixer's output.
+const ENDLESS_BYTES: usize = 32 << 20;
+const ENDLESS_TIME: Duration = Duration::from_secs(1);
+/// Of a longer pause only this much counts, so that a slow finish is not taken for an endless one.
+const PAUSE: Duration = Duration::from_millis(50);
 
 /// A shell command, in which `{id}` stands for a golden's item. It finds the golden's whole header
 /// in the variable `EARWITNESS_HEADER`.
@@ -41,7 +47,13 @@ impl Port for Program {
         let process = SharedProcess(Arc::new(Mutex::new(process)));
         let trace = read_trace(&name, process.clone())?;
         process.lock().note_progress();
-        Ok(Box::new(Printed { name, trace, process, latest: None }))
+        Ok(Box::new(Printed {
+            trace,
+            process,
+            latest: None,
+            printing: Duration::ZERO,
+            is_stopped: false,
+        }))
     }
 }
 
@@ -63,11 +75,13 @@ impl Read for SharedProcess {
 
 /// The trace that a program prints. It is an error unless the program ends well, or is endless.
 struct Printed {
-    name: String,
     trace: Box<dyn Source>,
     process: SharedProcess,
     /// The frame and cycle of the latest event.
     latest: Option<(Option<u32>, Option<u64>)>,
+    /// How long it has been waited for while its trace advanced.
+    printing: Duration,
+    is_stopped: bool,
 }
 
 impl Source for Printed {
@@ -80,7 +94,7 @@ impl Source for Printed {
         let latest = events.last().map(|event| (event.frame, event.t));
         if latest > self.latest {
             self.latest = latest;
-            self.process.lock().note_progress();
+            self.printing += self.process.lock().note_progress().min(PAUSE);
         }
         Ok(end)
     }
@@ -96,6 +110,18 @@ impl Source for Printed {
             );
             return self.trace.abandon();
         }
-        self.process.lock().drain().at(&self.name)
+        // Closing the pipe would make the program fail, which could not be told from its own failure.
+        let (most_bytes, mut events) = (self.process.lock().bytes + ENDLESS_BYTES, Vec::new());
+        self.printing = Duration::ZERO;
+        while !self.is_stopped && self.advance(&mut events)?.is_none() {
+            events.clear();
+            self.is_stopped =
+                self.printing >= ENDLESS_TIME || self.process.lock().bytes >= most_bytes;
+        }
+        Ok(())
+    }
+
+    fn was_stopped(&self) -> bool {
+        self.is_stopped
     }
 }

@@ -56,13 +56,25 @@ impl Verification {
             "{}: no golden was recorded from {}; for the first, {}",
             names.join(", "),
             if self.files.len() == 1 { "this file" } else { "any of these files" },
-            needs(&example)
+            self.needs(&example)
         )
     }
 
     /// Holds every engine that can run to the golden at `path`.
     pub fn verify(&self, path: &Path, inquiry: Inquiry) -> Finding {
         Finding::of_golden(path, |golden, finding| self.run(path, golden, inquiry, finding))
+    }
+
+    /// Names the golden's inputs that are not among the files.
+    fn needs(&self, header: &Header) -> String {
+        let missing = header.inputs.iter().filter(|it| File::find(&self.files, it).is_none());
+        let missing: Vec<String> =
+            missing.map(|it| format!("{} (SHA-256 {:.12}…)", it.name, it.sha256)).collect();
+        if missing.is_empty() {
+            "give the game's files".to_owned()
+        } else {
+            format!("it needs {}", missing.join(" and "))
+        }
     }
 
     fn run(
@@ -82,7 +94,7 @@ impl Verification {
         let game: Option<&dyn Game> =
             reopened.as_deref().or_else(|| library.as_ref()?.games().next());
         let Some(game) = game else {
-            finding.remarks.push(format!("no engine can run it: {}", needs(header)));
+            finding.remarks.push(format!("no engine can run it: {}", self.needs(header)));
             // Damage is worse news than a missing game.
             return golden.start()?.abandon();
         };
@@ -139,17 +151,6 @@ fn without_dac(named: Option<&[Kind]>, golden: &Header) -> Option<Vec<Kind>> {
     kinds
         .contains(&Kind::Dac)
         .then(|| kinds.iter().copied().filter(|&it| it != Kind::Dac).collect())
-}
-
-fn needs(header: &Header) -> String {
-    let inputs = header.inputs.iter();
-    let inputs: Vec<String> =
-        inputs.map(|it| format!("{} (SHA-256 {:.12}…)", it.name, it.sha256)).collect();
-    if inputs.is_empty() {
-        "give the game's files".to_owned()
-    } else {
-        format!("it needs {}", inputs.join(" and "))
-    }
 }
 
 fn record_again(path: &Path, header: &Header, entry: &Entry) -> Result<()> {

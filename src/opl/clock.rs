@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::{CLOCK, TOLERANCE_MICROS};
+use super::{CLOCK, OPL3_MODE, TOLERANCE_MICROS};
 use crate::Result;
-use crate::trace::{Event, Source};
+use crate::trace::{Body, Event, Source};
 
 /// DMX runs on a timer of this rate. DOS Doom converts a MIDI song to MUS, and so to these ticks,
 /// where Chocolate Doom and our driver keep its exact times.
@@ -90,6 +90,8 @@ pub struct Agreement {
     pub jumps: u64,
     /// The slope of the offsets, in parts per million.
     pub drift_ppm: f64,
+    /// Whether the capture, and the other side, have switched an OPL3 on by their first note.
+    pub is_opl3: [bool; 2],
 }
 
 impl Agreement {
@@ -97,6 +99,7 @@ impl Agreement {
     pub fn of(capture: &mut dyn Source, other: &mut dyn Source) -> Result<Self> {
         let (mut capture, mut other) = (Writes::new(capture), Writes::new(other));
         let (mut found, mut slope) = (Self::default(), Slope::default());
+        found.is_opl3 = [capture.starts_an_opl3()?, other.starts_an_opl3()?];
         let (mut last_offset, mut next_moment) = (0.0, 0);
         found.is_whole = loop {
             let Some((captured, own)) = capture.next()?.zip(other.next()?) else { break true };
@@ -168,12 +171,24 @@ impl<'a> Writes<'a> {
         Self { source, queue: VecDeque::new(), has_ended: false }
     }
 
+    /// The registers at the first note all come in the first batch.
+    fn starts_an_opl3(&mut self) -> Result<bool> {
+        self.fill()?;
+        let is_mode = |event: &Event| matches!(event.body, Body::Write(it) if it.addr == u32::from(OPL3_MODE));
+        Ok(self.queue.iter().any(is_mode))
+    }
+
     fn next(&mut self) -> Result<Option<Event>> {
+        self.fill()?;
+        Ok(self.queue.pop_front())
+    }
+
+    fn fill(&mut self) -> Result<()> {
         while self.queue.is_empty() && !self.has_ended {
             let mut batch = Vec::from(std::mem::take(&mut self.queue));
             self.has_ended = self.source.advance(&mut batch)?.is_some();
             self.queue = batch.into();
         }
-        Ok(self.queue.pop_front())
+        Ok(())
     }
 }

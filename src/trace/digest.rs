@@ -29,7 +29,7 @@ struct Pending {
     values: Sha256,
     stamps: Sha256,
     ticks: Sha256,
-    has_ticks: bool,
+    lacks_a_tick: bool,
 }
 
 /// Turns a trace's events into digests, a frame at a time.
@@ -72,11 +72,12 @@ impl Hasher {
         }
         pending.values.update(record(&event.body));
         pending.stamps.update(format!("{}\n", event.t.unwrap_or(0)));
-        if let Body::Write(Write { tick: Some(tick), .. }) = event.body {
-            pending.ticks.update(tick.to_string());
-            pending.has_ticks = true;
+        match event.body {
+            Body::Write(Write { tick: Some(tick), .. }) => {
+                pending.ticks.update(format!("{tick}\n"))
+            }
+            _ => pending.lacks_a_tick = true,
         }
-        pending.ticks.update("\n");
         Ok(())
     }
 
@@ -106,7 +107,7 @@ impl Hasher {
                 kind,
                 values: short(pending.values),
                 stamps: (self.is_timed && kind != Kind::State).then(|| short(pending.stamps)),
-                ticks: pending.has_ticks.then(|| short(pending.ticks)),
+                ticks: (kind == Kind::Write && !pending.lacks_a_tick).then(|| short(pending.ticks)),
             };
             events.push(Event {
                 t: pending.first_t,

@@ -213,9 +213,11 @@ impl Lines {
         loop {
             self.text.clear();
             let read = self.input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.text);
-            match read
-                .map_err(|error| Error::new(error).at("the trace is damaged or unreadable"))?
-            {
+            let explain = |error: io::Error| match error.downcast::<Error>() {
+                Ok(cause) => cause,
+                Err(cause) => Error::new(cause).at("the trace is damaged or unreadable"),
+            };
+            match read.map_err(explain)? {
                 0 => return Ok(None),
                 _ => self.number += 1,
             }

@@ -93,6 +93,12 @@ pub trait Source: Send {
     fn abandon(&mut self) -> Result<()> {
         Ok(())
     }
+
+    /// Whether it is the output of a program that was stopped when it was abandoned, so that the
+    /// program's exit status is not known.
+    fn was_stopped(&self) -> bool {
+        false
+    }
 }
 
 /// Hands each event of `source` to `take`, and returns its end.

@@ -28,7 +28,10 @@ pub fn describe(event: &Event, legend: &dyn Legend) -> String {
             dac.start,
             samples(&dac.samples, dac.period)
         ),
-        Body::Digest(digest) => format!("{} digest {:016x}", digest.kind, digest.values),
+        Body::Digest(digest) => {
+            let ticks = digest.ticks.map(|ticks| format!(", ticks {ticks:016x}"));
+            format!("{} digest {:016x}{}", digest.kind, digest.values, ticks.unwrap_or_default())
+        }
     }
 }
 

@@ -134,6 +134,10 @@ fn every_format_of_capture_is_the_same_on_both_chips() {
             scratch.run("diff ours.jsonl capture").exits(0);
         }
     }
+    scratch
+        .run("compare -i D_RUNNIN --against capture")
+        .exits(1)
+        .says("only the capture is of an OPL3");
     scratch.run("render capture --length 1 -o capture.wav").exits(0);
 }
 

@@ -135,7 +135,7 @@ fn reports() {
         ("diff missing.X - <other.X", &["other.X"]),
         ("diff sound.X trace.X", &["sound.X", "trace.X"]),
         ("verify goldens roms", &["goldens/golden.X", "roms/game.X"]),
-        ("verify goldens --exec 'cat trace.X'", &["goldens/golden.X"]),
+        ("verify goldens --exec 'cat trace.X'", &["goldens/golden.X", "trace.X"]),
     ];
     for option in ["--report", "--junit"] {
         let mut commands =

@@ -41,6 +41,9 @@ fn a_trace_in_the_originals_place_must_last_as_long_as_was_asked() {
     against(until(6_860_000), " --loops 1").exits(0).says("0:06.857");
     against(until(6_860_000), "").exits(1);
 
+    scratch.run("record -i D_RUNNIN --loops 1 -o sealed.jsonl").exits(0);
+    scratch.run("compare -i D_RUNNIN --against sealed.jsonl").exits(1).says("asks for less");
+
     // A trace cannot shorten the run by what its header says.
     let mut short = until(1_000_000).to_vec();
     short[0]["options"] = json!({ "cycles": 1_000_000 });
@@ -139,6 +142,16 @@ fn a_port_may_go_on_where_a_digest_was_cut_within_a_frame() {
         scratch.run(&format!("record -i {item} --length 0.31 --digest -o goldens")).exits(0);
     }
     scratch.shell("earwitness verify goldens --exec 'earwitness record -i {id} -o -'").exits(0);
+}
+
+#[test]
+fn a_candidates_digest_that_spans_the_end_of_the_run_is_not_blamed() {
+    let scratch = Scratch::new();
+    scratch.run("record -i 39 --digest -o whole.jsonl").exits(0);
+    scratch.run("record -i 39 --length 0.305 --digest -o cut.jsonl").exits(0);
+    let against = |name| scratch.run(&format!("compare -i 39 --length 0.305 --against {name}"));
+    against("whole.jsonl").fails_with("the run ends within frame 18");
+    against("cut.jsonl").exits(0);
 }
 
 #[test]

@@ -61,7 +61,10 @@ fn a_port_may_print_for_ever() {
     scratch.write_foreign("start.jsonl", &lines);
     let endless = r#"cat start.jsonl; seq 100 99999999 | sed "s/.*/{\"kind\":\"write\",\"frame\":&,\"addr\":1,\"size\":1,\"value\":0}/""#;
     scratch.write("endless.sh", endless);
-    scratch.shell("earwitness verify goldens --exec 'sh endless.sh'").exits(0);
+    scratch
+        .shell("earwitness verify goldens --exec 'sh endless.sh'")
+        .exits(0)
+        .says("(left out: exit status)");
     scratch
         .shell("sh endless.sh | earwitness compare -i 0 --length 0.2 --kinds write --against -")
         .exits(0);

@@ -27,7 +27,7 @@ fn a_failure_counts_however_far_the_program_printed() {
         "cat long.jsonl; sleep 1.5; echo; exit 3",
         "cat long.jsonl; exec >&-; sleep 0.2; exit 3",
     ] {
-        verify(&scratch, "", script).fails_with("the program failed (exit status: 3)");
+        verify(&scratch, "", script).fails_with(": the program failed (exit status: 3)");
     }
 }
 
@@ -48,6 +48,7 @@ fn output_that_does_not_advance_the_trace_does_not_hold_the_timeout_off() {
             "--timeout allows more",
         ),
         ("cat long.jsonl; sleep 600".to_owned(), "did not end"),
+        ("cat long.jsonl; while sleep 0.05; do echo; done".to_owned(), "did not end"),
     ] {
         let timeout = if cause.contains("blank") { "" } else { "--timeout 1" };
         verify(&scratch, timeout, &script).fails_with(cause);

@@ -355,3 +355,16 @@ fn a_seal_does_not_make_an_impossible_claim_true() {
         }
     }
 }
+
+#[test]
+fn ticks_that_only_some_writes_have_are_said_to_be_left_out() {
+    let scratch = Scratch::new();
+    let mut lines = vec![json!({ "earwitness": 1, "system": "doom", "timing": "cycle" })];
+    lines.extend(only("write", &scratch.record("-i D_DM2TTL")));
+    lines[1].as_object_mut().unwrap().remove("tick");
+    scratch.write_lines("port.jsonl", &lines);
+    for digest in ["", " --digest"] {
+        scratch.run(&format!("record -i D_DM2TTL{digest} -o golden.jsonl --force")).exits(0);
+        scratch.run("diff golden.jsonl port.jsonl").exits(0).says("(left out: tick)");
+    }
+}

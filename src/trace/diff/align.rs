@@ -4,7 +4,7 @@ use super::Difference;
 use super::scope::Scope;
 use super::side::{FrameEvents, Side};
 use super::tally::Tallies;
-use crate::Result;
+use crate::error::{Result, bail};
 use crate::trace::{EngineKind, Event, Timing};
 
 /// How many events a guess at missing, extra or reordered ones may span.
@@ -53,18 +53,36 @@ pub(super) fn by_frame(sides: &mut [Side; 2], scope: &Scope, tallies: &mut Talli
         let cut = reference.horizon().filter(|end| may_run_on && !end.is_final);
         let limit = next.or(cut.map(|end| end.frame.unwrap_or(0)));
         let Some(frame) = candidate.next_frame(limit)?.or(next) else { break };
-        let ended = [&reference, &candidate]
-            .map(|side| side.is_spent() && side.end.is_some_and(|end| end.frame < Some(frame)));
         reference.take_frame(frame, &mut events[0])?;
         candidate.take_frame(frame, &mut events[1])?;
-        if may_run_on && !has_whole_frames && candidate.header().timing == Timing::Cycle {
+        let may_be_cut =
+            may_run_on && !has_whole_frames && candidate.header().timing == Timing::Cycle;
+        if may_be_cut {
             drop_past_the_end(reference, &mut events);
         }
         reference.hash(frame, &mut events[0])?;
         candidate.hash(frame, &mut events[1])?;
-        tallies.frame(frame, &mut events, ended)?;
+        let ends = [&reference, &candidate].map(|side| side.end.filter(|_| side.is_spent()));
+        let is_in_doubt = may_be_cut
+            && spans_the_end(candidate, reference, frame)
+            && tallies.differences(&scope.wanted) == 0;
+        tallies.frame(frame, &mut events, ends)?;
+        if is_in_doubt && tallies.differences(&scope.compared(reference)) > 0 {
+            bail!(
+                "the run ends within frame {frame}, and the candidate's digest of that frame may hold \
+                 later events too; make the digests of a run of the same length"
+            );
+        }
     }
     Ok(())
+}
+
+/// Whether `candidate` has only digests, and goes on past the reference's end within `frame`.
+fn spans_the_end(candidate: &Side, reference: &Side, frame: u32) -> bool {
+    let Some(end) = reference.horizon().filter(|end| !end.is_final) else { return false };
+    candidate.header().digest
+        && end.frame == Some(frame)
+        && candidate.end.is_none_or(|own| own.t > end.t || !candidate.header().sealed)
 }
 
 /// A run may be cut within a frame. This drops the candidate's events that come after that.

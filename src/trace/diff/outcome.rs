@@ -21,7 +21,7 @@ pub struct Comparison {
     pub digest: bool,
     /// The kinds compared.
     pub kinds: Vec<Kind>,
-    /// The kinds, and the field `tick`, that were there to be compared but were not.
+    /// What was there to be compared but was not: kinds, `tick`, or a program's `exit status`.
     pub left_out: Vec<String>,
     /// The reference's events of the kinds compared.
     pub events: u64,

@@ -62,7 +62,7 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    /// The kinds and fields that are there to be compared, but are not.
+    /// What is there to be compared, but is not.
     pub fn left_out(&self, [reference, candidate]: &[Side; 2]) -> Vec<String> {
         let compared = self.compared(reference);
         let is_left_out = |&kind: &Kind| {
@@ -70,11 +70,13 @@ impl<'a> Scope<'a> {
             !compared.contains(&kind) && (self.is_due(kind, reference) || both_have_it)
         };
         let kinds = Kind::ALL.into_iter().filter(is_left_out).map(|kind| kind.to_string());
-        let both_write = [reference, candidate].iter().all(|side| side.count(Kind::Write) > 0);
+        let sides = [reference, candidate];
         let lacks_ticks = compared.contains(&Kind::Write)
-            && both_write
-            && reference.has_ticks != candidate.has_ticks;
-        kinds.chain(lacks_ticks.then(|| "tick".to_owned())).collect()
+            && sides.iter().any(|side| side.ticked_writes > 0)
+            && sides.iter().any(|side| side.ticked_writes < side.count(Kind::Write));
+        let others = [("tick", lacks_ticks), ("exit status", candidate.was_stopped())];
+        let others = others.into_iter().filter(|&(_, is_left_out)| is_left_out);
+        kinds.chain(others.map(|(name, _)| name.to_owned())).collect()
     }
 }
 

@@ -70,8 +70,8 @@ pub(super) struct Side<'a> {
     cutoffs: Vec<Event>,
     /// How far it must reach.
     asked_end: Option<End>,
-    /// Whether any write has given the song's tick.
-    pub has_ticks: bool,
+    /// The writes that have given the song's tick.
+    pub ticked_writes: u64,
     pub end: Option<End>,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Side<'a> {
             digests: Default::default(),
             cutoffs: Vec::new(),
             asked_end: asked_end.map(framed).transpose()?,
-            has_ticks: false,
+            ticked_writes: 0,
             end: None,
         };
         side.read_while(|side| side.counts.iter().all(|&count| count == 0))?;
@@ -178,7 +178,7 @@ impl<'a> Side<'a> {
                 event.frame = frame_of(event.frame, event.t)?;
                 self.latest = End { t: event.t, frame: event.frame, ..End::default() };
                 self.counts[event.kind() as usize] += 1;
-                self.has_ticks |= event.body.has_tick();
+                self.ticked_writes += u64::from(event.body.has_tick());
                 if event.kind() == Kind::Cutoff && self.cutoffs.len() < MAX_EVENTS_PER_FRAME {
                     self.cutoffs.push(event.clone());
                 }
@@ -239,6 +239,10 @@ impl<'a> Side<'a> {
 
     pub fn skip(&mut self, count: usize) {
         self.queue.drain(..count);
+    }
+
+    pub fn was_stopped(&self) -> bool {
+        self.source.was_stopped()
     }
 
     pub fn abandon(&mut self) -> Result<()> {

@@ -52,14 +52,15 @@ impl<'a> Tallies<'a> {
         }
     }
 
-    /// Compares one frame's events, sorted by side and kind. `ended` marks a side that stopped
-    /// before this frame.
+    /// Compares one frame's events, sorted by side and kind. `ends` has the end of a side that has
+    /// no events after these.
     pub fn frame(
         &mut self,
         frame: u32,
         [reference, candidate]: &mut [FrameEvents; 2],
-        ended: [bool; 2],
+        ends: [Option<End>; 2],
     ) -> Result<()> {
+        let ended = ends.map(|end| end.is_some_and(|end| end.frame < Some(frame)));
         let t = reference.iter().filter_map(|events| events.first()?.t).min();
         self.arrive((Some(frame), t));
         for (kind, (a, b)) in Kind::ALL.into_iter().zip(reference.iter_mut().zip(candidate)) {
@@ -76,7 +77,14 @@ impl<'a> Tallies<'a> {
             tally.last_match = a[..matched].last().cloned().or(tally.last_match.take());
             let (a, b) = (&a[matched..], &b[matched..]);
             let difference = classify(a, b, self.slack).0;
-            self.mismatch(kind, difference, [a.first(), b.first()], ended);
+            let events = [a.first(), b.first()];
+            // Where cycles are exact, a side may be seen to stop within the frame.
+            let has_stopped = |side: usize| {
+                let (end, other) = (ends[side].and_then(|end| end.t), events[1 - side]?);
+                self.slack.0.and(end).filter(|&end| events[side].is_none() && other.t >= Some(end))
+            };
+            let ended = [0, 1].map(|side| ended[side] || has_stopped(side).is_some());
+            self.mismatch(kind, difference, events, ended);
         }
         Ok(())
     }

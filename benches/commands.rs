@@ -10,7 +10,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use earwitness::audio::Format;
-use earwitness::engine::{File, Length, Scenario, Setup, Span};
+use earwitness::engine::{File, Length, Overviews, Scenario, Setup, Span};
 use earwitness::harness::{
     Entry, Inquiry, Library, Playback, Sound, Stored, Trial, Verdict, Verification,
 };
@@ -33,7 +33,7 @@ impl Case {
         let files: Vec<File> = self.files.iter().map(|path| File::open(path).unwrap()).collect();
         let scenario =
             self.scenario.as_ref().map(|path| Scenario::new(&File::open(path).unwrap()).unwrap());
-        Library::open(&files, &Setup { scenario, ..Setup::default() }).unwrap()
+        Library::open(&files, &Setup::default().with_some(scenario)).unwrap()
     }
 
     fn with_entry(&self, work: impl FnOnce(&Entry)) {
@@ -62,7 +62,7 @@ impl Case {
                     .unwrap();
             })
         };
-        let is_emulated = self.open().games().all(|game| game.system().is_emulated());
+        let is_emulated = self.open().games().all(|game| game.platform().is_emulated());
         match command {
             "list" => (
                 format!("list {files}"),
@@ -73,7 +73,9 @@ impl Case {
                         .entries()
                         .iter()
                         .for_each(|entry| drop(black_box(entry.game.item(&entry.id, 1))));
-                    library.games().for_each(|game| drop(black_box(game.overview())));
+                    library.games().for_each(|game| {
+                        drop(black_box(game.abilities().overview.map(Overviews::overview)))
+                    });
                 }),
             ),
             "record" => (

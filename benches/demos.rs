@@ -27,7 +27,7 @@ fn main() {
     for entry in &library.entries() {
         let cycles = entry.game.item(&entry.id, 1).unwrap().cycles;
         let mut group =
-            criterion.benchmark_group(format!("{}/{}", entry.game.system().name(), entry.id));
+            criterion.benchmark_group(format!("{}/{}", entry.game.platform().system(), entry.id));
         group
             .throughput(Throughput::Elements((1000.0 * entry.game.clock().seconds(cycles)) as u64));
         for engine in [EngineKind::Emulated, EngineKind::Native] {

@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::io::{self, Write};
 use std::path::Path;
 
-use earwitness::engine::{File, Length, Setup, Span};
+use earwitness::engine::{File, Length, Overviews, Setup, Span};
 use earwitness::harness::{Entry, Library, Playback, Sound};
 use earwitness::opl::{CLOCK, RATE};
 use earwitness::trace::{self, Body, Encoding, Event};
@@ -123,7 +123,9 @@ fn main() {
                 .entries()
                 .par_iter()
                 .for_each(|entry| drop(black_box(entry.game.item(&entry.id, 1))));
-            library.games().for_each(|game| drop(black_box(game.overview())));
+            library.games().for_each(|game| {
+                drop(black_box(game.abilities().overview.map(Overviews::overview)))
+            });
         }],
     );
     println!("list of a 300 MB WAD: {listed:.3} s");

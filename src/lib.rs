@@ -20,11 +20,12 @@ pub mod harness;
 pub mod report;
 pub mod trace;
 
-mod doom;
+mod builtin;
+pub mod doom;
 mod error;
 mod opened;
-mod redguard;
-mod scumm;
+pub mod redguard;
+pub mod scumm;
 mod text;
 
 // These are public for the binary, the tests and the fuzzers, and may change in any release.
@@ -43,4 +44,4 @@ pub mod mp2k;
 #[doc(hidden)]
 pub mod opl;
 
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};

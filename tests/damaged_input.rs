@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use earwitness::engine::{File, Length, Setup, System};
+use earwitness::engine::{Driver, File, Length, Setup};
 use earwitness::gba::FRAME_CYCLES;
 use earwitness::harness::{Library, Playback, Sound};
 use earwitness::mp2k::Mp2k;
@@ -58,7 +58,7 @@ proptest! {
             let mut header = golden(&format!("{driver}/calls")).header().clone();
             header.options.clear();
             header.inputs[1] = bank.identity().unwrap();
-            let game = Mp2k.reopen(&header, std::slice::from_ref(&bank)).unwrap().unwrap();
+            let game = Mp2k.reopen(&header, std::slice::from_ref(&bank), &Setup::default()).unwrap().unwrap();
             for song in first..first + 10 {
                 hear(game.start(&song.to_string(), EngineKind::Native, Length::Endless))?;
             }

@@ -46,7 +46,8 @@ fn check(cases: u32) {
                 [&length[..], &[0, checksum, kind, passes], &parameters].concat(),
             );
             let library =
-                Library::open(&[file], &Setup { stand_in: true, ..Setup::default() }).unwrap();
+                Library::open(&[file], &Setup::default().with(earwitness::engine::StandIn))
+                    .unwrap();
             let entry = library.entry("0").unwrap();
             let length = match entry.game.item("0", 1) {
                 Ok(item) if item.cycles < CUT_CYCLES => Length::DEFAULT,

@@ -20,6 +20,7 @@ mod keyboard;
 mod language_card;
 mod listener;
 mod machine;
+mod platform;
 mod program;
 mod run;
 mod speaker;
@@ -27,7 +28,8 @@ mod speaker;
 pub use fault::Fault;
 pub use listener::Names;
 pub use machine::{Machine, Stop};
-pub use program::Program;
+pub use platform::{Apple2, Apple2Options};
+pub use program::{AnyProgram, ProgramOptions};
 pub use run::{Call, Run, Until, silence};
 pub use speaker::Speaker;
 

@@ -4,19 +4,68 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::Names;
-use super::{Call, Machine, Run, Until};
-use crate::engine::{File, Game, Item, Length, Scenario, System, header_of};
+use super::{Apple2, Apple2Options, Call, Machine, Run, Until};
+use crate::engine::{
+    About, Driver, File, Game, Item, Length, Options, Platform, Scenario, Setup, first_given,
+    header_of,
+};
 use crate::error::{Result, bail};
-use crate::trace::{Clock, EngineKind, Header, Kind, Legend, Source};
+use crate::trace::{Clock, EngineKind, Header, Kind, Source};
 
 /// How long a program with no length given may run without returning.
 const PATIENCE: Duration = Duration::from_mins(5);
 const ADDRESS_OPTIONS: [&str; 2] = ["load", "entry"];
 
+/// Takes a file as a 6502 program or a memory dump, if either address is given.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ProgramOptions {
+    /// Where the file is loaded. The default is 0.
+    pub load: Option<u16>,
+    /// Where the program begins. The default is where it is loaded.
+    pub entry: Option<u16>,
+}
+
+impl Options for ProgramOptions {
+    fn first_given(&self) -> Option<&'static str> {
+        first_given([("--load", self.load.is_some()), ("--entry", self.entry.is_some())])
+    }
+}
+
+/// Opens a file as a program if the options have [`ProgramOptions`].
+pub struct AnyProgram;
+
+impl Driver for AnyProgram {
+    fn platform(&self) -> &'static dyn Platform {
+        &Apple2
+    }
+
+    fn accepts(&self) -> &'static str {
+        "a 6502 program with --load"
+    }
+
+    fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
+        let ProgramOptions { load, entry } = setup.options();
+        if load.or(entry).is_none() {
+            return Ok(None);
+        }
+        setup.allow_only::<(ProgramOptions, Apple2Options, Scenario)>("a 6502 program")?;
+        let [file] = files else { bail!("--load and --entry take one file") };
+        let addresses = [load.unwrap_or(0), entry.or(load).unwrap_or(0)];
+        let (clock, scenario) = (setup.options::<Apple2Options>().clock(), setup.get().cloned());
+        Ok(Some(Box::new(Program::new(file, addresses, clock, scenario)?)))
+    }
+
+    fn reopen(&self, header: &Header, files: &[File], _: &Setup) -> Result<Option<Box<dyn Game>>> {
+        let Some(addresses) = Program::addresses_in(&header.options) else { return Ok(None) };
+        let Some(found) = File::find_all(files, &header.inputs) else { return Ok(None) };
+        let (clock, scenario) =
+            (Apple2::exact_clock_of(header)?, Scenario::from_options(&header.options)?);
+        Ok(Some(Box::new(Program::new(&found[0], addresses, clock, scenario)?)))
+    }
+}
+
 /// A binary or a memory dump, with its addresses.
-pub struct Program {
-    system: &'static dyn System,
+struct Program {
     file: File,
     /// Where it is loaded, and where it begins.
     addresses: [u16; 2],
@@ -28,8 +77,7 @@ pub struct Program {
 
 impl Program {
     /// `addresses` are where the file is loaded and where it begins. A scenario presses keys.
-    pub fn new(
-        system: &'static dyn System,
+    fn new(
         file: &File,
         addresses: [u16; 2],
         clock: Clock,
@@ -59,11 +107,11 @@ impl Program {
             .map(|it| it.walk(|time| clock.cycles(time), press))
             .transpose()?
             .flatten();
-        Ok(Self { system, file: file.clone(), addresses, clock, scenario, keys, end })
+        Ok(Self { file: file.clone(), addresses, clock, scenario, keys, end })
     }
 
     /// The addresses in the `options` of a program's trace.
-    pub fn addresses_in(options: &Map<String, Value>) -> Option<[u16; 2]> {
+    fn addresses_in(options: &Map<String, Value>) -> Option<[u16; 2]> {
         let [load, entry] =
             ADDRESS_OPTIONS.map(|name| options.get(name)?.as_u64()?.try_into().ok());
         Some([load?, entry?])
@@ -71,8 +119,8 @@ impl Program {
 }
 
 impl Game for Program {
-    fn system(&self) -> &'static dyn System {
-        self.system
+    fn platform(&self) -> &'static dyn Platform {
+        &Apple2
     }
 
     fn driver(&self) -> String {
@@ -83,9 +131,10 @@ impl Game for Program {
         self.clock
     }
 
-    fn details(&self) -> Vec<(&'static str, String)> {
+    fn about(&self) -> About {
         let [load, entry] = self.addresses;
-        vec![("addresses", format!("loaded at ${load:04X}, entered at ${entry:04X}"))]
+        let addresses = format!("loaded at ${load:04X}, entered at ${entry:04X}");
+        About { details: vec![("addresses", addresses)], notes: Vec::new() }
     }
 
     fn ids(&self) -> Vec<String> {
@@ -135,9 +184,5 @@ impl Game for Program {
             .or(self.end)
             .map_or(Until::Returned(self.clock.cycles(PATIENCE)), Until::Cut);
         Ok(Box::new(Run::new(header, Machine::new(), vec![call], &self.keys, until)))
-    }
-
-    fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names)
     }
 }

@@ -17,12 +17,14 @@ mod ids;
 mod layout;
 mod leak;
 mod locate;
+mod platform;
 mod reader;
 mod sector;
 
 pub use disc::{Disc, Track};
 pub use drive::{Drive, FULL_VOLUME};
 pub use leak::{Doubt, Leak, Leaks};
+pub use platform::CdPlayer;
 pub use sector::Sector;
 
 use crate::trace::Clock;

@@ -46,7 +46,7 @@ fn compare(args: &Args, judge: &Judge) -> Result<Judged> {
         return judge.each(&[()], |(), inquiry| Finding::of(&entry, |it| it.add(&trial, inquiry)));
     }
     let entries = library.select(&args.inputs.items)?;
-    for entry in entries.iter().filter(|entry| entry.game.golden(&entry.id).is_none()) {
+    for entry in entries.iter().filter(|entry| entry.golden().is_none()) {
         entry.game.check_engine(EngineKind::Emulated)?;
         entry.game.check_engine(EngineKind::Native)?;
     }

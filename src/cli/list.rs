@@ -3,7 +3,8 @@
 use super::args::Inputs;
 use super::{Status, Terminal, batch};
 use crate::Result;
-use crate::engine::{Overview, Setup};
+use crate::engine::{Overview, Overviews};
+use crate::redguard::RedguardOptions;
 use crate::report::{Listed, Listing};
 
 #[derive(clap::Args)]
@@ -16,7 +17,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
-    let library = args.inputs.open_with(&Setup { hashes: args.hashes, ..args.inputs.setup()? })?;
+    let setup = args.inputs.setup()?;
+    let options = RedguardOptions { hashes: args.hashes, ..setup.options() };
+    let library = args.inputs.open_with(&setup.with(options))?;
     let picked = &args.inputs.items;
     let entries = if picked.is_empty() { library.entries() } else { library.select(picked)? };
     let items = batch::run(&entries, |entry| Listed { entry, item: entry.game.item(&entry.id, 1) });
@@ -24,7 +27,8 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     for game in library.games() {
         // An overview is of the whole game, so it is left out where items are picked.
         if picked.is_empty() || args.hashes {
-            games.push((game, game.overview()?));
+            let overview = game.abilities().overview.map(Overviews::overview).transpose()?;
+            games.push((game, overview.unwrap_or_default()));
         } else if entries.iter().any(|entry| entry.belongs_to(game)) {
             games.push((game, Overview::default()));
         }

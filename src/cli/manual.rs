@@ -3,11 +3,11 @@
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::{Cli, Status};
+use super::Status;
 use crate::Result;
 use crate::harness::Output;
 
@@ -27,16 +27,16 @@ pub struct Pages {
     force: bool,
 }
 
-pub fn completions(args: &Completions) -> Result<Status> {
+pub fn completions(args: &Completions, mut whole: Command) -> Result<Status> {
     // The generator panics if it cannot write.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "earwitness", &mut script);
+    clap_complete::generate(args.shell, &mut whole, "earwitness", &mut script);
     stdout().write_all(&script)?;
     Ok(Status::Same)
 }
 
-pub fn man(args: &Pages) -> Result<Status> {
-    let mut whole = Cli::command().disable_help_subcommand(true);
+pub fn man(args: &Pages, whole: Command) -> Result<Status> {
+    let mut whole = whole.disable_help_subcommand(true);
     whole.build();
     let page = |command: &Command| {
         Man::new(command.clone()).source(concat!("Earwitness ", env!("CARGO_PKG_VERSION")))

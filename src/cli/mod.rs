@@ -19,9 +19,9 @@ use std::io::ErrorKind;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use self::terminal::Terminal;
+use self::terminal::{Status, Terminal};
 use crate::{Error, Result};
 
 /// Proves that a reimplementation of a game's sound code does what the original did.
@@ -64,14 +64,6 @@ enum Command {
     Man(manual::Pages),
 }
 
-/// The exit status, as `diff` has it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    Same = 0,
-    Different = 1,
-    Trouble = 2,
-}
-
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let status = run(&Cli::parse()).unwrap_or_else(|error| {
@@ -99,8 +91,8 @@ fn run(cli: &Cli) -> Result<Status> {
         Command::Verify(args) => verify::run(args, terminal),
         Command::Diff(args) => diff::run(args, terminal),
         Command::Export(args) => export::run(args, terminal),
-        Command::Completions(args) => manual::completions(args),
-        Command::Man(args) => manual::man(args),
+        Command::Completions(args) => manual::completions(args, Cli::command()),
+        Command::Man(args) => manual::man(args, Cli::command()),
         Command::Play(args) => play::run(args),
         Command::Render(args) => render::run(args, terminal),
     }

@@ -10,6 +10,14 @@ use crate::Result;
 use crate::harness::Output;
 use crate::text::{printable, printable_json};
 
+/// The exit status, as `diff` has it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Same = 0,
+    Different = 1,
+    Trouble = 2,
+}
+
 #[derive(Clone, Copy)]
 pub struct Terminal {
     pub json: bool,

@@ -7,6 +7,7 @@ use super::args::{ArmCores, positive_time, read_files};
 use super::verdicts::{Judge, Judged, Verdicts};
 use super::{Status, Terminal};
 use crate::Result;
+use crate::engine::{Registry, Setup};
 use crate::harness::{Program, Verification, find_goldens, verify_port};
 use crate::opened;
 
@@ -47,9 +48,14 @@ fn verify(args: &Args, judge: &Judge) -> Result<Judged> {
     let words = args.exec.as_deref().and_then(shlex::split).unwrap_or_default();
     words.iter().map(Path::new).filter(|it| it.is_file()).for_each(opened::note);
     let mut verification = Verification::new(read_files(&args.files)?);
-    (verification.cores, verification.update) = (args.cores.get(), args.update);
+    verification.setup = Setup::default().with(args.cores.options());
+    verification.update = args.update;
     verification.check_files(&goldens)?;
-    let program = args.exec.clone().map(|command| Program { command, patience: args.timeout });
+    let program = args.exec.clone().map(|command| Program {
+        command,
+        patience: args.timeout,
+        registry: Registry::builtin(),
+    });
     judge.each(&goldens, |golden, inquiry| match &program {
         Some(program) => verify_port(golden, program, inquiry),
         None => verification.verify(golden, inquiry),

@@ -5,20 +5,21 @@ use std::sync::Arc;
 
 use super::catalogue::{requests, songs};
 use super::dmx::{Bank, Driver};
-use super::options::{FULL_VOLUME, MUSIC_VOLUME, SAMPLED, options_of, settings};
+use super::options::{DoomOptions, FULL_VOLUME, MUSIC_VOLUME, SAMPLED};
 use super::run::{Programme, Run};
 use super::song::{Song, to_midi};
 use super::synth::{Recordings, SoundCard};
+use super::tic_start;
 use super::wad::{SongFormat, Stack};
 use super::world::{World, plays_once};
-use super::{Doom, tic_start};
 use crate::audio::Credit;
 use crate::engine::{
-    Alternatives, Artifact, Export, File, Game, Item, Length, Overview, Scenario, Setup, Synth,
-    System, Tags, header_of,
+    Abilities, About, Artifact, CaptureSetting, CaptureSettings, Export, Exports, File, Game, Item,
+    Length, Overview, Overviews, Platform, RecordedMusic, Scenario, Synth, Tags, Tracks, header_of,
 };
 use crate::error::{Error, Result, bail};
-use crate::trace::{EngineKind, Header, Kind, Legend, Source};
+use crate::opl::OplCard;
+use crate::trace::{EngineKind, Header, Kind, Source};
 
 /// The game's menu sets the volume in these steps, and starts at 64.
 const MENU_STEP: u8 = 8;
@@ -32,26 +33,26 @@ pub struct Wads {
     /// A fault in an info lump is no reason not to play a song that is picked by name.
     world: Arc<Result<World>>,
     songs: BTreeMap<String, Option<SongFormat>>,
-    setup: Setup,
-    scenario: Option<Programme>,
+    options: DoomOptions,
+    scenario: Option<(Scenario, Programme)>,
     notes: Vec<String>,
     /// By id.
     pub goldens: &'static [(&'static str, &'static [u8])],
 }
 
 impl Wads {
-    pub fn new(files: &[File], setup: &Setup) -> Result<Self> {
+    pub fn new(files: &[File], options: DoomOptions, scenario: Option<Scenario>) -> Result<Self> {
         let stack = Stack::new(files)?;
         let world = World::new(&stack);
         let songs = songs(&stack, world.as_ref().ok())?;
-        let (stack, world, setup) = (Arc::new(stack), Arc::new(world), setup.clone());
+        let (stack, world) = (Arc::new(stack), Arc::new(world));
         let mut wads =
-            Self { stack, world, songs, setup, scenario: None, notes: Vec::new(), goldens: &[] };
-        if let Some(scenario) = &wads.setup.scenario {
+            Self { stack, world, songs, options, scenario: None, notes: Vec::new(), goldens: &[] };
+        if let Some(scenario) = scenario {
             let plan = wads.world()?.follow(
                 &wads.stack,
-                scenario,
-                wads.setup.skill.unwrap_or(DEFAULT_SKILL),
+                &scenario,
+                options.skill.unwrap_or(DEFAULT_SKILL),
             )?;
             let changes = plan.changes.iter().map(|it| (it.tic, it.song.as_deref(), it.loops));
             let programme = Programme {
@@ -59,7 +60,7 @@ impl Wads {
                 end: plan.end.map(tic_start),
             };
             wads.notes = plan.warnings;
-            wads.scenario = Some(programme);
+            wads.scenario = Some((scenario, programme));
         }
         Ok(wads)
     }
@@ -70,7 +71,7 @@ impl Wads {
 
     fn programme(&self, id: &str) -> Result<Programme> {
         match &self.scenario {
-            Some(programme) => Ok(programme.clone()),
+            Some((_, programme)) => Ok(programme.clone()),
             None => Ok(Programme {
                 requests: requests(&self.stack, [(0, Some(id), !plays_once(id))])?,
                 end: None,
@@ -80,29 +81,36 @@ impl Wads {
 }
 
 impl Game for Wads {
-    fn system(&self) -> &'static dyn System {
-        &Doom
+    fn platform(&self) -> &'static dyn Platform {
+        &OplCard
     }
 
     fn driver(&self) -> String {
-        format!("DMX 1.9 on an {}", if self.setup.opl3 { "OPL3" } else { "OPL2" })
+        format!("DMX 1.9 on an {}", if self.options.opl3 { "OPL3" } else { "OPL2" })
     }
 
-    fn details(&self) -> Vec<(&'static str, String)> {
+    fn about(&self) -> About {
         let names: Vec<_> = self.stack.files().iter().map(File::name).collect();
         let bank = self.stack.find("GENMIDI").map(|lump| format!("from {}", names[lump.file]));
-        vec![
-            ("files", names.join(", ")),
-            ("GENMIDI", bank.unwrap_or("none, so only recorded songs play".to_owned())),
-        ]
+        About {
+            details: vec![
+                ("files", names.join(", ")),
+                ("GENMIDI", bank.unwrap_or("none, so only recorded songs play".to_owned())),
+            ],
+            notes: [self.world().map_or(&[][..], World::warnings), &self.notes].concat(),
+        }
     }
 
-    fn notes(&self) -> Vec<String> {
-        [self.world().map_or(&[][..], World::warnings), &self.notes].concat()
-    }
-
-    fn overview(&self) -> Result<Overview> {
-        Ok(self.world()?.overview(&self.stack))
+    fn abilities(&self) -> Abilities<'_> {
+        Abilities {
+            tracks: Some(self),
+            exports: Some(self),
+            overview: Some(self),
+            goldens: Some(&self.goldens),
+            capture_setting: Some(self),
+            recorded_music: Some(self),
+            ..Abilities::default()
+        }
     }
 
     fn ids(&self) -> Vec<String> {
@@ -117,11 +125,9 @@ impl Game for Wads {
             self.stack.find(id).map(|lump| self.stack.files()[lump.file].name().into_owned());
         let credits =
             album.map(|album| vec![(Credit::Title, id.to_owned()), (Credit::Album, album)]);
-        Tags { credits: credits.unwrap_or_default(), ..Tags::default() }
-    }
-
-    fn item_type(&self, id: &str) -> Option<String> {
-        Some((*self.songs.get(id)?)?.name().to_owned())
+        let item_type =
+            self.songs.get(id).copied().flatten().map(|format| format.name().to_owned());
+        Tags { credits: credits.unwrap_or_default(), item_type, ..Tags::default() }
     }
 
     fn remarks(&self, id: &str) -> Vec<String> {
@@ -136,10 +142,6 @@ impl Game for Wads {
             }
         }
         remarks.into_iter().map(str::to_owned).collect()
-    }
-
-    fn tracks(&self, id: &str) -> Result<Vec<String>> {
-        Ok(self.programme(id)?.tracks())
     }
 
     fn item(&self, id: &str, loops: u32) -> Result<Item> {
@@ -166,12 +168,29 @@ impl Game for Wads {
             (None, false) => &[Kind::Write],
         };
         let bank = kinds.contains(&Kind::Write).then(|| Bank::read(&self.stack)).transpose()?;
-        let driver = bank.map(|bank| Driver::new(bank, settings(&self.setup)));
-        let options = options_of(&self.setup, length, songs().any(is_sampled));
+        let driver = bank.map(|bank| Driver::new(bank, self.options.settings()));
+        let mut options = length.to_options();
+        options.extend(self.scenario.as_ref().map(|(scenario, _)| scenario.to_option()));
+        options.extend(self.options.to_header());
+        options.extend(songs().any(is_sampled).then(|| (SAMPLED.to_owned(), true.into())));
         let header = Header { options, ..header_of(self, id, engine, kinds, self.stack.files())? };
         Ok(Box::new(Run::new(header, programme, driver, length)?))
     }
+}
 
+impl Overviews for Wads {
+    fn overview(&self) -> Result<Overview> {
+        Ok(self.world()?.overview(&self.stack))
+    }
+}
+
+impl Tracks for Wads {
+    fn tracks(&self, id: &str) -> Result<Vec<String>> {
+        Ok(self.programme(id)?.tracks())
+    }
+}
+
+impl Exports for Wads {
     fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
         if format != Export::Midi {
             return Err(format.refusal());
@@ -198,29 +217,9 @@ impl Game for Wads {
             })
             .collect())
     }
+}
 
-    fn golden(&self, id: &str) -> Option<&'static [u8]> {
-        self.goldens.iter().find(|golden| golden.0 == id).map(|golden| golden.1)
-    }
-
-    fn alternatives(&self) -> Option<Alternatives> {
-        let (own, wads) = (settings(&self.setup).volume, self.clone());
-        // Below the menu's first step notes are as good as muted, and a silent port would match.
-        let mut volumes: Vec<u8> =
-            (MENU_STEP..=FULL_VOLUME).filter(|&volume| volume != own).collect();
-        volumes.sort_by_key(|&it| (it != GAME_VOLUME, it != FULL_VOLUME, it % MENU_STEP != 0));
-        let at_volume = move |volume: u8| {
-            let setup = Setup { music_volume: Some(volume), ..wads.setup.clone() };
-            (volume.into(), Box::new(Self { setup, ..wads.clone() }) as Box<dyn Game>)
-        };
-        Some(Alternatives {
-            setting: MUSIC_VOLUME,
-            value: own.into(),
-            is_given: self.setup.music_volume.is_some(),
-            others: Box::new(volumes.into_iter().map(at_volume)),
-        })
-    }
-
+impl RecordedMusic for Wads {
     fn synth(&self, header: &Header, rate: u32) -> Result<Box<dyn Synth>> {
         let recordings = || {
             let requests = self.programme(header.item.as_deref().unwrap_or_default())?.requests;
@@ -228,14 +227,31 @@ impl Game for Wads {
             Ok::<_, Error>(Recordings {
                 stack: self.stack.clone(),
                 played_once,
-                volume: settings(&self.setup).volume,
+                volume: self.options.settings().volume,
             })
         };
         let recordings = header.options.contains_key(SAMPLED).then(recordings).transpose()?;
         Ok(Box::new(SoundCard::new(recordings, rate)))
     }
+}
 
-    fn legend(&self) -> Box<dyn Legend> {
-        Doom.legend()
+impl CaptureSettings for Wads {
+    fn capture_setting(&self) -> CaptureSetting {
+        let own = self.options.settings().volume;
+        // Below the menu's first step notes are as good as muted, and a silent port would match.
+        let mut volumes: Vec<u8> =
+            (MENU_STEP..=FULL_VOLUME).filter(|&volume| volume != own).collect();
+        volumes.sort_by_key(|&it| (it != GAME_VOLUME, it != FULL_VOLUME, it % MENU_STEP != 0));
+        CaptureSetting {
+            name: MUSIC_VOLUME,
+            value: own.into(),
+            is_given: self.options.music_volume.is_some(),
+            others: volumes.into_iter().map(u32::from).collect(),
+        }
+    }
+
+    fn start_with(&self, id: &str, volume: u32, length: Length) -> Result<Box<dyn Source>> {
+        let options = DoomOptions { music_volume: volume.try_into().ok(), ..self.options };
+        Self { options, ..self.clone() }.start(id, EngineKind::Native, length)
     }
 }

@@ -17,16 +17,10 @@ mod system;
 mod wad;
 mod world;
 
+pub use options::DoomOptions;
 pub use system::Doom;
 
-use crate::opl::CLOCK;
-
-const TICS_PER_SECOND: u64 = 35;
-
-/// The first microsecond of a tic.
-fn tic_start(tic: u64) -> u64 {
-    (tic * CLOCK.0).div_ceil(TICS_PER_SECOND)
-}
+use crate::opl::{CLOCK, TICS_PER_SECOND, tic_start};
 
 /// The tic in which a microsecond lies.
 fn tic_at(t: u64) -> u32 {

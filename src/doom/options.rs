@@ -1,9 +1,9 @@
-//! What the player has set up, to and from a trace's header.
+//! What the player has set up, and how a trace's header holds that.
 
 use serde_json::{Map, Value};
 
 use super::dmx::Settings;
-use crate::engine::{Length, Scenario, Setup};
+use crate::engine::{Options, first_given};
 use crate::error::{Error, Result};
 
 pub const FULL_VOLUME: u8 = 127;
@@ -11,42 +11,63 @@ pub const MUSIC_VOLUME: &str = "music_volume";
 /// The option that says that a trace cues recorded sound, which only the WADs hold.
 pub const SAMPLED: &str = "sampled";
 
-pub fn settings(setup: &Setup) -> Settings {
-    Settings {
-        opl3: setup.opl3,
-        volume: setup.music_volume.unwrap_or(FULL_VOLUME).min(FULL_VOLUME),
+/// The options of Doom.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DoomOptions {
+    /// Drive an OPL3, which has 18 voices and stereo.
+    pub opl3: bool,
+    /// From 0 to 127. The default is 127, or the volume that a capture turns out to have.
+    pub music_volume: Option<u8>,
+    /// From 1 to 5. It decides which music changers a scenario meets. The default is 3.
+    pub skill: Option<u8>,
+}
+
+impl Options for DoomOptions {
+    fn first_given(&self) -> Option<&'static str> {
+        first_given([
+            ("--opl3", self.opl3),
+            ("--music-volume", self.music_volume.is_some()),
+            ("--skill", self.skill.is_some()),
+        ])
     }
 }
 
-pub fn options_of(setup: &Setup, length: Length, is_sampled: bool) -> Map<String, Value> {
-    let Setup { scenario, opl3, music_volume, skill, .. } = setup;
-    let mut options = length.to_options();
-    options.extend(scenario.as_ref().map(Scenario::to_option));
-    let others: [(&str, Option<Value>); 4] = [
-        ("opl3", opl3.then_some(true.into())),
-        (MUSIC_VOLUME, music_volume.filter(|&it| it != FULL_VOLUME).map(Value::from)),
-        ("skill", skill.map(Value::from)),
-        (SAMPLED, is_sampled.then_some(true.into())),
-    ];
-    options.extend(others.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
-    options
-}
+impl DoomOptions {
+    pub(super) fn settings(self) -> Settings {
+        Settings {
+            opl3: self.opl3,
+            volume: self.music_volume.unwrap_or(FULL_VOLUME).min(FULL_VOLUME),
+        }
+    }
 
-/// The inverse of [`options_of`].
-pub fn setup_from(options: &Map<String, Value>) -> Result<Setup> {
-    let number = |name: &str, range: std::ops::RangeInclusive<u8>| {
-        let valid =
-            |value: &Value| u8::try_from(value.as_u64()?).ok().filter(|it| range.contains(it));
-        let invalid = || {
-            Error::new(format!("header: `{name}` is not from {} to {}", range.start(), range.end()))
+    /// The members that they add to a header's `options`.
+    pub(super) fn to_header(self) -> impl Iterator<Item = (String, Value)> {
+        let members = [
+            ("opl3", self.opl3.then_some(true.into())),
+            (MUSIC_VOLUME, self.music_volume.filter(|&it| it != FULL_VOLUME).map(Value::from)),
+            ("skill", self.skill.map(Value::from)),
+        ];
+        members.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)))
+    }
+
+    /// The inverse of [`Self::to_header`].
+    pub(super) fn from_header(options: &Map<String, Value>) -> Result<Self> {
+        let number = |name: &str, range: std::ops::RangeInclusive<u8>| {
+            let valid =
+                |value: &Value| u8::try_from(value.as_u64()?).ok().filter(|it| range.contains(it));
+            let invalid = || {
+                Error::new(format!(
+                    "header: `{name}` is not from {} to {}",
+                    range.start(),
+                    range.end()
+                ))
+            };
+            options.get(name).map(|value| valid(value).ok_or_else(invalid)).transpose()
         };
-        options.get(name).map(|value| valid(value).ok_or_else(invalid)).transpose()
-    };
-    Ok(Setup {
-        scenario: Scenario::from_options(options)?,
-        opl3: options.get("opl3").is_some_and(|it| it == true),
-        music_volume: number(MUSIC_VOLUME, 0..=FULL_VOLUME)?,
-        skill: number("skill", 1..=5)?,
-        ..Setup::default()
-    })
+        Ok(Self {
+            opl3: options.get("opl3").is_some_and(|it| it == true),
+            music_volume: number(MUSIC_VOLUME, 0..=FULL_VOLUME)?,
+            skill: number("skill", 1..=5)?,
+        })
+    }
 }

@@ -1,19 +1,17 @@
 //! Recognises WADs and loose songs.
 
 use super::game::Wads;
-use super::options::{SAMPLED, setup_from};
-use super::synth::SoundCard;
-use super::tic_start;
+use super::options::{DoomOptions, SAMPLED};
 use super::wad::{SongFormat, Stack};
-use crate::engine::{File, Game, Setup, Synth, System, goldens};
+use crate::engine::{Driver, File, Game, Platform, RecordedMusic, Scenario, Setup, Synth, goldens};
 use crate::error::{Result, bail};
-use crate::opl::{CLOCK, Names};
-use crate::trace::{Clock, Header, Legend};
+use crate::opl::OplCard;
+use crate::trace::Header;
 
 /// Doom and the games on its engine, with an OPL sound card.
 pub struct Doom;
 
-const OPTIONS: &[&str] = &["--scenario", "--opl3", "--music-volume", "--skill"];
+type Accepted = (DoomOptions, Scenario);
 
 const GOLDENS: &[(&str, &[u8])] =
     goldens!("doom": "D_DM2INT", "D_DM2TTL", "D_READ_M", "D_RUNNIN", "D_STALKS");
@@ -22,13 +20,17 @@ fn demo_wad() -> File {
     File::new("demo.wad", include_bytes!("../../roms/doom/demo.wad"))
 }
 
-impl System for Doom {
-    fn name(&self) -> &'static str {
-        "doom"
-    }
+fn reopen(header: &Header, files: &[File]) -> Result<Option<Wads>> {
+    let Some(found) = File::find_all(&[&[demo_wad()], files].concat(), &header.inputs) else {
+        return Ok(None);
+    };
+    let scenario = Scenario::from_options(&header.options)?;
+    Wads::new(&found, DoomOptions::from_header(&header.options)?, scenario).map(Some)
+}
 
-    fn clock(&self) -> Clock {
-        CLOCK
+impl Driver for Doom {
+    fn platform(&self) -> &'static dyn Platform {
+        &OplCard
     }
 
     fn accepts(&self) -> &'static str {
@@ -51,50 +53,37 @@ impl System for Doom {
         {
             bail!("{}: this is neither a WAD nor a song", other.path().display());
         }
-        setup.allow_only("a Doom WAD", OPTIONS)?;
-        if setup.skill.is_some() && setup.scenario.is_none() {
+        setup.allow_only::<Accepted>("a Doom WAD")?;
+        let (options, scenario) = (setup.options::<DoomOptions>(), setup.get::<Scenario>());
+        if options.skill.is_some() && scenario.is_none() {
             bail!("--skill applies only to a --scenario");
         }
-        Ok(Some(Box::new(Wads::new(files, setup)?)))
+        Ok(Some(Box::new(Wads::new(files, options, scenario.cloned())?)))
     }
 
     fn demo(&self, setup: &Setup) -> Result<Option<Box<dyn Game>>> {
-        if setup.allow_only("", OPTIONS).is_err() {
+        if !setup.has_only::<Accepted>() {
             return Ok(None);
         }
-        let mut wads = Wads::new(&[demo_wad()], setup)?;
-        if setup.allow_only("", &[]).is_ok() {
+        let mut wads = Wads::new(&[demo_wad()], setup.options(), setup.get().cloned())?;
+        // The goldens are of runs with no options.
+        if setup.has_only::<()>() {
             wads.goldens = GOLDENS;
         }
         Ok(Some(Box::new(wads)))
     }
 
-    fn reopen(&self, header: &Header, files: &[File]) -> Result<Option<Box<dyn Game>>> {
-        let Some(found) = File::find_all(&[&[demo_wad()], files].concat(), &header.inputs) else {
-            return Ok(None);
-        };
-        Ok(Some(Box::new(Wads::new(&found, &setup_from(&header.options)?)?)))
+    fn reopen(&self, header: &Header, files: &[File], _: &Setup) -> Result<Option<Box<dyn Game>>> {
+        Ok(reopen(header, files)?.map(|wads| Box::new(wads) as Box<dyn Game>))
     }
 
-    fn is_emulated(&self) -> bool {
-        false
-    }
-
-    fn synth(&self, header: &Header, files: &[File], rate: u32) -> Result<Box<dyn Synth>> {
+    fn synth(&self, header: &Header, files: &[File], rate: u32) -> Result<Option<Box<dyn Synth>>> {
         if !header.options.contains_key(SAMPLED) {
-            return Ok(Box::new(SoundCard::new(None, rate)));
+            return Ok(None);
         }
-        match self.reopen(header, files)? {
-            Some(game) => game.synth(header, rate),
+        match reopen(header, files)? {
+            Some(wads) => wads.synth(header, rate).map(Some),
             None => bail!("the trace only cues its recorded songs; give its WADs with it"),
         }
-    }
-
-    fn frame_start(&self, frame: u32) -> u64 {
-        tic_start(frame.into())
-    }
-
-    fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names)
     }
 }

@@ -1,22 +1,29 @@
-//! What the player does: lines of `TIME VERB ARGS`. Each system has its own verbs.
+//! What the player does: lines of `TIME VERB ARGS`. Each driver has its own verbs.
 
 use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{File, content_lines, parse_time};
+use super::{File, Options, content_lines, parse_time};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::{MAX_RUN, too_long};
 
 /// It is kept in a trace's header, which is one line.
 const MAX_BYTES: usize = 256 << 10;
 
-/// A scenario whose times and verbs have not yet been read in a system's terms.
+/// A scenario whose times and verbs have not yet been read in a driver's terms. As an option, it
+/// gives the game one item, which follows it.
 #[derive(Clone, Debug)]
 pub struct Scenario {
     name: String,
     /// Each with its line's number, in lower case and without its comment.
     lines: Vec<(usize, String)>,
+}
+
+impl Options for Scenario {
+    fn first_given(&self) -> Option<&'static str> {
+        Some("--scenario")
+    }
 }
 
 impl Scenario {

@@ -1,79 +1,117 @@
 //! What the user says about the files, beyond their contents.
 
-use std::path::PathBuf;
+use std::any::{Any, TypeId};
+use std::fmt::Debug;
+use std::sync::Arc;
 
-use super::{File, Scenario, Span};
 use crate::error::{Result, bail};
 
-/// Options for opening a game. Each applies to some systems only.
+/// A group of options that belong together, such as one driver's.
+pub trait Options: Any + Debug + Send + Sync {
+    /// The name of the first option that is given, as the user knows it, for the message when the
+    /// group does not apply. Options that can safely be ignored need not count.
+    fn first_given(&self) -> Option<&'static str>;
+}
+
+/// The first of `options` that is given, for [`Options::first_given`].
+pub fn first_given<const N: usize>(options: [(&'static str, bool); N]) -> Option<&'static str> {
+    options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+}
+
+/// The options for opening a game: at most one value of each type of [`Options`]. A driver takes
+/// the types that it knows, and refuses the rest.
+///
+/// ```
+/// use earwitness::apple2::Apple2Options;
+/// use earwitness::engine::{Setup, StandIn};
+///
+/// let setup = Setup::default().with(Apple2Options { pal: true });
+/// assert!(setup.options::<Apple2Options>().pal);
+/// assert!(setup.allow_only::<(StandIn,)>("this game").is_err());
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
-    /// What the player does. The game then has this as its one item.
-    pub scenario: Option<Scenario>,
-    /// Run our own driver where the game's is not at hand.
-    pub stand_in: bool,
-    /// GBA: a cartridge on whose driver to play our own songs.
-    pub driver: Option<File>,
-    /// GBA: an ELF file that names the driver's routines and tables.
-    pub symbols: Option<File>,
-    /// GBA: addresses by name, which override both detection and `symbols`.
-    pub addresses: Vec<(String, u32)>,
-    /// GBA: start the cartridge as a console does, and look for no driver.
-    pub boot: bool,
-    /// GBA: do so if no driver is found. It is no option, but follows from the command.
-    pub may_boot: bool,
-    /// GBA: a real BIOS.
-    pub bios: Option<File>,
-    /// Apple II: `default`, `scummvm`, or the path of a table of timings.
-    pub timing: Option<PathBuf>,
-    /// Apple II: the European clock.
-    pub pal: bool,
-    /// Apple II: where a program is loaded.
-    pub load: Option<u16>,
-    /// Apple II: where it begins.
-    pub entry: Option<u16>,
-    /// Doom: 18 voices, in stereo.
-    pub opl3: bool,
-    /// Doom: 0 to 127, which is the default.
-    pub music_volume: Option<u8>,
-    /// Doom: 1 to 5, which decides the music changers that a scenario meets. By default 3.
-    pub skill: Option<u8>,
-    /// CD: keep data that has leaked into an audio track.
-    pub raw: bool,
-    /// CD: hash each track for the overview.
-    pub hashes: bool,
-    /// Redguard: halve `redbook_volume`, rather than ignore what is above 127.
-    pub halve_volume: bool,
-    /// Redguard: how often the engine looks whether a track has ended. By default, each second.
-    pub check_period: Option<Span>,
+    groups: Vec<Arc<dyn Options>>,
 }
 
 impl Setup {
-    /// Refuses any option but `allowed`, since it would be ignored for `what`.
-    pub fn allow_only(&self, what: &str, allowed: &[&str]) -> Result<()> {
-        let options = [
-            ("--scenario", self.scenario.is_some()),
-            ("--stand-in", self.stand_in),
-            ("--driver", self.driver.is_some()),
-            ("--symbols", self.symbols.is_some()),
-            ("--address", !self.addresses.is_empty()),
-            ("--boot", self.boot),
-            ("--bios", self.bios.is_some()),
-            ("--timing", self.timing.is_some()),
-            ("--pal", self.pal),
-            ("--load", self.load.is_some()),
-            ("--entry", self.entry.is_some()),
-            ("--opl3", self.opl3),
-            ("--music-volume", self.music_volume.is_some()),
-            ("--skill", self.skill.is_some()),
-            ("--raw", self.raw),
-            ("--hashes", self.hashes),
-            ("--halve-volume", self.halve_volume),
-            ("--check-period", self.check_period.is_some()),
-        ];
-        match options.into_iter().find(|(name, is_given)| *is_given && !allowed.contains(name)) {
-            Some((name, _)) => bail!("{name} does not apply to {what}"),
+    /// Adds `options`, in place of any of the same type.
+    #[must_use]
+    pub fn with<T: Options>(self, options: T) -> Self {
+        let mut setup = self.without::<T>();
+        setup.groups.push(Arc::new(options));
+        setup
+    }
+
+    /// Removes any options of type `T`.
+    #[must_use]
+    pub fn without<T: Options>(mut self) -> Self {
+        self.groups.retain(|group| type_of(&**group) != TypeId::of::<T>());
+        self
+    }
+
+    /// Adds `options` if there are any.
+    #[must_use]
+    pub fn with_some<T: Options>(self, options: Option<T>) -> Self {
+        options.into_iter().fold(self, Self::with)
+    }
+
+    /// The options of type `T`, if they were added.
+    pub fn get<T: Options>(&self) -> Option<&T> {
+        self.groups.iter().find_map(|group| (&**group as &dyn Any).downcast_ref())
+    }
+
+    /// The options of type `T`, or their defaults.
+    pub fn options<T: Options + Clone + Default>(&self) -> T {
+        self.get().cloned().unwrap_or_default()
+    }
+
+    /// Whether every option that is given is of one of the types in the tuple `T`.
+    pub fn has_only<T: OptionTypes>(&self) -> bool {
+        self.first_other_than::<T>().is_none()
+    }
+
+    /// Refuses an option that is of none of the types in the tuple `T`, since `what` would ignore it.
+    pub fn allow_only<T: OptionTypes>(&self, what: &str) -> Result<()> {
+        match self.first_other_than::<T>() {
+            Some(name) => bail!("{name} does not apply to {what}"),
             None => Ok(()),
         }
+    }
+
+    fn first_other_than<T: OptionTypes>(&self) -> Option<&'static str> {
+        let mut others = self.groups.iter().filter(|group| !T::contains(type_of(&***group)));
+        others.find_map(|group| group.first_given())
+    }
+}
+
+fn type_of(options: &dyn Any) -> TypeId {
+    options.type_id()
+}
+
+/// A tuple of up to five types of [`Options`].
+pub trait OptionTypes {
+    /// Whether `id` is that of one of the types.
+    fn contains(id: TypeId) -> bool;
+}
+
+macro_rules! option_types {
+    ($(($($name:ident),*))*) => {$(
+        impl<$($name: Options),*> OptionTypes for ($($name,)*) {
+            fn contains(id: TypeId) -> bool {
+                [$(TypeId::of::<$name>()),*].contains(&id)
+            }
+        }
+    )*};
+}
+option_types!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E));
+
+/// Runs a driver that we wrote where the game's own is not at hand. The verdict says so.
+#[derive(Clone, Copy, Debug)]
+pub struct StandIn;
+
+impl Options for StandIn {
+    fn first_given(&self) -> Option<&'static str> {
+        Some("--stand-in")
     }
 }

@@ -10,9 +10,13 @@ pub const DEFAULT_FADE: Duration = Duration::from_secs(10);
 /// 40 dB, at which nearly everything clips.
 const MAX_VOLUME: f32 = 100.0;
 
-/// An item's own wishes. The user's options override them.
+/// How an item is named and presented. The user's options override its fade and volume.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tags {
+    /// Its name, where it has one beside its id.
+    pub name: Option<String>,
+    /// Its type, where the driver has several.
+    pub item_type: Option<String>,
     /// What a rendered file is labelled with.
     pub credits: Credits,
     /// The fade that follows the item's length, whether or not it is known to loop.

@@ -9,7 +9,6 @@ use std::time::Duration;
 use super::Entry;
 use crate::engine::Length;
 use crate::error::{Error, Result, bail};
-use crate::opl::{CLOCK, Changes, Levels, TOLERANCE_MICROS};
 use crate::trace::{Comparison, Cut, Difference, End, EngineKind, Header, Source, for_each_event};
 
 pub(super) struct Demand<'a> {
@@ -30,8 +29,8 @@ impl<'a> Demand<'a> {
 
     fn end_of_run(&self, length: Length) -> Result<End> {
         let mut run = self.entry.start(Some(EngineKind::Native), length)?;
-        if self.is_capture {
-            run = Box::new(Changes::new(run, Levels::Compared));
+        if let Some(format) = self.entry.game.platform().captures().filter(|_| self.is_capture) {
+            run = format.reduce(run);
         }
         run.keep_only(&[]);
         for_each_event(&mut *run, |_| Ok(()))
@@ -84,7 +83,7 @@ impl<'a> Demand<'a> {
         let clock = self.entry.game.clock();
         if let (Some(capture), None) = (&mut comparison.capture, self.length) {
             let item = self.end_of_run(Length::Loops(1))?.t.map(|t| clock.seconds(t));
-            let tolerance = CLOCK.seconds(TOLERANCE_MICROS);
+            let tolerance = comparison.tolerance_seconds.unwrap_or(0.0);
             capture.item_seconds = item.filter(|&item| comparison.seconds < Some(item - tolerance));
         }
         let asked = self.end()?.and_then(|end| end.t).map(|t| clock.seconds(t));

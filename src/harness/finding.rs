@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{Entry, Exhibit, Stored, Trial};
 use crate::Result;
 use crate::audio::null::Null;
+use crate::engine::Registry;
 use crate::trace::{Comparison, Divergence, EngineKind, Input, Kind, Reference};
 
 /// From best to worst.
@@ -83,12 +84,13 @@ impl Finding {
 
     /// As [`Self::new`], for the golden at `path`.
     pub(super) fn of_golden(
+        registry: &Registry,
         path: &Path,
         find: impl FnOnce(&Stored, &mut Self) -> Result<()>,
     ) -> Self {
         Self::new(path.file_name().unwrap_or_default().to_string_lossy().into_owned(), |finding| {
             finding.golden = Some(path.to_owned());
-            let golden = Stored::open(path)?;
+            let golden = Stored::open_in(registry, path, false)?;
             golden.header().item.iter().for_each(|id| finding.id.clone_from(id));
             find(&golden, finding)
         })

@@ -2,56 +2,30 @@
 
 use std::path::Path;
 
-use super::cross_check::{Cores, CrossCheck};
-use super::recording::is_recording;
-use super::stored::is_trace;
-use crate::cpu::arm::CoreKind;
-use crate::doom::Doom;
-use crate::engine::{File, Game, Length, Setup, System};
-use crate::error::{Error, Result, bail};
-use crate::mp2k::Mp2k;
-use crate::redguard::Redguard;
-use crate::scumm::AppleII;
-use crate::trace::{EngineKind, Header, Legend, Plain, Source};
-
-/// Adding a system takes one more entry here. Those that have a signature go ahead of the
-/// Apple II, whose files have none.
-const SYSTEMS: &[&dyn System] = &[&Mp2k, &Doom, &Redguard, &AppleII];
-
-/// The system whose traces have this header.
-pub(crate) fn system_of(header: &Header) -> Result<&'static dyn System> {
-    let system = SYSTEMS.iter().find(|system| system.name().eq_ignore_ascii_case(&header.system));
-    system.copied().ok_or_else(|| Error::new(format!("the system `{}` is unknown", header.system)))
-}
-
-pub(super) fn legend_of(header: &Header) -> Box<dyn Legend> {
-    system_of(header).map_or(Box::new(Plain), System::legend)
-}
+use super::Entry;
+use crate::audio::Codec;
+use crate::engine::{Driver, File, Game, Registry, Scenario, Setup};
+use crate::error::{Result, bail};
 
 /// One game, or all the bundled demos.
 pub struct Library {
     games: Vec<Box<dyn Game>>,
-    cores: Cores,
 }
 
 impl Library {
-    fn of(games: Vec<Box<dyn Game>>) -> Self {
-        Self { games, cores: Cores::default() }
-    }
-
-    /// Has its items run on these ARM cores.
-    #[must_use]
-    pub fn with_cores(self, cores: Cores) -> Self {
-        Self { cores, ..self }
-    }
-
     /// Recognises `files` by their contents. With none, opens the bundled demos.
     pub fn open(files: &[File], setup: &Setup) -> Result<Self> {
-        let Some(first) = files.first() else { return Self::demos(setup) };
+        Self::open_in(&Registry::builtin(), files, setup)
+    }
+
+    /// As [`Self::open`], among the drivers of `registry`.
+    pub fn open_in(registry: &Registry, files: &[File], setup: &Setup) -> Result<Self> {
+        let Some(first) = files.first() else { return Self::demos(registry, setup) };
         let folder = files.iter().find(|file| file.is_folder());
-        for system in SYSTEMS.iter().filter(|system| folder.is_none() || system.opens_folders()) {
-            if let Some(game) = system.open(files, setup)? {
-                return Ok(Self::of(vec![game]));
+        for driver in registry.drivers().filter(|driver| folder.is_none() || driver.opens_folders())
+        {
+            if let Some(game) = driver.open(files, setup)? {
+                return Ok(Self { games: vec![game] });
             }
         }
         if let Some(folder) = folder {
@@ -61,12 +35,12 @@ impl Library {
             );
         }
         let name = first.path().display();
-        if is_trace(first) {
+        if registry.is_trace(first) {
             bail!(
                 "{name}: this looks like a trace, not a game; traces go to diff, verify, render, play, export or --against"
             );
         }
-        if is_recording(first) {
+        if Codec::of(first.head()).is_some() {
             bail!("{name}: this is a recording, not a game; recordings go to diff or --against");
         }
         if let Some(cue) = ["cue", "ins"]
@@ -76,24 +50,24 @@ impl Library {
         {
             bail!("{name}: a disc image is opened by its cue sheet; try {}", cue.display());
         }
-        let accepted: Vec<&str> = SYSTEMS.iter().map(|system| system.accepts()).collect();
+        let accepted: Vec<&str> = registry.drivers().map(Driver::accepts).collect();
         bail!("{name}: not recognised; expected {}", accepted.join(", or "))
     }
 
     /// The demos to which `setup` applies. A scenario goes to the first that can follow it.
-    fn demos(setup: &Setup) -> Result<Self> {
-        let demos = SYSTEMS.iter().filter_map(|system| system.demo(setup).transpose());
-        if setup.scenario.is_none() {
+    fn demos(registry: &Registry, setup: &Setup) -> Result<Self> {
+        let demos = registry.drivers().filter_map(|driver| driver.demo(setup).transpose());
+        if setup.get::<Scenario>().is_none() {
             let games = demos.collect::<Result<Vec<_>>>()?;
             if games.is_empty() {
                 bail!("these options apply to none of the bundled demos; give FILES");
             }
-            return Ok(Self::of(games));
+            return Ok(Self { games });
         }
         let mut causes = Vec::new();
         for demo in demos {
             match demo {
-                Ok(game) => return Ok(Self::of(vec![game])),
+                Ok(game) => return Ok(Self { games: vec![game] }),
                 Err(error) => causes.push(error.to_string()),
             }
         }
@@ -114,9 +88,7 @@ impl Library {
     /// Every item.
     pub fn entries(&self) -> Vec<Entry<'_>> {
         self.games()
-            .flat_map(|game| {
-                game.ids().into_iter().map(move |id| Entry { game, id, cores: self.cores })
-            })
+            .flat_map(|game| game.ids().into_iter().map(move |id| Entry { game, id }))
             .collect()
     }
 
@@ -150,44 +122,5 @@ impl Library {
             bail!("the files hold no item");
         }
         Ok(entries)
-    }
-}
-
-/// A song or sound of a game.
-#[derive(Clone)]
-pub struct Entry<'a> {
-    /// Its game.
-    pub game: &'a dyn Game,
-    /// Its id there.
-    pub id: String,
-    /// What runs its original, where that is ARM code.
-    pub cores: Cores,
-}
-
-impl Entry<'_> {
-    /// Its name, where it has one.
-    pub fn name(&self) -> Option<String> {
-        self.game.name(&self.id)
-    }
-
-    /// Whether it is an item of `game`.
-    pub fn belongs_to(&self, game: &dyn Game) -> bool {
-        std::ptr::addr_eq(self.game, game)
-    }
-
-    /// Starts it on `engine`; by default, on the emulated one where there is one.
-    pub fn start(&self, engine: Option<EngineKind>, length: Length) -> Result<Box<dyn Source>> {
-        let default = || match self.game.check_engine(EngineKind::Emulated) {
-            Ok(()) => EngineKind::Emulated,
-            Err(_) => EngineKind::Native,
-        };
-        let on = |core| self.game.start_on(&self.id, core, length);
-        match (engine.unwrap_or_else(default), self.cores) {
-            (EngineKind::Emulated, Cores::One(core)) => on(core),
-            (EngineKind::Emulated, Cores::CrossChecked) => {
-                Ok(Box::new(CrossCheck([on(CoreKind::Own)?, on(CoreKind::Armv4tEmu)?])))
-            }
-            (engine, _) => self.game.start(&self.id, engine, length),
-        }
     }
 }

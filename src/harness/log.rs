@@ -5,26 +5,25 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::system_of;
 use crate::audio::Credit;
-use crate::engine::Loop;
+use crate::engine::{Loop, Registry};
 use crate::error::{Result, bail};
-use crate::opl::{self, write_vgm};
 use crate::trace::Source;
 
-/// The VGM file of an OPL's trace, which ends with `looping` if that is given; or the VGZ file.
+/// The VGM file of a trace, which ends with `looping` if that is given; or the VGZ file.
 pub fn vgm(
     source: &mut dyn Source,
     looping: Option<Loop>,
     credits: &[(Credit, String)],
     is_packed: bool,
 ) -> Result<Vec<u8>> {
-    let system = system_of(source.header())?;
-    if system.clock_of(source.header())? != opl::CLOCK {
-        bail!("VGM is made only from Doom's traces: it has no chip for the other systems");
-    }
+    let platform = Registry::builtin().platform_of(source.header())?;
+    let has_own_clock = platform.clock_of(source.header())? == platform.clock();
+    let Some(format) = platform.captures().filter(|_| has_own_clock) else {
+        bail!("VGM has no chip for this trace of `{}`", platform.system());
+    };
     let looping = looping.map(|it| it.start_cycles..it.start_cycles + it.cycles);
-    let log = write_vgm(source, looping, credits, |frame| system.frame_start(frame))?;
+    let log = format.write(source, looping, credits)?;
     if !is_packed {
         return Ok(log);
     }

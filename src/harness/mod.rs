@@ -1,10 +1,9 @@
 //! The jobs that users ask for: recognise inputs, then compare, record, verify or render.
 
-mod capture;
-mod cross_check;
 #[cfg(feature = "sdl")]
 pub(crate) mod deck;
 mod demand;
+mod entry;
 mod exhibit;
 mod finding;
 mod goldens;
@@ -13,6 +12,7 @@ mod log;
 mod output;
 mod pipe;
 mod port;
+mod port_check;
 mod process;
 mod program;
 mod recording;
@@ -21,18 +21,18 @@ mod stored;
 mod trial;
 mod verify;
 
-pub use cross_check::Cores;
-pub use exhibit::{Exhibit, Line, Part, Row, Stroke, Voices};
+pub use entry::Entry;
+pub use exhibit::{Exhibit, Line, Part, Row, Stroke};
 pub use finding::{Finding, Inquiry, Verdict};
 pub use goldens::find_goldens;
-pub(crate) use library::system_of;
-pub use library::{Entry, Library};
+pub use library::Library;
 pub use log::vgm;
 pub use output::Output;
-pub use port::{Port, assert_port_matches, verify_port};
+pub use port::Port;
+pub use port_check::{assert_port_matches, verify_port};
 pub use program::Program;
-pub use recording::{Heard, is_recording};
+pub use recording::Heard;
 pub use sound::{Playback, Sound, Stems};
-pub use stored::{Stored, is_trace, open_trace};
+pub use stored::{Stored, open_trace, open_trace_in};
 pub use trial::{Side, Trial, compare};
 pub use verify::Verification;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::Port;
 use super::process::Process;
 use super::stored::read_trace;
+use crate::engine::Registry;
 use crate::error::{Place, Result, bail};
 use crate::trace::{End, Event, Header, Source};
 
@@ -26,6 +27,8 @@ pub struct Program {
     pub command: String,
     /// How long it may take to print an event of a later frame or cycle, and at last to end.
     pub patience: Duration,
+    /// The platforms whose traces and captures it may print.
+    pub registry: Registry,
 }
 
 impl Port for Program {
@@ -45,7 +48,7 @@ impl Port for Program {
         let (name, variable) = (format!("`{line}`"), header.map(|it| ("EARWITNESS_HEADER", it)));
         let process = Process::start(&line, variable, self.patience).at(&name)?;
         let process = SharedProcess(Arc::new(Mutex::new(process)));
-        let trace = read_trace(&name, process.clone())?;
+        let trace = read_trace(&self.registry, &name, process.clone())?;
         process.lock().note_progress();
         Ok(Box::new(Printed {
             trace,

@@ -1,19 +1,14 @@
 //! Compares sound: audio files, and what items and traces render to.
 
-use super::{Entry, Exhibit, Finding, Inquiry, Playback, Sound, is_trace, open_trace};
+use super::{Entry, Exhibit, Finding, Inquiry, Playback, Sound, open_trace};
 use crate::audio::null::{Pcm, Recording, Tolerance, null};
 use crate::audio::{Codec, Decoder};
-use crate::engine::{File, Length};
+use crate::engine::{File, Length, Registry};
 use crate::error::{Result, bail};
 use crate::trace::{Input, Reference};
 
 /// How much a report shows ahead of the moment that matters, and after it, in seconds.
 const EXCERPT: [f64; 2] = [1.5, 2.5];
-
-/// Whether `file` begins as an audio file does.
-pub fn is_recording(file: &File) -> bool {
-    Codec::of(file.head()).is_some()
-}
 
 /// One side of a comparison of sound.
 pub enum Heard<'a> {
@@ -29,8 +24,8 @@ impl<'a> Heard<'a> {
     /// Two files, of which one is a recording. If the other is a trace, it is heard at that rate.
     pub fn pair(files: [&'a File; 2]) -> Result<[Self; 2]> {
         let side = |file: &'a File, other: &File| match file {
-            _ if is_recording(file) => Ok(Self::Recording(file)),
-            _ if is_trace(file) => Ok(Self::Trace(
+            _ if Codec::of(file.head()).is_some() => Ok(Self::Recording(file)),
+            _ if Registry::builtin().is_trace(file) => Ok(Self::Trace(
                 file,
                 Playback { rate: Some(rate_of(other)?), ..Playback::default() },
             )),

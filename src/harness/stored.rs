@@ -7,48 +7,51 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 use super::pipe::Pipe;
-use super::system_of;
-use crate::doom::Doom;
-use crate::engine::{File, System};
+use crate::engine::{File, Platform, Registry};
 use crate::error::{Place, Result, bail};
 use crate::opened;
-use crate::opl::Capture;
 use crate::trace::{End, EngineKind, Event, Header, Input, Reader, Reference, Source, Timing};
 
-/// Whether `file` begins as a trace does, or as a capture of an OPL.
-pub fn is_trace(file: &File) -> bool {
-    Reader::recognises(file.head()) || Capture::recognises(file.head())
+/// What a capture's format needs to recognise it.
+const SIGNATURE_BYTES: u64 = 8;
+
+/// Opens a trace, or another program's capture.
+pub fn open_trace(path: &Path) -> Result<Box<dyn Source>> {
+    open_trace_in(&Registry::builtin(), path)
 }
 
-/// Opens a trace, a DRO capture or a VGM log.
-pub fn open_trace(path: &Path) -> Result<Box<dyn Source>> {
+/// As [`open_trace`], among the platforms of `registry`.
+pub fn open_trace_in(registry: &Registry, path: &Path) -> Result<Box<dyn Source>> {
     let name = path.display().to_string();
-    read_trace(&name, opened::open(path).at(&name)?)
+    read_trace(registry, &name, opened::open(path).at(&name)?)
 }
 
 pub(super) fn read_trace(
+    registry: &Registry,
     name: &str,
     mut input: impl Read + Send + 'static,
 ) -> Result<Box<dyn Source>> {
     let mut head = Vec::new();
-    input.by_ref().take(Capture::SIGNATURE_BYTES).read_to_end(&mut head).at(name)?;
-    let is_capture = Capture::recognises(&head);
+    input.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut head).at(name)?;
+    let format = registry.capture_format(&head);
     let input = Cursor::new(head).chain(input);
-    if is_capture {
-        return Ok(Box::new(Capture::new(name, Doom.name(), input)?));
+    if let Some(format) = format {
+        return format.read(name, Box::new(input));
     }
     let trace = Reader::new(name, input)?;
-    check_claims(trace.header()).at("header").at(name)?;
+    check_claims(registry, trace.header()).at("header").at(name)?;
     Ok(Box::new(trace))
 }
 
 /// Anyone can make a seal, so it does not show that a header is true. This refuses the claims that
 /// cannot be, since a verdict would repeat them.
-fn check_claims(header: &Header) -> Result<()> {
+fn check_claims(registry: &Registry, header: &Header) -> Result<()> {
     let Header { system, engine, reference, .. } = header;
     let is_of_guest_code = matches!(reference, Reference::Original | Reference::StandIn);
     let is_emulated = *engine == EngineKind::Emulated;
-    if (is_of_guest_code || is_emulated) && !system_of(header).is_ok_and(System::is_emulated) {
+    if (is_of_guest_code || is_emulated)
+        && !registry.platform_of(header).is_ok_and(Platform::is_emulated)
+    {
         bail!(
             "the trace claims the {engine} engine and the reference `{reference}`, but no original \
              of `{system}` can be run"
@@ -67,7 +70,11 @@ fn check_claims(header: &Header) -> Result<()> {
 
 /// Reads what a program writes. Unless that is sealed it may be endless, so it is read only as far
 /// as it is needed.
-fn read_pipe(name: &str, input: impl Read + Send + 'static) -> Result<Box<dyn Source>> {
+fn read_pipe(
+    registry: &Registry,
+    name: &str,
+    input: impl Read + Send + 'static,
+) -> Result<Box<dyn Source>> {
     struct Piped(Box<dyn Source>);
 
     impl Source for Piped {
@@ -88,11 +95,12 @@ fn read_pipe(name: &str, input: impl Read + Send + 'static) -> Result<Box<dyn So
         }
     }
 
-    Ok(Box::new(Piped(read_trace(name, input)?)))
+    Ok(Box::new(Piped(read_trace(registry, name, input)?)))
 }
 
 /// A trace whose header has been read, and that can be started again unless it is a pipe.
 pub struct Stored {
+    pub(super) registry: Registry,
     name: String,
     header: Header,
     is_capture: bool,
@@ -113,22 +121,39 @@ impl Stored {
 
     /// With `keep`, what is read of a pipe is copied to a temporary file, to be started again.
     pub fn open_to_keep(path: &Path, keep: bool) -> Result<Self> {
+        Self::open_in(&Registry::builtin(), path, keep)
+    }
+
+    /// As [`Self::open_to_keep`], among the platforms and drivers of `registry`.
+    pub fn open_in(registry: &Registry, path: &Path, keep: bool) -> Result<Self> {
         let name = path.display().to_string();
         let (name, input): (String, Box<dyn Read + Send>) = if path == Path::new("-") {
             ("standard input".to_owned(), Box::new(opened::stdin()))
         } else if path.is_file() {
-            return Ok(Self::new(name, open_trace(path)?, Origin::File(path.to_owned())));
+            return Ok(Self::new(
+                registry,
+                name,
+                open_trace_in(registry, path)?,
+                Origin::File(path.to_owned()),
+            ));
         } else {
             (name, Box::new(opened::open(path).at(path.display())?))
         };
         let pipe = Pipe::new(input);
-        let source = read_pipe(&name, pipe.rewound())?;
-        Ok(Self::new(name, source, Origin::Pipe { pipe, is_kept: keep.into() }))
+        let source = read_pipe(registry, &name, pipe.rewound())?;
+        Ok(Self::new(registry, name, source, Origin::Pipe { pipe, is_kept: keep.into() }))
     }
 
-    fn new(name: String, source: Box<dyn Source>, origin: Origin) -> Self {
+    fn new(registry: &Registry, name: String, source: Box<dyn Source>, origin: Origin) -> Self {
         let (header, is_capture) = (source.header().clone(), source.is_capture());
-        Self { name, header, is_capture, unread: Mutex::new(Some(source)), origin }
+        Self {
+            registry: registry.clone(),
+            name,
+            header,
+            is_capture,
+            unread: Mutex::new(Some(source)),
+            origin,
+        }
     }
 
     /// Describes it.
@@ -161,8 +186,10 @@ impl Stored {
         }
         match (self.unread.lock().unwrap_or_else(PoisonError::into_inner).take(), &self.origin) {
             (Some(source), _) => Ok(source),
-            (None, Origin::File(path)) => open_trace(path),
-            (None, Origin::Pipe { pipe, .. }) => read_pipe(&self.name, pipe.rewound()),
+            (None, Origin::File(path)) => open_trace_in(&self.registry, path),
+            (None, Origin::Pipe { pipe, .. }) => {
+                read_pipe(&self.registry, &self.name, pipe.rewound())
+            }
         }
     }
 }

@@ -2,15 +2,15 @@
 
 use std::sync::OnceLock;
 
-use super::capture::{Conditions, Fit, check_sides};
 use super::demand::Demand;
-use super::library::{Entry, legend_of, system_of};
-use super::{Playback, Port, Sound, Stored};
-use crate::Result;
-use crate::engine::{Game, Length, System};
-use crate::opl::{Agreement, Changes, TOLERANCE_MICROS};
+use super::{Entry, Playback, Port, Sound, Stored};
+use crate::engine::{
+    CaptureFormat, CaptureSettings, Fitted, Game, Length, Platform, Reduction, Registry,
+};
+use crate::error::{Result, bail};
 use crate::trace::{
-    Comparison, Divergence, EngineKind, Header, Input, Kind, Legend, Reader, Rules, Source, diff,
+    Comparison, Divergence, EngineKind, Header, Input, Kind, Legend, Reader, Rules, Source, Timing,
+    diff,
 };
 
 /// Holds the native driver to the original, on all kinds of event or only on `kinds`.
@@ -49,15 +49,15 @@ pub struct Trial<'a> {
     demand: Option<Demand<'a>>,
     /// Whether the reference sets the length.
     candidate_may_run_on: bool,
-    /// Present once it has been run, if a side is a capture.
-    fit: OnceLock<Fit>,
+    /// Once it has been run: which side is a capture, if any is, and what was found out about that.
+    fit: OnceLock<(Side, Box<dyn Fitted>)>,
 }
 
 impl<'a> Trial<'a> {
     /// The native driver against the original. A demo that has none is held to its bundled golden.
     pub fn of_engines(entry: &'a Entry<'a>, length: Length) -> Self {
         let native = Candidate::Engine(entry, EngineKind::Native);
-        let Some(golden) = entry.game.golden(&entry.id) else {
+        let Some(golden) = entry.golden() else {
             return Self::new(Reference::Original(entry, length), native);
         };
         let demand = Some(Demand::new(entry, Some(length), false));
@@ -127,29 +127,28 @@ impl<'a> Trial<'a> {
 
     /// Starts one side afresh, as it is compared. A candidate may be endless.
     pub fn start(&self, side: Side) -> Result<Box<dyn Source>> {
-        self.start_under(side, self.fit.get().map(|fit| (fit.capture, fit.conditions())))
+        self.start_under(side, self.fit.get().map(|(capture, fit)| (*capture, fit.reduction())))
     }
 
-    /// `capture` says which side is one, and under which conditions it is compared.
+    /// `capture` says which side is one, and how both sides are reduced.
     fn start_under(
         &self,
         side: Side,
-        capture: Option<(Side, Conditions)>,
+        capture: Option<(Side, &dyn Reduction)>,
     ) -> Result<Box<dyn Source>> {
         let mut source = match (side, &self.reference) {
             (Side::Reference, _) => self.start_reference()?,
             (Side::Candidate, reference) => {
-                let game = capture.and_then(|(_, conditions)| conditions.game);
+                let setting = capture.and_then(|(_, reduction)| reduction.setting());
                 if let Reference::Stored(trace) = reference {
-                    self.start_candidate(trace.header(), game)?
+                    self.start_candidate(trace.header(), setting)?
                 } else {
-                    self.start_candidate(self.start_reference()?.header(), game)?
+                    self.start_candidate(self.start_reference()?.header(), setting)?
                 }
             }
         };
-        if let Some((capture, Conditions { levels, of_capture, of_other, .. })) = capture {
-            let retiming = if side == capture { of_capture } else { of_other };
-            source = Box::new(Changes::new(source, levels).retimed(retiming));
+        if let Some((capture, reduction)) = capture {
+            source = reduction.reduce(source, side == capture);
         }
         match &self.demand {
             Some(demand) if side == Side::Reference => demand.cut(source),
@@ -165,12 +164,8 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// `game` runs in place of the engine's own.
-    fn start_candidate(
-        &self,
-        reference: &Header,
-        game: Option<&dyn Game>,
-    ) -> Result<Box<dyn Source>> {
+    /// `setting` is the value of the game's capture setting, unless the game keeps its own.
+    fn start_candidate(&self, reference: &Header, setting: Option<u32>) -> Result<Box<dyn Source>> {
         match self.candidate {
             Candidate::Engine(entry, engine) => {
                 let own = Length::from_options(&reference.options).cycles();
@@ -178,8 +173,10 @@ impl<'a> Trial<'a> {
                     Some(demand) => demand.engine_length(reference)?,
                     None => own.map_or(Length::Endless, Length::Cycles),
                 };
-                Entry { game: game.unwrap_or(entry.game), ..entry.clone() }
-                    .start(Some(engine), length)
+                match setting.zip(entry.game.abilities().capture_setting) {
+                    Some((value, game)) => game.start_with(&entry.id, value, length),
+                    None => entry.start(Some(engine), length),
+                }
             }
             Candidate::Stored(trace) => trace.start(),
             Candidate::Port(port) => port.play(reference),
@@ -188,9 +185,17 @@ impl<'a> Trial<'a> {
 
     /// The sound of a trace that [`Self::start`] gave, or of one made from that.
     pub fn hear(&self, source: Box<dyn Source>, playback: &Playback) -> Result<Sound> {
-        let Some(game) = self.game() else { return Sound::of_trace(source, &[], playback) };
+        let Some(game) = self.game() else {
+            return Sound::of_trace_in(&self.registry(), source, &[], playback);
+        };
         let end = playback.length.map(|length| length.cycles(game.clock())).transpose()?;
-        Sound::new(source, end, playback, |header, rate| game.synth(header, rate))
+        Sound::of_game(game, source, end, playback)
+    }
+
+    /// The registry that its traces were opened in, with its game's platform.
+    pub(super) fn registry(&self) -> Registry {
+        let registry = self.stored().next().map_or(Registry::empty(), |it| it.registry.clone());
+        self.game().map(Game::platform).into_iter().fold(registry, Registry::with_platform)
     }
 
     /// The files of the traces that the user gave.
@@ -200,7 +205,7 @@ impl<'a> Trial<'a> {
 
     /// Names for the events of a side with this header.
     pub fn legend(&self, header: &Header) -> Box<dyn Legend> {
-        self.game().map_or_else(|| legend_of(header), Game::legend)
+        self.game().map_or_else(|| self.registry().legend(header), Game::legend)
     }
 
     /// Compares the sides on all kinds of event, or only on `kinds`.
@@ -215,16 +220,20 @@ impl<'a> Trial<'a> {
             candidate_may_run_on: self.candidate_may_run_on,
             tolerance_cycles: 0,
             asked_end: self.demand.as_ref().map(Demand::end).transpose()?.flatten(),
-            has_frames: system_of(reference.header()).ok().map(System::has_frames),
+            has_frames: self
+                .registry()
+                .platform_of(reference.header())
+                .ok()
+                .map(Platform::has_frames),
         };
         if reference.is_capture() || candidate.is_capture() {
-            self.fit_capture([reference, candidate])?;
+            let format = self.fit_capture([reference, candidate])?;
             (reference, candidate) = (self.start(Side::Reference)?, self.start(Side::Candidate)?);
-            (rules.tolerance_cycles, rules.has_frames) = (TOLERANCE_MICROS, Some(false));
+            (rules.tolerance_cycles, rules.has_frames) = (format.tolerance_cycles(), Some(false));
         }
         let legend = self.legend(reference.header());
         let mut comparison = diff(&mut *reference, &mut *candidate, &rules, &*legend)?;
-        if let Some(fit) = self.fit.get() {
+        if let Some((_, fit)) = self.fit.get() {
             fit.explain(&mut comparison)?;
         }
         if let Some(demand) = &self.demand {
@@ -236,29 +245,57 @@ impl<'a> Trial<'a> {
         Ok(comparison)
     }
 
-    fn fit_capture(&self, sides: [Box<dyn Source>; 2]) -> Result<()> {
-        check_sides(sides.each_ref().map(|side| side.header()))?;
+    /// Finds how a capture was made, and returns its format. If both sides are captures, the
+    /// candidate is fitted to the reference.
+    fn fit_capture(&self, sides: [Box<dyn Source>; 2]) -> Result<&'static dyn CaptureFormat> {
         let [capture, other] = if sides[1].is_capture() {
             [Side::Candidate, Side::Reference]
         } else {
             [Side::Reference, Side::Candidate]
         };
-        drop(sides);
-        let measure = |conditions: Conditions| {
-            let start = |side| self.start_under(side, Some((capture, conditions)));
-            Agreement::of(&mut *start(capture)?, &mut *start(other)?)
+        let headers = sides.map(|side| side.header().clone());
+        let registry = self.registry();
+        let platform = registry.platform_of(&headers[capture as usize])?;
+        let is_shared = registry
+            .platform_of(&headers[other as usize])
+            .is_ok_and(|it| it.name() == platform.name());
+        let Some(format) = platform.captures().filter(|_| is_shared) else {
+            bail!(
+                "the traces are of different systems: {} and {}",
+                headers[0].system,
+                headers[1].system
+            );
         };
-        let engine = if let Candidate::Engine(it, _) = self.candidate { Some(it) } else { None };
-        let fit = Fit::find(capture, engine.and_then(|it| it.game.alternatives()), &measure)?;
-        self.fit.get_or_init(|| fit);
-        Ok(())
+        if headers.iter().any(|header| header.digest || header.timing == Timing::Frame) {
+            bail!(
+                "a capture cannot be compared with digests, or with a trace that is timed by frame"
+            );
+        }
+        let start = |reduction: &dyn Reduction| {
+            let start = |side| self.start_under(side, Some((capture, reduction)));
+            Ok([start(capture)?, start(other)?])
+        };
+        let setting = self.native_entry().and_then(|entry| entry.game.abilities().capture_setting);
+        let fit = format.fit(setting.map(CaptureSettings::capture_setting), &start)?;
+        self.fit.get_or_init(|| (capture, fit));
+        Ok(format)
+    }
+
+    /// The candidate, if it is our native driver.
+    fn native_entry(&self) -> Option<&'a Entry<'a>> {
+        if let Candidate::Engine(entry, EngineKind::Native) = self.candidate {
+            Some(entry)
+        } else {
+            None
+        }
     }
 
     /// The verdict stands without a correction, which a pipe or a digest cannot give.
     fn correct(&self, divergence: &mut Divergence, is_digest: bool) {
-        if let (Candidate::Engine(entry, EngineKind::Native), false) = (&self.candidate, is_digest)
+        if let Some(entry) = self.native_entry().filter(|_| !is_digest)
+            && let Some(game) = entry.game.abilities().corrections
         {
-            let correction = entry.game.correction(&entry.id, &mut || self.start(Side::Reference));
+            let correction = game.correction(&entry.id, &mut || self.start(Side::Reference));
             divergence.correction = correction.ok().flatten();
         }
     }

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::library::{Entry, Library, system_of};
-use super::{Cores, Finding, Inquiry, Output, Stored, Trial};
-use crate::engine::{File, Game, Length, Setup};
+use super::{Entry, Finding, Inquiry, Library, Output, Port, Stored, Trial};
+use crate::engine::{File, Game, Length, Registry, Setup};
 use crate::error::{Place, Result, bail};
 use crate::trace::{self, Digested, Encoding, EngineKind, Header, Kind, Source};
 
@@ -14,8 +13,10 @@ pub struct Verification {
     given: Vec<File>,
     /// With the contents of folders.
     files: Vec<File>,
-    /// What runs an original that is ARM code.
-    pub cores: Cores,
+    /// The platforms and drivers that the goldens may be of. By default, the built-in ones.
+    pub registry: Registry,
+    /// Options that cannot change a trace, such as the choice of a CPU core.
+    pub setup: Setup,
     /// Whether a golden that differs on the engine that made it is recorded again from that engine.
     pub update: bool,
 }
@@ -29,8 +30,11 @@ impl Verification {
     /// Refuses files of which none fits any of `goldens`. Those may pass without them, and the user
     /// would believe that the game had been checked.
     pub fn check_files(&self, goldens: &[PathBuf]) -> Result<()> {
-        let headers =
-            || goldens.iter().filter_map(|it| Some(Stored::open(it).ok()?.header().clone()));
+        let headers = || {
+            goldens.iter().filter_map(|it| {
+                Some(Stored::open_in(&self.registry, it, false).ok()?.header().clone())
+            })
+        };
         let is_named = |header: Header| {
             header.inputs.is_empty()
                 || header.inputs.iter().any(|it| File::find(&self.files, it).is_some())
@@ -38,9 +42,7 @@ impl Verification {
         // A golden's inputs may also lie within a zip.
         let is_found_within = |header: Header| {
             let opens = |files: &[File]| {
-                system_of(&header)
-                    .and_then(|it| it.reopen(&header, files))
-                    .is_ok_and(|game| game.is_some())
+                self.registry.reopen(&header, files, &self.setup).is_ok_and(|game| game.is_some())
             };
             !opens(&[]) && opens(&self.files)
         };
@@ -62,7 +64,16 @@ impl Verification {
 
     /// Holds every engine that can run to the golden at `path`.
     pub fn verify(&self, path: &Path, inquiry: Inquiry) -> Finding {
-        Finding::of_golden(path, |golden, finding| self.run(path, golden, inquiry, finding))
+        Finding::of_golden(&self.registry, path, |golden, finding| {
+            self.run(path, golden, inquiry, finding)
+        })
+    }
+
+    /// Compares `port`, in place of our engines, with the golden at `path`.
+    pub fn verify_port(&self, path: &Path, port: &dyn Port, inquiry: Inquiry) -> Finding {
+        Finding::of_golden(&self.registry, path, |golden, finding| {
+            finding.add(&Trial::of_port(golden, port), inquiry)
+        })
     }
 
     /// Names the golden's inputs that are not among the files.
@@ -86,11 +97,12 @@ impl Verification {
     ) -> Result<()> {
         let header = golden.header();
         let Some(id) = header.item.clone() else { bail!("the header names no `item` to run") };
-        let reopened = system_of(header)?.reopen(header, &self.files)?;
+        let reopened = self.registry.reopen(header, &self.files, &self.setup)?;
         // A foreign golden names no inputs, so it is taken to be of the game that was given.
         let is_given = header.inputs.is_empty() && !self.given.is_empty();
-        let library =
-            is_given.then(|| Library::open(&self.given, &Setup::default())).transpose()?;
+        let library = is_given
+            .then(|| Library::open_in(&self.registry, &self.given, &self.setup))
+            .transpose()?;
         let game: Option<&dyn Game> =
             reopened.as_deref().or_else(|| library.as_ref()?.games().next());
         let Some(game) = game else {
@@ -98,12 +110,12 @@ impl Verification {
             // Damage is worse news than a missing game.
             return golden.start()?.abandon();
         };
-        let entry = Entry { game, id, cores: self.cores };
+        let entry = Entry { game, id };
         finding.name = entry.name();
         finding.remarks = game.remarks(&entry.id);
 
         let mut engines = vec![EngineKind::Emulated, EngineKind::Native];
-        engines.retain(|&engine| engine == EngineKind::Native || game.system().is_emulated());
+        engines.retain(|&engine| engine == EngineKind::Native || game.platform().is_emulated());
         engines.retain(|&engine| match game.check_engine(engine) {
             Ok(()) => true,
             Err(cause) => {

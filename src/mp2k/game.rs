@@ -13,11 +13,12 @@ use super::revision::Revision;
 use super::run::{Frames, MAX_TAIL_FRAMES, Run, Until, frame_start};
 use super::script::{self, Script};
 use super::survey::{Shape, survey};
-use super::system::Mp2k;
-use crate::cpu::arm::CoreKind;
-use crate::engine::{Artifact, Export, File, Game, Item, Length, Scenario, System};
+use crate::engine::{
+    Abilities, About, Artifact, Export, Exports, File, Game, Item, Length, Platform, Scenario,
+    Tags, Tracks,
+};
 use crate::error::{Error, Result, bail};
-use crate::gba::{Bios, CLOCK, Rom};
+use crate::gba::{Bios, CLOCK, Cores, Gba, Rom};
 use crate::trace::{EngineKind, Header, Kind, Legend, Reference, Source, Timing};
 
 pub struct Cartridge {
@@ -27,6 +28,7 @@ pub struct Cartridge {
     data: Data,
     profile: Profile,
     scenario: Option<Scenario>,
+    pub cores: Cores,
 }
 
 fn driver_name(data: &Data, profile: &Profile) -> String {
@@ -82,11 +84,50 @@ impl Cartridge {
             detect::redirect_song_table(image, &profile.code, profile.song_table)?;
         }
         let data = Data(Rom::new(image).with_bios(bios));
-        let game = Self { file: file.cloned(), bank, data, profile, scenario };
+        let game =
+            Self { file: file.cloned(), bank, data, profile, scenario, cores: Cores::default() };
         if game.scenario.is_some() {
             game.script(Scenario::ID)?;
         }
         Ok(game)
+    }
+
+    fn details(&self) -> Vec<(&'static str, String)> {
+        let Profile { mode, code, players, song_table, .. } = &self.profile;
+        let tracks: Vec<String> = players.iter().map(|p| p.track_count.to_string()).collect();
+        let (rate, channels, volume) = (mode.rate_hz(), mode.channels, mode.master_volume);
+        let [init, start, vsync, main] =
+            [code.init, code.song_start, code.vsync, code.main].map(|a| a & !1);
+        let mut details = vec![
+            (
+                "mode",
+                format!(
+                    "{rate} Hz, {channels} PCM channels, volume {volume}, {}-bit DAC",
+                    mode.dac_bits
+                ),
+            ),
+            (
+                "scanlines",
+                if mode.max_lines == 0 {
+                    "no limit".to_owned()
+                } else {
+                    format!("the mixer stops after {}", mode.max_lines)
+                },
+            ),
+            ("players", format!("{}, with {} tracks", players.len(), tracks.join(", "))),
+            (
+                "addresses",
+                format!(
+                    "init={init:#010x} song-start={start:#010x} vsync={vsync:#010x} main={main:#010x} song-table={song_table:#010x}"
+                ),
+            ),
+        ];
+        details.extend(self.data.0.bios().map(|bios| ("bios", bios.file().name().into_owned())));
+        details
+    }
+
+    fn name(&self, id: &str) -> Option<String> {
+        self.bank.as_ref()?.name(&self.data.0, id.parse().ok()?)
     }
 
     fn is_stand_in(&self) -> bool {
@@ -116,7 +157,7 @@ impl Cartridge {
             options,
             inputs: File::identities(files.chain(self.data.0.bios().map(Bios::file)))?,
             sealed: true,
-            ..Header::new(Mp2k.name(), Timing::Cycle)
+            ..Header::new(Gba.system(), Timing::Cycle)
         };
         describe(header, &self.data, &self.profile, engine)
     }
@@ -167,46 +208,12 @@ impl Cartridge {
 }
 
 impl Game for Cartridge {
-    fn system(&self) -> &'static dyn System {
-        &Mp2k
+    fn platform(&self) -> &'static dyn Platform {
+        &Gba
     }
 
     fn driver(&self) -> String {
         driver_name(&self.data, &self.profile)
-    }
-
-    fn details(&self) -> Vec<(&'static str, String)> {
-        let Profile { mode, code, players, song_table, .. } = &self.profile;
-        let tracks: Vec<String> = players.iter().map(|p| p.track_count.to_string()).collect();
-        let (rate, channels, volume) = (mode.rate_hz(), mode.channels, mode.master_volume);
-        let [init, start, vsync, main] =
-            [code.init, code.song_start, code.vsync, code.main].map(|a| a & !1);
-        let mut details = vec![
-            (
-                "mode",
-                format!(
-                    "{rate} Hz, {channels} PCM channels, volume {volume}, {}-bit DAC",
-                    mode.dac_bits
-                ),
-            ),
-            (
-                "scanlines",
-                if mode.max_lines == 0 {
-                    "no limit".to_owned()
-                } else {
-                    format!("the mixer stops after {}", mode.max_lines)
-                },
-            ),
-            ("players", format!("{}, with {} tracks", players.len(), tracks.join(", "))),
-            (
-                "addresses",
-                format!(
-                    "init={init:#010x} song-start={start:#010x} vsync={vsync:#010x} main={main:#010x} song-table={song_table:#010x}"
-                ),
-            ),
-        ];
-        details.extend(self.data.0.bios().map(|bios| ("bios", bios.file().name().into_owned())));
-        details
     }
 
     fn ids(&self) -> Vec<String> {
@@ -214,14 +221,6 @@ impl Game for Cartridge {
             Some(_) => vec![Scenario::ID.to_owned()],
             None => (0..self.profile.song_count).map(|number| number.to_string()).collect(),
         }
-    }
-
-    fn name(&self, id: &str) -> Option<String> {
-        self.bank.as_ref()?.name(&self.data.0, id.parse().ok()?)
-    }
-
-    fn tracks(&self, id: &str) -> Result<Vec<String>> {
-        track_names(&self.data, &self.profile, &self.script(id)?)
     }
 
     fn item(&self, id: &str, loops: u32) -> Result<Item> {
@@ -233,25 +232,6 @@ impl Game for Cartridge {
             Until::Silence(frame) => frame_start(frame + 1),
         };
         Ok(Item { cycles, looping: None })
-    }
-
-    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
-        if self.scenario.is_some() {
-            bail!("only songs can be exported in this format, and not a scenario");
-        }
-        let Self { data, profile, .. } = self;
-        let piece = |id: &str| {
-            let (song, title) = (self.song(id)?.1, self.name(id));
-            Ok(Piece { data: data.clone(), profile: profile.clone(), song, title })
-        };
-        match format {
-            Export::Midi => Ok(export::midi(ids, piece)),
-            Export::SoundFont => Ok(export::sound_font(ids, piece)),
-            Export::Gsf => {
-                self.check_engine(EngineKind::Emulated)?;
-                export::gsf::set(self, data, profile, ids, |id| Ok(self.song(id)?.0))
-            }
-        }
     }
 
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
@@ -272,25 +252,56 @@ impl Game for Cartridge {
     }
 
     fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>> {
-        if engine == EngineKind::Emulated {
-            return self.start_on(id, CoreKind::default(), length);
-        }
         self.check_engine(engine)?;
-        Ok(Box::new(self.native(id, length, |_| {})?))
+        if engine != EngineKind::Emulated {
+            return Ok(Box::new(self.native(id, length, |_| {})?));
+        }
+        self.cores.start(|core| {
+            let original = Original::new(&self.data.0, &self.profile, core);
+            Ok(Box::new(self.run(id, engine, length, original)?))
+        })
     }
 
-    fn start_on(&self, id: &str, core: CoreKind, length: Length) -> Result<Box<dyn Source>> {
-        let engine = EngineKind::Emulated;
-        self.check_engine(engine)?;
-        Ok(Box::new(self.run(
-            id,
-            engine,
-            length,
-            Original::new(&self.data.0, &self.profile, core),
-        )?))
+    fn about(&self) -> About {
+        About { details: self.details(), notes: Vec::new() }
+    }
+
+    fn tags(&self, id: &str) -> Tags {
+        Tags { name: self.name(id), ..Tags::default() }
+    }
+
+    fn abilities(&self) -> Abilities<'_> {
+        Abilities { tracks: Some(self), exports: Some(self), ..Abilities::default() }
     }
 
     fn legend(&self) -> Box<dyn Legend> {
         Box::new(Names { data: Some(self.data.clone()) })
+    }
+}
+
+impl Tracks for Cartridge {
+    fn tracks(&self, id: &str) -> Result<Vec<String>> {
+        track_names(&self.data, &self.profile, &self.script(id)?)
+    }
+}
+
+impl Exports for Cartridge {
+    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
+        if self.scenario.is_some() {
+            bail!("only songs can be exported in this format, and not a scenario");
+        }
+        let Self { data, profile, .. } = self;
+        let piece = |id: &str| {
+            let (song, title) = (self.song(id)?.1, self.name(id));
+            Ok(Piece { data: data.clone(), profile: profile.clone(), song, title })
+        };
+        match format {
+            Export::Midi => Ok(export::midi(ids, piece)),
+            Export::SoundFont => Ok(export::sound_font(ids, piece)),
+            Export::Gsf => {
+                self.check_engine(EngineKind::Emulated)?;
+                export::gsf::set(self, data, profile, ids, |id| Ok(self.song(id)?.0))
+            }
+        }
     }
 }

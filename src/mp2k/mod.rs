@@ -18,6 +18,7 @@ mod legend;
 mod listener;
 mod mute;
 mod native;
+mod options;
 mod profile;
 mod revision;
 mod rips;
@@ -27,4 +28,5 @@ mod state;
 mod survey;
 mod system;
 
+pub use options::Mp2kOptions;
 pub use system::Mp2k;

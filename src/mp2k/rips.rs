@@ -13,7 +13,9 @@ use super::profile::Profile;
 use super::run::{Run, Until};
 use super::script::{self, Script};
 use crate::cpu::arm::CoreKind;
-use crate::engine::{Artifact, Export, Game, Item, Length, System, Tags};
+use crate::engine::{
+    Abilities, About, Artifact, Export, Exports, Game, Item, Length, Platform, Tags, Tracks,
+};
 use crate::error::{Place, Result, bail};
 use crate::gba::{Boot, FRAME_CYCLES};
 use crate::trace::{EngineKind, Legend, Source};
@@ -72,57 +74,24 @@ impl Rips {
 }
 
 impl Game for Rips {
-    fn system(&self) -> &'static dyn System {
-        self.0.system()
+    fn platform(&self) -> &'static dyn Platform {
+        self.0.platform()
     }
 
     fn driver(&self) -> String {
         self.0.driver()
     }
 
-    fn details(&self) -> Vec<(&'static str, String)> {
-        self.0.details()
-    }
-
-    fn notes(&self) -> Vec<String> {
-        self.0.notes()
-    }
-
     fn ids(&self) -> Vec<String> {
         self.0.ids()
-    }
-
-    fn name(&self, id: &str) -> Option<String> {
-        self.0.name(id)
     }
 
     fn tags(&self, id: &str) -> Tags {
         self.0.tags(id)
     }
 
-    /// A GSF whose driver is not modelled is only a stream of sound.
-    fn tracks(&self, id: &str) -> Result<Vec<String>> {
-        let Ok(Started { data, profile, song, .. }) = self.started(id, CoreKind::default()) else {
-            return Ok(Vec::new());
-        };
-        track_names(&data, &profile, &Script::of_song(&profile, song))
-    }
-
     fn item(&self, id: &str, loops: u32) -> Result<Item> {
         self.0.item(id, loops)
-    }
-
-    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
-        let piece = |id: &str| {
-            let Started { data, profile, song, .. } = self.started(id, CoreKind::default())?;
-            let song = script::song(&data, &profile, song)?;
-            Ok(Piece { data, profile, song, title: self.name(id) })
-        };
-        match format {
-            Export::Midi => Ok(export::midi(ids, piece)),
-            Export::SoundFont => Ok(export::sound_font(ids, piece)),
-            Export::Gsf => Err(format.refusal()),
-        }
     }
 
     /// Each item has its own answer, which `start` gives.
@@ -131,14 +100,46 @@ impl Game for Rips {
     }
 
     fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>> {
-        self.run(id, engine, CoreKind::default(), length)
+        if engine != EngineKind::Emulated {
+            return self.run(id, engine, CoreKind::default(), length);
+        }
+        self.0.cores.start(|core| self.run(id, engine, core, length))
     }
 
-    fn start_on(&self, id: &str, core: CoreKind, length: Length) -> Result<Box<dyn Source>> {
-        self.run(id, EngineKind::Emulated, core, length)
+    fn about(&self) -> About {
+        self.0.about()
+    }
+
+    fn abilities(&self) -> Abilities<'_> {
+        Abilities { tracks: Some(self), exports: Some(self), ..Abilities::default() }
     }
 
     fn legend(&self) -> Box<dyn Legend> {
         Box::new(Names { data: None })
+    }
+}
+
+impl Tracks for Rips {
+    /// A GSF whose driver is not modelled is only a stream of sound.
+    fn tracks(&self, id: &str) -> Result<Vec<String>> {
+        let Ok(Started { data, profile, song, .. }) = self.started(id, CoreKind::default()) else {
+            return Ok(Vec::new());
+        };
+        track_names(&data, &profile, &Script::of_song(&profile, song))
+    }
+}
+
+impl Exports for Rips {
+    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
+        let piece = |id: &str| {
+            let Started { data, profile, song, .. } = self.started(id, CoreKind::default())?;
+            let song = script::song(&data, &profile, song)?;
+            Ok(Piece { data, profile, song, title: self.tags(id).name })
+        };
+        match format {
+            Export::Midi => Ok(export::midi(ids, piece)),
+            Export::SoundFont => Ok(export::sound_font(ids, piece)),
+            Export::Gsf => Err(format.refusal()),
+        }
     }
 }

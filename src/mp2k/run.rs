@@ -7,18 +7,11 @@ use super::profile::Profile;
 use super::script::{Action, Script};
 use super::state::{DriverState, Recorder};
 use crate::error::{Place, Result};
-use crate::gba::{FRAME_CYCLES, LINE_CYCLES};
+pub use crate::gba::frame_start;
 use crate::trace::{Body, End, Event, Header, Kind, Source};
 
-/// Initialisation waits for line 159 twice, so the first VBlank after it is the third.
-const FIRST_VBLANK: u64 = 2 * FRAME_CYCLES + 160 * LINE_CYCLES;
 /// How long notes and reverb may ring on after a song's last command: 10 s.
 pub const MAX_TAIL_FRAMES: u32 = 600;
-
-/// The cycle at which a frame begins, unless the original has overrun an earlier one.
-pub fn frame_start(frame: u32) -> u64 {
-    frame.checked_sub(1).map_or(0, |n| FIRST_VBLANK + u64::from(n) * FRAME_CYCLES)
-}
 
 /// Either engine's driver.
 pub trait Frames: Send {

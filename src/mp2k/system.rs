@@ -6,41 +6,41 @@ use super::bank::Bank;
 use super::detect::{self, Overrides};
 use super::game::Cartridge;
 use super::legend::Names;
+use super::options::Mp2kOptions;
 use super::profile::Profile;
 use super::rips::Rips;
-use super::run::frame_start;
-use crate::engine::{File, Game, Scenario, Setup, Stepped, Synth, System};
+use crate::engine::{Driver, File, Game, Platform, Scenario, Setup, StandIn};
 use crate::error::{Error, Place, Result, bail};
-use crate::gba::{Bios, Boot, CLOCK, Gsf, Rom, SoundChip};
-use crate::trace::{Clock, Header, Legend};
+use crate::gba::{Bios, Boot, BootCartridge, Gba, GbaOptions, Gsf, Rom};
+use crate::trace::{Header, Legend};
 
 /// Game Boy Advance cartridges with the MP2K sound driver.
 pub struct Mp2k;
 
-const OPTIONS: &[&str] = &["--driver", "--symbols", "--address", "--scenario", "--bios"];
+type Accepted = (Mp2kOptions, GbaOptions, Scenario);
 
 fn demo_cartridge() -> File {
     File::new("demo.gba", include_bytes!("../../roms/gba/demo.gba"))
 }
 
 fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn Game>> {
-    if setup.boot && bank.is_none() {
-        return Ok(Box::new(Boot::of_cartridge(&Mp2k, cartridge, setup)?));
-    }
-    let overrides = Overrides::new(setup)?;
+    let overrides = Overrides::new(&setup.options())?;
+    let GbaOptions { bios, cores, .. } = setup.options();
     let bank = bank.map(|file| Bank::new(file).at(file.path().display())).transpose()?;
     let name = cartridge.path().display();
-    let bios = setup.bios.as_ref().map(Bios::new).transpose()?;
+    let bios = bios.as_ref().map(Bios::new).transpose()?;
     let rom = Rom::of_cartridge(cartridge).at(&name)?.with_bios(bios.clone());
     let profile = match detect::profile(&rom, &overrides) {
         Err(cause) if bank.is_none() => {
-            return Ok(Box::new(Boot::as_fallback(&Mp2k, cartridge, setup, &cause.at(name))?));
+            return Ok(Box::new(Boot::as_fallback(cartridge, setup, &cause.at(name))?));
         }
         profile => profile.at(&name)?,
     };
-    setup.allow_only("a GBA cartridge", OPTIONS)?;
-    let game = Cartridge::new(Some(cartridge), bank, bios, profile, setup.scenario.clone());
-    Ok(Box::new(game.at(name)?))
+    setup.allow_only::<Accepted>("a GBA cartridge")?;
+    let scenario = setup.get::<Scenario>().cloned();
+    let mut game = Cartridge::new(Some(cartridge), bank, bios, profile, scenario).at(name)?;
+    game.cores = cores;
+    Ok(Box::new(game))
 }
 
 /// The game behind one of our traces, as far as `files` and the bundled ones hold it.
@@ -66,13 +66,9 @@ pub(super) fn reopen(header: &Header, files: &[File]) -> Result<Option<Cartridge
     Cartridge::new(cartridge, bank, bios, profile, scenario).map(Some)
 }
 
-impl System for Mp2k {
-    fn name(&self) -> &'static str {
-        "gba"
-    }
-
-    fn clock(&self) -> Clock {
-        CLOCK
+impl Driver for Mp2k {
+    fn platform(&self) -> &'static dyn Platform {
+        &Gba
     }
 
     fn accepts(&self) -> &'static str {
@@ -81,7 +77,7 @@ impl System for Mp2k {
 
     fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
         let is_cartridge = |file: &File| Rom::is_cartridge(file.head());
-        match (files, &setup.driver) {
+        match (files, &setup.options::<Mp2kOptions>().driver) {
             ([bank], Some(driver)) if Bank::recognises(bank) => {
                 open(driver, Some(bank), setup).map(Some)
             }
@@ -99,45 +95,47 @@ impl System for Mp2k {
             }
             _ if files.iter().any(is_cartridge) => bail!("give a cartridge alone, one at a time"),
             _ if files.iter().any(Gsf::recognises) => {
-                Ok(Some(Box::new(Rips(Boot::of_gsf(&Mp2k, files, setup)?))))
+                Ok(Some(Box::new(Rips(Boot::of_gsf(files, setup)?))))
             }
             _ => Ok(None),
         }
     }
 
     fn demo(&self, setup: &Setup) -> Result<Option<Box<dyn Game>>> {
+        let (driver, is_booted) =
+            (setup.options::<Mp2kOptions>().driver, setup.get::<BootCartridge>().is_some());
         // The demo's driver is the stand-in, whether or not that is asked for.
-        let setup = &Setup { stand_in: setup.stand_in && setup.driver.is_some(), ..setup.clone() };
-        if !setup.boot && setup.allow_only("", OPTIONS).is_err() {
+        let setup =
+            &if driver.is_some() { setup.clone() } else { setup.clone().without::<StandIn>() };
+        if !is_booted && !setup.has_only::<Accepted>() {
             return Ok(None);
         }
-        match &setup.driver {
-            Some(driver) => open(driver, Some(&Bank::bundled()), setup),
-            None => open(&demo_cartridge(), None, setup),
-        }
-        .map(Some)
+        Ok(Some(match &driver {
+            Some(driver) => open(driver, Some(&Bank::bundled()), setup)?,
+            None if is_booted => Box::new(Boot::of_cartridge(&demo_cartridge(), setup)?),
+            None => open(&demo_cartridge(), None, setup)?,
+        }))
     }
 
-    fn reopen(&self, header: &Header, files: &[File]) -> Result<Option<Box<dyn Game>>> {
+    fn reopen(
+        &self,
+        header: &Header,
+        files: &[File],
+        setup: &Setup,
+    ) -> Result<Option<Box<dyn Game>>> {
         if Boot::made(header) {
-            let game = Boot::reopen(&Mp2k, header, &[files, &[demo_cartridge()]].concat())?;
+            let game = Boot::reopen(header, &[files, &[demo_cartridge()]].concat(), setup);
             let is_modelled = header.profile.is_some();
             return Ok(game.map(|game| {
                 if is_modelled { Box::new(Rips(game)) } else { Box::new(game) as Box<dyn Game> }
             }));
         }
-        Ok(reopen(header, files)?.map(|game| Box::new(game) as Box<dyn Game>))
+        let Some(mut game) = reopen(header, files)? else { return Ok(None) };
+        game.cores = setup.options::<GbaOptions>().cores;
+        Ok(Some(Box::new(game)))
     }
 
-    fn synth(&self, header: &Header, _: &[File], rate: u32) -> Result<Box<dyn Synth>> {
-        Ok(Box::new(Stepped::new(SoundChip::new(), header.clock.unwrap_or(CLOCK), rate)))
-    }
-
-    fn frame_start(&self, frame: u32) -> u64 {
-        frame_start(frame)
-    }
-
-    fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names { data: None })
+    fn legend(&self, _: &Header) -> Option<Box<dyn Legend>> {
+        Some(Box::new(Names { data: None }))
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use flate2::bufread::GzDecoder;
 
-use super::{BANK, CLOCK, write};
+use super::{BANK, CLOCK, PLATFORM_NAME, write};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::{
     Body, End, Event, Header, Kind, MAX_RUN, Source, Timing, for_each_event, too_long,
@@ -53,22 +53,19 @@ pub struct Capture {
 }
 
 impl Capture {
-    /// How much [`Self::recognises`] needs.
-    pub const SIGNATURE_BYTES: u64 = DRO.len() as u64;
-
     /// Whether a file that begins with `head` is for [`Self::new`].
     pub fn recognises(head: &[u8]) -> bool {
         [DRO, VGM, GZIP].iter().any(|signature| head.starts_with(signature))
     }
 
-    /// Reads the header from `input`, as that of a trace of `system`. Errors begin with `name`.
-    pub fn new(name: &str, system: &str, input: impl Read + Send + 'static) -> Result<Self> {
+    /// Reads the header from `input`. Errors begin with `name`.
+    pub fn new(name: &str, input: impl Read + Send + 'static) -> Result<Self> {
         let mut input = Bytes::new(input).at(name)?;
         let format = read_header(&mut input).at(name)?;
         let header = Header {
             clock: Some(CLOCK),
             kinds: Some(vec![Kind::Write]),
-            ..Header::new(system, Timing::Cycle)
+            ..Header::new(PLATFORM_NAME, Timing::Cycle)
         };
         Ok(Self { name: name.to_owned(), header, input, format, waited: 0, commands: 0 })
     }

@@ -3,13 +3,10 @@
 //! DOSBox begins a capture at the first note, with the registers as they stand, and leaves out
 //! writes that change nothing. Both sides of a comparison with a capture are put in that form.
 
-use super::{ATTENUATION, BANK, KEY_BLOCK, KEY_ON, LEVEL, Retiming, decode, write};
+use super::clock::Retiming;
+use super::{ATTENUATION, BANK, KEY_BLOCK, KEY_ON, LEVEL, PLATFORM_NAME, decode, write};
 use crate::Result;
 use crate::trace::{Body, End, Event, Header, Kind, Source};
-
-/// By how much a captured write may be off. DRO counts whole milliseconds, and a real driver needs
-/// a few to load a chord's patches; a note that is one MUS tick late is 7.1 ms off.
-pub const TOLERANCE_MICROS: u64 = 5_000;
 
 /// Whether operators' attenuations count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +33,11 @@ impl Changes {
     /// Reduces `source`.
     pub fn new(mut source: Box<dyn Source>, levels: Levels) -> Self {
         source.keep_only(&[Kind::Write]);
-        let header = Header { kinds: Some(vec![Kind::Write]), ..source.header().clone() };
+        let header = Header {
+            system: PLATFORM_NAME.to_owned(),
+            kinds: Some(vec![Kind::Write]),
+            ..source.header().clone()
+        };
         Self {
             source,
             header,
@@ -51,7 +52,7 @@ impl Changes {
 
     /// The same, with its times changed.
     #[must_use]
-    pub fn retimed(self, retiming: Retiming) -> Self {
+    pub(super) fn retimed(self, retiming: Retiming) -> Self {
         Self { retiming, ..self }
     }
 

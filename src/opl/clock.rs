@@ -1,10 +1,12 @@
 //! How a capture's clock relates to another trace's: a steady drift, and the ticks of a timer.
 
-use std::collections::VecDeque;
-
-use super::{CLOCK, OPL3_MODE, TOLERANCE_MICROS};
+use super::{BANK, CLOCK, OPL3_MODE};
 use crate::Result;
-use crate::trace::{Body, Event, Source};
+use crate::trace::{Body, Event, EventIter, IntoEvents, Source};
+
+/// By how much a captured write may be off. DRO counts whole milliseconds, and a real driver needs
+/// a few to load a chord's patches; a note that is one MUS tick late is 7.1 ms off.
+pub const TOLERANCE_MICROS: u64 = 5_000;
 
 /// DMX runs on a timer of this rate. DOS Doom converts a MIDI song to MUS, and so to these ticks,
 /// where Chocolate Doom and our driver keep its exact times.
@@ -96,10 +98,10 @@ pub struct Agreement {
 
 impl Agreement {
     /// Pairs the writes of two sides, one of which must end.
-    pub fn of(capture: &mut dyn Source, other: &mut dyn Source) -> Result<Self> {
-        let (mut capture, mut other) = (Writes::new(capture), Writes::new(other));
+    pub fn of(capture: Box<dyn Source>, other: Box<dyn Source>) -> Result<Self> {
         let (mut found, mut slope) = (Self::default(), Slope::default());
-        found.is_opl3 = [capture.starts_an_opl3()?, other.starts_an_opl3()?];
+        let (mut capture, mut other) = (Writes::new(capture)?, Writes::new(other)?);
+        found.is_opl3 = [capture.is_opl3, other.is_opl3];
         let (mut last_offset, mut next_moment) = (0.0, 0);
         found.is_whole = loop {
             let Some((captured, own)) = capture.next()?.zip(other.next()?) else { break true };
@@ -159,36 +161,25 @@ impl Slope {
     }
 }
 
-/// A source's events, one at a time.
-struct Writes<'a> {
-    source: &'a mut dyn Source,
-    queue: VecDeque<Event>,
-    has_ended: bool,
+/// A side's writes, one at a time.
+struct Writes {
+    start: std::vec::IntoIter<Event>,
+    rest: EventIter<Box<dyn Source>>,
+    /// Whether it has switched an OPL3 on by its first note.
+    is_opl3: bool,
 }
 
-impl<'a> Writes<'a> {
-    fn new(source: &'a mut dyn Source) -> Self {
-        Self { source, queue: VecDeque::new(), has_ended: false }
-    }
-
-    /// The registers at the first note all come in the first batch.
-    fn starts_an_opl3(&mut self) -> Result<bool> {
-        self.fill()?;
+impl Writes {
+    fn new(source: Box<dyn Source>) -> Result<Self> {
+        let mut rest = source.events();
+        // The registers as they stand at the first note come first, one write for each at most.
+        let start = rest.by_ref().take(2 * usize::from(BANK)).collect::<Result<Vec<_>>>()?;
         let is_mode = |event: &Event| matches!(event.body, Body::Write(it) if it.addr == u32::from(OPL3_MODE));
-        Ok(self.queue.iter().any(is_mode))
+        let is_opl3 = start.iter().any(is_mode);
+        Ok(Self { start: start.into_iter(), rest, is_opl3 })
     }
 
     fn next(&mut self) -> Result<Option<Event>> {
-        self.fill()?;
-        Ok(self.queue.pop_front())
-    }
-
-    fn fill(&mut self) -> Result<()> {
-        while self.queue.is_empty() && !self.has_ended {
-            let mut batch = Vec::from(std::mem::take(&mut self.queue));
-            self.has_ended = self.source.advance(&mut batch)?.is_some();
-            self.queue = batch.into();
-        }
-        Ok(())
+        self.start.next().map(Ok).or_else(|| self.rest.next()).transpose()
     }
 }

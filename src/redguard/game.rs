@@ -4,21 +4,21 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
-
 use super::config::Config;
 use super::install::Install;
 use super::logic::{Plan, Readings, follow};
+use super::options::RedguardOptions;
 use super::overview::{overview, span};
 use super::retail::is_redguard;
-use super::{Redguard, run};
+use super::run;
 use crate::audio::Credit;
-use crate::cd::{CLOCK, Disc, Drive, Leaks, RATE, Track};
+use crate::cd::{CLOCK, CdPlayer, Disc, Drive, Leaks, RATE, Track};
 use crate::engine::{
-    File, Game, Item, Length, Overview, Scenario, Setup, Span, Synth, System, Tags, header_of,
+    Abilities, About, File, Game, Item, Length, Overview, Overviews, Platform, RecordedMusic,
+    Scenario, Synth, Tags, header_of,
 };
 use crate::error::{Error, Result, bail};
-use crate::trace::{EngineKind, Header, Kind, Legend, Plain, Source};
+use crate::trace::{EngineKind, Header, Kind, Source};
 
 const ALBUM: &str = "The Elder Scrolls Adventures: Redguard";
 
@@ -29,7 +29,7 @@ pub struct Music {
     has_ini: bool,
     /// By track.
     leaks: Arc<BTreeMap<u8, Leaks>>,
-    setup: Setup,
+    options: RedguardOptions,
     /// With its id.
     scenario: Option<(&'static str, Scenario, Plan)>,
     /// Goes ahead of a track's number in its id.
@@ -38,19 +38,12 @@ pub struct Music {
     pub goldens: &'static [(&'static str, &'static [u8])],
 }
 
-/// The options that are kept in a trace's header.
-pub fn setup_from(options: &Map<String, Value>) -> Result<Setup> {
-    Ok(Setup {
-        scenario: Scenario::from_options(options)?,
-        raw: options.contains_key("raw"),
-        halve_volume: options.contains_key("halve_volume"),
-        check_period: options.get("check_period").and_then(Value::as_u64).map(Span::Cycles),
-        ..Setup::default()
-    })
-}
-
 impl Music {
-    pub fn new(install: Install, setup: &Setup) -> Result<Self> {
+    pub fn new(
+        install: Install,
+        options: RedguardOptions,
+        scenario: Option<Scenario>,
+    ) -> Result<Self> {
         let files = install.files().cloned().collect();
         let Install { disc, system_ini, world_ini, .. } = install;
         let audio = disc.tracks.iter().filter(|track| track.is_audio);
@@ -63,13 +56,13 @@ impl Music {
             config: Config::new(system_ini.as_ref(), world_ini.as_ref())?,
             has_ini: system_ini.or(world_ini).is_some(),
             leaks: Arc::new(leaks),
-            setup: setup.clone(),
+            options,
             scenario: None,
             prefix: "",
             goldens: &[],
         };
-        match &setup.scenario {
-            Some(scenario) => music.with_scenario(Scenario::ID, scenario.clone()),
+        match scenario {
+            Some(scenario) => music.with_scenario(Scenario::ID, scenario),
             None => Ok(music),
         }
     }
@@ -79,7 +72,7 @@ impl Music {
         let last = self.disc.tracks.last().map_or(0, |track| track.number);
         let length = |number| self.disc.track(number).filter(|it| it.is_audio).map(|it| it.samples);
         let readings = Readings {
-            halve_volume: self.setup.halve_volume,
+            halve_volume: self.options.halve_volume,
             check_samples: self.check_samples()?,
         };
         let plan = follow(
@@ -91,8 +84,37 @@ impl Music {
         Ok(Self { scenario: Some((id, scenario, plan)), ..self })
     }
 
+    fn details(&self) -> Vec<(&'static str, String)> {
+        let mut details =
+            vec![("musicbrainz", self.disc.musicbrainz_id()), ("cddb", self.disc.cddb_id())];
+        details.extend(
+            self.has_ini.then(|| ("music", self.config.describe(self.options.halve_volume))),
+        );
+        details
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let mut notes = self.config.warnings().to_vec();
+        // The demo's leak is there to be listed.
+        for (number, leaks) in self.leaks.iter().filter(|_| self.prefix.is_empty()) {
+            let fate =
+                if self.options.raw { "kept, as --raw asks" } else { "muted; --raw keeps them" };
+            notes.extend(leaks.proved.iter().map(|it| {
+                format!("track {number}: {} are proved to be data, and are {fate}", span(&it.bytes))
+            }));
+            notes.extend(leaks.unproved.iter().map(|it| {
+                format!("track {number}: {} are left alone: {}", span(&it.bytes), it.reason)
+            }));
+        }
+        if let Some((_, plan)) = self.scenario(Scenario::ID) {
+            notes.push(self.config.describe(self.options.halve_volume));
+            notes.extend_from_slice(&plan.warnings);
+        }
+        notes
+    }
+
     fn check_samples(&self) -> Result<u64> {
-        Ok(self.setup.check_period.map_or(Ok(RATE.into()), |period| period.cycles(CLOCK))?.max(1))
+        Ok(self.options.check_period.map_or(Ok(RATE.into()), |period| period.cycles(CLOCK))?.max(1))
     }
 
     fn scenario(&self, id: &str) -> Option<(&Scenario, &Plan)> {
@@ -115,14 +137,15 @@ impl Music {
 
     fn run(&self, id: &str, length: Length, inputs: &[File]) -> Result<Box<dyn Source>> {
         let mut options = length.to_options();
-        options.extend(self.setup.raw.then(|| ("raw".to_owned(), true.into())));
+        options.extend(self.options.raw.then(|| ("raw".to_owned(), true.into())));
         if let Some((scenario, _)) = self.scenario(id) {
             options.extend([
                 scenario.to_option(),
                 ("check_period".to_owned(), self.check_samples()?.into()),
             ]);
-            options
-                .extend(self.setup.halve_volume.then(|| ("halve_volume".to_owned(), true.into())));
+            options.extend(
+                self.options.halve_volume.then(|| ("halve_volume".to_owned(), true.into())),
+            );
         }
         let header = header_of(self, id, EngineKind::Native, &[Kind::Cue], inputs)?;
         run::start(Header { options, ..header }, &*self.plan(id)?, length)
@@ -130,54 +153,31 @@ impl Music {
 }
 
 impl Game for Music {
-    fn system(&self) -> &'static dyn System {
-        &Redguard
+    fn platform(&self) -> &'static dyn Platform {
+        &CdPlayer
     }
 
     fn driver(&self) -> String {
         "Red Book audio".to_owned()
     }
 
-    fn details(&self) -> Vec<(&'static str, String)> {
-        let mut details =
-            vec![("musicbrainz", self.disc.musicbrainz_id()), ("cddb", self.disc.cddb_id())];
-        details
-            .extend(self.has_ini.then(|| ("music", self.config.describe(self.setup.halve_volume))));
-        details
+    fn about(&self) -> About {
+        About { details: self.details(), notes: self.notes() }
     }
 
-    fn notes(&self) -> Vec<String> {
-        let mut notes = self.config.warnings().to_vec();
-        // The demo's leak is there to be listed.
-        for (number, leaks) in self.leaks.iter().filter(|_| self.prefix.is_empty()) {
-            let fate =
-                if self.setup.raw { "kept, as --raw asks" } else { "muted; --raw keeps them" };
-            notes.extend(leaks.proved.iter().map(|it| {
-                format!("track {number}: {} are proved to be data, and are {fate}", span(&it.bytes))
-            }));
-            notes.extend(leaks.unproved.iter().map(|it| {
-                format!("track {number}: {} are left alone: {}", span(&it.bytes), it.reason)
-            }));
+    fn abilities(&self) -> Abilities<'_> {
+        Abilities {
+            overview: Some(self),
+            goldens: Some(&self.goldens),
+            recorded_music: Some(self),
+            ..Abilities::default()
         }
-        if let Some((_, plan)) = self.scenario(Scenario::ID) {
-            notes.push(self.config.describe(self.setup.halve_volume));
-            notes.extend_from_slice(&plan.warnings);
-        }
-        notes
-    }
-
-    fn overview(&self) -> Result<Overview> {
-        overview(&self.disc, &self.config.worlds(), &self.leaks, self.setup.hashes)
     }
 
     fn ids(&self) -> Vec<String> {
-        let tracks = self.leaks.keys().filter(|_| self.setup.scenario.is_none());
+        let tracks = self.leaks.keys().filter(|_| self.scenario(Scenario::ID).is_none());
         let scenario = self.scenario.as_ref().map(|it| it.0.to_owned());
         tracks.map(|number| format!("{}{number}", self.prefix)).chain(scenario).collect()
-    }
-
-    fn name(&self, id: &str) -> Option<String> {
-        self.track(id).ok()?.title.clone()
     }
 
     fn tags(&self, id: &str) -> Tags {
@@ -188,7 +188,7 @@ impl Game for Music {
         } else {
             &sheet
         });
-        let leaks = self.leaks[&track.number].proved.iter().filter(|_| !self.setup.raw);
+        let leaks = self.leaks[&track.number].proved.iter().filter(|_| !self.options.raw);
         let muted: Vec<String> = leaks.map(|leak| span(&leak.bytes)).collect();
         let mut credits = vec![
             (Credit::Title, track.title.clone().unwrap_or(format!("Track {}", track.number))),
@@ -206,7 +206,7 @@ impl Game for Music {
             (!muted.is_empty())
                 .then(|| (Credit::Comment, format!("Muted as leaked data: {}", muted.join(", ")))),
         );
-        Tags { credits, ..Tags::default() }
+        Tags { name: track.title.clone(), credits, ..Tags::default() }
     }
 
     fn item(&self, id: &str, loops: u32) -> Result<Item> {
@@ -226,21 +226,21 @@ impl Game for Music {
         self.check_engine(engine)?;
         self.run(id, length, &self.files)
     }
+}
 
-    fn start_to_hear(&self, id: &str, length: Length) -> Option<Result<Box<dyn Source>>> {
-        Some(self.run(id, length, &[]))
+impl Overviews for Music {
+    fn overview(&self) -> Result<Overview> {
+        overview(&self.disc, &self.config.worlds(), &self.leaks, self.options.hashes)
     }
+}
 
-    fn golden(&self, id: &str) -> Option<&'static [u8]> {
-        self.goldens.iter().find(|golden| golden.0 == id).map(|golden| golden.1)
-    }
-
+impl RecordedMusic for Music {
     fn synth(&self, _: &Header, rate: u32) -> Result<Box<dyn Synth>> {
-        let muted = if self.setup.raw { Arc::default() } else { self.leaks.clone() };
+        let muted = if self.options.raw { Arc::default() } else { self.leaks.clone() };
         Ok(Box::new(Drive::new(self.disc.clone(), muted, rate)))
     }
 
-    fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Plain)
+    fn start_to_hear(&self, id: &str, length: Length) -> Option<Result<Box<dyn Source>>> {
+        Some(self.run(id, length, &[]))
     }
 }

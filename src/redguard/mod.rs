@@ -9,9 +9,11 @@ mod game;
 mod ini;
 mod install;
 mod logic;
+mod options;
 mod overview;
 mod retail;
 mod run;
 mod system;
 
+pub use options::RedguardOptions;
 pub use system::Redguard;

@@ -31,8 +31,8 @@ impl Listing<'_> {
             if !lines.0.is_empty() {
                 lines.push("");
             }
-            let head = [("system", game.system().name().to_owned()), ("driver", game.driver())];
-            for (label, text) in head.into_iter().chain(game.details()) {
+            let head = [("system", game.platform().system().to_owned()), ("driver", game.driver())];
+            for (label, text) in head.into_iter().chain(game.about().details) {
                 lines.push(&format!("{label:<11} {text}"));
             }
             let items: Vec<_> = self.items.iter().filter(|it| it.entry.belongs_to(game)).collect();
@@ -61,10 +61,11 @@ impl Listing<'_> {
         let games = || self.games.iter().map(|it| it.0);
         let joined =
             |name: fn(&dyn Game) -> String| games().map(name).collect::<Vec<_>>().join(", ");
-        let details =
-            games().flat_map(Game::details).map(|(name, text)| (name.into(), text.into()));
+        let details = games()
+            .flat_map(|game| game.about().details)
+            .map(|(name, text)| (name.into(), text.into()));
         let mut json = json!({
-            "system": joined(|game| game.system().name().to_owned()),
+            "system": joined(|game| game.platform().system().to_owned()),
             "driver": joined(|game| game.driver()),
             "details": details.collect::<Map<_, _>>(),
             "items": self.items.iter().map(item_json).collect::<Vec<_>>(),
@@ -92,13 +93,13 @@ fn columns(Listed { entry, item }: &Listed) -> String {
 
 /// The item's type and name, as far as it has them.
 fn label(entry: &Entry) -> String {
-    let kind = entry.game.item_type(&entry.id).map(|kind| format!("type {kind}"));
+    let kind = entry.game.tags(&entry.id).item_type.map(|kind| format!("type {kind}"));
     kind.into_iter().chain(entry.name()).collect::<Vec<_>>().join(": ")
 }
 
 fn item_json(Listed { entry, item }: &Listed) -> Value {
     let seconds = |cycles| entry.game.clock().seconds(cycles);
-    let mut json = json!({ "id": entry.id, "system": entry.game.system().name(), "name": entry.name(), "type": entry.game.item_type(&entry.id) });
+    let mut json = json!({ "id": entry.id, "system": entry.game.platform().system(), "name": entry.name(), "type": entry.game.tags(&entry.id).item_type });
     match item {
         Ok(item) => {
             json["seconds"] = json!(seconds(item.cycles));

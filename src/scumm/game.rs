@@ -6,14 +6,14 @@ use super::native::{Listener, Native, Player};
 use super::plan::Plan;
 use super::resource::{Resource, Sound};
 use super::routine::{self, Routine};
-use super::system::AppleII;
 use super::timing::Table;
-use crate::apple2::{Names, Run, Until};
-use crate::engine::{File, Game, Item, Length, Scenario, System, header_of};
+use crate::apple2::{Apple2, Names, Run, Until};
+use crate::engine::{
+    Abilities, About, Corrections, File, Game, Item, Length, Platform, Scenario, Tags, header_of,
+};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::{
-    Clock, Correction, EngineKind, Header, Kind, Legend, MAX_RUN, Reference, Rules, Source, diff,
-    too_long,
+    Clock, Correction, EngineKind, Header, Kind, MAX_RUN, Reference, Rules, Source, diff, too_long,
 };
 
 /// How the sounds are to be played.
@@ -136,8 +136,8 @@ impl Sounds {
 }
 
 impl Game for Sounds {
-    fn system(&self) -> &'static dyn System {
-        &AppleII
+    fn platform(&self) -> &'static dyn Platform {
+        &Apple2
     }
 
     fn driver(&self) -> String {
@@ -152,13 +152,22 @@ impl Game for Sounds {
         self.choices.clock
     }
 
-    fn details(&self) -> Vec<(&'static str, String)> {
+    fn about(&self) -> About {
         let routine = match &self.contents.routine {
             Some(routine) if routine.is_stand_in => "ours, a stand-in for the game's",
             Some(_) => "the game's own, found in these files",
             None => "not found in these files",
         };
-        vec![("routine", routine.to_owned())]
+        About { details: vec![("routine", routine.to_owned())], notes: Vec::new() }
+    }
+
+    fn tags(&self, id: &str) -> Tags {
+        let name = self.named(id).ok().and_then(|named| named.name.clone());
+        Tags { name, item_type: self.resource(id).ok().map(Resource::type_name), ..Tags::default() }
+    }
+
+    fn abilities(&self) -> Abilities<'_> {
+        Abilities { corrections: Some(self), ..Abilities::default() }
     }
 
     fn ids(&self) -> Vec<String> {
@@ -168,18 +177,10 @@ impl Game for Sounds {
         }
     }
 
-    fn name(&self, id: &str) -> Option<String> {
-        self.named(id).ok()?.name.clone()
-    }
-
     fn item(&self, id: &str, _: u32) -> Result<Item> {
         let plan = self.plan(id)?;
         self.check_noise(&plan)?;
         Ok(Item { cycles: plan.end.map_or_else(|| self.measure(&plan), Ok)?, looping: None })
-    }
-
-    fn item_type(&self, id: &str) -> Option<String> {
-        self.resource(id).ok().map(Resource::type_name)
     }
 
     fn remarks(&self, id: &str) -> Vec<String> {
@@ -238,11 +239,9 @@ impl Game for Sounds {
         let until = plan.end.map_or(Until::Returned(limit), Until::Cut);
         Ok(Box::new(Run::new(header, routine.machine.clone(), calls, &plan.keys, until)))
     }
+}
 
-    fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names)
-    }
-
+impl Corrections for Sounds {
     fn correction(
         &self,
         id: &str,

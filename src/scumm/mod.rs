@@ -15,4 +15,4 @@ mod system;
 mod timing;
 mod titles;
 
-pub use system::AppleII;
+pub use system::{Scumm, ScummOptions};

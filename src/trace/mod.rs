@@ -24,6 +24,7 @@ mod diff;
 mod digest;
 mod event;
 mod header;
+mod iter;
 mod ledger;
 mod legend;
 mod line;
@@ -35,7 +36,6 @@ mod words;
 mod writer;
 
 pub use cut::Cut;
-pub(crate) use diff::check_comparable;
 pub use diff::{
     Afterwards, CaptureFit, Comparison, Correction, Difference, Divergence, FieldDifference, Gap,
     Rules, Sighting, diff,
@@ -44,11 +44,12 @@ pub use digest::Digested;
 pub(crate) use digest::FRAMES_PER_SECOND;
 pub use event::{Action, Body, Clock, Cue, Dac, Digest, Event, Fifo, Kind, Mix, State, Write};
 pub use header::{EngineKind, Header, Input, Reference, Timing};
+pub use iter::{EventIter, Events, IntoEvents};
 pub use ledger::{Cell, Ledger};
 pub use legend::{Legend, Origin, Plain, Register, Subject};
 pub use notes::{Listener, Note};
 pub use reader::Reader;
 pub(crate) use source::too_long;
-pub use source::{End, Events, MAX_RUN, Source, for_each_event};
+pub use source::{End, MAX_RUN, Source, for_each_event};
 pub use words::describe;
 pub use writer::{Encoding, write};

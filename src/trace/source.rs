@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::order::Order;
 use super::{Clock, Event, Header, Kind};
 use crate::error::{Error, Result, bail};
 
@@ -101,6 +100,40 @@ pub trait Source: Send {
     }
 }
 
+impl<S: Source + ?Sized> Source for Box<S> {
+    fn header(&self) -> &Header {
+        (**self).header()
+    }
+
+    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
+        (**self).advance(events)
+    }
+
+    fn keep_only(&mut self, kinds: &[Kind]) {
+        (**self).keep_only(kinds);
+    }
+
+    fn is_capture(&self) -> bool {
+        (**self).is_capture()
+    }
+
+    fn mute(&mut self, tracks: &[String]) -> Result<()> {
+        (**self).mute(tracks)
+    }
+
+    fn tell(&mut self, cutoff: &Event) {
+        (**self).tell(cutoff);
+    }
+
+    fn abandon(&mut self) -> Result<()> {
+        (**self).abandon()
+    }
+
+    fn was_stopped(&self) -> bool {
+        (**self).was_stopped()
+    }
+}
+
 /// Hands each event of `source` to `take`, and returns its end.
 pub fn for_each_event(
     source: &mut dyn Source,
@@ -113,43 +146,5 @@ pub fn for_each_event(
         if let Some(end) = end {
             return Ok(end);
         }
-    }
-}
-
-/// Any iterator of events as a trace. It may be endless.
-pub struct Events<I> {
-    header: Header,
-    rest: I,
-    order: Order,
-    end: Option<End>,
-}
-
-impl<I: Iterator<Item = Event> + Send> Events<I> {
-    /// A trace that ends with its last event. It does not say how long its run was, so it counts
-    /// as one with no seal.
-    pub fn new(header: Header, events: impl IntoIterator<IntoIter = I>) -> Self {
-        let header = Header { sealed: false, ..header };
-        Self { order: Order::new(header.timing), header, rest: events.into_iter(), end: None }
-    }
-
-    /// Says that the run ended at `end`, as a seal does.
-    #[must_use]
-    pub fn ending(self, end: End) -> Self {
-        Self { header: Header { sealed: true, ..self.header }, end: Some(end), ..self }
-    }
-}
-
-impl<I: Iterator<Item = Event> + Send> Source for Events<I> {
-    fn header(&self) -> &Header {
-        &self.header
-    }
-
-    fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
-        let Some(event) = self.rest.next() else {
-            return Ok(self.end.or(Some(self.order.latest)));
-        };
-        self.order.check(&event)?;
-        events.push(event);
-        Ok(None)
     }
 }

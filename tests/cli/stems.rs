@@ -53,7 +53,7 @@ fn with_every_track_muted_not_even_a_first_note_is_heard() {
             (0..8).for_each(|_| assert!(sound.read(&mut pcm).unwrap()));
             pcm.as_flattened().iter().map(|it| it.unsigned_abs()).max().unwrap()
         };
-        sound.mute(&entry.game.tracks(id).unwrap()).unwrap();
+        sound.mute(&entry.tracks().unwrap()).unwrap();
         assert_eq!(peak(&mut sound), 0, "{id} on {engine}");
         sound.mute(&[]).unwrap();
         assert!(peak(&mut sound) > 1000, "{id} on {engine}");
@@ -64,7 +64,7 @@ fn with_every_track_muted_not_even_a_first_note_is_heard() {
 fn both_engines_mix_alike_while_tracks_are_muted_and_heard_again() {
     let library = Library::open(&[], &Setup::default()).unwrap();
     let entry = library.entry("1").unwrap();
-    let tracks = entry.game.tracks("1").unwrap();
+    let tracks = entry.tracks().unwrap();
     let mixes = |engine, is_muting: bool| {
         let (mut run, mut events) =
             (entry.start(Some(engine), Length::Endless).unwrap(), Vec::new());

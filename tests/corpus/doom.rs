@@ -2,6 +2,7 @@
 
 use std::fmt::Write as _;
 
+use earwitness::doom::DoomOptions;
 use earwitness::engine::{File, Length, Setup};
 use earwitness::harness::{Library, Stored, Trial};
 use earwitness::trace::Body;
@@ -20,7 +21,11 @@ fn check(table: &str, opl3: bool) -> usize {
             .into_iter()
             .chain(id.map(|_| format!("doom/mus/{}", row[0])));
         let files: Vec<File> = names.map(|name| File::open(&path(&name)).unwrap()).collect();
-        let library = Library::open(&files, &Setup { opl3, ..Setup::default() }).unwrap();
+        let library = Library::open(
+            &files,
+            &Setup::default().with(DoomOptions { opl3, ..DoomOptions::default() }),
+        )
+        .unwrap();
         let mut run =
             library.entry(id.unwrap_or(row[0])).unwrap().start(None, Length::Loops(1)).unwrap();
         let (mut events, mut text) = (Vec::new(), String::new());

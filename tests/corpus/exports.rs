@@ -11,7 +11,16 @@ fn export(entries: &[Entry], format: Export) -> Vec<(String, Vec<u8>)> {
     let file = |Artifact { id, stem, extension, bytes }| {
         (format!("{stem}.{extension}"), bytes.unwrap_or_else(|error| panic!("{id}: {error}")))
     };
-    entries[0].game.export(format, &ids).unwrap().into_iter().map(file).collect()
+    entries[0]
+        .game
+        .abilities()
+        .exports
+        .unwrap()
+        .export(format, &ids)
+        .unwrap()
+        .into_iter()
+        .map(file)
+        .collect()
 }
 
 /// Of the first 300 frames.

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use earwitness::engine::{File, Length, Setup};
-use earwitness::harness::{
-    Cores, Entry, Inquiry, Library, Verdict, Verification, compare, find_goldens,
-};
+use earwitness::gba::{Cores, GbaOptions};
+use earwitness::harness::{Entry, Inquiry, Library, Verdict, Verification, compare, find_goldens};
+use earwitness::mp2k::Mp2kOptions;
 use earwitness::trace::{Body, EngineKind, Event, Reference};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
@@ -116,7 +116,9 @@ fn golden_sun_matches_an_independent_emulator() {
 #[ignore = "needs EARWITNESS_CORPUS"]
 fn the_arm_cores_agree_to_the_cycle_on_every_song() {
     for game in [FIRERED, "golden-sun.gba"] {
-        let library = Library::open_path(path(game)).unwrap().with_cores(Cores::CrossChecked);
+        let options = GbaOptions { cores: Cores::CrossChecked, ..GbaOptions::default() };
+        let files = [File::open(&path(game)).unwrap()];
+        let library = Library::open(&files, &Setup::default().with(options)).unwrap();
         library.entries().par_iter().with_max_len(1).for_each(|entry| {
             let mut run = entry.start(None, Length::DEFAULT).unwrap();
             while run
@@ -180,9 +182,11 @@ fn the_lost_age_plays_but_has_no_native_model() {
 fn detection_finds_what_firereds_symbols_say() {
     let [game, elf] = [FIRERED, "firered.elf"].map(|name| File::open(&path(name)).unwrap());
     let details = |symbols| {
-        let library =
-            Library::open(std::slice::from_ref(&game), &Setup { symbols, ..Setup::default() });
-        library.unwrap().games().next().unwrap().details()
+        let library = Library::open(
+            std::slice::from_ref(&game),
+            &Setup::default().with(Mp2kOptions { symbols, ..Mp2kOptions::default() }),
+        );
+        library.unwrap().games().next().unwrap().about().details
     };
     assert_eq!(details(Some(elf)), details(None));
 }

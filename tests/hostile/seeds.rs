@@ -139,6 +139,9 @@ fn song() -> Vec<Vec<u8>> {
         .games()
         .next()
         .unwrap()
+        .abilities()
+        .exports
+        .unwrap()
         .export(earwitness::engine::Export::Midi, &["D_STALKS".to_owned()]);
     [&mus[..], &midi.unwrap().remove(0).bytes.unwrap()]
         .map(|song| [song, &[4, 1, 130, 60, 0x21, 0xF0, 7]].join(SEPARATOR))

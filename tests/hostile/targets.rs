@@ -6,14 +6,19 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use earwitness::Result;
+use earwitness::apple2::ProgramOptions;
 use earwitness::audio::Decoder;
 use earwitness::cd::{SECTOR_BYTES, Sector};
 use earwitness::cpu::arm::CoreKind;
-use earwitness::engine::{Export, File, Game, Length, Scenario, Setup, Span, System};
+use earwitness::doom::DoomOptions;
+use earwitness::engine::{
+    Driver, Export, File, Game, Length, Overviews, Registry, Scenario, Setup, Span, StandIn,
+};
 use earwitness::gba::{FRAME_CYCLES, Machine, Rom};
 use earwitness::harness::{Library, Playback, Sound};
 use earwitness::mp2k::Mp2k;
 use earwitness::opl::{Capture, Changes, Levels};
+use earwitness::redguard::RedguardOptions;
 use earwitness::report::{Filter, TextFormat};
 use earwitness::trace::{
     Digested, EngineKind, Header, Plain, Reader, Rules, Source, diff, for_each_event,
@@ -71,7 +76,7 @@ fn run(game: &dyn Game, id: &str, time: Duration) {
 fn open(files: &[File], setup: &Setup, time: Duration) -> Result<Library> {
     let library = Library::open(files, setup)?;
     for game in library.games() {
-        let _ = (game.details(), game.notes(), game.overview());
+        let _ = (game.about(), game.abilities().overview.map(Overviews::overview));
     }
     if let Some(entry) = library.entries().first() {
         let _ = (entry.name(), entry.game.tags(&entry.id));
@@ -91,7 +96,7 @@ fn play(files: &[File], setup: &Setup) -> Result<Library> {
 }
 
 fn following(text: &[u8]) -> Result<Setup> {
-    Ok(Setup { scenario: Some(Scenario::new(&File::new("scenario", text))?), ..Setup::default() })
+    Ok(Setup::default().with(Scenario::new(&File::new("scenario", text))?))
 }
 
 pub fn cartridge(data: &[u8]) -> Result<()> {
@@ -130,7 +135,7 @@ pub fn disk(data: &[u8]) -> Result<()> {
     };
     let rooms = [("00.LFL", index), ("01.LFL", start)]
         .map(|(name, it)| File::new(name, it.iter().map(|byte| !byte).collect::<Vec<u8>>()));
-    let setup = Setup { stand_in: true, ..Setup::default() };
+    let setup = Setup::default().with(StandIn);
     let _ = open(&rooms, &setup, HEARD / 10);
     open(
         &[File::new("a.dsk", side(index, 142_080)), File::new("b.dsk", side(&[0x32, 0], 143_104))],
@@ -142,7 +147,7 @@ pub fn disk(data: &[u8]) -> Result<()> {
 
 /// As pasted text, and as a resource whose length and checksum are right.
 pub fn resource(data: &[u8]) -> Result<()> {
-    let setup = Setup { stand_in: true, ..Setup::default() };
+    let setup = Setup::default().with(StandIn);
     let _ = open(&[File::new("a.hex", data)], &setup, HEARD);
     let [low, high] = (data.len() as u16).wrapping_add(4).to_le_bytes();
     let checksum = data.iter().fold(0, |sum, byte| sum ^ byte);
@@ -188,9 +193,12 @@ pub fn song(data: &[u8]) -> Result<()> {
     let [song, bank] = parts(data);
     let bank: Vec<u8> = bank.iter().chain(&[0]).copied().cycle().take(6_308).collect();
     let wad = Wad::iwad().lump("GENMIDI", bank).lump("D_A", song).bytes();
-    let setup = Setup { opl3: data.len().is_multiple_of(2), ..Setup::default() };
+    let setup = Setup::default()
+        .with(DoomOptions { opl3: data.len().is_multiple_of(2), ..DoomOptions::default() });
     let library = open(&[File::new("a.wad", wad)], &setup, 20 * HEARD)?;
-    let exported = library.games().map(|game| game.export(Export::Midi, &game.ids()));
+    let exported = library
+        .games()
+        .map(|game| game.abilities().exports.unwrap().export(Export::Midi, &game.ids()));
     exported.flatten().flatten().try_for_each(|artifact| artifact.bytes.map(drop))
 }
 
@@ -223,14 +231,20 @@ pub fn cue(data: &[u8]) -> Result<()> {
     };
     let mut files = vec![File::new("a.cue", sheet), File::new("a.bin", image)];
     files.extend(others.into_iter().filter(is_wanted).map(|(name, bytes)| File::new(name, bytes)));
-    play(&files, &Setup { hashes: true, ..following(scenario).unwrap_or_default() }).map(drop)
+    play(
+        &files,
+        &following(scenario)
+            .unwrap_or_default()
+            .with(RedguardOptions { hashes: true, ..RedguardOptions::default() }),
+    )
+    .map(drop)
 }
 
 /// DRO, VGM or VGZ.
 pub fn capture(data: &[u8]) -> Result<()> {
     let start = || {
         Ok::<_, earwitness::Error>(
-            Box::new(Capture::new("a", "doom", Cursor::new(data.to_vec()))?) as Box<dyn Source>
+            Box::new(Capture::new("a", Cursor::new(data.to_vec()))?) as Box<dyn Source>
         )
     };
     let changes = || start().map(|it| Changes::new(it, Levels::Compared));
@@ -254,8 +268,8 @@ pub fn scenario(data: &[u8]) -> Result<()> {
         return Ok(());
     }
     let mut header = HEADERS[data.len() % 3].clone();
-    header.options = setup.scenario.iter().map(Scenario::to_option).collect();
-    Mp2k.reopen(&header, &[])?.inspect(|game| run(&**game, Scenario::ID, HEARD));
+    header.options = setup.get::<Scenario>().into_iter().map(Scenario::to_option).collect();
+    Mp2k.reopen(&header, &[], &Setup::default())?.inspect(|game| run(&**game, Scenario::ID, HEARD));
     Ok(())
 }
 
@@ -263,8 +277,14 @@ pub fn scenario(data: &[u8]) -> Result<()> {
 pub fn trace(data: &[u8]) -> Result<()> {
     let [a, b] = parts(data);
     let read = |text: &[u8]| Reader::new("a", Cursor::new(text.to_vec()));
-    let _ =
-        read(b).and_then(|mut b| diff(&mut read(a)?, &mut b, &Rules::default(), &*Mp2k.legend()));
+    let _ = read(b).and_then(|mut b| {
+        diff(
+            &mut read(a)?,
+            &mut b,
+            &Rules::default(),
+            &*Registry::builtin().legend(&Header::new("gba", earwitness::trace::Timing::Frame)),
+        )
+    });
     let (mut whole, clock) = (read(a)?, read(a)?.header().clock);
     let _ = diff(&mut Digested::new(&mut whole, clock), &mut read(a)?, &Rules::default(), &Plain);
     for (format, fields) in
@@ -303,8 +323,12 @@ pub fn arm(data: &[u8]) -> Result<()> {
 }
 
 pub fn mos6502(data: &[u8]) -> Result<()> {
-    open(&[File::new("a.bin", data)], &Setup { load: Some(0), ..Setup::default() }, HEARD / 10)
-        .map(drop)
+    open(
+        &[File::new("a.bin", data)],
+        &Setup::default().with(ProgramOptions { load: Some(0), entry: None }),
+        HEARD / 10,
+    )
+    .map(drop)
 }
 
 /// Songs, voices and samples on each revision of the native MP2K driver.
@@ -314,10 +338,12 @@ pub fn mp2k(data: &[u8]) -> Result<()> {
     let mut header = HEADERS[usize::from(*driver) % 3].clone();
     header.options.clear();
     header.inputs[1] = bank.identity()?;
-    let (Some(game), id) = (Mp2k.reopen(&header, &[bank])?, (song % 110).to_string()) else {
+    let (Some(game), id) =
+        (Mp2k.reopen(&header, &[bank], &Setup::default())?, (song % 110).to_string())
+    else {
         return Ok(());
     };
     hear(game.start(&id, EngineKind::Native, Length::Endless)?, 2 * HEARD)?;
     let format = if driver & 0x80 == 0 { Export::Midi } else { Export::SoundFont };
-    game.export(format, &[id]).map(drop)
+    game.abilities().exports.unwrap().export(format, &[id]).map(drop)
 }

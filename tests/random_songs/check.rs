@@ -3,6 +3,7 @@
 use earwitness::engine::{File, Length, Scenario, Setup};
 use earwitness::gba::FRAME_CYCLES;
 use earwitness::harness::{Entry, Finding, Inquiry, Library, Trial, Verdict};
+use earwitness::mp2k::Mp2kOptions;
 use earwitness::report::findings_text;
 use rayon::prelude::*;
 
@@ -33,7 +34,9 @@ impl Driver {
         let scenario = scenario.map(|text| Scenario::new(&File::new("scenario", text)).unwrap());
         Library::open(
             &[bank],
-            &Setup { driver: Some(self.file.clone()), scenario, ..Setup::default() },
+            &Setup::default()
+                .with_some(scenario)
+                .with(Mp2kOptions { driver: Some(self.file.clone()), ..Mp2kOptions::default() }),
         )
         .unwrap()
     }

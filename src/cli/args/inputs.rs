@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::options::Options;
+use super::options::GameArgs;
 use crate::cli::terminal::remark;
-use crate::engine::{File, Game, Setup, Span};
+use crate::engine::{File, Registry, Setup, Span};
 use crate::error::{Result, bail};
-use crate::harness::{Library, Playback, Sound, is_trace, open_trace};
+use crate::gba::GbaOptions;
+use crate::harness::{Library, Playback, Sound, open_trace};
 use crate::trace::EngineKind;
 
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ pub struct Inputs {
     #[arg(short = 'i', long = "item", value_name = "ITEM")]
     pub items: Vec<String>,
     #[command(flatten)]
-    options: Options,
+    options: GameArgs,
 }
 
 pub fn read_files(paths: &[PathBuf]) -> Result<Vec<File>> {
@@ -34,9 +35,11 @@ impl Inputs {
     }
 
     pub fn open_with(&self, setup: &Setup) -> Result<Library> {
-        let library = Library::open(&read_files(&self.files)?, setup)
-            .map(|it| it.with_cores(self.options.cores.get()))?;
-        library.games().flat_map(Game::notes).for_each(|note| remark(&format!("note: {note}")));
+        let library = Library::open(&read_files(&self.files)?, setup)?;
+        library
+            .games()
+            .flat_map(|game| game.about().notes)
+            .for_each(|note| remark(&format!("note: {note}")));
         Ok(library)
     }
 
@@ -44,11 +47,13 @@ impl Inputs {
     /// With a `length`, a cartridge whose driver is not found is booted.
     pub fn open_for(&self, engine: Option<EngineKind>, length: Option<Span>) -> Result<Library> {
         let may_boot = length.is_some() && engine != Some(EngineKind::Native);
-        let library = self.open_with(&Setup { may_boot, ..self.setup()? })?;
+        let setup = self.setup()?;
+        let library =
+            self.open_with(&setup.clone().with(GbaOptions { may_boot, ..setup.options() }))?;
         let entries = library.select(&self.items)?;
         for game in library.games().filter(|&game| entries.iter().any(|it| it.belongs_to(game))) {
             match (engine, game.check_engine(engine.unwrap_or(EngineKind::Emulated))) {
-                (None, _) if !game.system().is_emulated() => {}
+                (None, _) if !game.platform().is_emulated() => {}
                 (None, Err(cause)) => remark(&format!("note: using the native engine, as {cause}")),
                 (_, checked) => checked?,
             }
@@ -60,14 +65,15 @@ impl Inputs {
     /// `shapes_run` says that an engine or a number of loops was asked for.
     pub fn stored(&self, shapes_run: bool) -> Result<Option<(String, &Path)>> {
         // A pipe cannot be read twice, and an unreadable file is reported by `open`.
-        let is_stored =
-            |path: &&PathBuf| path.is_file() && File::open(path).is_ok_and(|it| is_trace(&it));
+        let is_stored = |path: &&PathBuf| {
+            path.is_file() && File::open(path).is_ok_and(|it| Registry::builtin().is_trace(&it))
+        };
         let mut traces = self.files.iter().filter(|_| !self.options.is_program()).filter(is_stored);
         let Some(path) = traces.next() else { return Ok(None) };
         if let Some(second) = traces.next() {
             bail!("{}: give one trace at a time", second.display());
         }
-        if shapes_run || !self.items.is_empty() || self.setup()?.allow_only("", &[]).is_err() {
+        if shapes_run || !self.items.is_empty() || !self.setup()?.has_only::<()>() {
             bail!(
                 "{}: a trace is one finished run, so options that pick or set up an item do not apply",
                 path.display()

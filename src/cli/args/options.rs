@@ -6,13 +6,18 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use super::positive_time;
+use crate::apple2::{Apple2Options, ProgramOptions};
 use crate::cpu::arm::CoreKind;
-use crate::engine::{File, Scenario, Setup, Span, parse_number};
+use crate::doom::DoomOptions;
+use crate::engine::{File, Scenario, Setup, Span, StandIn, parse_number};
 use crate::error::{Result, bail};
-use crate::harness::Cores;
+use crate::gba::{BootCartridge, Cores, GbaOptions};
+use crate::mp2k::Mp2kOptions;
+use crate::redguard::RedguardOptions;
+use crate::scumm::ScummOptions;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct GameArgs {
     /// Follow this file of `TIME VERB ARGS` lines, as the one item
     #[arg(long, value_name = "FILE")]
     scenario: Option<PathBuf>,
@@ -35,7 +40,7 @@ pub struct Options {
     #[arg(long, value_name = "FILE", help_heading = "GBA")]
     bios: Option<PathBuf>,
     #[command(flatten)]
-    pub cores: ArmCores,
+    cores: ArmCores,
     /// The native player's timings: default, scummvm, or a file of corrections
     #[arg(long, value_name = "TABLE", help_heading = "Apple II")]
     timing: Option<PathBuf>,
@@ -68,30 +73,23 @@ pub struct Options {
     check_period: Option<Duration>,
 }
 
-impl Options {
+impl GameArgs {
     pub fn setup(&self) -> Result<Setup> {
         let read = |path: &Option<PathBuf>| path.as_deref().map(File::open).transpose();
-        Ok(Setup {
-            driver: read(&self.driver)?,
-            symbols: read(&self.symbols)?,
-            addresses: self.address.clone(),
-            scenario: read(&self.scenario)?.as_ref().map(Scenario::new).transpose()?,
-            stand_in: self.stand_in,
-            boot: self.boot,
-            may_boot: false,
-            bios: read(&self.bios)?,
-            timing: self.timing.clone(),
-            pal: self.pal,
-            load: self.load,
-            entry: self.entry,
-            opl3: self.opl3,
-            music_volume: self.music_volume,
-            skill: self.skill,
-            raw: self.raw,
-            hashes: false,
-            halve_volume: self.halve_volume,
-            check_period: self.check_period.map(Span::Time),
-        })
+        let Self { opl3, music_volume, skill, load, entry, raw, halve_volume, .. } = *self;
+        let (driver, symbols) = (read(&self.driver)?, read(&self.symbols)?);
+        let check_period = self.check_period.map(Span::Time);
+        Ok(Setup::default()
+            .with_some(read(&self.scenario)?.as_ref().map(Scenario::new).transpose()?)
+            .with_some(self.stand_in.then_some(StandIn))
+            .with(Mp2kOptions { driver, symbols, addresses: self.address.clone() })
+            .with_some(self.boot.then_some(BootCartridge))
+            .with(GbaOptions { bios: read(&self.bios)?, ..self.cores.options() })
+            .with(ScummOptions { timing: self.timing.clone() })
+            .with(Apple2Options { pal: self.pal })
+            .with(ProgramOptions { load, entry })
+            .with(DoomOptions { opl3, music_volume, skill })
+            .with(RedguardOptions { raw, hashes: false, halve_volume, check_period }))
     }
 
     /// Whether the file is a 6502 program, whatever it looks like.
@@ -119,12 +117,13 @@ pub struct ArmCores {
 }
 
 impl ArmCores {
-    pub fn get(&self) -> Cores {
-        match self.core {
+    pub fn options(&self) -> GbaOptions {
+        let cores = match self.core {
             _ if self.cross_check => Cores::CrossChecked,
             CoreName::Own => Cores::One(CoreKind::Own),
             CoreName::Armv4tEmu => Cores::One(CoreKind::Armv4tEmu),
-        }
+        };
+        GbaOptions { cores, ..GbaOptions::default() }
     }
 }
 

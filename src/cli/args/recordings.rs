@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use crate::audio::Codec;
 use crate::audio::null::Tolerance;
 use crate::engine::File;
 use crate::error::{Result, bail};
-use crate::harness::is_recording;
 
 #[derive(clap::Args)]
 pub struct Leniency {
@@ -38,5 +38,8 @@ impl Leniency {
 
 /// The audio file at `path`, if that is one. A pipe cannot be read twice, so it is taken for a trace.
 pub fn recording_at(path: &Path) -> Option<File> {
-    path.is_file().then(|| File::open(path).ok()).flatten().filter(is_recording)
+    path.is_file()
+        .then(|| File::open(path).ok())
+        .flatten()
+        .filter(|file| Codec::of(file.head()).is_some())
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use crate::audio::RATES;
-use crate::engine::{Length, Span, parse_time, parse_volume};
+use crate::engine::{Length, Registry, Span, parse_time, parse_volume};
 use crate::error::{Result, bail};
-use crate::harness::{Entry, Playback, system_of};
+use crate::harness::{Entry, Playback};
 use crate::trace::{Cut, EngineKind, Source};
 
 #[derive(clap::Args)]
@@ -43,7 +43,8 @@ impl Extent {
     /// A stored trace, for no longer than the user asked.
     pub fn cut(&self, trace: Box<dyn Source>) -> Result<Box<dyn Source>> {
         let Some(span) = self.span() else { return Ok(trace) };
-        let cycles = span.cycles(system_of(trace.header())?.clock_of(trace.header())?)?;
+        let cycles = span
+            .cycles(Registry::builtin().platform_of(trace.header())?.clock_of(trace.header())?)?;
         Ok(Box::new(Cut::new(trace, cycles)))
     }
 

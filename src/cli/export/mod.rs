@@ -100,7 +100,8 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
 fn artifacts(entries: &[Entry], export: Export) -> Result<Vec<Artifact>> {
     let games = entries.chunk_by(|a, b| a.belongs_to(b.game));
     let of_game = |entries: &[Entry]| {
-        entries[0].game.export(export, &entries.iter().map(|it| it.id.clone()).collect::<Vec<_>>())
+        let game = entries[0].game.abilities().exports.ok_or_else(|| export.refusal())?;
+        game.export(export, &entries.iter().map(|it| it.id.clone()).collect::<Vec<_>>())
     };
     // Of the demos, those that can give the format do.
     let (given, refused): (Vec<_>, Vec<_>) = games.map(of_game).partition(Result::is_ok);

@@ -125,6 +125,7 @@ impl Gsf {
             credits: tags.credits(),
             fade: tags.time("fade").ok().flatten(),
             volume: tags.volume().ok().flatten(),
+            ..Tags::default()
         })
     }
 

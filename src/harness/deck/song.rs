@@ -53,7 +53,7 @@ impl<'a> Song<'a> {
 
     pub(super) fn tracks(&self) -> Result<Vec<String>> {
         match &self.origin {
-            Origin::Item(entry) => entry.game.tracks(&entry.id),
+            Origin::Item(entry) => entry.tracks(),
             Origin::Trace(_) => Ok(Vec::new()),
         }
     }

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::replay::Rerun;
-use super::{SIDES, Side};
+use super::replay::{Rerun, SIDES};
 use crate::Result;
+use crate::harness::Side;
 use crate::trace::{Body, Divergence, Event, Sighting, Source, Write, describe};
 
 const ROWS_BEFORE: usize = 4;

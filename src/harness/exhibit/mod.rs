@@ -8,18 +8,15 @@ mod timeline;
 use std::ops::Range;
 
 pub use events::{Line, Row};
-pub use parts::{Part, Voices};
+pub use parts::Part;
 pub use timeline::Stroke;
 
-use self::replay::Rerun;
-use super::{Side, Trial};
+use self::replay::{Rerun, SIDES, WINDOW_SECONDS};
+use super::Trial;
 use crate::audio::{RATES, Stereo};
 use crate::error::{Result, bail};
 use crate::trace::{Comparison, Input};
 
-const SIDES: [Side; 2] = [Side::Reference, Side::Candidate];
-/// Long enough to hear a phrase, and short enough for its clips to be put into a page.
-const WINDOW_SECONDS: f64 = 4.0;
 /// How much of it comes ahead of a divergence.
 const LEAD_SECONDS: f64 = 1.5;
 /// How much follows one at the very end of a run, since a mixer's frame is heard after it is made.
@@ -77,7 +74,7 @@ impl Exhibit {
         if !RATES.contains(&rate) {
             bail!("a rate of {rate} Hz cannot be played");
         }
-        let part = Part::new(Voices::Recorded, rate, sides)?;
+        let part = Part::new(None, rate, sides)?;
         let end = start_seconds + part.sides[0].len() as f64 / f64::from(rate);
         Ok(Self {
             window: start_seconds..end,

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use super::replay::{Rerun, duration};
-use super::{SIDES, Side, WINDOW_SECONDS};
+use super::replay::{Rerun, SIDES, WINDOW_SECONDS, duration};
 use crate::audio::Stereo;
-use crate::engine::{Span, System};
+use crate::engine::{SoundPart, Span};
 use crate::error::{Result, bail};
-use crate::harness::{Playback, Sound};
-use crate::mp2k::Mp2k;
+use crate::harness::{Playback, Side, Sound};
 use crate::trace::Kind;
 
 /// 60 dB below full scale.
@@ -18,26 +16,11 @@ const BREATH_SECONDS: f64 = 0.05;
 /// Events may be stamped after their samples, by less than this.
 const LOOKAHEAD_SECONDS: f64 = 0.1;
 
-/// Which voices a [`Part`] holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Voices {
-    /// All of a trace's.
-    All,
-    /// The GBA's `mix` events.
-    Mixer,
-    /// The GBA's `dac` events.
-    Fifos,
-    /// The GBA's `write` events.
-    Psg,
-    /// Those of an audio file.
-    Recorded,
-}
-
 /// The same stretch of both sides.
 #[derive(Debug)]
 pub struct Part {
-    /// What is heard.
-    pub voices: Voices,
+    /// Which part of the platform's sound it is, or `None` for an audio file.
+    pub voices: Option<SoundPart>,
     /// Samples a second.
     pub rate: u32,
     /// Equally long, and not empty.
@@ -45,7 +28,11 @@ pub struct Part {
 }
 
 impl Part {
-    pub(super) fn new(voices: Voices, rate: u32, mut sides: [Vec<Stereo>; 2]) -> Result<Self> {
+    pub(super) fn new(
+        voices: Option<SoundPart>,
+        rate: u32,
+        mut sides: [Vec<Stereo>; 2],
+    ) -> Result<Self> {
         let length = sides[0].len().max(sides[1].len());
         if length == 0 {
             bail!("there are no samples");
@@ -62,23 +49,15 @@ impl Part {
 }
 
 /// The parts, and the kinds of event that make each.
-fn plan(rerun: &Rerun) -> Result<Vec<(Voices, Vec<Kind>)>> {
+fn plan(rerun: &Rerun) -> Result<Vec<(SoundPart, Vec<Kind>)>> {
     let compared = &rerun.comparison.kinds;
-    let plan = if rerun.system()?.name() == Mp2k.name() {
-        let blamed = rerun.comparison.divergence.as_ref().and_then(|it| it.kind);
-        let samples = if compared.contains(&Kind::Mix) && blamed != Some(Kind::Dac) {
-            (Voices::Mixer, vec![Kind::Mix])
-        } else {
-            (Voices::Fifos, vec![Kind::Dac])
-        };
-        vec![samples, (Voices::Psg, vec![Kind::Write])]
-    } else {
-        vec![(Voices::All, vec![Kind::Cue, Kind::Write, Kind::Toggle])]
-    };
-    let plan = plan.into_iter().filter_map(|(voices, mut kinds)| {
-        kinds.retain(|kind| compared.contains(kind));
-        (!kinds.is_empty()).then_some((voices, kinds))
-    });
+    let differing = rerun.comparison.divergence.as_ref().and_then(|it| it.kind);
+    let plan =
+        rerun.platform()?.sound_parts(compared, differing).into_iter().filter_map(|voices| {
+            let mut kinds = voices.kinds.to_vec();
+            kinds.retain(|kind| compared.contains(kind));
+            (!kinds.is_empty()).then_some((voices, kinds))
+        });
     let plan: Vec<_> = plan.collect();
     if plan.is_empty() {
         bail!("none of the kinds of event that were compared makes any");
@@ -111,10 +90,10 @@ pub fn first_sound_seconds(rerun: &Rerun) -> Result<f64> {
 }
 
 pub fn hear(rerun: &Rerun, window: &Range<f64>) -> Result<Vec<Part>> {
-    let part = |(voices, kinds): (Voices, Vec<Kind>)| {
+    let part = |(voices, kinds): (SoundPart, Vec<Kind>)| {
         let [a, b] = SIDES.map(|side| excerpt(sound(rerun, side, &kinds, window.end)?, window));
         let ((rate, a), (_, b)) = (a?, b?);
-        Part::new(voices, rate, [a, b])
+        Part::new(Some(voices), rate, [a, b])
     };
     plan(rerun)?.into_iter().map(part).collect()
 }

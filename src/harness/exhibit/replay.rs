@@ -4,15 +4,17 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crate::Result;
-use crate::engine::{Span, System};
-use crate::harness::library::system_of;
+use crate::engine::{Platform, Span};
 use crate::harness::{Side, Trial};
 use crate::trace::{
     Clock, Comparison, Difference, End, Event, Header, Kind, Legend, MAX_RUN, Source, Timing,
     for_each_event,
 };
 
-/// A frame has at most one, and no system has more frames than this in the longest run.
+pub const SIDES: [Side; 2] = [Side::Reference, Side::Candidate];
+/// Long enough to hear a phrase, and short enough for its clips to be put into a page.
+pub const WINDOW_SECONDS: f64 = 4.0;
+/// A frame has at most one, and no machine has more frames than this in the longest run.
 const MAX_CUTOFFS: usize = 60 * MAX_RUN.as_secs() as usize;
 
 /// Starts either side as often as is needed.
@@ -45,12 +47,12 @@ impl<'a> Rerun<'a> {
         Ok(Self { trial, comparison, headers, cutoffs, last, failure: Arc::default() })
     }
 
-    pub fn system(&self) -> Result<&'static dyn System> {
-        system_of(&self.headers[0])
+    pub fn platform(&self) -> Result<&'static dyn Platform> {
+        self.trial.registry().platform_of(&self.headers[0])
     }
 
     pub fn clock(&self) -> Result<Clock> {
-        let own = self.system()?.clock();
+        let own = self.platform()?.clock();
         Ok(self.headers[0].clock.or(self.headers[1].clock).unwrap_or(own))
     }
 
@@ -65,15 +67,16 @@ impl<'a> Rerun<'a> {
     /// Refuses a divergence that lies beyond the longest run.
     pub fn moment_seconds(&self) -> Result<Option<f64>> {
         let Some(divergence) = &self.comparison.divergence else { return Ok(None) };
-        let cycle = stamp(self.system()?, self.is_by_frame(), divergence.frame, divergence.t);
+        let cycle = stamp(self.platform()?, self.is_by_frame(), divergence.frame, divergence.t);
         let clock = self.clock()?;
         Ok(Some(clock.seconds(Span::Cycles(cycle).cycles(clock)?)))
     }
 
     /// Where the comparison stopped.
     pub fn end_seconds(&self) -> Result<f64> {
-        let system = self.system()?;
-        let by_frame = self.last.frame.map(|frame| system.frame_start(frame.saturating_add(1)));
+        let platform = self.platform()?;
+        let by_frame =
+            self.last.frame.and_then(|frame| platform.frame_start(frame.saturating_add(1)));
         Ok(self.clock()?.seconds(self.last.t.or(by_frame).unwrap_or(u64::MAX)))
     }
 
@@ -98,7 +101,7 @@ impl<'a> Rerun<'a> {
         let replay = self.start(side)?;
         let until = self.clock()?.cycles(duration(seconds));
         let last = End { t: Some(replay.last.t.map_or(until, |t| t.min(until))), ..replay.last };
-        let stamps = Some((self.system()?, self.is_by_frame()));
+        let stamps = Some((self.platform()?, self.is_by_frame()));
         Ok(Replay { kinds: kinds.to_vec(), last, stamps, ..replay })
     }
 
@@ -116,9 +119,9 @@ pub fn duration(seconds: f64) -> Duration {
 }
 
 /// Where cycles were not compared, both sides' events are put at the start of their frame. At their
-/// own cycles, PSG waves that are `same` would differ in phase, and that would drown a real fault.
-fn stamp(system: &dyn System, is_by_frame: bool, frame: Option<u32>, t: Option<u64>) -> u64 {
-    let start = frame.map(|frame| system.frame_start(frame));
+/// own cycles, free-running waves that are `same` would differ in phase, and that would drown a real fault.
+fn stamp(platform: &dyn Platform, is_by_frame: bool, frame: Option<u32>, t: Option<u64>) -> u64 {
+    let start = frame.and_then(|frame| platform.frame_start(frame));
     if is_by_frame { start.or(t) } else { t.or(start) }.unwrap_or(0)
 }
 
@@ -128,7 +131,7 @@ pub struct Replay {
     kinds: Vec<Kind>,
     last: End,
     /// The first arguments of [`stamp`].
-    stamps: Option<(&'static dyn System, bool)>,
+    stamps: Option<(&'static dyn Platform, bool)>,
     failure: Arc<OnceLock<String>>,
 }
 
@@ -141,8 +144,8 @@ impl Source for Replay {
         let mut batch = Vec::new();
         let outcome = self.source.advance(&mut batch);
         for mut event in batch {
-            if let Some((system, is_by_frame)) = self.stamps {
-                event.t = Some(stamp(system, is_by_frame, event.frame, event.t));
+            if let Some((platform, is_by_frame)) = self.stamps {
+                event.t = Some(stamp(platform, is_by_frame, event.frame, event.t));
             }
             let End { t, frame, .. } = self.last;
             if (t.is_some() && event.t > t) || (frame.is_some() && event.frame > frame) {

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Side;
 use super::replay::Rerun;
 use crate::Result;
+use crate::harness::Side;
 use crate::trace::{Kind, Note, for_each_event};
 
 /// Looks at the notes in a window: several for each frame of a driver.

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::Sound;
+use crate::engine::Registry;
 use crate::trace::{EngineKind, Listener, Note, Timing};
 
 impl Sound {
@@ -30,7 +31,7 @@ impl Sound {
     /// Ahead of the first `read`: what follows its notes, where its system has such a thing.
     /// [`Self::notes`] must then be called after each `read`.
     pub(crate) fn listen(&mut self) -> Option<Box<dyn Listener>> {
-        let listener = self.system.legend().listener()?;
+        let listener = Registry::builtin().legend(self.source.header()).listener()?;
         self.overheard = Some(VecDeque::new());
         Some(listener)
     }

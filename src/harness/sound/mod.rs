@@ -12,16 +12,16 @@ use std::time::Duration;
 use self::playback::Plan;
 pub use self::playback::Playback;
 pub use self::stems::Stems;
-use super::library::{Entry, system_of};
+use super::Entry;
 use crate::audio::{Credit, Labels, Stereo};
-use crate::engine::{DEFAULT_FADE, File, Length, Synth, System};
+use crate::engine::{DEFAULT_FADE, File, Game, Length, Platform, Registry, Synth};
 use crate::error::{Result, bail};
 use crate::trace::{Body, Clock, EngineKind, Event, Header, Kind, MAX_RUN, Source, too_long};
 
 /// Sound is made this much at a time. The emulator and the resampler each fill the CPU's first
 /// cache, so they should not take turns often.
 const BLOCK: Duration = Duration::from_millis(500);
-/// The synth holds them until it renders. A GBA that did nothing but write would make 8 million.
+/// The synth holds them until it renders. The fastest CPU, doing nothing but write, would make 8 million.
 const MAX_EVENTS_PER_BLOCK: usize = 10_000_000;
 /// How long the last event of a trace with no seal is heard.
 const UNSEALED_TAIL: Duration = Duration::from_millis(80);
@@ -30,7 +30,7 @@ const AUDIBLE: [Kind; 5] = [Kind::Cue, Kind::Write, Kind::Toggle, Kind::Mix, Kin
 /// PCM on demand.
 pub struct Sound {
     source: Box<dyn Source>,
-    system: &'static dyn System,
+    platform: &'static dyn Platform,
     synth: Box<dyn Synth>,
     clock: Clock,
     events: Vec<Event>,
@@ -59,11 +59,12 @@ impl Sound {
         let end = is_cut.then_some(cycles);
         let length = end.map_or(Length::Loops(playback.loops), Length::Cycles);
         let playback = Playback { fade, volume: playback.volume.or(tags.volume), ..*playback };
-        let quick = (playback.engine != Some(EngineKind::Emulated))
-            .then(|| entry.game.start_to_hear(&entry.id, length));
-        let source = quick.flatten().unwrap_or_else(|| entry.start(playback.engine, length))?;
-        let sound =
-            Self::new(source, end, &playback, |header, rate| entry.game.synth(header, rate))?;
+        let recorded = entry.game.abilities().recorded_music;
+        let quick = recorded
+            .filter(|_| playback.engine != Some(EngineKind::Emulated))
+            .and_then(|game| game.start_to_hear(&entry.id, length));
+        let source = quick.unwrap_or_else(|| entry.start(playback.engine, length))?;
+        let sound = Self::of_game(entry.game, source, end, &playback)?;
         let samples = |cycles| clock.samples(cycles, sound.labels.rate);
         let looping =
             looping.map(|it| samples(it.start_cycles)..samples(it.start_cycles + it.cycles));
@@ -75,8 +76,7 @@ impl Sound {
         });
         let mut credits = tags.credits;
         if credits.iter().all(|it| it.0 != Credit::Title) {
-            credits
-                .insert(0, (Credit::Title, entry.name().unwrap_or(format!("Item {}", entry.id))));
+            credits.insert(0, (Credit::Title, tags.name.unwrap_or(format!("Item {}", entry.id))));
         }
         Ok(Self { labels: Labels { credits, looping, ..sound.labels }, ..sound })
     }
@@ -84,16 +84,44 @@ impl Sound {
     /// Sounds a stored trace, to its end or for `playback.length`. Recorded music that it only
     /// cues is sought in `files`.
     pub fn of_trace(trace: Box<dyn Source>, files: &[File], playback: &Playback) -> Result<Self> {
+        Self::of_trace_in(&Registry::builtin(), trace, files, playback)
+    }
+
+    /// As [`Self::of_trace`], among the platforms and drivers of `registry`.
+    pub fn of_trace_in(
+        registry: &Registry,
+        trace: Box<dyn Source>,
+        files: &[File],
+        playback: &Playback,
+    ) -> Result<Self> {
         if playback.fade.is_some() && playback.length.is_none() {
             bail!("a trace does not say where it loops, so --fade needs --length");
         }
-        let system = system_of(trace.header())?;
-        let clock = system.clock_of(trace.header())?;
+        let platform = registry.platform_of(trace.header())?;
+        let clock = platform.clock_of(trace.header())?;
         let end = playback.length.map(|length| length.cycles(clock)).transpose()?;
-        Self::new(trace, end, playback, |header, rate| system.synth(header, files, rate))
+        Self::new(platform, trace, end, playback, |header, rate| {
+            registry.synth(header, files, rate)
+        })
     }
 
-    pub(super) fn new(
+    /// Sounds a run of `game`, up to cycle `end` if that is given.
+    pub(super) fn of_game(
+        game: &dyn Game,
+        run: Box<dyn Source>,
+        end: Option<u64>,
+        playback: &Playback,
+    ) -> Result<Self> {
+        Self::new(game.platform(), run, end, playback, |header, rate| {
+            match game.abilities().recorded_music {
+                Some(game) => game.synth(header, rate),
+                None => game.platform().synth(header, rate),
+            }
+        })
+    }
+
+    fn new(
+        platform: &'static dyn Platform,
         source: Box<dyn Source>,
         end: Option<u64>,
         playback: &Playback,
@@ -103,15 +131,14 @@ impl Sound {
         if source.header().digest {
             bail!("a trace of digests holds no sound");
         }
-        let system = system_of(source.header())?;
-        let clock = system.clock_of(source.header())?;
-        let rate = rate.unwrap_or(system.rate());
+        let clock = platform.clock_of(source.header())?;
+        let rate = rate.unwrap_or(platform.rate());
         let last = end.unwrap_or(0);
         let fade_start = last.saturating_sub(clock.cycles(fade.unwrap_or_default()));
         Ok(Self {
             synth: synth(source.header(), rate)?,
             source,
-            system,
+            platform,
             clock,
             fade_samples: clock.samples(fade_start, rate)..clock.samples(last, rate),
             events: Vec::new(),
@@ -184,8 +211,9 @@ impl Sound {
                 }
                 event.t = None;
             }
-            let t =
-                *event.t.get_or_insert_with(|| self.system.frame_start(event.frame.unwrap_or(0)));
+            let t = *event.t.get_or_insert_with(|| {
+                self.platform.frame_start(event.frame.unwrap_or(0)).unwrap_or(0)
+            });
             latest = latest.max(t);
             self.synth.feed(&event);
             if let Some(overheard) = &mut self.overheard {
@@ -196,8 +224,8 @@ impl Sound {
         if let Some(end) = end {
             // Without a seal a trace has no length, so its last event is given time to be heard.
             let sealed = end.t.filter(|_| self.source.header().sealed);
-            latest =
-                sealed.unwrap_or(latest.saturating_add(self.system.clock().cycles(UNSEALED_TAIL)));
+            latest = sealed
+                .unwrap_or(latest.saturating_add(self.platform.clock().cycles(UNSEALED_TAIL)));
             self.end.get_or_insert(latest.max(self.rendered));
         }
         if latest > self.limit_cycles && self.end.is_none_or(|end| end > self.limit_cycles) {

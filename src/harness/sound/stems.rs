@@ -20,7 +20,7 @@ pub struct Stems<'a> {
 impl<'a> Stems<'a> {
     /// Runs the item without sound, to find its tracks and its end.
     pub fn new(entry: &'a Entry<'a>, playback: &Playback) -> Result<Self> {
-        let all = entry.game.tracks(&entry.id)?;
+        let all = entry.tracks()?;
         let Some(mut listener) = entry.game.legend().listener().filter(|_| !all.is_empty()) else {
             bail!("it has no tracks to make stems of");
         };

@@ -2,9 +2,10 @@
 
 use object::{Object, ObjectSymbol};
 
-use crate::engine::{File, Setup};
+use crate::engine::File;
 use crate::error::{Error, Place, Result, bail};
 use crate::gba::{ROM_BASE, ROM_LIMIT};
+use crate::mp2k::options::Mp2kOptions;
 
 /// Each name that `--address` takes, and the symbols that decompilations use for it.
 const NAMES: [(&str, &[&str]); 7] = [
@@ -31,12 +32,12 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    pub fn new(setup: &Setup) -> Result<Self> {
-        let mut values = match &setup.symbols {
+    pub fn new(options: &Mp2kOptions) -> Result<Self> {
+        let mut values = match &options.symbols {
             Some(file) => symbols(file).at(file.path().display())?,
             None => Default::default(),
         };
-        for (name, value) in &setup.addresses {
+        for (name, value) in &options.addresses {
             let Some(index) = NAMES.iter().position(|known| known.0.eq_ignore_ascii_case(name))
             else {
                 bail!(

@@ -39,7 +39,7 @@ pub fn set(
             ),
             ("fade", fade.to_string()),
         ];
-        tags.extend(game.name(id).map(|title| ("title", title)));
+        tags.extend(game.tags(id).name.map(|title| ("title", title)));
         write_gsf(origin, &bytes(&choice), &tags)
     };
     let (library, songs): (_, Vec<Artifact>) = rayon::join(

@@ -18,7 +18,7 @@ fn golden(song: &str) -> (Reader, Cartridge, String) {
     };
     let game_of = |golden: &Reader| reopen(golden.header(), &[]).unwrap().unwrap();
     let named = game_of(&open("firered/0"));
-    let id = named.ids().into_iter().find(|id| named.name(id).unwrap() == song);
+    let id = named.ids().into_iter().find(|id| named.tags(id).name.unwrap() == song);
     let golden = open(&id.map_or(song.to_owned(), |id| format!("firered/{id}")));
     let (game, id) = (game_of(&golden), golden.header().item.clone().unwrap());
     (golden, game, id)

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Filter;
 use super::cells::{self, Cell};
-use crate::engine::System;
+use crate::engine::{Platform, Registry};
 use crate::error::{Result, bail};
-use crate::harness::system_of;
 use crate::trace::{
     Body, Clock, Event, FRAMES_PER_SECOND, Ledger, Legend, Listener, MAX_RUN, Source, too_long,
 };
@@ -38,7 +37,7 @@ pub struct Frame<'a> {
 
 pub struct Walk<'a> {
     filter: &'a Filter,
-    system: &'static dyn System,
+    system: &'static dyn Platform,
     pub clock: Clock,
     pub legend: Box<dyn Legend>,
     listener: Option<Box<dyn Listener>>,
@@ -49,15 +48,16 @@ pub struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(source: &dyn Source, filter: &'a Filter) -> Result<Self> {
-        let system = system_of(source.header())?;
-        let (clock, legend) = (system.clock_of(source.header())?, system.legend());
+        let registry = Registry::builtin();
+        let system = registry.platform_of(source.header())?;
+        let (clock, legend) = (system.clock_of(source.header())?, registry.legend(source.header()));
         let (listener, ledger, tracks) = (legend.listener(), Ledger::default(), BTreeSet::new());
         Ok(Self { filter, system, clock, legend, listener, ledger, has_frames: true, tracks })
     }
 
     fn frame_start(&self, number: u32) -> u64 {
         if self.has_frames {
-            return self.system.frame_start(number);
+            return self.system.frame_start(number).unwrap_or(0);
         }
         (u128::from(number) * u128::from(self.clock.0))
             .div_ceil(u128::from(self.clock.1) * u128::from(FRAMES_PER_SECOND)) as u64

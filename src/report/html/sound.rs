@@ -7,10 +7,11 @@ use super::spectrogram::{scale, spectrogram};
 use super::waveform::{curve, outline, peak, waveform};
 use super::{data_url, each, remarks};
 use crate::audio::{Format, Labels, Stereo};
+use crate::engine::SoundPart;
 use crate::error::Result;
-use crate::harness::{Exhibit, Part, Voices};
+use crate::harness::{Exhibit, Part};
 use crate::report::text::time;
-use crate::trace::{Comparison, Timing};
+use crate::trace::{Comparison, Kind, Timing};
 
 /// Half of it reaches back from a mixer's sound to the frame that made it.
 const ZOOM_SECONDS: f64 = 0.045;
@@ -19,12 +20,8 @@ const ZOOM_SECONDS: f64 = 0.045;
 type Signals<'a> = [(&'static str, &'static str, &'a [Stereo]); 3];
 
 pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) -> String {
-    let name = match part.voices {
-        Voices::All | Voices::Recorded => "Sound",
-        Voices::Mixer => "Sound of the mixer",
-        Voices::Fifos => "Sound of the FIFOs",
-        Voices::Psg => "Sound of the PSG",
-    };
+    let source = part.voices.and_then(|voices| voices.source);
+    let name = source.map_or("Sound".to_owned(), |source| format!("Sound of {source}"));
     let ([a, b], residual) = (&part.sides, part.residual());
     if peak(a).max(peak(b)) == 0 {
         return format!("<h3>{name} <small>both sides are silent in these seconds</small></h3>");
@@ -58,14 +55,14 @@ pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) ->
 }
 
 /// What a reader must know of waves that run freely, whose phase depends on the cycle of a write.
-fn on_phase(comparison: &Comparison, voices: Voices) -> Option<&'static str> {
+fn on_phase(comparison: &Comparison, voices: Option<SoundPart>) -> Option<&'static str> {
     if comparison.tolerance_seconds.is_some() {
         return Some(
             "Times were compared within a tolerance, so waves that are the same may differ in \
              phase and leave a residual. Here that is no fault; compare the spectrograms.",
         );
     }
-    (comparison.timing == Timing::Frame && matches!(voices, Voices::Psg | Voices::All)).then_some(
+    (comparison.timing == Timing::Frame && voices.is_some_and(|it| it.kinds.contains(&Kind::Write))).then_some(
         "Cycles were not compared, so the writes of both sides are sounded at the start of their \
          frame. Rendered at their own cycles, the waves may differ in phase, which is no fault.",
     )
@@ -76,7 +73,7 @@ fn depth(part: &Part, residual: &[Stereo]) -> String {
     let energy =
         |pcm: &[Stereo]| pcm.as_flattened().iter().map(|&it| f64::from(it).powi(2)).sum::<f64>();
     match (peak(reference), peak(residual)) {
-        (_, 0) if part.voices == Voices::Recorded => {
+        (_, 0) if part.voices.is_none() => {
             "in these seconds, no residual reaches 16 bits".to_owned()
         }
         (_, 0) => "A and B cancel exactly in these seconds".to_owned(),
@@ -143,12 +140,11 @@ fn zoom(axis: &Axis, signals: &Signals, part: &Part) -> String {
     let onset = residual.iter().position(|it| *it != [0; 2]);
     let (Some(moment), Some(onset)) = (axis.moment, onset) else { return String::new() };
     // Recordings and captures leave some residual everywhere.
-    let (focus, place) =
-        if part.voices == Voices::Recorded || seconds(onset) < moment - ZOOM_SECONDS {
-            (((moment - axis.seconds.start) * rate) as usize, "at the mark".to_owned())
-        } else {
-            (onset, format!("where the residual begins, at {}", time(seconds(onset))))
-        };
+    let (focus, place) = if part.voices.is_none() || seconds(onset) < moment - ZOOM_SECONDS {
+        (((moment - axis.seconds.start) * rate) as usize, "at the mark".to_owned())
+    } else {
+        (onset, format!("where the residual begins, at {}", time(seconds(onset))))
+    };
     let length = ((ZOOM_SECONDS * rate) as usize).min(residual.len());
     let start = focus.saturating_sub(length / 2).min(residual.len() - length);
     let [a, b, residual] = signals.map(|it| &it.2[start..start + length]);

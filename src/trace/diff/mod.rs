@@ -7,38 +7,25 @@
 mod align;
 mod explain;
 mod outcome;
+mod rules;
 mod scope;
 mod side;
 mod tally;
 mod verdict;
+mod walk;
 
 pub use outcome::{
     Afterwards, CaptureFit, Comparison, Correction, Difference, Divergence, FieldDifference, Gap,
     Sighting,
 };
 
+pub use rules::Rules;
+
 use self::scope::Scope;
 use self::side::{Framing, Side};
 use self::tally::Tallies;
-use super::{End, Header, Kind, Legend, Source, Timing};
+use super::{Header, Legend, Source, Timing};
 use crate::error::{Result, bail};
-
-/// What to compare.
-#[derive(Clone, Debug, Default)]
-pub struct Rules {
-    /// Only these kinds, each of which must be compared. By default, all that the reference has.
-    pub kinds: Option<Vec<Kind>>,
-    /// Whether the candidate may go on after the reference was cut off, as an engine does that was
-    /// started with no length. Otherwise that is a difference, as it always is after a final end.
-    pub candidate_may_run_on: bool,
-    /// By how much two stamps may differ, where cycles are compared.
-    pub tolerance_cycles: u64,
-    /// Where the run that the user asked for ends, if the reference is a trace that may hold less.
-    /// It must then reach this far, and have every kind of event that the candidate records.
-    pub asked_end: Option<End>,
-    /// Whether the system's drivers have frames, if the system is known.
-    pub has_frames: Option<bool>,
-}
 
 /// Compares `candidate` with `reference`.
 ///
@@ -72,9 +59,9 @@ pub fn diff(
     let mut tallies = Tallies::new(slack, framing.is_digest, framing.clock, legend);
 
     if sides.iter().all(Side::has_frames) {
-        align::by_frame(&mut sides, &scope, &mut tallies)?;
+        walk::by_frame(&mut sides, &scope, &mut tallies)?;
     } else if by_cycle {
-        align::in_sequence(&mut sides, &scope, &mut tallies)?;
+        walk::in_sequence(&mut sides, &scope, &mut tallies)?;
     } else {
         bail!("one trace is timed by frame, and the other has no frames");
     }
@@ -83,7 +70,7 @@ pub fn diff(
 }
 
 /// Refuses traces of different systems or clocks.
-pub(crate) fn check_comparable([reference, candidate]: [&Header; 2]) -> Result<()> {
+fn check_comparable([reference, candidate]: [&Header; 2]) -> Result<()> {
     if !reference.system.eq_ignore_ascii_case(&candidate.system) {
         bail!("the traces are of different systems: {} and {}", reference.system, candidate.system);
     }

@@ -19,8 +19,23 @@ impl Default for Cores {
     }
 }
 
+impl Cores {
+    /// Has `start_on` start an emulated run on the chosen core, or one on each.
+    pub(crate) fn start(
+        self,
+        start_on: impl Fn(CoreKind) -> Result<Box<dyn Source>>,
+    ) -> Result<Box<dyn Source>> {
+        match self {
+            Self::One(core) => start_on(core),
+            Self::CrossChecked => {
+                Ok(Box::new(CrossCheck([start_on(CoreKind::Own)?, start_on(CoreKind::Armv4tEmu)?])))
+            }
+        }
+    }
+}
+
 /// Two runs of one engine, which yield their events in the same batches.
-pub(super) struct CrossCheck(pub [Box<dyn Source>; 2]);
+struct CrossCheck([Box<dyn Source>; 2]);
 
 impl Source for CrossCheck {
     fn header(&self) -> &Header {

@@ -1,0 +1,41 @@
+//! Runs any cartridge from power-on, whatever its sound driver.
+
+use super::game::{Boot, BootCartridge};
+use crate::Result;
+use crate::engine::{Driver, File, Game, Platform, Setup};
+use crate::gba::{Gba, Rom};
+use crate::trace::Header;
+
+/// Opens a cartridge if the options have [`BootCartridge`].
+pub struct AnyCartridge;
+
+impl Driver for AnyCartridge {
+    fn platform(&self) -> &'static dyn Platform {
+        &Gba
+    }
+
+    fn accepts(&self) -> &'static str {
+        "any GBA cartridge with --boot"
+    }
+
+    fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
+        match (files, setup.get::<BootCartridge>()) {
+            ([file], Some(_)) if Rom::is_cartridge(file.head()) => {
+                Ok(Some(Box::new(Boot::of_cartridge(file, setup)?)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn reopen(
+        &self,
+        header: &Header,
+        files: &[File],
+        setup: &Setup,
+    ) -> Result<Option<Box<dyn Game>>> {
+        // A trace with a profile is of a driver that has a model of its own.
+        let is_plain_boot = Boot::made(header) && header.profile.is_none();
+        let game = is_plain_boot.then(|| Boot::reopen(header, files, setup)).flatten();
+        Ok(game.map(|game| Box::new(game) as Box<dyn Game>))
+    }
+}

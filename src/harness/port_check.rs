@@ -1,0 +1,34 @@
+//! Compares someone's own reimplementation with goldens.
+
+use std::path::Path;
+
+use super::{Finding, Inquiry, Port, Verdict, Verification, find_goldens};
+use crate::text::printable;
+
+/// Holds `port` to the golden at `path`.
+pub fn verify_port(path: &Path, port: &dyn Port, inquiry: Inquiry) -> Finding {
+    Verification::default().verify_port(path, port, inquiry)
+}
+
+/// Holds `port` to a golden, or to all in a folder.
+///
+/// # Panics
+///
+/// Unless there are goldens and every one is `same`, with the first difference of each that is not.
+#[track_caller]
+pub fn assert_port_matches(goldens: impl AsRef<Path>, port: &dyn Port) {
+    let goldens = find_goldens(goldens.as_ref()).unwrap_or_else(|error| panic!("{error}"));
+    let failure = |path: &std::path::PathBuf| {
+        let finding = verify_port(path, port, Inquiry::default());
+        (finding.verdict() != Verdict::Same)
+            .then(|| printable(&format!("{}: {}", path.display(), finding.cause())).into_owned())
+    };
+    let failures: Vec<String> = goldens.iter().filter_map(failure).collect();
+    assert!(
+        failures.is_empty(),
+        "{} of {} goldens fail:\n{}",
+        failures.len(),
+        goldens.len(),
+        failures.join("\n")
+    );
+}

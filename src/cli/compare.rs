@@ -11,7 +11,7 @@ use crate::trace::EngineKind;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Put this trace (`-` for standard input) in the native driver's place or, where no original can be run, in the original's; or hold this recording to the item's sound
+    /// Put this trace (`-` for standard input) in the native driver's place or, where no original can be run, in the original's; or compare this recording with the item's sound
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
     #[command(flatten)]

@@ -39,7 +39,7 @@ impl Destination {
         Ok(is_folder)
     }
 
-    /// Checks the path of one item, and has `write` fill it. `name` is its name within a folder.
+    /// Checks the path of one item, and lets `write` fill it. `name` is its name within a folder.
     pub fn write<T>(
         &self,
         id: &str,

@@ -14,7 +14,7 @@ use crate::opened;
 pub struct Args {
     /// The reference: a trace, a capture or a recording
     a: PathBuf,
-    /// What is held to it. Either may be `-`, for a trace on standard input
+    /// What is compared with it. Either may be `-`, for a trace on standard input
     b: PathBuf,
     #[command(flatten)]
     leniency: Leniency,

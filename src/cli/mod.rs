@@ -44,7 +44,7 @@ struct Cli {
 enum Command {
     /// Show the system, the driver, and each item with its length and loop
     List(list::Args),
-    /// Hold the native driver, or a trace, to the game's own driver
+    /// Compare the native driver, or a trace, with the game's own driver
     Compare(compare::Args),
     /// Write traces
     Record(record::Args),

@@ -48,7 +48,7 @@ impl Verdicts {
         self.report.is_some()
     }
 
-    /// Has `run` make the comparisons, and prints and writes what it found. `skipped` is the status
+    /// Calls `run` to make the comparisons, and prints and writes what it found. `skipped` is the status
     /// of a skipped golden.
     pub fn deliver(
         &self,
@@ -132,7 +132,7 @@ impl Verdicts {
 }
 
 impl Judge<'_> {
-    /// Has `judge` find on each of `items`.
+    /// Calls `judge` for each of `items`, in parallel.
     pub fn each<T: Sync>(
         &self,
         items: &[T],

@@ -23,7 +23,7 @@ pub struct Args {
     /// Do not fail because no engine can run a golden
     #[arg(long)]
     allow_missing: bool,
-    /// Hold this shell command to the goldens, in place of our engines. It prints the trace of item {id}
+    /// Compare this shell command with the goldens, in place of our engines. It prints the trace of item {id}
     #[arg(long, value_name = "COMMAND", conflicts_with = "update")]
     exec: Option<String>,
     /// How long the command may take to print a later event, or to end

@@ -20,7 +20,7 @@ impl Default for Cores {
 }
 
 impl Cores {
-    /// Has `start_on` start an emulated run on the chosen core, or one on each.
+    /// Calls `start_on` to start an emulated run on the chosen core, or one on each.
     pub(crate) fn start(
         self,
         start_on: impl Fn(CoreKind) -> Result<Box<dyn Source>>,

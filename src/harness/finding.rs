@@ -11,7 +11,7 @@ use crate::audio::null::Null;
 use crate::engine::Registry;
 use crate::trace::{Comparison, Divergence, EngineKind, Input, Kind, Reference};
 
-/// From best to worst.
+/// The result of a comparison in one word. The variants are ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
@@ -19,7 +19,7 @@ pub enum Verdict {
     Same,
     /// No engine could run the golden.
     Skipped,
-    /// The traces part.
+    /// The traces differ.
     Different,
     /// The comparison could not be made.
     Error,
@@ -40,11 +40,11 @@ pub struct Finding {
     pub name: Option<String>,
     /// The golden that was verified.
     pub golden: Option<PathBuf>,
-    /// One for each engine or trace that was held to the reference.
+    /// One for each engine or trace that was compared with the reference.
     pub comparisons: Vec<Comparison>,
-    /// In place of those, for sound: what is left of one recording less the other.
+    /// For recordings, the results of the null test, which subtracts one from the other.
     pub null: Option<Null>,
-    /// What that rests on, and the files behind both sides.
+    /// For recordings, what the verdict rests on, and the files behind both sides.
     pub basis: Option<(Reference, Vec<Input>)>,
     /// What a report shows of it, if that was asked for.
     pub exhibit: Option<Exhibit>,
@@ -56,7 +56,7 @@ pub struct Finding {
     pub updated: bool,
 }
 
-/// What is to be found out.
+/// What to compare, and what to gather beside the verdict.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Inquiry<'a> {
     /// Only these kinds of event are compared. By default, all.
@@ -66,7 +66,7 @@ pub struct Inquiry<'a> {
 }
 
 impl Finding {
-    /// What `find` adds to an empty finding, and the error that stops it.
+    /// Starts with an empty result, and lets `find` fill it. An error from `find` is kept in it.
     pub fn new(id: String, find: impl FnOnce(&mut Self) -> Result<()>) -> Self {
         let mut finding = Self { id, ..Self::default() };
         finding.error = find(&mut finding).err();
@@ -96,7 +96,7 @@ impl Finding {
         })
     }
 
-    /// Runs `trial`. The exhibit is that of the decisive comparison.
+    /// Runs a comparison and adds its outcome. A report shows the one that decides the verdict.
     pub fn add(&mut self, trial: &Trial, inquiry: Inquiry) -> Result<()> {
         let comparison = trial.run(inquiry.kinds)?;
         let is_decisive = self
@@ -109,7 +109,7 @@ impl Finding {
         Ok(())
     }
 
-    /// A verdict stands even if it cannot be shown.
+    /// Keeps the data for a report. If there is none, the verdict stands, with a remark.
     pub(super) fn show(&mut self, exhibit: Result<Exhibit>) {
         self.remarks.extend(
             exhibit.as_ref().err().map(|cause| format!("the report has no plots: {cause}")),
@@ -157,7 +157,7 @@ impl Finding {
 }
 
 impl Verdict {
-    /// Same or different.
+    /// [`Self::Same`] or [`Self::Different`], as the outcome says.
     pub fn of(comparison: &Comparison) -> Self {
         if comparison.divergence.is_some() { Self::Different } else { Self::Same }
     }

@@ -91,7 +91,7 @@ impl Output {
         Ok(())
     }
 
-    /// Has `fill` write a file that has no name, so that not even `kill -9` leaves anything
+    /// Lets `fill` write a file that has no name, so that not even `kill -9` leaves anything
     /// behind. Only on success does it take the path's place, or go down the pipe.
     pub fn write<T>(&self, fill: impl FnOnce(&mut BufWriter<&fs::File>) -> Result<T>) -> Result<T> {
         let name = self.name.display();

@@ -5,16 +5,16 @@ use std::path::Path;
 use super::{Finding, Inquiry, Port, Verdict, Verification, find_goldens};
 use crate::text::printable;
 
-/// Holds `port` to the golden at `path`.
+/// Compares `port` with the golden at `path`.
 pub fn verify_port(path: &Path, port: &dyn Port, inquiry: Inquiry) -> Finding {
     Verification::default().verify_port(path, port, inquiry)
 }
 
-/// Holds `port` to a golden, or to all in a folder.
+/// Compares `port` with a golden, or with all the goldens in a folder.
 ///
 /// # Panics
 ///
-/// Unless there are goldens and every one is `same`, with the first difference of each that is not.
+/// If there are no goldens, or if any is not `same`. The message has each one's first difference.
 #[track_caller]
 pub fn assert_port_matches(goldens: impl AsRef<Path>, port: &dyn Port) {
     let goldens = find_goldens(goldens.as_ref()).unwrap_or_else(|error| panic!("{error}"));

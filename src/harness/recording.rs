@@ -109,7 +109,7 @@ impl Pcm for Rendering {
 }
 
 impl Finding {
-    /// Holds the sound of `b` to that of `a`.
+    /// Compares the sound of `b` with that of `a`, by subtracting one from the other.
     pub fn subtract(
         &mut self,
         [a, b]: &[Heard; 2],

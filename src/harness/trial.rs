@@ -13,7 +13,7 @@ use crate::trace::{
     diff,
 };
 
-/// Holds the native driver to the original, on all kinds of event or only on `kinds`.
+/// Compares the native driver with the original, on all kinds of event or only on `kinds`.
 pub fn compare(entry: &Entry, length: Length, kinds: Option<&[Kind]>) -> Result<Comparison> {
     Trial::of_engines(entry, length).run(kinds)
 }
@@ -23,7 +23,7 @@ pub fn compare(entry: &Entry, length: Length, kinds: Option<&[Kind]>) -> Result<
 pub enum Side {
     /// What the verdict rests on.
     Reference,
-    /// What is held to it.
+    /// What is compared with the reference.
     Candidate,
 }
 
@@ -35,7 +35,7 @@ enum Reference<'a> {
 }
 
 enum Candidate<'a> {
-    /// It runs for as long as the reference does.
+    /// One of our engines, which runs for as long as the reference does.
     Engine(&'a Entry<'a>, EngineKind),
     Stored(&'a Stored),
     Port(&'a dyn Port),
@@ -54,7 +54,7 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    /// The native driver against the original. A demo that has none is held to its bundled golden.
+    /// The native driver against the original. A demo that has none is compared with its bundled golden.
     pub fn of_engines(entry: &'a Entry<'a>, length: Length) -> Self {
         let native = Candidate::Engine(entry, EngineKind::Native);
         let Some(golden) = entry.golden() else {
@@ -82,7 +82,7 @@ impl<'a> Trial<'a> {
         Self { demand, ..Self::new(Reference::Stored(trace), native) }
     }
 
-    /// `b` against `a`. Either being longer is a difference.
+    /// Compares `b` with `a`. It is a difference if either is longer.
     pub fn between(a: &'a Stored, b: &'a Stored) -> Self {
         Self {
             candidate_may_run_on: false,
@@ -290,7 +290,8 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// The verdict stands without a correction, which a pipe or a digest cannot give.
+    /// Adds the correction that the native driver needs. A pipe or a digest cannot give one, and the
+    /// verdict does not depend on it.
     fn correct(&self, divergence: &mut Divergence, is_digest: bool) {
         if let Some(entry) = self.native_entry().filter(|_| !is_digest)
             && let Some(game) = entry.game.abilities().corrections

@@ -62,7 +62,7 @@ impl Verification {
         )
     }
 
-    /// Holds every engine that can run to the golden at `path`.
+    /// Compares every engine that can run with the golden at `path`.
     pub fn verify(&self, path: &Path, inquiry: Inquiry) -> Finding {
         Finding::of_golden(&self.registry, path, |golden, finding| {
             self.run(path, golden, inquiry, finding)

@@ -12,7 +12,7 @@ use crate::error::{Result, bail};
 
 /// A trace that has no frames is cut into this many a second.
 pub(crate) const FRAMES_PER_SECOND: u32 = 60;
-/// MP2K has at most some 25,000.
+/// The largest driver has some 25,000 state fields.
 const MAX_FIELDS: usize = 1 << 18;
 
 type Field = (Arc<str>, Cow<'static, str>);

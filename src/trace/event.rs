@@ -122,7 +122,7 @@ impl Body {
 /// What a trace keeps of events that may not be published.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Digest {
-    /// Of the events.
+    /// The kind of the events that it stands for.
     pub kind: Kind,
     /// The hash of what they say.
     pub values: u64,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::State;
 use crate::error::{Result, bail};
 
-/// MP2K has at most 32 players of 16 tracks, with 48 fields each.
+/// The largest driver has at most 32 players of 16 tracks, with 48 fields each.
 const MAX_UNITS: usize = 1024;
 const MAX_FIELDS: usize = 256;
 
@@ -22,7 +22,7 @@ pub struct Ledger {
 #[derive(Debug)]
 pub struct Cell {
     pub(super) name: Cow<'static, str>,
-    /// In the reference.
+    /// Its value in the reference.
     pub value: i64,
     pub(super) candidate: i64,
     /// The reference's value before its latest change.

@@ -37,7 +37,7 @@ pub trait Legend: Send + Sync {
     }
 }
 
-/// The legend of a system that we know nothing about.
+/// Gives no names, for a system that we know nothing about.
 pub struct Plain;
 
 impl Legend for Plain {}

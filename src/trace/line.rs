@@ -12,14 +12,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{Action, Body, Cue, Dac, Digest, End, Event, Fifo, Kind, Mix, State, Write};
 use crate::error::{Error, Place, Result, bail};
 
-/// Of a unit, a field or an item. They are remembered to the end of a trace.
+/// The longest name of a unit, a field or an item. Names are kept until a trace ends.
 const MAX_NAME_BYTES: usize = 256;
 
 /// The last line of a sealed trace.
 #[derive(Debug, Serialize)]
 pub(super) struct Seal {
     pub events: u64,
-    /// Of all the lines before this one, each ending in a line feed.
+    /// The hash of all the lines before this one, each ending in a line feed.
     pub sha256: String,
     #[serde(flatten)]
     pub end: End,

@@ -187,7 +187,7 @@ struct Lines {
     input: Box<dyn BufRead + Send>,
     number: u64,
     text: Vec<u8>,
-    /// Of the lines before the current one.
+    /// The hash of the lines before the current one.
     hash: Sha256,
     /// How many more bytes may be blank.
     blank_allowance: u64,

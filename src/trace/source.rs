@@ -67,7 +67,7 @@ pub trait Source: Send {
     /// It is not called again after that.
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>>;
 
-    /// Learns that only these kinds will be looked at, so that it may spare itself the others.
+    /// Says that only these kinds will be used, so that the source need not make the others.
     fn keep_only(&mut self, _kinds: &[Kind]) {}
 
     /// Whether it is another program's log of a chip, with a clock and a start of its own.
@@ -84,7 +84,7 @@ pub trait Source: Send {
         Ok(())
     }
 
-    /// Hears of a `cutoff` in the reference, ahead of running its frame.
+    /// Takes a `cutoff` event of the reference. It comes before this source runs that frame.
     fn tell(&mut self, _cutoff: &Event) {}
 
     /// Called when the rest of the stream is not needed. A stored trace reads on to its seal, so

@@ -1,4 +1,4 @@
-//! Takes the terminal over while the deck plays, and gives it back however that ends.
+//! Takes the terminal over while the player plays, and gives it back however that ends.
 
 use std::io::{self, stdout};
 use std::mem::ManuallyDrop;
@@ -32,7 +32,7 @@ impl<F: FnMut()> Drop for Finally<F> {
     }
 }
 
-/// The deck stays on this thread, as SDL's device must. The screen has its own, so that neither
+/// The player stays on this thread, as SDL's device must. The screen has its own, so that neither
 /// waits for the other.
 pub fn run(songs: &[Song], speaker: Speaker, rate: u32) -> Result<Status> {
     let ending = Ending::watch()?;
@@ -76,7 +76,7 @@ fn interact(
         {
             match cursor.press(key, songs.len(), &panel) {
                 Some(Wish::Quit) => break,
-                // A deck that has stopped reports its own error.
+                // A player that has stopped reports its own error.
                 Some(Wish::Deck(command)) => drop(deck.send(command)),
                 None => {}
             }

@@ -26,25 +26,25 @@ pub struct Deck<'a> {
     speaker: Speaker,
     rate: u32,
     panel: Panel,
-    /// None until the song has been started.
+    /// `None` until the song has been started.
     take: Option<Take>,
-    /// What the user last chose, which holds for every song that has it.
+    /// The view that the user last chose. It is used for every song that has such a view.
     wanted_view: Option<View>,
-    /// The sample up to which the take is run without sound.
+    /// The sample up to which the pass is run without sound.
     target: u64,
     is_paused: bool,
-    /// Whether the take has given its last sample.
+    /// Whether the pass has given its last sample.
     is_spent: bool,
     /// Samples for which the speaker had no room.
     waiting: Vec<Stereo>,
-    /// Those that have not been heard, each with the sample at which it ends.
+    /// The moments that have not been heard yet, each with the sample at which it ends.
     moments: VecDeque<(u64, Moment)>,
     /// What went wrong with songs, each once.
     pub failures: Vec<String>,
 }
 
 impl<'a> Deck<'a> {
-    /// At the start of the first of `songs`, which are not empty and sound at `rate`.
+    /// A player at the start of the first song. There must be one, and all must sound at `rate`.
     pub fn new(songs: &'a [Song<'a>], speaker: Speaker, rate: u32) -> Self {
         Self {
             songs,

@@ -1,4 +1,4 @@
-//! All that passes between the deck and a screen.
+//! The commands that a screen sends to the player, and the state that it gets back.
 
 use super::take::View;
 use crate::trace::Note;
@@ -45,18 +45,18 @@ pub struct Moment {
     pub peak: u16,
 }
 
-/// What the deck shows.
+/// The player's state, for a screen to draw.
 #[derive(Clone, Default)]
 pub struct Panel {
     pub song: usize,
     pub motion: Motion,
-    /// Of the sample that the device is taking.
+    /// The position of the sample that the device is playing.
     pub seconds: f64,
     pub moment: Moment,
     pub views: Vec<View>,
     pub view: Option<View>,
     pub tracks: Vec<Track>,
     pub underruns: u64,
-    /// The latest trouble.
+    /// The latest error, to show to the user.
     pub message: Option<String>,
 }

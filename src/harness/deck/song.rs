@@ -17,7 +17,7 @@ pub enum Origin<'a> {
 pub struct Song<'a> {
     pub origin: Origin<'a>,
     playback: Playback,
-    /// As the user's files have it.
+    /// The item's id and name. It comes from the user's files, so it may hold any characters.
     pub label: String,
     seconds: OnceLock<Option<f64>>,
 }
@@ -42,7 +42,7 @@ impl<'a> Song<'a> {
         }
     }
 
-    /// On `engine`, or by default on the one that the user asked for.
+    /// Starts the song on `engine`, or by default on the engine that the user asked for.
     pub fn sound(&self, engine: Option<EngineKind>) -> Result<Sound> {
         let playback = Playback { engine: engine.or(self.playback.engine), ..self.playback };
         match &self.origin {

@@ -10,7 +10,7 @@ use crate::audio::Stereo;
 use crate::harness::Sound;
 use crate::trace::{EngineKind, Listener, Note};
 
-/// Less than this, as in playing rather than seeking, is not worth waking other threads for.
+/// A shorter block is not worth waking other threads for. Only a seek makes longer ones.
 const PARALLEL_BLOCK: Duration = Duration::from_millis(100);
 
 /// What can be listened to.
@@ -19,7 +19,7 @@ pub enum View {
     Engine(EngineKind),
     /// Emulated minus native.
     Difference {
-        /// Whether the cycles within a frame are left out of it.
+        /// Whether both sides' events are moved to the start of their frame first.
         is_framed: bool,
     },
     Stored,
@@ -32,7 +32,7 @@ struct Lane {
     notes: Vec<Note>,
     pcm: Vec<Stereo>,
     has_more: bool,
-    /// Why it stopped early. That is no matter until it is listened to.
+    /// Why the sound stopped early. This is reported only when the user listens to it.
     fault: Option<String>,
 }
 
@@ -56,7 +56,7 @@ impl Lane {
     }
 }
 
-/// A view, as the lane that is heard and the one that is taken from it.
+/// A view, the index of the sound that is heard, and that of the sound that is subtracted from it.
 type Route = (View, usize, Option<usize>);
 
 pub struct Take {
@@ -97,7 +97,7 @@ impl Take {
         self.routes.iter().map(|route| route.0).collect()
     }
 
-    /// `wanted` if the song has it, and otherwise the engine that the user asked for.
+    /// The route of the view `wanted` if the song has it, or else of the engine that the user asked for.
     fn route(&self, wanted: Option<View>) -> Route {
         let is_wanted = |route: &&Route| Some(route.0) == wanted;
         let own = || self.routes.iter().find(|route| route.1 == 0);

@@ -9,9 +9,9 @@ use crate::trace::{Body, Divergence, Event, Sighting, Source, Write, describe};
 
 const ROWS_BEFORE: usize = 4;
 const ROWS: usize = 11;
-/// More are read than shown, so that the last rows shown find their partners.
+/// More events are read than are shown, so that the last rows can be paired.
 const EVENTS_AFTER: usize = 40;
-/// Past the divergence, so many events are searched for those of its kind. A side may be endless.
+/// How many events after the divergence are searched for ones of its kind. A side may be endless.
 const SEARCH_LIMIT: usize = 50_000;
 
 /// An event as people read it.
@@ -30,16 +30,16 @@ pub struct Line {
 pub struct Row {
     /// The reference's and the candidate's.
     pub sides: [Option<Line>; 2],
-    /// Whether they disagree. It is not known between events and their hashes.
+    /// Whether they differ. It is false if one side has digests and the other does not.
     pub differs: bool,
     /// Whether this is the first divergence.
     pub is_first: bool,
 }
 
-/// An event, and whether it is that of the divergence.
+/// An event, and whether the divergence is about it.
 type Seen = (Event, bool);
 
-/// Events of the kind that differs; of `state`, only those of the unit that does.
+/// The events of the kind that differs. For `state`, these are only the differing unit's.
 pub fn around(rerun: &Rerun, divergence: &Divergence) -> Result<Vec<Row>> {
     let sightings = [divergence.reference.as_ref(), divergence.candidate.as_ref()];
     let [a, b] = SIDES.map(|side| gather(rerun, side, divergence, sightings[side as usize]));
@@ -48,11 +48,11 @@ pub fn around(rerun: &Rerun, divergence: &Divergence) -> Result<Vec<Row>> {
     let agree = |a: &Event, b: &Event| is_comparable && agree(rerun, a, b);
     let line = |(event, _): &Seen, sighting: Option<&Sighting>| {
         let text = match (&event.body, sighting) {
-            // Where it was written is never compared.
+            // The address of the writing instruction is never compared, so it is not shown.
             (&Body::Write(write), _) => {
                 describe(&Event::at(0, Body::Write(Write { pc: None, ..write })), &*legend)
             }
-            // That of the divergence also gives the samples.
+            // The divergence's own text also lists the samples that differ.
             (_, Some(it)) if it.event == *event => it.text.clone(),
             _ => describe(event, &*legend),
         };

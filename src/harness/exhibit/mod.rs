@@ -17,9 +17,10 @@ use crate::audio::{RATES, Stereo};
 use crate::error::{Result, bail};
 use crate::trace::{Comparison, Input};
 
-/// How much of it comes ahead of a divergence.
+/// How much of the window lies before a divergence.
 const LEAD_SECONDS: f64 = 1.5;
-/// How much follows one at the very end of a run, since a mixer's frame is heard after it is made.
+/// How much is shown after a divergence at the very end of a run. A mixer's frame is heard only
+/// after it has been made.
 const TAIL_SECONDS: f64 = 0.25;
 
 /// Events and sound around a divergence, or from the first sound of traces that have none. In each
@@ -64,7 +65,7 @@ impl Exhibit {
         Ok(exhibit)
     }
 
-    /// Of two recordings that have been aligned, from `start_seconds` on.
+    /// Shows two recordings that have been aligned, from `start_seconds` on.
     pub fn of_pcm(
         rate: u32,
         start_seconds: f64,
@@ -88,7 +89,7 @@ impl Exhibit {
         self.moment = rerun.moment_seconds()?;
         let start = match self.moment {
             Some(moment) => (moment - LEAD_SECONDS).max(0.0),
-            // What keeps it from being heard is reported below, after the notes have been taken.
+            // If there is no sound, the same error comes again below, after the notes are drawn.
             None => parts::first_sound_seconds(rerun).unwrap_or(0.0),
         };
         let least = self.moment.unwrap_or(start) + TAIL_SECONDS;

@@ -23,7 +23,7 @@ pub struct Part {
     pub voices: Option<SoundPart>,
     /// Samples a second.
     pub rate: u32,
-    /// Equally long, and not empty.
+    /// The reference's samples and the candidate's. They are equally long, and not empty.
     pub sides: [Vec<Stereo>; 2],
 }
 
@@ -41,7 +41,7 @@ impl Part {
         Ok(Self { voices, rate, sides })
     }
 
-    /// The reference less the candidate, clipped to 16 bits.
+    /// The reference minus the candidate, clipped to 16 bits.
     pub fn residual(&self) -> Vec<Stereo> {
         let pairs = self.sides[0].iter().zip(&self.sides[1]);
         pairs.map(|(a, b)| [0, 1].map(|side| a[side].saturating_sub(b[side]))).collect()
@@ -71,7 +71,7 @@ fn sound(rerun: &Rerun, side: Side, kinds: &[Kind], seconds: f64) -> Result<Soun
     rerun.trial.hear(Box::new(source), &Playback { length, ..Playback::default() })
 }
 
-/// Just ahead of the reference's first sound within its first minutes, or else its start.
+/// The time just before the reference's first sound, or 0 if its first minutes are silent.
 pub fn first_sound_seconds(rerun: &Rerun) -> Result<f64> {
     let kinds: Vec<Kind> = plan(rerun)?.into_iter().flat_map(|it| it.1).collect();
     let seconds = rerun.end_seconds()?.min(60.0 * WINDOW_SECONDS);

@@ -1,4 +1,4 @@
-//! The sides of a trial once more, as the comparison saw them.
+//! Runs the two sides again for a report, as the comparison saw them.
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -12,9 +12,9 @@ use crate::trace::{
 };
 
 pub const SIDES: [Side; 2] = [Side::Reference, Side::Candidate];
-/// Long enough to hear a phrase, and short enough for its clips to be put into a page.
+/// The time that a report shows. It is long enough to hear a phrase, and its clips still fit a page.
 pub const WINDOW_SECONDS: f64 = 4.0;
-/// A frame has at most one, and no machine has more frames than this in the longest run.
+/// A frame has at most one cutoff, and no machine has more frames than this in the longest run.
 const MAX_CUTOFFS: usize = 60 * MAX_RUN.as_secs() as usize;
 
 /// Starts either side as often as is needed.
@@ -22,9 +22,9 @@ pub struct Rerun<'a> {
     pub trial: &'a Trial<'a>,
     pub comparison: &'a Comparison,
     pub headers: [Header; 2],
-    /// Without them a native driver would play channels that the original dropped.
+    /// The reference's cutoffs. Without them a native driver would play channels that the original dropped.
     cutoffs: Vec<Event>,
-    /// Past this nothing was compared. It is unbounded if the difference is in the lengths.
+    /// Where the comparison stopped. There is no bound if one side ended early.
     last: End,
     failure: Arc<OnceLock<String>>,
 }
@@ -105,7 +105,7 @@ impl<'a> Rerun<'a> {
         Ok(Replay { kinds: kinds.to_vec(), last, stamps, ..replay })
     }
 
-    /// What stopped a side short, if anything did.
+    /// The error that stopped a side early when it was run again, if there was one.
     pub fn mishap(&self) -> Option<String> {
         self.failure.get().map(|cause| {
             format!("When run again for this page, a side stopped, and is shown that far: {cause}.")
@@ -113,7 +113,7 @@ impl<'a> Rerun<'a> {
     }
 }
 
-/// At most twice the longest run, so that too long a time is still refused as such.
+/// Converts `seconds`, up to twice the longest run, so that too long a time is still refused later.
 pub fn duration(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX).min(2 * MAX_RUN)
 }

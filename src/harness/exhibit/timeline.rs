@@ -7,19 +7,19 @@ use crate::Result;
 use crate::harness::Side;
 use crate::trace::{Kind, Note, for_each_event};
 
-/// Looks at the notes in a window: several for each frame of a driver.
+/// How many times the notes are sampled in a window. This is several times in each frame.
 const LOOKS: u32 = 1000;
 
 /// A stretch in which a channel holds one pitch.
 #[derive(Debug)]
 pub struct Stroke {
-    /// As it began.
+    /// The note as it was when the stretch began.
     pub note: Note,
-    /// Of the run.
+    /// When the stretch begins and ends, counted from the start of the run.
     pub seconds: Range<f64>,
 }
 
-/// None if the side's events do not tell.
+/// The result is empty if the side's events do not say which notes sound.
 pub fn strokes(rerun: &Rerun, side: Side, window: &Range<f64>) -> Result<Vec<Stroke>> {
     let Some(mut listener) = rerun.legend().listener() else { return Ok(Vec::new()) };
     let clock = rerun.clock()?;

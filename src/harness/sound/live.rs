@@ -8,7 +8,7 @@ use crate::engine::Registry;
 use crate::trace::{EngineKind, Listener, Note, Timing};
 
 impl Sound {
-    /// Has each `read` give this much.
+    /// Sets how much sound each `read` gives.
     pub(crate) fn set_block(&mut self, block: Duration) {
         self.block_cycles = self.clock.cycles(block);
     }
@@ -17,7 +17,7 @@ impl Sound {
         self.source.header().engine
     }
 
-    /// Whether the cycles of its events are no part of a verdict.
+    /// Whether a comparison would ignore the cycles of its events.
     pub(crate) fn is_timed_by_frame(&self) -> bool {
         self.source.header().timing == Timing::Frame
     }
@@ -28,7 +28,7 @@ impl Sound {
         Self { is_framed: true, ..self }
     }
 
-    /// Ahead of the first `read`: what follows its notes, where its system has such a thing.
+    /// Returns a listener that follows its notes, if there is one. Call it before the first `read`.
     /// [`Self::notes`] must then be called after each `read`.
     pub(crate) fn listen(&mut self) -> Option<Box<dyn Listener>> {
         let listener = Registry::builtin().legend(self.source.header()).listener()?;

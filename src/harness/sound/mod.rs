@@ -21,7 +21,8 @@ use crate::trace::{Body, Clock, EngineKind, Event, Header, Kind, MAX_RUN, Source
 /// Sound is made this much at a time. The emulator and the resampler each fill the CPU's first
 /// cache, so they should not take turns often.
 const BLOCK: Duration = Duration::from_millis(500);
-/// The synth holds them until it renders. The fastest CPU, doing nothing but write, would make 8 million.
+/// The synth keeps a block's events until it renders them. The fastest emulated CPU would make
+/// 8 million if it did nothing but write.
 const MAX_EVENTS_PER_BLOCK: usize = 10_000_000;
 /// How long the last event of a trace with no seal is heard.
 const UNSEALED_TAIL: Duration = Duration::from_millis(80);
@@ -36,7 +37,7 @@ pub struct Sound {
     events: Vec<Event>,
     /// The events that have been fed, for whoever follows the notes.
     overheard: Option<VecDeque<Event>>,
-    /// Whether only frame, order and value count, as when an original is held to a native driver.
+    /// Whether only frame, order and value count, as when a native driver is compared with its original.
     is_framed: bool,
     block_cycles: u64,
     limit_cycles: u64,

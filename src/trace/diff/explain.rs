@@ -1,4 +1,4 @@
-//! Turns a mismatch into words, with the names that a system's legend gives.
+//! Turns a mismatch into words, with a system's names for its events.
 
 use std::fmt::Write as _;
 
@@ -82,7 +82,7 @@ impl Explainer<'_> {
         }
     }
 
-    /// Explains a ledger that disagrees at the end of `frame`, by its earliest cause.
+    /// Explains state that differs at the end of `frame`, by the field that is computed first.
     pub fn state(&self, frame: u32, stamps: [Option<u64>; 2], ledger: &Ledger) -> Divergence {
         let mut cells: Vec<_> = ledger.differences().collect();
         cells.sort_by_cached_key(|&(unit, cell)| {

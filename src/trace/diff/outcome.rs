@@ -11,7 +11,7 @@ use crate::trace::{EngineKind, Event, Input, Kind, Origin, Reference, Timing};
 pub struct Comparison {
     /// What the verdict rests on.
     pub reference: Reference,
-    /// What was held to it.
+    /// What was compared with the reference.
     pub candidate: EngineKind,
     /// Whether cycles were compared, or only frames, order and values.
     pub timing: Timing,
@@ -37,7 +37,7 @@ pub struct Comparison {
     pub capture: Option<CaptureFit>,
     /// The files behind the reference.
     pub inputs: Vec<Input>,
-    /// Where the traces first part. `None` is the verdict "same".
+    /// Where the traces first differ. `None` is the verdict "same".
     pub divergence: Option<Divergence>,
 }
 
@@ -56,7 +56,7 @@ pub struct CaptureFit {
     pub item_seconds: Option<f64>,
 }
 
-/// How two traces part.
+/// The way in which two traces differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Difference {
@@ -74,10 +74,10 @@ pub enum Difference {
     EndedEarly,
 }
 
-/// The first point at which two traces part.
+/// The first point at which two traces differ.
 #[derive(Clone, Debug, Serialize)]
 pub struct Divergence {
-    /// How.
+    /// The way in which they differ.
     pub difference: Difference,
     /// In which kind of event; none if the traces only differ in length.
     pub kind: Option<Kind>,
@@ -153,7 +153,7 @@ pub struct FieldDifference {
     pub candidate: i64,
 }
 
-/// The rest of two traces that have parted.
+/// What follows the first difference.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Afterwards {
     /// For each kind that differs: in how many frames, or, without frames, in how many events.

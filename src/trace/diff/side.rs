@@ -8,7 +8,7 @@ use crate::trace::digest::{Hasher, frame_of_cycle};
 use crate::trace::source::StampLimit;
 use crate::trace::{Clock, End, Event, Header, Kind, Source, Timing};
 
-/// A busy MP2K frame has about 100 events.
+/// A busy frame has about 100 events.
 const MAX_EVENTS_PER_FRAME: usize = 100_000;
 
 /// One frame's events, by kind.
@@ -129,7 +129,7 @@ impl<'a> Side<'a> {
         self.latest.frame.is_some() || (self.latest.t.is_none() && may_have_frames)
     }
 
-    /// Whether nothing is left to compare.
+    /// Whether it has ended, and all its events have been compared.
     pub fn is_spent(&self) -> bool {
         self.end.is_some() && self.queue.is_empty()
     }

@@ -1,4 +1,4 @@
-//! Keeps score of a comparison, kind by kind.
+//! Counts the differences of a comparison, and keeps the first of each kind.
 
 use super::align::{Slack, classify, matching};
 use super::explain::Explainer;
@@ -224,7 +224,8 @@ impl<'a> Tallies<'a> {
     }
 }
 
-/// If `first` was a missing or extra event and `events` hold its twin on the other side, the pair.
+/// If `first` was a missing or extra event, and `events` have the same event on the other side, this
+/// returns the two. The event was then only late or early.
 fn displaced<'a>(
     first: &'a Divergence,
     difference: Difference,

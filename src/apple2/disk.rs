@@ -22,7 +22,7 @@ const BLOCK_BYTES: u64 = 512;
 
 /// The order of the sectors within each track of a flat image, which does not record it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
+pub enum SectorOrder {
     /// That of .do files and most .dsk files.
     Dos,
     /// That of .po files.
@@ -46,9 +46,9 @@ pub fn image(file: &[u8]) -> Result<Option<&[u8]>> {
 
 /// A flat image rearranged so that a DOS sector lies at `(16 * track + sector) * 256`. Bytes after
 /// the last whole track stay as they are.
-pub fn in_dos_order(image: &[u8], order: Order) -> Vec<u8> {
+pub fn in_dos_order(image: &[u8], order: SectorOrder) -> Vec<u8> {
     let mut image = image.to_vec();
-    if order == Order::ProDos {
+    if order == SectorOrder::ProDos {
         let (sectors, _) = image.as_chunks_mut::<SECTOR_BYTES>();
         for track in sectors.chunks_exact_mut(SECTORS) {
             // The two orders agree on the first and last sectors, and mirror the rest.

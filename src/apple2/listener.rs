@@ -8,22 +8,22 @@ const TRACK: &str = "speaker";
 const SILENT_CYCLES: u64 = 25_000;
 
 /// The legend of the Apple II, which has no registers or fields to name.
-pub struct Names;
+pub struct SpeakerNames;
 
-impl Legend for Names {
+impl Legend for SpeakerNames {
     fn track(&self, event: &Event, _: &Ledger) -> Option<String> {
         (event.body == Body::Toggle).then(|| TRACK.to_owned())
     }
 
     fn listener(&self) -> Option<Box<dyn Listener>> {
-        Some(Box::new(Toggles([None; 3])))
+        Some(Box::new(ToggleListener([None; 3])))
     }
 }
 
 /// The cycles of the last three, which span a period; the latest first.
-struct Toggles([Option<u64>; 3]);
+struct ToggleListener([Option<u64>; 3]);
 
-impl Listener for Toggles {
+impl Listener for ToggleListener {
     fn hear(&mut self, event: &Event) {
         if event.body == Body::Toggle {
             self.0 = [event.t, self.0[0], self.0[1]];

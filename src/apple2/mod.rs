@@ -15,20 +15,20 @@
 
 mod bus;
 pub mod disk;
+mod emulation;
 mod fault;
 mod keyboard;
 mod language_card;
 mod listener;
 mod machine;
 mod program;
-mod run;
 mod speaker;
 
+pub use emulation::{Emulation, RoutineCall, StopCondition, silence_cue};
 pub use fault::Fault;
-pub use listener::Names;
+pub use listener::SpeakerNames;
 pub use machine::{Machine, Stop};
 pub use program::Program;
-pub use run::{Call, Run, Until, silence};
 pub use speaker::Speaker;
 
 use crate::trace::Clock;

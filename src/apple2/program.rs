@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::Names;
-use super::{Call, Machine, Run, Until};
+use super::SpeakerNames;
+use super::{Emulation, Machine, RoutineCall, StopCondition};
 use crate::engine::{File, Game, Item, Length, Scenario, System, header_of};
 use crate::error::{Result, bail};
 use crate::trace::{Clock, EngineKind, Header, Kind, Legend, Source};
@@ -124,7 +124,7 @@ impl Game for Program {
             ..header_of(self, id, engine, &[Kind::Cue, Kind::Toggle], [&self.file])?
         };
         let [load, entry] = self.addresses;
-        let call = Call {
+        let call = RoutineCall {
             due: 0,
             loads: vec![(load, self.file.bytes()?.to_vec())],
             lead_cycles: 0,
@@ -133,11 +133,11 @@ impl Game for Program {
         let until = length
             .cycles()
             .or(self.end)
-            .map_or(Until::Returned(self.clock.cycles(PATIENCE)), Until::Cut);
-        Ok(Box::new(Run::new(header, Machine::new(), vec![call], &self.keys, until)))
+            .map_or(StopCondition::ReturnedBy(self.clock.cycles(PATIENCE)), StopCondition::AtCycle);
+        Ok(Box::new(Emulation::new(header, Machine::new(), vec![call], &self.keys, until)))
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names)
+        Box::new(SpeakerNames)
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::run::Request;
-use super::song::Song;
+use super::run::SongRequest;
+use super::song::SongLump;
 use super::tic_start;
-use super::wad::{SongFormat, Stack};
+use super::wad::{SongFormat, WadStack};
 use super::world::World;
 use crate::error::{Result, bail};
 
@@ -15,9 +15,12 @@ const MAX_STEPS: usize = 8_000_000;
 
 /// The loose songs if there are any, and otherwise those in the WADs. Recorded sound counts as a
 /// song only if it is named as one, since sound effects come in the same formats.
-pub fn songs(stack: &Stack, world: Option<&World>) -> Result<BTreeMap<String, Option<SongFormat>>> {
+pub fn songs(
+    stack: &WadStack,
+    world: Option<&World>,
+) -> Result<BTreeMap<String, Option<SongFormat>>> {
     let named = world.map(World::songs).unwrap_or_default();
-    let is_loose = |file: usize| !Stack::is_wad(&stack.files()[file]);
+    let is_loose = |file: usize| !WadStack::is_wad(&stack.files()[file]);
     let has_loose = (0..stack.files().len()).any(is_loose);
     let mut songs = BTreeMap::new();
     for (index, (lump, format)) in stack.lumps().iter().zip(stack.song_formats()?).enumerate() {
@@ -40,15 +43,15 @@ pub fn songs(stack: &Stack, world: Option<&World>) -> Result<BTreeMap<String, Op
 
 /// Reads the songs of `changes`, each once. A change is a tic, a lump and whether it loops.
 pub fn requests<'a>(
-    stack: &Stack,
+    stack: &WadStack,
     changes: impl IntoIterator<Item = (u64, Option<&'a str>, bool)>,
-) -> Result<Vec<Request>> {
-    let (mut songs, mut steps) = (HashMap::<&str, Arc<Song>>::new(), 0);
+) -> Result<Vec<SongRequest>> {
+    let (mut songs, mut steps) = (HashMap::<&str, Arc<SongLump>>::new(), 0);
     let mut read = |name: &'a str| {
         if !songs.contains_key(name) {
             let Some(lump) = stack.find(name) else { bail!("there is no lump `{name}`") };
-            let song = Song::read(stack, lump)?;
-            if let Song::Score(score) = &song {
+            let song = SongLump::read(stack, lump)?;
+            if let SongLump::Score(score) = &song {
                 steps += score.steps.len();
             }
             if steps > MAX_STEPS {
@@ -59,7 +62,7 @@ pub fn requests<'a>(
         Ok((name.to_owned(), songs[name].clone()))
     };
     let request = |(tic, name, loops): (u64, Option<&'a str>, bool)| {
-        Ok(Request { t: tic_start(tic), song: name.map(&mut read).transpose()?, loops })
+        Ok(SongRequest { t: tic_start(tic), song: name.map(&mut read).transpose()?, loops })
     };
     changes.into_iter().map(request).collect()
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::catalogue::{requests, songs};
-use super::dmx::{Bank, Driver};
+use super::dmx::{DmxPlayer, Genmidi};
 use super::options::{FULL_VOLUME, MUSIC_VOLUME, SAMPLED, options_of, settings};
-use super::run::{Programme, Run};
-use super::song::{Song, to_midi};
+use super::run::{DmxSource, SongSchedule};
+use super::song::{SongLump, to_midi};
 use super::synth::{Recordings, SoundCard};
-use super::wad::{SongFormat, Stack};
+use super::wad::{SongFormat, WadStack};
 use super::world::{World, plays_once};
 use super::{Doom, tic_start};
 use crate::audio::Credit;
@@ -28,12 +28,12 @@ const DEFAULT_SKILL: u8 = 3;
 const VANILLA_MIDI_BYTES: u64 = 96 << 10;
 #[derive(Clone)]
 pub struct Wads {
-    stack: Arc<Stack>,
+    stack: Arc<WadStack>,
     /// A fault in an info lump is no reason not to play a song that is picked by name.
     world: Arc<Result<World>>,
     songs: BTreeMap<String, Option<SongFormat>>,
     setup: Setup,
-    scenario: Option<Programme>,
+    scenario: Option<SongSchedule>,
     notes: Vec<String>,
     /// By id.
     pub goldens: &'static [(&'static str, &'static [u8])],
@@ -41,7 +41,7 @@ pub struct Wads {
 
 impl Wads {
     pub fn new(files: &[File], setup: &Setup) -> Result<Self> {
-        let stack = Stack::new(files)?;
+        let stack = WadStack::new(files)?;
         let world = World::new(&stack);
         let songs = songs(&stack, world.as_ref().ok())?;
         let (stack, world, setup) = (Arc::new(stack), Arc::new(world), setup.clone());
@@ -54,7 +54,7 @@ impl Wads {
                 wads.setup.skill.unwrap_or(DEFAULT_SKILL),
             )?;
             let changes = plan.changes.iter().map(|it| (it.tic, it.song.as_deref(), it.loops));
-            let programme = Programme {
+            let programme = SongSchedule {
                 requests: requests(&wads.stack, changes)?,
                 end: plan.end.map(tic_start),
             };
@@ -68,10 +68,10 @@ impl Wads {
         (*self.world).as_ref().map_err(Error::new)
     }
 
-    fn programme(&self, id: &str) -> Result<Programme> {
+    fn programme(&self, id: &str) -> Result<SongSchedule> {
         match &self.scenario {
             Some(programme) => Ok(programme.clone()),
-            None => Ok(Programme {
+            None => Ok(SongSchedule {
                 requests: requests(&self.stack, [(0, Some(id), !plays_once(id))])?,
                 end: None,
             }),
@@ -159,17 +159,18 @@ impl Game for Wads {
         self.check_engine(engine)?;
         let programme = self.programme(id)?;
         let songs = || programme.requests.iter().filter_map(|request| request.song.as_ref());
-        let is_sampled = |song: &(String, Arc<Song>)| matches!(*song.1, Song::Sampled { .. });
+        let is_sampled =
+            |song: &(String, Arc<SongLump>)| matches!(*song.1, SongLump::Sampled { .. });
         let kinds: &[Kind] = match (&self.scenario, songs().all(is_sampled)) {
             (_, true) => &[Kind::Cue],
             (Some(_), false) => &[Kind::Cue, Kind::Write],
             (None, false) => &[Kind::Write],
         };
-        let bank = kinds.contains(&Kind::Write).then(|| Bank::read(&self.stack)).transpose()?;
-        let driver = bank.map(|bank| Driver::new(bank, settings(&self.setup)));
+        let bank = kinds.contains(&Kind::Write).then(|| Genmidi::read(&self.stack)).transpose()?;
+        let driver = bank.map(|bank| DmxPlayer::new(bank, settings(&self.setup)));
         let options = options_of(&self.setup, length, songs().any(is_sampled));
         let header = Header { options, ..header_of(self, id, engine, kinds, self.stack.files())? };
-        Ok(Box::new(Run::new(header, programme, driver, length)?))
+        Ok(Box::new(DmxSource::new(header, programme, driver, length)?))
     }
 
     fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
@@ -180,12 +181,12 @@ impl Game for Wads {
             let Some(lump) = self.stack.find(id).filter(|_| self.scenario.is_none()) else {
                 bail!("a scenario is no song")
             };
-            match Song::read(&self.stack, lump)? {
-                Song::Score(_) if self.songs.get(id) == Some(&Some(SongFormat::Midi)) => {
+            match SongLump::read(&self.stack, lump)? {
+                SongLump::Score(_) if self.songs.get(id) == Some(&Some(SongFormat::Midi)) => {
                     self.stack.read(lump)
                 }
-                Song::Score(score) => to_midi(&score, id),
-                Song::Sampled { .. } => bail!("it is a recording, and has no notes"),
+                SongLump::Score(score) => to_midi(&score, id),
+                SongLump::Sampled { .. } => bail!("it is a recording, and has no notes"),
             }
         };
         Ok(ids

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::dmx::Settings;
+use super::dmx::DmxSettings;
 use crate::engine::{Length, Scenario, Setup};
 use crate::error::{Error, Result};
 
@@ -11,8 +11,8 @@ pub const MUSIC_VOLUME: &str = "music_volume";
 /// The option that says that a trace cues recorded sound, which only the WADs hold.
 pub const SAMPLED: &str = "sampled";
 
-pub fn settings(setup: &Setup) -> Settings {
-    Settings {
+pub fn settings(setup: &Setup) -> DmxSettings {
+    DmxSettings {
         opl3: setup.opl3,
         volume: setup.music_volume.unwrap_or(FULL_VOLUME).min(FULL_VOLUME),
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::dmx::Driver;
-use super::song::{Command, Song};
+use super::dmx::DmxPlayer;
+use super::song::{ChannelMessage, SongLump};
 use super::tic_at;
 use crate::Result;
 use crate::engine::{Item, Length, Loop};
@@ -15,27 +15,27 @@ const STEPS_PER_BATCH: usize = 64;
 
 /// A song that is asked for, or silence.
 #[derive(Clone)]
-pub struct Request {
+pub struct SongRequest {
     pub t: u64,
-    pub song: Option<(String, Arc<Song>)>,
+    pub song: Option<(String, Arc<SongLump>)>,
     pub loops: bool,
 }
 
 /// All that a run plays.
 #[derive(Clone)]
-pub struct Programme {
+pub struct SongSchedule {
     /// In order of time.
-    pub requests: Vec<Request>,
+    pub requests: Vec<SongRequest>,
     /// Where a scenario says `end`.
     pub end: Option<u64>,
 }
 
-impl Programme {
+impl SongSchedule {
     /// Its extent, with `loops` passes through its last song if that loops.
     pub fn item(&self, loops: u32) -> Result<Item> {
         let (start, song, is_looped) = match self.requests.last() {
             _ if self.end.is_some() => (self.end.unwrap_or(0), None, false),
-            Some(Request { t, song, loops }) => (*t, song.as_ref().map(|it| &it.1), *loops),
+            Some(SongRequest { t, song, loops }) => (*t, song.as_ref().map(|it| &it.1), *loops),
             None => (0, None, false),
         };
         let looping = song.filter(|song| is_looped && song.period_micros() > 0);
@@ -55,7 +55,7 @@ impl Programme {
         let scores = self.requests.iter().filter_map(|request| request.song.as_ref()?.1.score());
         let channels: BTreeSet<u8> = scores
             .flat_map(|score| &score.steps)
-            .filter(|step| matches!(step.command, Command::Press { velocity: 1.., .. }))
+            .filter(|step| matches!(step.message, ChannelMessage::Press { velocity: 1.., .. }))
             .map(|step| step.channel)
             .collect();
         channels.into_iter().map(opl::track_name).collect()
@@ -78,41 +78,41 @@ impl Programme {
 }
 
 /// How far a score has been played.
-struct Playing {
-    song: Arc<Song>,
+struct ScorePosition {
+    song: Arc<SongLump>,
     loops: bool,
     pass_start: u64,
     next_step: usize,
 }
 
-pub struct Run {
+pub struct DmxSource {
     header: Header,
-    requests: std::iter::Peekable<std::vec::IntoIter<Request>>,
+    requests: std::iter::Peekable<std::vec::IntoIter<SongRequest>>,
     /// None if only recorded sound is cued.
-    driver: Option<Driver>,
-    playing: Option<Playing>,
+    driver: Option<DmxPlayer>,
+    playing: Option<ScorePosition>,
     /// Of the latest step.
     tick: u32,
     stop: u64,
     is_final: bool,
 }
 
-impl Run {
+impl DmxSource {
     pub fn new(
         header: Header,
-        programme: Programme,
-        driver: Option<Driver>,
+        schedule: SongSchedule,
+        driver: Option<DmxPlayer>,
         length: Length,
     ) -> Result<Self> {
-        let (stop, is_final) = programme.stop(length)?;
-        let requests = programme.requests.into_iter().peekable();
+        let (stop, is_final) = schedule.stop(length)?;
+        let requests = schedule.requests.into_iter().peekable();
         Ok(Self { header, requests, driver, playing: None, tick: 0, stop, is_final })
     }
 
     /// Turns the driver's writes into events.
     fn flush(&mut self, t: u64, track: Option<u8>, events: &mut Vec<Event>) {
         let (frame, tick) = (Some(tic_at(t)), Some(self.tick));
-        let writes = self.driver.iter_mut().flat_map(|driver| driver.port.0.drain(..));
+        let writes = self.driver.iter_mut().flat_map(|driver| driver.writes.0.drain(..));
         events.extend(writes.map(|(addr, value)| Event {
             t: Some(t),
             frame,
@@ -120,16 +120,16 @@ impl Run {
         }));
     }
 
-    fn request(&mut self, Request { t, song, loops }: Request, events: &mut Vec<Event>) {
+    fn request(&mut self, SongRequest { t, song, loops }: SongRequest, events: &mut Vec<Event>) {
         if self.header.kinds.as_ref().is_some_and(|kinds| kinds.contains(&Kind::Cue)) {
             let action = if song.is_some() { Action::Play } else { Action::Stop };
             let cue = Cue { action, item: song.as_ref().map(|it| it.0.clone()), value: None };
             events.push(Event { t: Some(t), frame: Some(tic_at(t)), body: Body::Cue(cue) });
         }
-        self.driver.iter_mut().for_each(Driver::release_all);
+        self.driver.iter_mut().for_each(DmxPlayer::release_all);
         self.flush(t, None, events);
         let song = song.map(|it| it.1).filter(|song| song.score().is_some());
-        self.playing = song.map(|song| Playing { song, loops, pass_start: t, next_step: 0 });
+        self.playing = song.map(|song| ScorePosition { song, loops, pass_start: t, next_step: 0 });
     }
 
     /// Runs the score's next step if it comes before `until`, and says whether it did.
@@ -137,7 +137,7 @@ impl Run {
         let (Some(playing), Some(driver)) = (&mut self.playing, &mut self.driver) else {
             return false;
         };
-        let Song::Score(score) = &*playing.song else { return false };
+        let SongLump::Score(score) = &*playing.song else { return false };
         if playing.next_step == score.steps.len() && playing.loops {
             (playing.pass_start, playing.next_step) =
                 (playing.pass_start + playing.song.period_micros(), 0);
@@ -151,14 +151,14 @@ impl Run {
             driver.reset_channels();
         }
         playing.next_step += 1;
-        driver.run(step.channel, step.command);
+        driver.run(step.channel, step.message);
         self.tick = step.tick;
         self.flush(t, Some(step.channel), events);
         true
     }
 }
 
-impl Source for Run {
+impl Source for DmxSource {
     fn header(&self) -> &Header {
         &self.header
     }

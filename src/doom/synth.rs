@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::wad::{Lump, SongFormat, Stack};
+use super::wad::{Lump, SongFormat, WadStack};
 use crate::Result;
 use crate::audio::{Decoder, Resampler, Stereo, attenuate};
 use crate::engine::Synth;
@@ -12,7 +12,7 @@ use crate::trace::{Action, Body, Event};
 
 /// What is needed to play recorded songs.
 pub struct Recordings {
-    pub stack: Arc<Stack>,
+    pub stack: Arc<WadStack>,
     /// The moments at which a song is cued that does not loop.
     pub played_once: Vec<u64>,
     /// 0 to 127.
@@ -20,7 +20,7 @@ pub struct Recordings {
 }
 
 /// A lump of recorded sound that is playing.
-struct Stream {
+struct RecordedSong {
     lump: Lump,
     loops: bool,
     /// None once it has ended.
@@ -29,8 +29,8 @@ struct Stream {
     decoded: Vec<Stereo>,
 }
 
-impl Stream {
-    fn read(&mut self, stack: &Stack, count: usize, pcm: &mut Vec<Stereo>) -> Result<()> {
+impl RecordedSong {
+    fn read(&mut self, stack: &WadStack, count: usize, pcm: &mut Vec<Stereo>) -> Result<()> {
         self.resampler.pull(count, pcm, |count, pcm| {
             let mut at_restart = None;
             while self.decoded.len() < count
@@ -59,7 +59,7 @@ pub struct SoundCard {
     recordings: Option<Recordings>,
     /// When each song begins, or with no name, silence.
     cues: VecDeque<(u64, Option<String>)>,
-    stream: Option<Stream>,
+    stream: Option<RecordedSong>,
     streamed: Vec<Stereo>,
 }
 
@@ -103,7 +103,7 @@ impl SoundCard {
                 && matches!(stack.song_format(lump)?, Some(SongFormat::Sampled(_)))
             {
                 let decoder = stack.decoder(lump)?;
-                self.stream = Some(Stream {
+                self.stream = Some(RecordedSong {
                     lump: lump.clone(),
                     loops: !played_once.contains(&t),
                     resampler: Resampler::new(decoder.rate(), self.rate),

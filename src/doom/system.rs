@@ -4,10 +4,10 @@ use super::game::Wads;
 use super::options::{SAMPLED, setup_from};
 use super::synth::SoundCard;
 use super::tic_start;
-use super::wad::{SongFormat, Stack};
+use super::wad::{SongFormat, WadStack};
 use crate::engine::{File, Game, Setup, Synth, System, goldens};
 use crate::error::{Result, bail};
-use crate::opl::{CLOCK, Names};
+use crate::opl::{CLOCK, OplNames};
 use crate::trace::{Clock, Header, Legend};
 
 /// Doom and the games on its engine, with an OPL sound card.
@@ -37,7 +37,7 @@ impl System for Doom {
 
     fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
         let format = |file: &File| SongFormat::of(file.head());
-        if !files.iter().any(Stack::is_wad) {
+        if !files.iter().any(WadStack::is_wad) {
             let is_score =
                 |file: &&File| matches!(format(file), Some(SongFormat::Mus | SongFormat::Midi));
             let Some(song) = files.iter().find(is_score) else { return Ok(None) };
@@ -47,7 +47,7 @@ impl System for Doom {
             );
         }
         if let Some(other) =
-            files.iter().find(|file| !Stack::is_wad(file) && format(file).is_none())
+            files.iter().find(|file| !WadStack::is_wad(file) && format(file).is_none())
         {
             bail!("{}: this is neither a WAD nor a song", other.path().display());
         }
@@ -95,6 +95,6 @@ impl System for Doom {
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names)
+        Box::new(OplNames)
     }
 }

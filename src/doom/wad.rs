@@ -57,14 +57,14 @@ impl SongFormat {
 }
 
 /// An IWAD, its PWADs and loose songs.
-pub struct Stack {
+pub struct WadStack {
     files: Vec<File>,
     lumps: Vec<Lump>,
     /// The index of the last lump of each name.
     latest: HashMap<String, usize>,
 }
 
-impl Stack {
+impl WadStack {
     pub fn is_wad(file: &File) -> bool {
         matches!(file.head(), [b'I' | b'P', b'W', b'A', b'D', ..])
     }

@@ -4,13 +4,11 @@ use std::collections::VecDeque;
 
 use nuked_opl3::Opl3Chip;
 
-use super::mute::Mutes;
-use super::{BANK, CLOCK, decode};
+use super::mute::OplMutes;
+use super::{BANK, CLOCK, RATE, decode};
 use crate::audio::Stereo;
 use crate::trace::{Body, Event};
 
-/// The chip's own samples a second: 14.318 MHz / 288.
-pub const RATE: u32 = 49_716;
 /// Writes come this many samples apart, as on an ISA bus and in Chocolate Doom. Without that, a key
 /// released and pressed on one tick would not sound again.
 const WRITE_SAMPLES: u64 = 2;
@@ -27,7 +25,7 @@ pub struct Opl {
     sample: u64,
     /// Until its first write the chip is silent, and is not run.
     first_sample: Option<u64>,
-    mutes: Mutes,
+    mutes: OplMutes,
 }
 
 impl Default for Opl {
@@ -38,7 +36,7 @@ impl Default for Opl {
             sample: 0,
             last_write: 0,
             first_sample: None,
-            mutes: Mutes::default(),
+            mutes: OplMutes::default(),
         }
     }
 }

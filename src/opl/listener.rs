@@ -11,19 +11,19 @@ pub fn track_name(track: u8) -> String {
     format!("channel{track}")
 }
 
-pub struct Notes {
+pub struct OplListener {
     registers: [u8; 2 * BANK as usize],
     /// Who last pressed each voice's key.
     tracks: [Option<u8>; 2 * VOICES],
 }
 
-impl Default for Notes {
+impl Default for OplListener {
     fn default() -> Self {
         Self { registers: [0; _], tracks: [None; _] }
     }
 }
 
-impl Listener for Notes {
+impl Listener for OplListener {
     fn hear(&mut self, event: &Event) {
         let Body::Write(write) = event.body else { return };
         let Some(register) = decode(write.addr) else { return };

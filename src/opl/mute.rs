@@ -13,7 +13,7 @@ use super::{
 const OUTPUTS: u8 = 0xF0;
 
 #[derive(Clone, Copy, Default)]
-struct Voice {
+struct VoiceRouting {
     /// The track that last pressed its key.
     track: Option<u8>,
     connection: u8,
@@ -23,13 +23,13 @@ struct Voice {
 }
 
 #[derive(Default)]
-pub struct Mutes {
+pub struct OplMutes {
     tracks: Vec<u8>,
-    voices: [Voice; 2 * VOICES],
+    voices: [VoiceRouting; 2 * VOICES],
     mode: u8,
 }
 
-impl Mutes {
+impl OplMutes {
     pub fn set(&mut self, names: &[String], chip: &mut Opl3Chip) {
         self.tracks = (0..=u8::MAX).filter(|&track| names.contains(&track_name(track))).collect();
         (0..self.voices.len()).for_each(|index| self.route(index, chip));
@@ -41,7 +41,8 @@ impl Mutes {
             Some((OPL3_MODE, _)) => self.mode = value,
             Some((CONNECTION, Owner::Voice(index))) => {
                 let voice = &mut self.voices[index];
-                *voice = Voice { connection: value, mode: self.mode, is_muted: false, ..*voice };
+                *voice =
+                    VoiceRouting { connection: value, mode: self.mode, is_muted: false, ..*voice };
                 self.route(index, chip);
             }
             Some((KEY_BLOCK, Owner::Voice(index))) if value & KEY_ON != 0 => {

@@ -1,7 +1,6 @@
 //! The register map, from Yamaha's datasheets of the YM3812 and YMF262.
 
-use super::listener::{Notes, track_name};
-use crate::trace::{Body, Event, Ledger, Legend, Listener, Register, Write};
+use crate::trace::Write;
 
 pub(crate) const BANK: u16 = 0x100;
 /// Two-operator voices in a bank.
@@ -11,7 +10,7 @@ pub(crate) const WAVE_ENABLE: u16 = 0x01;
 pub(crate) const TIMER_CONTROL: u16 = 0x04;
 pub(crate) const NOTE_SELECT: u16 = 0x08;
 pub(crate) const RHYTHM: u16 = 0xBD;
-const FOUR_OPERATOR: u16 = 0x104;
+pub(super) const FOUR_OPERATOR: u16 = 0x104;
 pub(crate) const OPL3_MODE: u16 = 0x105;
 
 // One of each for every operator.
@@ -74,64 +73,5 @@ pub(crate) fn decode(addr: u32) -> Option<(u16, Owner)> {
             Some((base, Owner::Operator { voice, is_carrier: slot % 8 >= 3 }))
         }
         _ => None,
-    }
-}
-
-/// A register's name, and the name and width of each field from bit 0 up.
-fn layout(base: u16) -> (&'static str, &'static [(&'static str, u32)]) {
-    match base {
-        CHARACTER => (
-            "character",
-            &[("multiple", 4), ("key_rate", 1), ("sustains", 1), ("vibrato", 1), ("tremolo", 1)],
-        ),
-        LEVEL => ("level", &[("attenuation", 6), ("key_scale", 2)]),
-        ATTACK_DECAY => ("attack_decay", &[("decay", 4), ("attack", 4)]),
-        SUSTAIN_RELEASE => ("sustain_release", &[("release", 4), ("sustain", 4)]),
-        WAVEFORM => ("waveform", &[("wave", 3)]),
-        FREQUENCY => ("frequency", &[("fnum_low", 8)]),
-        KEY_BLOCK => ("key_block", &[("fnum_high", 2), ("block", 3), ("key", 1)]),
-        CONNECTION => {
-            ("connection", &[("additive", 1), ("feedback", 3), ("left", 1), ("right", 1)])
-        }
-        WAVE_ENABLE => ("wave_enable", &[("test", 5), ("enable", 1)]),
-        NOTE_SELECT => ("note_select", &[]),
-        RHYTHM => {
-            ("rhythm", &[("drums", 5), ("enable", 1), ("deep_vibrato", 1), ("deep_tremolo", 1)])
-        }
-        FOUR_OPERATOR => ("four_operator", &[("pairs", 6)]),
-        _ => ("opl3_mode", &[("enable", 1)]),
-    }
-}
-
-/// Names registers as `voice3.carrier.level`.
-pub struct Names;
-
-impl Legend for Names {
-    fn track(&self, event: &Event, _: &Ledger) -> Option<String> {
-        if let Body::Write(write) = event.body { write.track.map(track_name) } else { None }
-    }
-
-    fn listener(&self) -> Option<Box<dyn Listener>> {
-        Some(Box::<Notes>::default())
-    }
-
-    fn register(&self, write: &Write) -> Option<Register> {
-        let (base, owner) = decode(write.addr)?;
-        let (name, fields) = layout(base);
-        let name = match owner {
-            Owner::Chip => name.to_owned(),
-            Owner::Voice(voice) => format!("voice{voice}.{name}"),
-            Owner::Operator { voice, is_carrier: true } => format!("voice{voice}.carrier.{name}"),
-            Owner::Operator { voice, .. } => format!("voice{voice}.modulator.{name}"),
-        };
-        let mut rest = write.value;
-        let field = |&(name, bits): &(&'static str, u32)| {
-            let value = rest & ((1 << bits) - 1);
-            rest >>= bits;
-            (name, value)
-        };
-        let mut fields: Vec<_> = fields.iter().map(field).collect();
-        fields.reverse();
-        Some(Register { name, fields })
     }
 }

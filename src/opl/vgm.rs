@@ -17,12 +17,12 @@ const WAIT: u8 = 0x61;
 /// An hour of busy music is about 10 MiB.
 const MAX_BYTES: usize = 128 << 20;
 
-struct Log {
+struct VgmWriter {
     bytes: Vec<u8>,
     now: u64,
 }
 
-impl Log {
+impl VgmWriter {
     fn wait_until(&mut self, micros: u64) -> Result<()> {
         if micros > CLOCK.cycles(MAX_RUN) + 1 {
             return Err(too_long("the trace"));
@@ -54,7 +54,7 @@ pub fn write_vgm(
     credits: &[(Credit, String)],
     stamp: impl Fn(u32) -> u64,
 ) -> Result<Vec<u8>> {
-    let mut log = Log { bytes: vec![0; HEADER_BYTES], now: 0 };
+    let mut log = VgmWriter { bytes: vec![0; HEADER_BYTES], now: 0 };
     let (mut writes, mut is_opl3, mut loop_start) = (0, false, None);
     let end = for_each_event(source, |event| {
         let Body::Write(write) = event.body else { return Ok(()) };

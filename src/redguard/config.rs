@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::ini::{Entry, Ini};
+use super::ini::{Ini, IniEntry};
 use crate::cd::FULL_VOLUME;
 use crate::engine::File;
 use crate::error::{Result, bail};
@@ -24,7 +24,7 @@ pub enum IniKind {
 
 /// One of the game's levels.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct World {
+pub struct WorldConfig {
     /// The N of its keys.
     pub number: u32,
     /// The path of its map, as written.
@@ -39,7 +39,7 @@ pub struct Config {
     has_system_ini: bool,
     why_off: Option<String>,
     redbook_volume: i32,
-    worlds: BTreeMap<u32, World>,
+    worlds: BTreeMap<u32, WorldConfig>,
     warnings: Vec<String>,
 }
 
@@ -82,7 +82,7 @@ impl Config {
     pub fn recognises(file: &File) -> Option<IniKind> {
         let ini = Ini::peek(file);
         let has = |section: &str, starts: &[&str]| {
-            let known = |entry: &Entry| starts.iter().any(|start| entry.key.starts_with(start));
+            let known = |entry: &IniEntry| starts.iter().any(|start| entry.key.starts_with(start));
             ini.entries().any(|(name, entry)| name == section && known(entry))
         };
         if has("system", &["redbook", "world_ini", "animation_drive"]) {
@@ -97,7 +97,7 @@ impl Config {
     }
 
     /// By number.
-    pub fn worlds(&self) -> Vec<World> {
+    pub fn worlds(&self) -> Vec<WorldConfig> {
         self.worlds.values().cloned().collect()
     }
 
@@ -159,7 +159,7 @@ impl Config {
         Ok(())
     }
 
-    fn setting<'a>(&mut self, ini: &'a Ini, key: &str) -> Option<&'a Entry> {
+    fn setting<'a>(&mut self, ini: &'a Ini, key: &str) -> Option<&'a IniEntry> {
         let mut entries = ini.find("system", key);
         let first = entries.next()?;
         self.warnings.extend(entries.map(|entry| duplicate(ini, entry, first)));
@@ -178,13 +178,13 @@ impl Config {
     }
 
     fn read_worlds(&mut self, ini: &Ini) -> Result<()> {
-        let mut tracks: BTreeMap<u32, &Entry> = BTreeMap::new();
+        let mut tracks: BTreeMap<u32, &IniEntry> = BTreeMap::new();
         for (section, entry) in ini.entries() {
             let (name, index) = entry.name_and_index();
             let counts = section == "world" && entry.value.is_some();
             let number = index.filter(|_| counts && name.starts_with("world_"));
             if let Some(number) = number {
-                let new = World { number, map: None, redbook: KEEP_TRACK };
+                let new = WorldConfig { number, map: None, redbook: KEEP_TRACK };
                 let world = self.worlds.entry(number).or_insert(new);
                 if name == "world_map" {
                     world.map.get_or_insert_with(|| entry.text().to_owned());
@@ -218,13 +218,13 @@ fn world_ini_name(system: &Ini) -> Option<&str> {
 }
 
 /// Which of two entries the engine takes is undocumented.
-fn duplicate(ini: &Ini, entry: &Entry, first: &Entry) -> String {
+fn duplicate(ini: &Ini, entry: &IniEntry, first: &IniEntry) -> String {
     let cause = format!("`{}` is set again; the first, on line {}, is used", entry.key, first.line);
     ini.remark(entry, cause)
 }
 
 /// Whether the key has `redbook` in it, or is within two letters of `world_redbook` in any order.
-fn resembles_track_key(section: &str, entry: &Entry) -> bool {
+fn resembles_track_key(section: &str, entry: &IniEntry) -> bool {
     let (name, index) = entry.name_and_index();
     let mut missing = TRACK_KEY.as_bytes().to_vec();
     let mut strike = |letter: &u8| {

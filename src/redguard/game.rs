@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::config::Config;
 use super::install::Install;
-use super::logic::{Plan, Readings, follow};
+use super::logic::{Assumptions, CueTimeline, follow_scenario};
 use super::overview::{overview, span};
 use super::retail::is_redguard;
 use super::{Redguard, run};
@@ -31,7 +31,7 @@ pub struct Music {
     leaks: Arc<BTreeMap<u8, Leaks>>,
     setup: Setup,
     /// With its id.
-    scenario: Option<(&'static str, Scenario, Plan)>,
+    scenario: Option<(&'static str, Scenario, CueTimeline)>,
     /// Goes ahead of a track's number in its id.
     pub prefix: &'static str,
     /// By id.
@@ -78,11 +78,11 @@ impl Music {
     pub fn with_scenario(self, id: &'static str, scenario: Scenario) -> Result<Self> {
         let last = self.disc.tracks.last().map_or(0, |track| track.number);
         let length = |number| self.disc.track(number).filter(|it| it.is_audio).map(|it| it.samples);
-        let readings = Readings {
+        let readings = Assumptions {
             halve_volume: self.setup.halve_volume,
             check_samples: self.check_samples()?,
         };
-        let plan = follow(
+        let plan = follow_scenario(
             &self.config,
             &(1..=last).map(length).collect::<Vec<_>>(),
             &scenario,
@@ -95,7 +95,7 @@ impl Music {
         Ok(self.setup.check_period.map_or(Ok(RATE.into()), |period| period.cycles(CLOCK))?.max(1))
     }
 
-    fn scenario(&self, id: &str) -> Option<(&Scenario, &Plan)> {
+    fn scenario(&self, id: &str) -> Option<(&Scenario, &CueTimeline)> {
         self.scenario.as_ref().filter(|it| it.0 == id).map(|it| (&it.1, &it.2))
     }
 
@@ -106,7 +106,7 @@ impl Music {
         track().ok_or_else(|| Error::new(format!("there is no audio track `{id}`")))
     }
 
-    fn plan(&self, id: &str) -> Result<Cow<'_, Plan>> {
+    fn plan(&self, id: &str) -> Result<Cow<'_, CueTimeline>> {
         self.scenario(id).map_or_else(
             || self.track(id).map(|it| Cow::Owned(run::once(it))),
             |it| Ok(Cow::Borrowed(it.1)),

@@ -14,7 +14,7 @@ const END_OF_FILE: char = '\x1A';
 
 /// A line that is neither a section's heading nor a comment.
 #[derive(Debug)]
-pub struct Entry {
+pub struct IniEntry {
     /// Counted from 1.
     pub line: usize,
     /// In lower case.
@@ -28,7 +28,7 @@ pub struct Entry {
 pub struct Ini {
     name: String,
     /// Each with its name in lower case, which is empty ahead of the first heading.
-    sections: Vec<(String, Vec<Entry>)>,
+    sections: Vec<(String, Vec<IniEntry>)>,
 }
 
 impl Ini {
@@ -59,7 +59,7 @@ impl Ini {
             } else if !content.is_empty() && !content.starts_with('#') {
                 let mut sides = content.splitn(2, '=').map(str::trim);
                 let key = sides.next().unwrap_or_default().to_lowercase();
-                section.1.push(Entry { line, key, value: sides.next().map(str::to_owned) });
+                section.1.push(IniEntry { line, key, value: sides.next().map(str::to_owned) });
             }
         }
         sections.push(section);
@@ -72,12 +72,12 @@ impl Ini {
     }
 
     /// Every entry, with its section's name.
-    pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &IniEntry)> {
         self.sections.iter().flat_map(|(name, entries)| entries.iter().map(|it| (&**name, it)))
     }
 
     /// The entries that give `key` of `section` a value.
-    pub fn find(&self, section: &str, key: &str) -> impl Iterator<Item = &Entry> {
+    pub fn find(&self, section: &str, key: &str) -> impl Iterator<Item = &IniEntry> {
         self.entries()
             .filter(move |(name, entry)| *name == section && entry.key == key)
             .map(|(_, entry)| entry)
@@ -85,12 +85,12 @@ impl Ini {
     }
 
     /// `text`, after the file and line of `entry`.
-    pub fn remark(&self, entry: &Entry, text: impl Display) -> String {
+    pub fn remark(&self, entry: &IniEntry, text: impl Display) -> String {
         format!("{}: line {}: {text}", self.name, entry.line)
     }
 
     /// A value as the engine reads numbers and switches alike.
-    pub fn number(&self, entry: &Entry) -> Result<i32> {
+    pub fn number(&self, entry: &IniEntry) -> Result<i32> {
         match entry.text().to_lowercase().as_str() {
             "true" | "yes" | "on" => Ok(1),
             "false" | "no" | "off" | "" => Ok(0),
@@ -104,7 +104,7 @@ impl Ini {
     }
 }
 
-impl Entry {
+impl IniEntry {
     /// The value, which is empty if there is none.
     pub fn text(&self) -> &str {
         self.value.as_deref().unwrap_or_default()

@@ -7,23 +7,23 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
-use super::config::World;
-use super::retail::{Hashes, Retail, is_redguard};
+use super::config::WorldConfig;
+use super::retail::{RetailMatch, TrackHashes, is_redguard};
 use crate::Result;
 use crate::cd::{Disc, Doubt, Leak, Leaks, Track, msf};
 use crate::engine::Overview;
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct TrackRow<'a> {
     number: u8,
     mode: &'a str,
     lba: u32,
     position: String,
     samples: u64,
     worlds: Vec<u32>,
-    retail: Option<Retail>,
-    raw: Option<Hashes>,
-    cleaned: Option<Hashes>,
+    retail: Option<RetailMatch>,
+    raw: Option<TrackHashes>,
+    cleaned: Option<TrackHashes>,
     leaks: &'a [Leak],
     unproved: &'a [Doubt],
 }
@@ -31,7 +31,7 @@ struct Row<'a> {
 /// `leaks` is by track.
 pub fn overview(
     disc: &Disc,
-    worlds: &[World],
+    worlds: &[WorldConfig],
     leaks: &BTreeMap<u8, Leaks>,
     with_hashes: bool,
 ) -> Result<Overview> {
@@ -41,34 +41,35 @@ pub fn overview(
     let row = |track: &Track| {
         let leaks = leaks.get(&track.number).unwrap_or(&none);
         let hashes = |muted| {
-            (with_hashes && track.is_audio).then(|| Hashes::of(disc, track, muted)).transpose()
+            (with_hashes && track.is_audio).then(|| TrackHashes::of(disc, track, muted)).transpose()
         };
         let is_checked = track.is_audio && is_redguard(disc);
         let retail =
-            is_checked.then(|| Retail::of(disc, track, leaks, displacement)).transpose()?;
+            is_checked.then(|| RetailMatch::of(disc, track, leaks, displacement)).transpose()?;
         let raw = hashes(&none)?;
         let cleaned = if leaks.proved.is_empty() { raw.clone() } else { hashes(leaks)? };
         Ok((retail.flatten(), raw, cleaned, leaks))
     };
     let measured: Vec<_> = disc.tracks.par_iter().map(row).collect::<Result<_>>()?;
-    let rows = disc.tracks.iter().zip(measured).map(|(track, (retail, raw, cleaned, leaks))| Row {
-        number: track.number,
-        mode: &track.mode,
-        lba: track.lba,
-        position: msf(track.lba),
-        samples: track.samples,
-        worlds: worlds
-            .iter()
-            .filter(|it| it.redbook == i32::from(track.number))
-            .map(|it| it.number)
-            .collect(),
-        retail,
-        raw,
-        cleaned,
-        leaks: &leaks.proved,
-        unproved: &leaks.unproved,
-    });
-    let rows: Vec<Row> = rows.collect();
+    let rows =
+        disc.tracks.iter().zip(measured).map(|(track, (retail, raw, cleaned, leaks))| TrackRow {
+            number: track.number,
+            mode: &track.mode,
+            lba: track.lba,
+            position: msf(track.lba),
+            samples: track.samples,
+            worlds: worlds
+                .iter()
+                .filter(|it| it.redbook == i32::from(track.number))
+                .map(|it| it.number)
+                .collect(),
+            retail,
+            raw,
+            cleaned,
+            leaks: &leaks.proved,
+            unproved: &leaks.unproved,
+        });
+    let rows: Vec<TrackRow> = rows.collect();
     let mut lines =
         vec![format!("track  {:<10}  position  {:>7}    length  worlds", "mode", "sector")];
     rows.iter().for_each(|row| describe(row, displacement.unwrap_or(0), &mut lines));
@@ -80,8 +81,8 @@ pub fn overview(
     })
 }
 
-fn describe(row: &Row, displacement: i64, lines: &mut Vec<String>) {
-    let Row { number, mode, lba, position, samples, .. } = row;
+fn describe(row: &TrackRow, displacement: i64, lines: &mut Vec<String>) {
+    let TrackRow { number, mode, lba, position, samples, .. } = row;
     let worlds: Vec<String> = row.worlds.iter().map(u32::to_string).collect();
     let length = msf(samples.div_ceil(588) as u32);
     lines.push(format!(
@@ -91,15 +92,15 @@ fn describe(row: &Row, displacement: i64, lines: &mut Vec<String>) {
     let mut detail = |label: &str, text: String| lines.push(format!("       {label:<10}  {text}"));
     if let Some(retail) = row.retail {
         let text = match retail {
-            Retail::AtCue => "has the retail disc's CRC32 at the cue position".to_owned(),
-            Retail::Cleaned => {
+            RetailMatch::AtCue => "has the retail disc's CRC32 at the cue position".to_owned(),
+            RetailMatch::Cleaned => {
                 "has the retail disc's CRC32 at the cue position, once cleaned".to_owned()
             }
-            Retail::Shifted => {
+            RetailMatch::Shifted => {
                 format!("has the retail disc's CRC32 when shifted by {displacement} bytes")
             }
-            Retail::No if displacement == 0 => "lacks the retail disc's CRC32".to_owned(),
-            Retail::No => format!(
+            RetailMatch::No if displacement == 0 => "lacks the retail disc's CRC32".to_owned(),
+            RetailMatch::No => format!(
                 "lacks the retail disc's CRC32, at the cue position and shifted by {displacement} bytes"
             ),
         };

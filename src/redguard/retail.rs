@@ -34,12 +34,12 @@ fn each_block(mut bytes: impl Read, mut take: impl FnMut(u64, &mut [u8])) -> Res
 
 /// Of a track's samples as little-endian bytes, with no header.
 #[derive(Clone, Serialize)]
-pub struct Hashes {
+pub struct TrackHashes {
     pub crc32: String,
     pub sha1: String,
 }
 
-impl Hashes {
+impl TrackHashes {
     /// With what `muted` proves as zeros.
     pub fn of(disc: &Disc, track: &Track, muted: &Leaks) -> Result<Self> {
         let (mut crc32, mut sha1) = (crc32fast::Hasher::new(), Sha1::new());
@@ -55,7 +55,7 @@ impl Hashes {
 /// Where a track has the retail disc's CRC32.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Retail {
+pub enum RetailMatch {
     AtCue,
     /// At the cue position, once the leak is muted.
     Cleaned,
@@ -64,7 +64,7 @@ pub enum Retail {
     No,
 }
 
-impl Retail {
+impl RetailMatch {
     /// `None` for a track that the retail disc has no audio in.
     pub fn of(
         disc: &Disc,

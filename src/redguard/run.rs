@@ -1,15 +1,15 @@
 //! The native engine: a plan's cues, for as long as a run lasts.
 
-use super::logic::Plan;
+use super::logic::CueTimeline;
 use crate::Result;
 use crate::cd::{CLOCK, Track};
 use crate::engine::{Item, Length, Loop};
 use crate::trace::{Action, Body, Cue, End, Event, Events, Header, MAX_RUN, Source, too_long};
 
 /// The plan that plays one track through.
-pub fn once(track: &Track) -> Plan {
+pub fn once(track: &Track) -> CueTimeline {
     let cue = Cue { action: Action::Play, item: Some(track.number.to_string()), value: None };
-    Plan {
+    CueTimeline {
         cues: vec![(0, cue)],
         end: None,
         settled: 0,
@@ -19,12 +19,12 @@ pub fn once(track: &Track) -> Plan {
 }
 
 /// A pass lasts from one start of a track to the next.
-pub fn extent(plan: &Plan, loops: u32) -> Result<Item> {
-    if let Some(cycles) = plan.end.or(plan.silent) {
+pub fn extent(timeline: &CueTimeline, loops: u32) -> Result<Item> {
+    if let Some(cycles) = timeline.end.or(timeline.silent) {
         return Ok(Item { cycles, looping: None });
     }
     let repeats =
-        plan.cues.iter().filter(|(t, cue)| *t > plan.settled && cue.action == Action::Play);
+        timeline.cues.iter().filter(|(t, cue)| *t > timeline.settled && cue.action == Action::Play);
     let repeats: Vec<u64> = repeats.map(|cue| cue.0).take(loops.max(2) as usize).collect();
     let (Some(&cycles), [first, second, ..]) =
         (repeats.get(loops.max(1) as usize - 1), &repeats[..])
@@ -40,16 +40,16 @@ pub fn extent(plan: &Plan, loops: u32) -> Result<Item> {
     })
 }
 
-pub fn start(header: Header, plan: &Plan, length: Length) -> Result<Box<dyn Source>> {
-    let (stop, is_final) = if let Some(stop) = length.cycles().or(plan.end) {
+pub fn start(header: Header, timeline: &CueTimeline, length: Length) -> Result<Box<dyn Source>> {
+    let (stop, is_final) = if let Some(stop) = length.cycles().or(timeline.end) {
         (stop, false)
     } else {
-        let item = extent(plan, if let Length::Loops(loops) = length { loops } else { 1 })?;
+        let item = extent(timeline, if let Length::Loops(loops) = length { loops } else { 1 })?;
         let runs_on = item.looping.is_some() && length == Length::Endless;
         (if runs_on { CLOCK.cycles(MAX_RUN) } else { item.cycles }, item.looping.is_none())
     };
     // What ends a run that is over, such as the stop after the credits, is part of it.
-    let cues = plan.cues.iter().filter(|cue| is_final || cue.0 < stop);
+    let cues = timeline.cues.iter().filter(|cue| is_final || cue.0 < stop);
     let events: Vec<Event> = cues.map(|(t, cue)| Event::at(*t, Body::Cue(cue.clone()))).collect();
     let end = End { t: Some(stop), is_final, ..End::default() };
     Ok(Box::new(Events::new(header, events).ending(end)))

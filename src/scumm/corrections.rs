@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::native::{Listener, Player};
-use super::timing::{Cost, Table};
+use super::native::{PlayerObserver, SpeakerPlayer};
+use super::timing::{Cost, TimingTable};
 use crate::Result;
 use crate::trace::{Correction, Gap, Source};
 
@@ -14,16 +14,16 @@ use crate::trace::{Correction, Gap, Source};
 const MAX_GROUPS: usize = 4096;
 
 /// The entries in a gap, and how many times each is spent.
-type Make = BTreeMap<Cost, i64>;
+type GapParts = BTreeMap<Cost, i64>;
 
 /// The native gaps that the reference has not reached yet, each with the cycle that ends it.
 #[derive(Default)]
 struct Gaps {
-    open: Make,
-    closed: VecDeque<(Make, u64)>,
+    open: GapParts,
+    closed: VecDeque<(GapParts, u64)>,
 }
 
-impl Listener for Gaps {
+impl PlayerObserver for Gaps {
     fn spend(&mut self, cost: Cost, times: u64) {
         *self.open.entry(cost).or_default() += times as i64;
     }
@@ -54,20 +54,20 @@ impl Excess {
 /// Pairs the nth toggle of `reference` with the nth of the player, which has `table`. A corrected
 /// table is given only if it `passes` the whole comparison.
 pub fn corrections(
-    mut player: Player,
-    table: &Table,
+    mut player: SpeakerPlayer,
+    table: &TimingTable,
     reference: &mut dyn Source,
-    mut passes: impl FnMut(Table) -> bool,
+    mut passes: impl FnMut(TimingTable) -> bool,
 ) -> Result<Correction> {
     let (mut gaps, mut events) = (Gaps::default(), Vec::new());
-    let mut groups: BTreeMap<Make, Excess> = BTreeMap::new();
+    let mut groups: BTreeMap<GapParts, Excess> = BTreeMap::new();
     let (mut lateness, mut is_paired) = (0, true);
-    let mut pair = |make: Make, ours: u64, theirs: u64| {
+    let mut pair = |parts: GapParts, ours: u64, theirs: u64| {
         let now = theirs.wrapping_sub(ours) as i64;
         let excess = now.wrapping_sub(std::mem::replace(&mut lateness, now));
         let one = Excess { count: 1, least: excess, most: excess };
         if groups.len() < MAX_GROUPS {
-            groups.entry(make).and_modify(|group| group.merge(one)).or_insert(one);
+            groups.entry(parts).and_modify(|group| group.merge(one)).or_insert(one);
         }
     };
     let end = loop {
@@ -75,7 +75,7 @@ pub fn corrections(
         for event in events.drain(..).filter(|event| event.body == crate::trace::Body::Toggle) {
             while gaps.closed.is_empty() && player.step(&mut gaps) {}
             match gaps.closed.pop_front() {
-                Some((make, t)) => pair(make, t, event.t.unwrap_or(0)),
+                Some((parts, t)) => pair(parts, t, event.t.unwrap_or(0)),
                 None => is_paired = false,
             }
         }
@@ -92,16 +92,17 @@ pub fn corrections(
     }
     let mut solutions =
         [false, true].into_iter().filter(|_| is_paired).filter_map(|it| solve(&groups, table, it));
-    let table = solutions.find(|lines| Table::parse(&lines.join("\n")).is_ok_and(&mut passes));
+    let table =
+        solutions.find(|lines| TimingTable::parse(&lines.join("\n")).is_ok_and(&mut passes));
     Ok(Correction { gaps: summarise(&groups), table })
 }
 
 /// The groups that differ, with those of the same entries as one.
-fn summarise(groups: &BTreeMap<Make, Excess>) -> Vec<Gap> {
+fn summarise(groups: &BTreeMap<GapParts, Excess>) -> Vec<Gap> {
     let mut merged: BTreeMap<Vec<Cost>, Excess> = BTreeMap::new();
-    for (make, &excess) in groups {
+    for (parts, &excess) in groups {
         merged
-            .entry(make.keys().copied().collect())
+            .entry(parts.keys().copied().collect())
             .and_modify(|it| it.merge(excess))
             .or_insert(excess);
     }
@@ -117,26 +118,30 @@ fn summarise(groups: &BTreeMap<Make, Excess>) -> Vec<Gap> {
 
 /// The lines of a timing file under which every gap agrees, if there are such. Where entries only
 /// occur together, the commonest takes as much of the change as it can, or else the `rarest`.
-fn solve(groups: &BTreeMap<Make, Excess>, table: &Table, rarest: bool) -> Option<Vec<String>> {
+fn solve(
+    groups: &BTreeMap<GapParts, Excess>,
+    table: &TimingTable,
+    rarest: bool,
+) -> Option<Vec<String>> {
     let mut changes: BTreeMap<Cost, i64> = BTreeMap::new();
-    let mut equations: Vec<(&Make, &Excess)> = groups.iter().collect();
+    let mut equations: Vec<(&GapParts, &Excess)> = groups.iter().collect();
     while !equations.is_empty() {
-        let unknown = |make: &Make| {
-            make.keys().filter(|cost| !changes.contains_key(cost)).copied().collect::<Vec<_>>()
+        let unknown = |parts: &GapParts| {
+            parts.keys().filter(|cost| !changes.contains_key(cost)).copied().collect::<Vec<_>>()
         };
         let simplest =
             (0..equations.len()).min_by_key(|&index| unknown(equations[index].0).len())?;
-        let (make, excess) = equations.swap_remove(simplest);
+        let (parts, excess) = equations.swap_remove(simplest);
         let known: i64 =
-            make.iter().filter_map(|(cost, times)| Some(changes.get(cost)? * times)).sum();
+            parts.iter().filter_map(|(cost, times)| Some(changes.get(cost)? * times)).sum();
         let mut rest = excess.least.checked_sub(known).filter(|_| excess.least == excess.most)?;
-        let mut costs = unknown(make);
+        let mut costs = unknown(parts);
         if rarest {
             costs.reverse();
         }
         for cost in costs {
-            let change = (rest / make[&cost]).clamp(-(table.get(cost) as i64), i32::MAX.into());
-            rest -= change * make[&cost];
+            let change = (rest / parts[&cost]).clamp(-(table.get(cost) as i64), i32::MAX.into());
+            rest -= change * parts[&cost];
             changes.insert(cost, change);
         }
         if rest != 0 {
@@ -147,7 +152,7 @@ fn solve(groups: &BTreeMap<Make, Excess>, table: &Table, rarest: bool) -> Option
     let line = |&cost: &Cost| {
         let change = changes.get(&cost).copied().unwrap_or(0);
         let cycles = table.get(cost) as i64 + change;
-        (change != 0 || cycles != Table::DEFAULT.get(cost) as i64)
+        (change != 0 || cycles != TimingTable::DEFAULT.get(cost) as i64)
             .then(|| format!("{} = {cycles}", cost.name()))
     };
     Some(Cost::ALL.iter().filter_map(line).collect())

@@ -1,14 +1,14 @@
 //! A set of sounds with the engines that can play them, as the harness sees it.
 
 use super::corrections::corrections;
-use super::files::{Contents, Named};
-use super::native::{Listener, Native, Player};
-use super::plan::Plan;
-use super::resource::{Resource, Sound};
+use super::files::{FoundSounds, NamedSound};
+use super::native::{PlayerObserver, SpeakerPlayer, SpeakerSource};
+use super::resource::{SoundData, SoundResource};
 use super::routine::{self, Routine};
+use super::schedule::SoundSchedule;
 use super::system::AppleII;
-use super::timing::Table;
-use crate::apple2::{Names, Run, Until};
+use super::timing::TimingTable;
+use crate::apple2::{Emulation, SpeakerNames, StopCondition};
 use crate::engine::{File, Game, Item, Length, Scenario, System, header_of};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::{
@@ -19,21 +19,21 @@ use crate::trace::{
 /// How the sounds are to be played.
 pub struct Choices {
     pub clock: Clock,
-    pub table: Table,
+    pub table: TimingTable,
     pub stand_in: bool,
     pub scenario: Option<Scenario>,
 }
 
 pub struct Sounds {
     files: Vec<File>,
-    contents: Contents,
+    contents: FoundSounds,
     choices: Choices,
     /// Whether `contents.routine` is our stand-in only because bare resources bring none.
     is_fallback: bool,
 }
 
 impl Sounds {
-    pub fn new(files: &[File], mut contents: Contents, choices: Choices) -> Result<Self> {
+    pub fn new(files: &[File], mut contents: FoundSounds, choices: Choices) -> Result<Self> {
         let is_fallback = !choices.stand_in && !contents.is_game;
         if choices.stand_in || is_fallback {
             contents.routine = Some(Routine::stand_in());
@@ -45,20 +45,23 @@ impl Sounds {
         Ok(sounds)
     }
 
-    fn named(&self, id: &str) -> Result<&Named> {
+    fn named(&self, id: &str) -> Result<&NamedSound> {
         let named = id.parse().ok().and_then(|number| self.contents.sounds.get(&number));
         named.ok_or_else(|| Error::new(format!("there is no sound `{id}`")))
     }
 
-    fn resource(&self, id: &str) -> Result<&Resource> {
+    fn resource(&self, id: &str) -> Result<&SoundResource> {
         self.named(id)?.resource.as_ref().map_err(Error::new)
     }
 
-    fn plan(&self, id: &str) -> Result<Plan> {
+    fn plan(&self, id: &str) -> Result<SoundSchedule> {
         let Some(scenario) = &self.choices.scenario else {
-            return Ok(Plan { starts: vec![(0, self.resource(id)?.clone())], ..Plan::default() });
+            return Ok(SoundSchedule {
+                starts: vec![(0, self.resource(id)?.clone())],
+                ..SoundSchedule::default()
+            });
         };
-        let mut plan = Plan::default();
+        let mut plan = SoundSchedule::default();
         plan.end = scenario.walk(
             |time| self.choices.clock.cycles(time),
             |cycle, verb, arguments| {
@@ -78,9 +81,9 @@ impl Sounds {
     }
 
     /// Refuses to play noise from other bytes than the user expects.
-    fn check_noise(&self, plan: &Plan) -> Result<()> {
+    fn check_noise(&self, plan: &SoundSchedule) -> Result<()> {
         let has_noise =
-            plan.starts.iter().any(|start| matches!(start.1.sound, Sound::Noise { .. }));
+            plan.starts.iter().any(|start| matches!(start.1.sound, SoundData::Noise { .. }));
         if has_noise && (self.is_fallback || self.contents.routine.is_none()) {
             bail!(
                 "noise is made from the bytes of the game's routine, which these files lack; --stand-in uses our driver's"
@@ -89,18 +92,22 @@ impl Sounds {
         Ok(())
     }
 
-    fn player(&self, plan: Plan) -> Player {
+    fn player(&self, plan: SoundSchedule) -> SpeakerPlayer {
         self.player_with(plan, self.choices.table)
     }
 
-    fn player_with(&self, plan: Plan, table: Table) -> Player {
-        Player::new(plan, table, self.contents.routine.as_ref().map_or([0; 256], Routine::noise))
+    fn player_with(&self, plan: SoundSchedule, table: TimingTable) -> SpeakerPlayer {
+        SpeakerPlayer::new(
+            plan,
+            table,
+            self.contents.routine.as_ref().map_or([0; 256], Routine::noise),
+        )
     }
 
     /// The length of a plan that is not cut, by the native player.
-    fn measure(&self, plan: &Plan) -> Result<u64> {
+    fn measure(&self, plan: &SoundSchedule) -> Result<u64> {
         struct Deaf;
-        impl Listener for Deaf {
+        impl PlayerObserver for Deaf {
             fn toggle(&mut self, _: u64) {}
         }
         plan.starts.iter().try_for_each(|start| start.1.check_ends())?;
@@ -124,7 +131,8 @@ impl Sounds {
         let Choices { table, stand_in, scenario, .. } = &self.choices;
         options.extend(stand_in.then(|| ("stand_in".to_owned(), true.into())));
         options.extend(
-            (*table != Table::DEFAULT).then(|| ("timing".to_owned(), table.to_string().into())),
+            (*table != TimingTable::DEFAULT)
+                .then(|| ("timing".to_owned(), table.to_string().into())),
         );
         options.extend(scenario.as_ref().map(Scenario::to_option));
         Ok(Header {
@@ -179,7 +187,7 @@ impl Game for Sounds {
     }
 
     fn item_type(&self, id: &str) -> Option<String> {
-        self.resource(id).ok().map(Resource::type_name)
+        self.resource(id).ok().map(SoundResource::type_name)
     }
 
     fn remarks(&self, id: &str) -> Vec<String> {
@@ -219,7 +227,7 @@ impl Game for Sounds {
         let Some(routine) =
             self.contents.routine.as_ref().filter(|_| engine == EngineKind::Emulated)
         else {
-            return Ok(Box::new(Native { header, player: self.player(plan) }));
+            return Ok(Box::new(SpeakerSource { header, player: self.player(plan) }));
         };
         if let Some((_, resource)) = plan.starts.iter().find(|start| !routine.plays(&start.1)) {
             bail!(
@@ -235,12 +243,12 @@ impl Game for Sounds {
             .iter()
             .map(|(due, resource)| routine::call(*due, &resource.bytes))
             .collect();
-        let until = plan.end.map_or(Until::Returned(limit), Until::Cut);
-        Ok(Box::new(Run::new(header, routine.machine.clone(), calls, &plan.keys, until)))
+        let until = plan.end.map_or(StopCondition::ReturnedBy(limit), StopCondition::AtCycle);
+        Ok(Box::new(Emulation::new(header, routine.machine.clone(), calls, &plan.keys, until)))
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names)
+        Box::new(SpeakerNames)
     }
 
     fn correction(
@@ -257,10 +265,10 @@ impl Game for Sounds {
         let end = Length::from_options(&first_pass.header().options).cycles();
         let mut compare = |table| {
             let header = self.header(id, EngineKind::Native, Length::Endless)?;
-            let player = self.player_with(Plan { end, ..plan.clone() }, table);
+            let player = self.player_with(SoundSchedule { end, ..plan.clone() }, table);
             let rules =
                 Rules { candidate_may_run_on: true, has_frames: Some(false), ..Rules::default() };
-            diff(&mut *reference()?, &mut Native { header, player }, &rules, &Names)
+            diff(&mut *reference()?, &mut SpeakerSource { header, player }, &rules, &SpeakerNames)
         };
         let passes = |table| compare(table).is_ok_and(|it| it.divergence.is_none());
         corrections(self.player(plan.clone()), &self.choices.table, &mut *first_pass, passes)

@@ -19,19 +19,19 @@ const END_OF_CHORDS: u8 = 0x01;
 const MAX_NOTES: usize = 255;
 
 #[derive(Clone, Debug)]
-pub struct Resource {
+pub struct SoundResource {
     pub bytes: Vec<u8>,
     pub passes: u32,
-    pub sound: Sound,
+    pub sound: SoundData,
 }
 
 /// Pitches and periods are raw delay counts; there is no table of notes.
 #[derive(Clone, Debug)]
-pub enum Sound {
+pub enum SoundData {
     /// Type 0.
     Silent,
     /// Type 1.
-    Sweep(Sweep),
+    Sweep(PitchSweep),
     /// Type 2: `count` + pitch / 8 whole waves of each pitch.
     Tones { count: u8, pitches: Vec<u8> },
     /// Type 3: `count` toggles of each pitch.
@@ -45,7 +45,7 @@ pub enum Sound {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Sweep {
+pub struct PitchSweep {
     pub step: u8,
     pub count: u8,
     pub start: u8,
@@ -54,7 +54,7 @@ pub struct Sweep {
     pub down: bool,
 }
 
-impl Sweep {
+impl PitchSweep {
     /// The delay count after `count`, or `None` at the end of the pass.
     pub fn after(self, count: u8) -> Option<u8> {
         let next =
@@ -68,10 +68,10 @@ pub fn declared_length(bytes: &[u8]) -> Option<usize> {
     bytes.first_chunk().map(|&length| u16::from_le_bytes(length).into())
 }
 
-impl Resource {
+impl SoundResource {
     /// Reads the resource at the start of `bytes`, as it is stored on disk.
-    pub fn stored(bytes: &[u8]) -> Result<Self> {
-        let resource = Self::loaded(bytes)?;
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let resource = Self::parse_in_memory(bytes)?;
         let sum = resource.bytes[4..].iter().fold(0, |sum, byte| sum ^ byte);
         if bytes[2] == 0 && bytes[3] != sum {
             bail!("the checksum in byte 3 is {:02X}, but the data gives {sum:02X}", bytes[3]);
@@ -80,7 +80,7 @@ impl Resource {
     }
 
     /// As [`Self::stored`], for one that lies in RAM and may have lost its checksum.
-    pub fn loaded(bytes: &[u8]) -> Result<Self> {
+    pub fn parse_in_memory(bytes: &[u8]) -> Result<Self> {
         let length = declared_length(bytes).unwrap_or(HEADER_BYTES);
         if !(HEADER_BYTES..=MAX_BYTES).contains(&length) {
             bail!("a sound is {HEADER_BYTES} to {MAX_BYTES} bytes long, not {length}");
@@ -89,21 +89,21 @@ impl Resource {
             bail!("the sound should be {length} bytes long, but only {} are there", bytes.len());
         };
         let sound = match (bytes[4], &bytes[HEADER_BYTES..]) {
-            (0, _) => Sound::Silent,
+            (0, _) => SoundData::Silent,
             (1, &[step, count, start, limit, direction, ..]) => {
-                Sound::Sweep(Sweep { step, count, start, limit, down: direction >= 0x40 })
+                SoundData::Sweep(PitchSweep { step, count, start, limit, down: direction >= 0x40 })
             }
-            (2, &[count, ref list @ ..]) => Sound::Tones { count, pitches: pitches(list)? },
-            (3, &[count, ref list @ ..]) => Sound::Clicks { count, pitches: pitches(list)? },
+            (2, &[count, ref list @ ..]) => SoundData::Tones { count, pitches: pitches(list)? },
+            (3, &[count, ref list @ ..]) => SoundData::Clicks { count, pitches: pitches(list)? },
             (4, list) => {
                 let Some(chords) = list.chunks(3).position(|chord| chord[0] == END_OF_CHORDS)
                 else {
                     bail!("the list of chords lacks its end mark, 01");
                 };
-                Sound::Voices(list.as_chunks().0[..chords].to_vec())
+                SoundData::Voices(list.as_chunks().0[..chords].to_vec())
             }
-            (5, &[count, ..]) => Sound::Noise { count },
-            (6, _) => Sound::Empty,
+            (5, &[count, ..]) => SoundData::Noise { count },
+            (6, _) => SoundData::Empty,
             (kind @ ..6, _) => bail!("{length} bytes are too few for a sound of type {kind}"),
             (kind, _) => bail!("there is no sound type {kind}"),
         };
@@ -122,12 +122,12 @@ impl Resource {
 
     /// Refuses a sweep that steps over its limit for ever.
     pub fn check_ends(&self) -> Result<()> {
-        if let Sound::Sweep(sweep) = self.sound
+        if let SoundData::Sweep(sweep) = self.sound
             && std::iter::successors(Some(sweep.start), |&count| sweep.after(count))
                 .nth(256)
                 .is_some()
         {
-            let Sweep { step, start, limit, .. } = sweep;
+            let PitchSweep { step, start, limit, .. } = sweep;
             bail!(
                 "the sound never ends: from {start}, steps of {step} never pass the limit {limit}; give --length"
             );

@@ -2,8 +2,8 @@
 
 use sha2::{Digest, Sha256};
 
-use super::resource::Resource;
-use crate::apple2::{Call, Machine, Stop};
+use super::resource::SoundResource;
+use crate::apple2::{Machine, RoutineCall, Stop};
 
 pub const ORIGIN: u16 = 0xD000;
 /// The game's routine ends near $D290.
@@ -27,14 +27,14 @@ const TOGGLE: [u8; 3] = [0x2C, 0x30, 0xC0];
 const STAND_IN: &[u8; BYTES] = include_bytes!("../../roms/apple2/driver.bin");
 
 /// A short sound of each type from 1 to 5, after the length and checksum.
-const TRIALS: [&[u8]; 5] = [
+const TEST_SOUNDS: [&[u8]; 5] = [
     &[1, 1, 10, 1, 10, 30, 0],
     &[2, 1, 1, 200, 0xFF],
     &[3, 1, 2, 200, 0xFF],
     &[4, 1, 20, 30, 1, 1],
     &[5, 1, 1],
 ];
-const TRIAL_CYCLES: u64 = 200_000;
+const TEST_CYCLES: u64 = 200_000;
 
 #[derive(Clone)]
 pub struct Routine {
@@ -57,10 +57,10 @@ impl Routine {
         let mut machine = Machine::new();
         machine.load(0, memory);
         machine.load(ORIGIN, code);
-        let working = TRIALS.map(|trial| {
+        let working = TEST_SOUNDS.map(|sound| {
             let (mut machine, mut events) = (machine.clone(), Vec::new());
-            call(0, &[&[trial.len() as u8 + 4, 0, 0, 0], trial].concat()).begin(&mut machine);
-            let has_returned = machine.run(TRIAL_CYCLES) == Ok(Stop::Returned);
+            call(0, &[&[sound.len() as u8 + 4, 0, 0, 0], sound].concat()).begin(&mut machine);
+            let has_returned = machine.run(TEST_CYCLES) == Ok(Stop::Returned);
             machine.take_events(&mut events);
             has_returned && !events.is_empty()
         });
@@ -97,7 +97,7 @@ impl Routine {
         playing.min_by_key(|routine| routine.working.iter().filter(|works| !**works).count())
     }
 
-    pub fn plays(&self, resource: &Resource) -> bool {
+    pub fn plays(&self, resource: &SoundResource) -> bool {
         *self.working.get(usize::from(resource.type_number()).wrapping_sub(1)).unwrap_or(&true)
     }
 
@@ -109,7 +109,7 @@ impl Routine {
 }
 
 /// Loads a resource as the engine would, and calls the routine. The JSR is part of the sound.
-pub fn call(due: u64, resource: &[u8]) -> Call {
+pub fn call(due: u64, resource: &[u8]) -> RoutineCall {
     const NUMBER: u8 = 1;
     let [low, high] = RESOURCE_ADDRESS.to_le_bytes();
     let loads = vec![
@@ -119,7 +119,7 @@ pub fn call(due: u64, resource: &[u8]) -> Call {
         (ADDRESS_LOW + u16::from(NUMBER), vec![low]),
         (MUTE_FLAG, vec![0]),
     ];
-    Call { due, loads, lead_cycles: JSR_CYCLES, entry: ORIGIN }
+    RoutineCall { due, loads, lead_cycles: JSR_CYCLES, entry: ORIGIN }
 }
 
 /// Offsets at which a routine may begin: the known one anywhere, or another build on a page

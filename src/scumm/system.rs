@@ -2,8 +2,8 @@
 
 use super::files::gather;
 use super::game::{Choices, Sounds};
-use super::timing::Table;
-use crate::apple2::{NTSC, Names, PAL, Program, Speaker};
+use super::timing::TimingTable;
+use crate::apple2::{NTSC, PAL, Program, Speaker, SpeakerNames};
 use crate::engine::{File, Game, Scenario, Setup, Stepped, Synth, System};
 use crate::error::{Place, Result, bail};
 use crate::trace::{Clock, Header, Legend};
@@ -34,7 +34,7 @@ fn clock(setup: &Setup) -> Clock {
 
 fn choices(setup: &Setup) -> Result<Choices> {
     setup.allow_only("an Apple II sound", OPTIONS)?;
-    let table = setup.timing.as_deref().map_or(Ok(Table::DEFAULT), Table::named)?;
+    let table = setup.timing.as_deref().map_or(Ok(TimingTable::DEFAULT), TimingTable::named)?;
     Ok(Choices {
         clock: clock(setup),
         table,
@@ -94,9 +94,10 @@ impl System for AppleII {
         if let Some(addresses) = Program::addresses_in(options) {
             return Ok(Some(Box::new(Program::new(&Self, &found[0], addresses, clock, scenario)?)));
         }
-        let table =
-            Table::parse(options.get("timing").and_then(|it| it.as_str()).unwrap_or_default())
-                .at("header: timing")?;
+        let table = TimingTable::parse(
+            options.get("timing").and_then(|it| it.as_str()).unwrap_or_default(),
+        )
+        .at("header: timing")?;
         sounds(&found, || {
             Ok(Choices { clock, table, stand_in: options.contains_key("stand_in"), scenario })
         })
@@ -116,6 +117,6 @@ impl System for AppleII {
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names)
+        Box::new(SpeakerNames)
     }
 }

@@ -25,7 +25,7 @@ macro_rules! table {
             }
         }
 
-        impl Table {
+        impl TimingTable {
             /// Type 1 as the game's code has it; for the rest, ScummVM's inner loops plus what our
             /// stand-in spends between them.
             pub const DEFAULT: Self = Self([$($default),*]);
@@ -89,9 +89,9 @@ const GAPS: [Cost; 7] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Table([u32; Cost::ALL.len()]);
+pub struct TimingTable([u32; Cost::ALL.len()]);
 
-impl Table {
+impl TimingTable {
     pub fn get(&self, cost: Cost) -> u64 {
         self.0[cost as usize].into()
     }
@@ -160,8 +160,8 @@ fn parse_line(line: &str) -> Result<(Cost, u32)> {
     Ok((cost, cycles.ok_or_else(invalid)?))
 }
 
-/// The entries that differ from the default, as [`Table::parse`] reads them.
-impl fmt::Display for Table {
+/// The entries that differ from the default, as [`TimingTable::parse`] reads them.
+impl fmt::Display for TimingTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut changed =
             Cost::ALL.iter().filter(|&&cost| self.get(cost) != Self::DEFAULT.get(cost));

@@ -1,6 +1,6 @@
 //! Disk containers and sector orders.
 
-use earwitness::apple2::disk::{BYTES, Order, PHYSICAL_SECTORS, image, in_dos_order};
+use earwitness::apple2::disk::{BYTES, PHYSICAL_SECTORS, SectorOrder, image, in_dos_order};
 
 /// Every sector is filled with its track and its place in the track.
 fn flat() -> Vec<u8> {
@@ -68,11 +68,11 @@ fn raw_track_formats_are_named_with_a_way_to_convert_them() {
 
 #[test]
 fn both_orders_agree_on_where_a_sector_physically_is() {
-    assert!(in_dos_order(&flat(), Order::Dos) == flat());
-    for (n, sector) in in_dos_order(&flat(), Order::ProDos).chunks(256).enumerate() {
+    assert!(in_dos_order(&flat(), SectorOrder::Dos) == flat());
+    for (n, sector) in in_dos_order(&flat(), SectorOrder::ProDos).chunks(256).enumerate() {
         // ProDOS takes the even physical sectors and then the odd ones.
         let physical = PHYSICAL_SECTORS[n % 16];
         assert_eq!(sector, [(n / 16) as u8, physical / 2 + physical % 2 * 8].repeat(128));
     }
-    assert_eq!(in_dos_order(&flat()[..1_000], Order::ProDos), flat()[..1_000]);
+    assert_eq!(in_dos_order(&flat()[..1_000], SectorOrder::ProDos), flat()[..1_000]);
 }

@@ -234,7 +234,7 @@ pub fn capture(data: &[u8]) -> Result<()> {
         )
     };
     let changes = || start().map(|it| Changes::new(it, Levels::Compared));
-    let _ = diff(&mut changes()?, &mut changes()?, &Rules::default(), &earwitness::opl::Names);
+    let _ = diff(&mut changes()?, &mut changes()?, &Rules::default(), &earwitness::opl::OplNames);
     hear(start()?, HEARD / 25)
 }
 

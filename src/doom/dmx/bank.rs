@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::doom::wad::Stack;
+use crate::doom::wad::WadStack;
 use crate::error::{Result, bail};
 
 const PROGRAMS: usize = 128;
@@ -57,7 +57,7 @@ impl Patch {
     }
 }
 
-pub struct Instrument {
+pub struct GenmidiInstrument {
     /// The note that it plays whatever the key.
     pub fixed_note: Option<u8>,
     pub has_two_voices: bool,
@@ -66,10 +66,10 @@ pub struct Instrument {
     pub patches: [Patch; 2],
 }
 
-pub struct Bank(Vec<Instrument>);
+pub struct Genmidi(Vec<GenmidiInstrument>);
 
-impl Bank {
-    pub fn read(stack: &Stack) -> Result<Self> {
+impl Genmidi {
+    pub fn read(stack: &WadStack) -> Result<Self> {
         let Some(lump) = stack.find("GENMIDI") else {
             bail!(
                 "no GENMIDI lump, which holds the instruments, is in these files; give the game's IWAD too"
@@ -84,7 +84,7 @@ impl Bank {
             );
         }
         let records = stack.files()[lump.file].part(lump.offset + SIGNATURE_BYTES, bytes)?;
-        let instrument = |record: &[u8; INSTRUMENT_BYTES]| Instrument {
+        let instrument = |record: &[u8; INSTRUMENT_BYTES]| GenmidiInstrument {
             fixed_note: (record[0] & 1 != 0).then_some(record[3]),
             has_two_voices: record[0] & 4 != 0,
             fine_tune: record[2],
@@ -99,7 +99,7 @@ impl Bank {
     }
 
     /// By a program's number or a drum's.
-    pub fn instrument(&self, number: usize) -> &Instrument {
+    pub fn instrument(&self, number: usize) -> &GenmidiInstrument {
         &self.0[number]
     }
 }

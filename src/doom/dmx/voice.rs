@@ -1,7 +1,9 @@
 //! One two-operator voice, and what the driver remembers of its registers.
 
-use super::bank::{Bank, Patch};
-use super::{Channel, Port, curves};
+use super::bank::{Genmidi, Patch};
+use super::channel::DmxChannel;
+use super::curves;
+use super::write_log::WriteLog;
 use crate::opl::{
     ATTACK_DECAY, ATTENUATION, CHARACTER, CONNECTION, FREQUENCY, KEY_BLOCK, KEY_ON, LEVEL,
     SUSTAIN_RELEASE, WAVEFORM, operator_offsets, voice_offset,
@@ -12,7 +14,7 @@ const CARRIER: usize = 1;
 
 /// What a voice sounds.
 #[derive(Clone, Copy, Default)]
-pub struct Note {
+pub struct VoiceNote {
     /// The channel's rank, which is also its place in the driver.
     pub channel: usize,
     /// What releases it.
@@ -26,10 +28,10 @@ pub struct Note {
 }
 
 #[derive(Default)]
-pub struct Voice {
+pub struct DmxVoice {
     index: usize,
     /// The latest, whose patch stays loaded after its release.
-    pub note: Note,
+    pub note: VoiceNote,
     is_loaded: bool,
     /// The operators' level registers.
     levels: [u8; 2],
@@ -37,73 +39,80 @@ pub struct Voice {
     frequency: u16,
 }
 
-impl Voice {
+impl DmxVoice {
     pub fn new(index: usize) -> Self {
         Self { index, ..Self::default() }
     }
 
-    fn patch<'a>(&self, bank: &'a Bank) -> &'a Patch {
+    fn patch<'a>(&self, bank: &'a Genmidi) -> &'a Patch {
         &bank.instrument(self.note.instrument).patches[usize::from(self.note.is_second)]
     }
 
-    pub fn press(&mut self, note: Note, channel: Channel, bank: &Bank, port: &mut Port) {
+    pub fn press(
+        &mut self,
+        note: VoiceNote,
+        channel: DmxChannel,
+        bank: &Genmidi,
+        writes: &mut WriteLog,
+    ) {
         let before = std::mem::replace(&mut self.note, note);
         // Quirk: a voice that keeps its patch also keeps the pan of its last note.
         if !self.is_loaded
             || (before.instrument, before.is_second) != (note.instrument, note.is_second)
         {
-            self.load(self.patch(bank), port);
-            self.set_pan(channel, bank, port);
+            self.load(self.patch(bank), writes);
+            self.set_pan(channel, bank, writes);
         }
-        self.set_volume(channel, bank, port);
+        self.set_volume(channel, bank, writes);
         self.frequency = 0;
-        self.set_pitch(channel, bank, port);
+        self.set_pitch(channel, bank, writes);
     }
 
     /// Operators that are heard are loaded muted, until their level is set.
-    fn load(&mut self, patch: &Patch, port: &mut Port) {
+    fn load(&mut self, patch: &Patch, writes: &mut WriteLog) {
         for slot in [CARRIER, MODULATOR] {
             let (operator, offset) = (patch.operators[slot], operator_offsets(self.index)[slot]);
             let is_heard = slot == CARRIER || patch.is_additive();
             self.levels[slot] =
                 operator.key_scale | if is_heard { ATTENUATION } else { operator.attenuation };
-            port.write(LEVEL + offset, self.levels[slot]);
-            port.write(CHARACTER + offset, operator.character);
-            port.write(ATTACK_DECAY + offset, operator.attack_decay);
-            port.write(SUSTAIN_RELEASE + offset, operator.sustain_release);
-            port.write(WAVEFORM + offset, operator.waveform);
+            writes.write(LEVEL + offset, self.levels[slot]);
+            writes.write(CHARACTER + offset, operator.character);
+            writes.write(ATTACK_DECAY + offset, operator.attack_decay);
+            writes.write(SUSTAIN_RELEASE + offset, operator.sustain_release);
+            writes.write(WAVEFORM + offset, operator.waveform);
         }
         self.is_loaded = true;
     }
 
-    pub fn set_pan(&self, channel: Channel, bank: &Bank, port: &mut Port) {
-        port.write(
+    pub fn set_pan(&self, channel: DmxChannel, bank: &Genmidi, writes: &mut WriteLog) {
+        writes.write(
             CONNECTION + voice_offset(self.index),
             self.patch(bank).connection | channel.speakers,
         );
     }
 
-    pub fn set_volume(&mut self, channel: Channel, bank: &Bank, port: &mut Port) {
+    pub fn set_volume(&mut self, channel: DmxChannel, bank: &Genmidi, writes: &mut WriteLog) {
         let (patch, attenuation) =
             (self.patch(bank), curves::attenuation(self.note.velocity, channel.volume));
         let own = patch.operators[MODULATOR].attenuation;
         // An additive modulator follows the carrier, but is never louder than its patch says.
-        if self.attenuate(CARRIER, attenuation, port) && patch.is_additive() && own != ATTENUATION {
-            self.attenuate(MODULATOR, attenuation.max(own), port);
+        if self.attenuate(CARRIER, attenuation, writes) && patch.is_additive() && own != ATTENUATION
+        {
+            self.attenuate(MODULATOR, attenuation.max(own), writes);
         }
     }
 
     /// Returns whether that changed anything.
-    fn attenuate(&mut self, slot: usize, attenuation: u8, port: &mut Port) -> bool {
+    fn attenuate(&mut self, slot: usize, attenuation: u8, writes: &mut WriteLog) -> bool {
         let level = self.levels[slot] & !ATTENUATION | attenuation;
         let is_new = std::mem::replace(&mut self.levels[slot], level) != level;
         if is_new {
-            port.write(LEVEL + operator_offsets(self.index)[slot], level);
+            writes.write(LEVEL + operator_offsets(self.index)[slot], level);
         }
         is_new
     }
 
-    pub fn set_pitch(&mut self, channel: Channel, bank: &Bank, port: &mut Port) {
+    pub fn set_pitch(&mut self, channel: DmxChannel, bank: &Genmidi, writes: &mut WriteLog) {
         let instrument = bank.instrument(self.note.instrument);
         let moving = i32::from(self.note.pitch) + i32::from(self.patch(bank).note_offset);
         let detune = if self.note.is_second { i32::from(instrument.fine_tune / 2) - 64 } else { 0 };
@@ -113,12 +122,12 @@ impl Voice {
         );
         if std::mem::replace(&mut self.frequency, frequency) != frequency {
             let [low, high] = frequency.to_le_bytes();
-            port.write(FREQUENCY + voice_offset(self.index), low);
-            port.write(KEY_BLOCK + voice_offset(self.index), high | KEY_ON);
+            writes.write(FREQUENCY + voice_offset(self.index), low);
+            writes.write(KEY_BLOCK + voice_offset(self.index), high | KEY_ON);
         }
     }
 
-    pub fn release(&self, port: &mut Port) {
-        port.write(KEY_BLOCK + voice_offset(self.index), (self.frequency >> 8) as u8);
+    pub fn release(&self, writes: &mut WriteLog) {
+        writes.write(KEY_BLOCK + voice_offset(self.index), (self.frequency >> 8) as u8);
     }
 }

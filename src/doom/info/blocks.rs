@@ -3,32 +3,32 @@
 use std::iter::Peekable;
 use std::vec::IntoIter;
 
-use super::tokens::{Kind, Position, Token, tokens};
+use super::tokens::{InfoToken, Position, TokenKind, tokens};
 use crate::error::Result;
 
 /// Routes take time in proportion to episodes times maps.
 const MAX_BLOCKS: usize = 2048;
 
-type Tokens = Peekable<IntoIter<Token>>;
+type Tokens = Peekable<IntoIter<InfoToken>>;
 
-pub struct Block {
+pub struct InfoBlock {
     /// In lower case.
     pub kind: String,
     pub at: Position,
-    pub arguments: Vec<Token>,
-    pub entries: Vec<Entry>,
+    pub arguments: Vec<InfoToken>,
+    pub entries: Vec<InfoEntry>,
 }
 
-pub struct Entry {
+pub struct InfoEntry {
     /// In lower case.
     pub key: String,
     pub at: Position,
-    pub values: Vec<Token>,
+    pub values: Vec<InfoToken>,
 }
 
-impl Block {
+impl InfoBlock {
     /// Its arguments, which `usage` describes.
-    pub fn header<const N: usize>(&self, usage: &str) -> Result<&[Token; N]> {
+    pub fn header<const N: usize>(&self, usage: &str) -> Result<&[InfoToken; N]> {
         let wrong = |_| self.at.error(format!("this block must begin `{} {usage} {{`", self.kind));
         self.arguments[..].try_into().map_err(wrong)
     }
@@ -38,8 +38,8 @@ impl Block {
     }
 }
 
-impl Entry {
-    pub fn value(&self) -> Result<&Token> {
+impl InfoEntry {
+    pub fn value(&self) -> Result<&InfoToken> {
         match &self.values[..] {
             [value] => Ok(value),
             _ => Err(self.at.error(format!("`{}` takes `=` and one value", self.key))),
@@ -67,11 +67,11 @@ impl Entry {
     }
 }
 
-pub fn blocks(text: &str) -> Result<Vec<Block>> {
+pub fn blocks(text: &str) -> Result<Vec<InfoBlock>> {
     let mut tokens = tokens(text)?.into_iter().peekable();
     let mut blocks = Vec::new();
     while let Some(first) = tokens.next() {
-        if first.kind != Kind::Word {
+        if first.kind != TokenKind::Word {
             return Err(first.unexpected("a block such as `map`"));
         }
         if blocks.len() == MAX_BLOCKS {
@@ -80,23 +80,23 @@ pub fn blocks(text: &str) -> Result<Vec<Block>> {
         let kind = first.text.to_lowercase();
         let arguments = std::iter::from_fn(|| tokens.next_if(|it| !it.is_mark())).collect();
         let entries = match tokens.next() {
-            Some(open) if open.kind == Kind::Mark('{') => entries(&mut tokens, open.at)?,
+            Some(open) if open.kind == TokenKind::Mark('{') => entries(&mut tokens, open.at)?,
             Some(other) => return Err(other.unexpected("`{`")),
             None => return Err(first.at.error("this block has no `{`")),
         };
-        blocks.push(Block { kind, at: first.at, arguments, entries });
+        blocks.push(InfoBlock { kind, at: first.at, arguments, entries });
     }
     Ok(blocks)
 }
 
-fn entries(tokens: &mut Tokens, open: Position) -> Result<Vec<Entry>> {
+fn entries(tokens: &mut Tokens, open: Position) -> Result<Vec<InfoEntry>> {
     let mut entries = Vec::new();
     while let Some(key) = tokens.next() {
         match key.kind {
-            Kind::Mark('}') => return Ok(entries),
-            Kind::Word => {
+            TokenKind::Mark('}') => return Ok(entries),
+            TokenKind::Word => {
                 let values = values(tokens, &key)?;
-                entries.push(Entry { key: key.text.to_lowercase(), at: key.at, values });
+                entries.push(InfoEntry { key: key.text.to_lowercase(), at: key.at, values });
             }
             _ => return Err(key.unexpected("a key or `}`")),
         }
@@ -105,16 +105,17 @@ fn entries(tokens: &mut Tokens, open: Position) -> Result<Vec<Entry>> {
 }
 
 /// Commas part values, but DMAPINFO's lines of text are strings with nothing between them.
-fn values(tokens: &mut Tokens, key: &Token) -> Result<Vec<Token>> {
+fn values(tokens: &mut Tokens, key: &InfoToken) -> Result<Vec<InfoToken>> {
     let mut values = Vec::new();
     let mut mark = '=';
-    while tokens.next_if(|it| it.kind == Kind::Mark(mark)).is_some() {
+    while tokens.next_if(|it| it.kind == TokenKind::Mark(mark)).is_some() {
         let value = tokens.next_if(|it| !it.is_mark());
         // What looks like the value is the next key if `=` follows it.
-        let value = value.filter(|_| tokens.peek().is_none_or(|it| it.kind != Kind::Mark('=')));
+        let value =
+            value.filter(|_| tokens.peek().is_none_or(|it| it.kind != TokenKind::Mark('=')));
         let missing = || key.at.error(format!("`{}` lacks a value after `{mark}`", key.text));
         values.push(value.ok_or_else(missing)?);
-        values.extend(std::iter::from_fn(|| tokens.next_if(|it| it.kind == Kind::Quoted)));
+        values.extend(std::iter::from_fn(|| tokens.next_if(|it| it.kind == TokenKind::Quoted)));
         mark = ',';
     }
     Ok(values)

@@ -1,6 +1,6 @@
 //! The two ways in which a DEHACKED patch renames a song: a `Text` block, and `[MUSIC]`.
 
-use super::Info;
+use super::data::Info;
 use super::tokens::Position;
 use crate::error::Result;
 

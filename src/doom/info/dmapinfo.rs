@@ -1,13 +1,11 @@
 //! DMAPINFO, the map list of the 2019 release: `map`, `episode` and `endsequence` blocks.
 
-use super::blocks::{Block, Entry, blocks};
-use super::{Dialect, DmapinfoKeys, Episode, Info, MapInfo, Sequence};
-use crate::doom::wad::{SongFormat, Stack};
+use super::blocks::{InfoBlock, InfoEntry, blocks};
+use super::data::{Dialect, DmapinfoKeys, EndSequence, Episode, Info, MapInfo};
+use crate::doom::wad::{SongFormat, WadStack};
 use crate::error::Result;
 
-pub const LUMP: &str = "DMAPINFO";
-
-pub fn read(text: &str, stack: &Stack, info: &mut Info) -> Result<()> {
+pub fn read(text: &str, stack: &WadStack, info: &mut Info) -> Result<()> {
     let blocks = blocks(text)?;
     let entries = || blocks.iter().flat_map(|block| &block.entries);
     if let Some(block) = blocks.iter().find(|block| block.kind == "gameinfo")
@@ -32,7 +30,7 @@ pub fn read(text: &str, stack: &Stack, info: &mut Info) -> Result<()> {
     Ok(())
 }
 
-fn map(block: &Block, stack: &Stack, info: &mut Info) -> Result<()> {
+fn map(block: &InfoBlock, stack: &WadStack, info: &mut Info) -> Result<()> {
     let [name, title] = block.header("\"LUMP\" \"DISPLAYED NAME\"")?;
     let (mut keys, mut song, mut next, mut secret_next) =
         (DmapinfoKeys::default(), None, None, None);
@@ -63,7 +61,7 @@ fn map(block: &Block, stack: &Stack, info: &mut Info) -> Result<()> {
     Ok(())
 }
 
-fn episode_number(entry: &Entry, info: &mut Info) -> Result<i32> {
+fn episode_number(entry: &InfoEntry, info: &mut Info) -> Result<i32> {
     let (number, count) = (entry.integer(1)?, info.episodes.len());
     if count > 0 && number as usize > count {
         info.warnings.add(entry.at.says(format!("there is no episode {number}, only {count}")));
@@ -71,7 +69,7 @@ fn episode_number(entry: &Entry, info: &mut Info) -> Result<i32> {
     Ok(number)
 }
 
-fn sequence_id(entry: &Entry, info: &mut Info) -> Result<Option<String>> {
+fn sequence_id(entry: &InfoEntry, info: &mut Info) -> Result<Option<String>> {
     let id = entry.name()?;
     if id.as_ref().is_some_and(|id| !info.sequences.contains_key(id)) {
         let message = format!("no end sequence is called `{}`", entry.value()?.text);
@@ -80,7 +78,7 @@ fn sequence_id(entry: &Entry, info: &mut Info) -> Result<Option<String>> {
     Ok(id)
 }
 
-fn sky(entry: &Entry, keys: &mut DmapinfoKeys) -> Result<()> {
+fn sky(entry: &InfoEntry, keys: &mut DmapinfoKeys) -> Result<()> {
     let ([lump] | [lump, _]) = &entry.values[..] else {
         return Err(entry.at.error("`sky1` takes `=`, a lump and at most a speed"));
     };
@@ -91,7 +89,7 @@ fn sky(entry: &Entry, keys: &mut DmapinfoKeys) -> Result<()> {
     Ok(())
 }
 
-fn episode(block: &Block, info: &mut Info) -> Result<()> {
+fn episode(block: &InfoBlock, info: &mut Info) -> Result<()> {
     let [first] = block.header("\"FIRST MAP\"")?;
     let mut name = None;
     for entry in &block.entries {
@@ -105,9 +103,9 @@ fn episode(block: &Block, info: &mut Info) -> Result<()> {
     Ok(())
 }
 
-fn sequence(block: &Block, stack: &Stack, info: &mut Info) -> Result<()> {
+fn sequence(block: &InfoBlock, stack: &WadStack, info: &mut Info) -> Result<()> {
     let [id] = block.header("\"ID\"")?;
-    let mut sequence = Sequence { id: Some(id.text.clone()), ..Sequence::default() };
+    let mut sequence = EndSequence { id: Some(id.text.clone()), ..EndSequence::default() };
     for entry in &block.entries {
         match entry.key.as_str() {
             "text" => sequence.text = Some(entry.lines()),
@@ -123,7 +121,7 @@ fn sequence(block: &Block, stack: &Stack, info: &mut Info) -> Result<()> {
     Ok(())
 }
 
-fn music(entry: &Entry, stack: &Stack, info: &mut Info) -> Result<Option<String>> {
+fn music(entry: &InfoEntry, stack: &WadStack, info: &mut Info) -> Result<Option<String>> {
     let name = entry.name()?;
     if let Some(lump) = name.as_ref().and_then(|name| stack.find(name))
         && !matches!(stack.song_format(lump)?, Some(SongFormat::Mus | SongFormat::Midi))

@@ -2,8 +2,8 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use super::tokens::{Token, tokens};
-use super::{Info, LAST_NUMBER};
+use super::data::{Info, LAST_NUMBER};
+use super::tokens::{InfoToken, tokens};
 use crate::error::Result;
 
 pub const LUMP: &str = "MUSINFO";
@@ -43,13 +43,17 @@ pub fn read(text: &str, info: &mut Info) -> Result<()> {
 }
 
 /// Of any size, so that one out of range is not taken for a map.
-fn is_number(token: &Token) -> bool {
+fn is_number(token: &InfoToken) -> bool {
     let digits = token.text.strip_prefix(['-', '+']).unwrap_or(&token.text);
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Returns a warning, if the entry calls for one.
-fn enter(songs: &mut BTreeMap<i32, String>, number: &Token, lump: &Token) -> Option<String> {
+fn enter(
+    songs: &mut BTreeMap<i32, String>,
+    number: &InfoToken,
+    lump: &InfoToken,
+) -> Option<String> {
     match number.integer() {
         Some(0) => Some(format!(
             "number 0 is the map's own song, so {} is ignored; only dsda-doom would play it",

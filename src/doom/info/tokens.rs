@@ -30,23 +30,23 @@ impl Position {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     Quoted,
     Mark(char),
 }
 
 #[derive(Clone, Debug)]
-pub struct Token {
-    pub kind: Kind,
+pub struct InfoToken {
+    pub kind: TokenKind,
     /// Without quotes and escapes.
     pub text: String,
     pub at: Position,
 }
 
-impl Token {
+impl InfoToken {
     pub fn is_mark(&self) -> bool {
-        matches!(self.kind, Kind::Mark(_))
+        matches!(self.kind, TokenKind::Mark(_))
     }
 
     /// As the name of a lump or a map.
@@ -65,12 +65,12 @@ impl Token {
     }
 }
 
-struct Cursor<'a> {
+struct Lexer<'a> {
     rest: &'a str,
     at: Position,
 }
 
-impl Cursor<'_> {
+impl Lexer<'_> {
     fn peek(&self) -> Option<char> {
         self.rest.chars().next()
     }
@@ -137,37 +137,37 @@ fn is_blank(character: char) -> bool {
 
 /// Comments are `//`, `/* */` and `;`, which between them cover the ports, and `#` where a word
 /// would begin.
-pub fn tokens(text: &str) -> Result<Vec<Token>> {
-    let mut cursor = Cursor { rest: text, at: Position { line: 1, column: 1 } };
-    let mut tokens = Vec::<Token>::new();
+pub fn tokens(text: &str) -> Result<Vec<InfoToken>> {
+    let mut lexer = Lexer { rest: text, at: Position { line: 1, column: 1 } };
+    let mut tokens = Vec::<InfoToken>::new();
     // After a lost quote the rest pair up wrongly, so the first string to cross a line is at fault.
     let mut suspect = None;
-    while let Some(next) = cursor.peek() {
-        let at = cursor.at;
+    while let Some(next) = lexer.peek() {
+        let at = lexer.at;
         if is_blank(next) {
-            cursor.take();
-        } else if cursor.at_line_comment() || next == '#' {
-            let comment = cursor.rest.split(['\r', '\n']).next().unwrap_or_default();
+            lexer.take();
+        } else if lexer.at_line_comment() || next == '#' {
+            let comment = lexer.rest.split(['\r', '\n']).next().unwrap_or_default();
             // People who write C end an assignment with a semicolon.
-            let ends_assignment = matches!(&tokens[..], [.., equals, value] if equals.kind == Kind::Mark('=') && value.at.line == at.line);
+            let ends_assignment = matches!(&tokens[..], [.., equals, value] if equals.kind == TokenKind::Mark('=') && value.at.line == at.line);
             if next == ';' && ends_assignment && comment.contains(['=', '}']) {
                 return Err(
                     at.error("`;` begins a comment, which would hide the rest of this line")
                 );
             }
-            while cursor.take().is_some_and(|it| it != '\n') {}
-        } else if cursor.rest.starts_with("/*") {
-            cursor.block_comment()?;
+            while lexer.take().is_some_and(|it| it != '\n') {}
+        } else if lexer.rest.starts_with("/*") {
+            lexer.block_comment()?;
         } else if next == '"' {
             let unclosed = || suspect.unwrap_or(at).error("this string has no closing quote");
-            let text = cursor.quoted().ok_or_else(unclosed)?;
-            suspect = suspect.or((cursor.at.line > at.line).then_some(at));
-            tokens.push(Token { kind: Kind::Quoted, text, at });
+            let text = lexer.quoted().ok_or_else(unclosed)?;
+            suspect = suspect.or((lexer.at.line > at.line).then_some(at));
+            tokens.push(InfoToken { kind: TokenKind::Quoted, text, at });
         } else if MARKS.contains(&next) {
-            cursor.take();
-            tokens.push(Token { kind: Kind::Mark(next), text: next.into(), at });
+            lexer.take();
+            tokens.push(InfoToken { kind: TokenKind::Mark(next), text: next.into(), at });
         } else {
-            tokens.push(Token { kind: Kind::Word, text: cursor.word(), at });
+            tokens.push(InfoToken { kind: TokenKind::Word, text: lexer.word(), at });
         }
     }
     Ok(tokens)

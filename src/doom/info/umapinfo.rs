@@ -1,11 +1,9 @@
 //! UMAPINFO, revision 2.2: the keys that choose a song, or the map or screen that has one.
 
-use super::blocks::{Block, Entry, blocks};
-use super::tokens::Kind;
-use super::{Dialect, Ending, Episode, Info, MapInfo, UmapinfoKeys};
+use super::blocks::{InfoBlock, InfoEntry, blocks};
+use super::data::{Dialect, Episode, GameEnding, Info, MapInfo, UmapinfoKeys};
+use super::tokens::TokenKind;
 use crate::error::Result;
-
-pub const LUMP: &str = "UMAPINFO";
 
 /// The specification's other keys, and the two that ID24 adds for the tally's animations.
 const SILENT_KEYS: [&str; 10] = [
@@ -31,12 +29,13 @@ pub fn read(text: &str, info: &mut Info) -> Result<()> {
     Ok(())
 }
 
-fn map(block: &Block, info: &mut Info) -> Result<()> {
+fn map(block: &InfoBlock, info: &mut Info) -> Result<()> {
     let [name] = block.header("NAME")?;
     let mut keys = UmapinfoKeys::default();
     let (mut title, mut music, mut next, mut secret_next) = (None, None, None, None);
     for entry in &block.entries {
-        let ending = |kind| truth(entry).map(|ends| Some(if ends { kind } else { Ending::Never }));
+        let ending =
+            |kind| truth(entry).map(|ends| Some(if ends { kind } else { GameEnding::Never }));
         let text = || Some(if clears(entry) { Vec::new() } else { entry.lines() });
         match entry.key.as_str() {
             "levelname" => title = Some(entry.value()?.text.clone()),
@@ -48,10 +47,10 @@ fn map(block: &Block, info: &mut Info) -> Result<()> {
             "intertext" => keys.texts[0] = text(),
             "intertextsecret" => keys.texts[1] = text(),
             "nointermission" => keys.skips_tally = truth(entry)?,
-            "endgame" => keys.ending = ending(Ending::Usual)?,
-            "endbunny" => keys.ending = ending(Ending::Bunny)?,
-            "endcast" => keys.ending = ending(Ending::Cast)?,
-            "endpic" => keys.ending = Some(Ending::Picture),
+            "endgame" => keys.ending = ending(GameEnding::Usual)?,
+            "endbunny" => keys.ending = ending(GameEnding::Bunny)?,
+            "endcast" => keys.ending = ending(GameEnding::Cast)?,
+            "endpic" => keys.ending = Some(GameEnding::Picture),
             "episode" if clears(entry) => (info.episodes, info.clears_episodes) = (vec![], true),
             "episode" => {
                 let title = entry.values.get(1).map(|it| it.text.clone());
@@ -67,11 +66,11 @@ fn map(block: &Block, info: &mut Info) -> Result<()> {
     Ok(())
 }
 
-fn clears(entry: &Entry) -> bool {
-    matches!(&entry.values[..], [value] if value.kind == Kind::Word && value.name() == "CLEAR")
+fn clears(entry: &InfoEntry) -> bool {
+    matches!(&entry.values[..], [value] if value.kind == TokenKind::Word && value.name() == "CLEAR")
 }
 
-fn truth(entry: &Entry) -> Result<bool> {
+fn truth(entry: &InfoEntry) -> Result<bool> {
     let value = entry.value()?;
     value.text.to_lowercase().parse().map_err(|_| value.unexpected("`true` or `false`"))
 }

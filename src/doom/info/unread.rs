@@ -1,6 +1,6 @@
 //! Notices when a MAPINFO dialect that is not read has a say in the music.
 
-use super::tokens::{Kind, tokens};
+use super::tokens::{TokenKind, tokens};
 use crate::error::Result;
 
 /// Of Hexen and ZDoom, ZDoom again, Eternity, and Doom Retro.
@@ -28,7 +28,7 @@ pub fn warning(text: Result<String>) -> Option<String> {
         Ok(tokens) => tokens,
         Err(error) => return Some(format!("{error}; {EFFECT}")),
     };
-    let words = || tokens.iter().filter(|token| token.kind == Kind::Word);
+    let words = || tokens.iter().filter(|token| token.kind == TokenKind::Word);
     let song = words().find(|word| word.name().ends_with("MUSIC"));
     let key = song.or_else(|| words().find(|it| ROUTE_KEYS.contains(&&*it.text.to_lowercase())))?;
     Some(key.at.says(format!("`{}` would change what plays; {EFFECT}", key.text)))

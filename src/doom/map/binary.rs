@@ -1,7 +1,7 @@
 //! The Doom and Hexen forms: things, and the sectors beside each linedef.
 
-use super::lumps::{Form, MapLumps, Record};
-use super::{Sides, Thing};
+use super::elements::{LinedefSides, Thing};
+use super::lumps::{MapFormat, MapLumps, Record};
 use crate::error::Result;
 
 const SIDEDEF_BYTES: usize = 30;
@@ -10,8 +10,8 @@ const DOOM_NETWORK_ONLY: u32 = 0x10;
 const HEXEN_SINGLE_PLAYER: u32 = 0x100;
 
 pub fn things(lumps: &MapLumps) -> Result<Vec<Thing>> {
-    match lumps.form() {
-        Form::Hexen => lumps.records("THINGS", 0, 20, hexen_thing),
+    match lumps.format() {
+        MapFormat::Hexen => lumps.records("THINGS", 0, 20, hexen_thing),
         _ => lumps.records("THINGS", 0, 10, doom_thing),
     }
 }
@@ -53,9 +53,9 @@ pub fn sector_count(lumps: &MapLumps) -> Result<usize> {
 
 /// A side whose sidedef or sector does not exist has no sector. That is an error only for a point
 /// whose subsector depends on it, since the game plays maps with stray linedefs.
-pub fn linedefs(lumps: &MapLumps, sectors: usize) -> Result<Vec<Sides>> {
+pub fn linedefs(lumps: &MapLumps, sectors: usize) -> Result<Vec<LinedefSides>> {
     let sidedefs = lumps.records("SIDEDEFS", 0, SIDEDEF_BYTES, |it| it.short(28))?;
-    let size = if lumps.form() == Form::Hexen { 16 } else { 14 };
+    let size = if lumps.format() == MapFormat::Hexen { 16 } else { 14 };
     // In both forms a linedef ends with its two sidedefs.
     lumps.records("LINEDEFS", 0, size, |linedef| {
         [size - 4, size - 2].map(|offset| {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Sides;
+use super::elements::LinedefSides;
 use crate::error::{Result, bail};
 
 /// Marks a child that is a subsector.
@@ -10,13 +10,13 @@ pub const LEAF: u32 = 1 << 31;
 
 /// Nodes of any format, in one shape. Indices are as the file gave them, and checked when used.
 #[derive(Debug)]
-pub struct Tree {
+pub struct BspTree {
     /// The root is last.
     pub nodes: Vec<Node>,
     /// The segs of each.
     pub subsectors: Vec<Range<usize>>,
     pub segs: Vec<Seg>,
-    pub linedefs: Vec<Sides>,
+    pub linedefs: Vec<LinedefSides>,
     pub precision: Precision,
 }
 
@@ -68,7 +68,7 @@ impl Node {
     }
 }
 
-impl Tree {
+impl BspTree {
     pub fn sector_at(&self, x: i32, y: i32) -> Result<u32> {
         let number = self.subsector_at(x, y)?;
         let Some(range) = self.subsectors.get(number) else {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::doom::wad::{Lump, Stack};
+use crate::doom::wad::{Lump, WadStack};
 use crate::error::{Result, bail};
 
 /// The most that is read of one lump, or inflated from one. A 16-bit index reaches 2 MiB of
@@ -15,7 +15,7 @@ const BINARY_LUMPS: [&str; 11] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum MapFormat {
     Doom,
     Hexen,
     Udmf,
@@ -23,14 +23,14 @@ pub enum Form {
 
 /// A marker and the lumps that belong to it.
 pub struct MapLumps<'a> {
-    stack: &'a Stack,
+    stack: &'a WadStack,
     marker: &'a Lump,
     members: &'a [Lump],
 }
 
 /// The name of every map, each once, in order of first appearance. A marker may be called
 /// anything; it is known by the THINGS or TEXTMAP that follows it.
-pub fn names(stack: &Stack) -> Vec<String> {
+pub fn names(stack: &WadStack) -> Vec<String> {
     let (lumps, mut seen) = (stack.lumps(), HashSet::new());
     let markers = (0..lumps.len()).filter(|&index| is_marker(lumps, index));
     markers.map(|index| &lumps[index].name).filter(|&name| seen.insert(name)).cloned().collect()
@@ -43,7 +43,7 @@ fn is_marker(lumps: &[Lump], index: usize) -> bool {
 }
 
 impl<'a> MapLumps<'a> {
-    pub fn find(stack: &'a Stack, name: &str) -> Result<Self> {
+    pub fn find(stack: &'a WadStack, name: &str) -> Result<Self> {
         let lumps = stack.lumps();
         // A later lump that only shares the name, such as a title picture, hides no map.
         let index = stack.position(name).and_then(|last| {
@@ -64,11 +64,11 @@ impl<'a> MapLumps<'a> {
         Ok(Self { stack, marker, members: &rest[..=count] })
     }
 
-    pub fn form(&self) -> Form {
+    pub fn format(&self) -> MapFormat {
         match (&*self.members[0].name, self.get("BEHAVIOR")) {
-            ("TEXTMAP", _) => Form::Udmf,
-            (_, Some(_)) => Form::Hexen,
-            (_, None) => Form::Doom,
+            ("TEXTMAP", _) => MapFormat::Udmf,
+            (_, Some(_)) => MapFormat::Hexen,
+            (_, None) => MapFormat::Doom,
         }
     }
 

@@ -4,36 +4,21 @@
 
 mod binary;
 mod bsp;
+mod elements;
 mod lumps;
 mod nodes;
 mod ray;
 mod scanner;
 mod udmf;
 
-use self::bsp::Tree;
-use self::lumps::{Form, MapLumps};
+use self::bsp::BspTree;
+use self::lumps::{MapFormat, MapLumps};
 use self::ray::Walls;
-use super::wad::Stack;
+use super::wad::WadStack;
 use crate::error::{Error, Place, Result};
 
+pub use self::elements::Thing;
 pub use self::lumps::names;
-
-/// Something placed in a map.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Thing {
-    /// Its editor number.
-    pub kind: u32,
-    /// In 16.16.
-    pub x: i32,
-    /// In 16.16.
-    pub y: i32,
-    /// The first of its arguments. The Doom form has none.
-    pub argument: Option<i32>,
-    /// Whether it spawns on each skill, from the easiest.
-    pub skills: [bool; 5],
-    /// Whether it spawns outside network games.
-    pub in_single_player: bool,
-}
 
 /// A map in any form.
 #[derive(Debug)]
@@ -50,27 +35,24 @@ pub struct Map {
 
 #[derive(Debug)]
 enum Locator {
-    Tree(Tree),
+    Tree(BspTree),
     Walls(Walls),
 }
 
-/// The sectors on the front (right) and the back of a linedef.
-type Sides = [Option<u32>; 2];
-
 /// The things of the last map called `name`, in spawn order. No geometry is read.
-pub fn things(stack: &Stack, name: &str) -> Result<Vec<Thing>> {
+pub fn things(stack: &WadStack, name: &str) -> Result<Vec<Thing>> {
     let lumps = MapLumps::find(stack, name)?;
-    match lumps.form() {
-        Form::Doom | Form::Hexen => binary::things(&lumps),
-        Form::Udmf => udmf::things(&lumps.read("TEXTMAP")?).at(lumps.place("TEXTMAP")),
+    match lumps.format() {
+        MapFormat::Doom | MapFormat::Hexen => binary::things(&lumps),
+        MapFormat::Udmf => udmf::things(&lumps.read("TEXTMAP")?).at(lumps.place("TEXTMAP")),
     }
 }
 
 impl Map {
     /// Reads the last map called `name`, in any letter case.
-    pub fn read(stack: &Stack, name: &str) -> Result<Self> {
+    pub fn read(stack: &WadStack, name: &str) -> Result<Self> {
         let lumps = MapLumps::find(stack, name)?;
-        if lumps.form() != Form::Udmf {
+        if lumps.format() != MapFormat::Udmf {
             let (things, sectors) = (binary::things(&lumps)?, binary::sector_count(&lumps)?);
             let tree = nodes::of_binary_map(&lumps, binary::linedefs(&lumps, sectors)?);
             let place = lumps.place(nodes::home(&lumps));

@@ -1,4 +1,4 @@
-//! The node formats, each read into a [`Tree`].
+//! The node formats, each read into a [`BspTree`].
 //!
 //! | Format     | Lumps                 | Node | Seg | Subsector |
 //! |------------|-----------------------|------|-----|-----------|
@@ -16,9 +16,9 @@ use std::ops::Range;
 
 use flate2::read::ZlibDecoder;
 
-use super::Sides;
-use super::bsp::{LEAF, Node, Precision, Seg, Tree};
-use super::lumps::{Form, MAX_BYTES, MapLumps, Record};
+use super::bsp::{BspTree, LEAF, Node, Precision, Seg};
+use super::elements::LinedefSides;
+use super::lumps::{MAX_BYTES, MapFormat, MapLumps, Record};
 use crate::error::{Place, Result, bail};
 
 /// `xNd4` and four zero bytes.
@@ -37,7 +37,7 @@ fn has_extended_nodes(lumps: &MapLumps) -> bool {
     matches!(lumps.signature("NODES"), Some([b'X' | b'Z', b'N', b'O', b'D']))
 }
 
-pub fn of_binary_map(lumps: &MapLumps, linedefs: Vec<Sides>) -> Result<Tree> {
+pub fn of_binary_map(lumps: &MapLumps, linedefs: Vec<LinedefSides>) -> Result<BspTree> {
     let home = home(lumps);
     if home == "SSECTORS" || has_extended_nodes(lumps) {
         return extended(lumps, home, linedefs);
@@ -64,19 +64,23 @@ pub fn of_binary_map(lumps: &MapLumps, linedefs: Vec<Sides>) -> Result<Tree> {
     if nodes.is_empty() && subsectors.len() > 1 {
         bail!("{}", unbuilt());
     }
-    Ok(Tree { nodes, subsectors, segs, linedefs, precision: precision(lumps) })
+    Ok(BspTree { nodes, subsectors, segs, linedefs, precision: precision(lumps) })
 }
 
 /// Reads one of ZDoom's formats from the lump `name`.
-pub fn extended(lumps: &MapLumps, name: &str, linedefs: Vec<Sides>) -> Result<Tree> {
+pub fn extended(lumps: &MapLumps, name: &str, linedefs: Vec<LinedefSides>) -> Result<BspTree> {
     parse_extended(&lumps.read(name)?, linedefs, precision(lumps)).at(lumps.place(name))
 }
 
 fn precision(lumps: &MapLumps) -> Precision {
-    if lumps.form() == Form::Doom { Precision::Vanilla } else { Precision::Full }
+    if lumps.format() == MapFormat::Doom { Precision::Vanilla } else { Precision::Full }
 }
 
-fn parse_extended(bytes: &[u8], linedefs: Vec<Sides>, precision: Precision) -> Result<Tree> {
+fn parse_extended(
+    bytes: &[u8],
+    linedefs: Vec<LinedefSides>,
+    precision: Precision,
+) -> Result<BspTree> {
     let (packing, kind, body) = match bytes.split_first_chunk() {
         Some((&[packing @ (b'X' | b'Z'), a, b, c], body))
             if matches!(&[a, b, c], b"NOD" | b"GLN" | b"GL2" | b"GL3") =>
@@ -116,7 +120,7 @@ fn parse_extended(bytes: &[u8], linedefs: Vec<Sides>, precision: Precision) -> R
     if nodes.is_empty() && subsectors.len() != 1 {
         bail!("it has {} subsectors, but no nodes", subsectors.len());
     }
-    Ok(Tree { nodes, subsectors, segs, linedefs, precision })
+    Ok(BspTree { nodes, subsectors, segs, linedefs, precision })
 }
 
 fn inflate(packed: &[u8]) -> Result<Vec<u8>> {

@@ -5,14 +5,14 @@
 
 use std::cmp::Ordering;
 
-use super::Sides;
+use super::elements::LinedefSides;
 use crate::error::{Result, bail};
 
 /// A linedef, with its ends as (x, y) in 16.16.
 #[derive(Debug)]
 pub struct Wall {
     pub ends: [(i32, i32); 2],
-    pub sides: Sides,
+    pub sides: LinedefSides,
 }
 
 #[derive(Debug)]

@@ -10,12 +10,12 @@ use crate::error::{Error, Result};
 
 /// A name, a number, a keyword, or a string with its quotes.
 #[derive(Clone, Copy)]
-pub struct Token<'a> {
+pub struct UdmfToken<'a> {
     pub text: &'a [u8],
     pub offset: usize,
 }
 
-impl Token<'_> {
+impl UdmfToken<'_> {
     /// Whether it is `word`, in any letter case.
     pub fn is(self, word: &str) -> bool {
         self.text.eq_ignore_ascii_case(word.as_bytes())
@@ -33,7 +33,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Enters the next block and gives its name. Assignments between blocks are passed over.
-    pub fn block(&mut self) -> Result<Option<Token<'a>>> {
+    pub fn block(&mut self) -> Result<Option<UdmfToken<'a>>> {
         while self.peek()?.is_some() {
             let name = self.word("a name")?;
             if self.accept(b'{')? {
@@ -45,7 +45,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The block's next key and value, or nothing once it has closed.
-    pub fn field(&mut self) -> Result<Option<(Token<'a>, Token<'a>)>> {
+    pub fn field(&mut self) -> Result<Option<(UdmfToken<'a>, UdmfToken<'a>)>> {
         if self.accept(b'}')? {
             return Ok(None);
         }
@@ -53,7 +53,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Leaves `block` without checking its fields, several times faster than reading them.
-    pub fn skip(&mut self, block: Token) -> Result<()> {
+    pub fn skip(&mut self, block: UdmfToken) -> Result<()> {
         while let Some(distance) = memchr3(b'}', b'"', b'/', self.rest()) {
             self.offset += distance;
             if self.text[self.offset] == b'}' {
@@ -89,21 +89,21 @@ impl<'a> Scanner<'a> {
         self.error(self.offset, format_args!("expected {what}, found {found}"))
     }
 
-    fn assignment(&mut self, opening: &str) -> Result<Token<'a>> {
+    fn assignment(&mut self, opening: &str) -> Result<UdmfToken<'a>> {
         if !self.accept(b'=')? {
             return Err(self.expected(opening));
         }
         let value = if self.peek()? == Some(b'"') {
             let offset = self.offset;
             self.skip_string()?;
-            Token { text: &self.text[offset..self.offset], offset }
+            UdmfToken { text: &self.text[offset..self.offset], offset }
         } else {
             self.word("a value")?
         };
         if self.accept(b';')? { Ok(value) } else { Err(self.expected("`;`")) }
     }
 
-    fn word(&mut self, what: &str) -> Result<Token<'a>> {
+    fn word(&mut self, what: &str) -> Result<UdmfToken<'a>> {
         self.peek()?;
         let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_+-.".contains(byte);
         let (offset, length) = (self.offset, self.rest().iter().take_while(is_part).count());
@@ -111,7 +111,7 @@ impl<'a> Scanner<'a> {
             return Err(self.expected(what));
         }
         self.offset += length;
-        Ok(Token { text: &self.text[offset..self.offset], offset })
+        Ok(UdmfToken { text: &self.text[offset..self.offset], offset })
     }
 
     fn accept(&mut self, byte: u8) -> Result<bool> {

@@ -1,8 +1,8 @@
 //! The blocks of a TEXTMAP lump. Unknown blocks and keys are passed over, as UDMF asks.
 
-use super::Thing;
+use super::elements::Thing;
 use super::ray::Wall;
-use super::scanner::{Scanner, Token};
+use super::scanner::{Scanner, UdmfToken};
 use crate::error::{Error, Result};
 
 const SKILL_KEYS: [&str; 5] = ["skill1", "skill2", "skill3", "skill4", "skill5"];
@@ -69,7 +69,7 @@ pub fn read(text: &[u8]) -> Result<TextMap> {
     Ok(TextMap { things, sectors, walls: linedefs.into_iter().map(wall).collect::<Result<_>>()? })
 }
 
-fn thing<'a>(scanner: &mut Scanner<'a>, block: Token<'a>) -> Result<Thing> {
+fn thing<'a>(scanner: &mut Scanner<'a>, block: UdmfToken<'a>) -> Result<Thing> {
     let [s1, s2, s3, s4, s5] = SKILL_KEYS;
     let [kind, x, y, argument, single, skill_fields @ ..] =
         fields(scanner, block, ["type", "x", "y", "arg0", "single", s1, s2, s3, s4, s5])?;
@@ -88,19 +88,19 @@ fn thing<'a>(scanner: &mut Scanner<'a>, block: Token<'a>) -> Result<Thing> {
 }
 
 /// A key that was looked for in a block.
-struct Field<'a> {
+struct UdmfField<'a> {
     key: &'static str,
-    value: Option<Token<'a>>,
-    block: Token<'a>,
+    value: Option<UdmfToken<'a>>,
+    block: UdmfToken<'a>,
 }
 
 /// Reads to the end of `block`, keeping the last value of each of `keys`.
 fn fields<'a, const N: usize>(
     scanner: &mut Scanner<'a>,
-    block: Token<'a>,
+    block: UdmfToken<'a>,
     keys: [&'static str; N],
-) -> Result<[Field<'a>; N]> {
-    let mut fields = keys.map(|key| Field { key, value: None, block });
+) -> Result<[UdmfField<'a>; N]> {
+    let mut fields = keys.map(|key| UdmfField { key, value: None, block });
     while let Some((key, value)) = scanner.field()? {
         if let Some(field) = fields.iter_mut().find(|it| key.is(it.key)) {
             field.value = Some(value);
@@ -109,15 +109,15 @@ fn fields<'a, const N: usize>(
     Ok(fields)
 }
 
-impl Field<'_> {
-    fn optional<T>(&self, scanner: &Scanner, kind: &Kind<T>) -> Result<Option<T>> {
+impl UdmfField<'_> {
+    fn optional<T>(&self, scanner: &Scanner, kind: &ValueType<T>) -> Result<Option<T>> {
         let Some(value) = self.value else { return Ok(None) };
         let parsed = str::from_utf8(value.text).ok().and_then(kind.parse);
         let wrong = || scanner.error(value.offset, format!("`{}` must be {}", self.key, kind.name));
         parsed.map(Some).ok_or_else(wrong)
     }
 
-    fn required<T>(&self, scanner: &Scanner, kind: &Kind<T>) -> Result<T> {
+    fn required<T>(&self, scanner: &Scanner, kind: &ValueType<T>) -> Result<T> {
         self.optional(scanner, kind)?.ok_or_else(|| self.missing(scanner))
     }
 
@@ -128,14 +128,15 @@ impl Field<'_> {
 }
 
 /// A type of value.
-struct Kind<T> {
+struct ValueType<T> {
     name: &'static str,
     parse: fn(&str) -> Option<T>,
 }
 
-const FLAG: Kind<bool> = Kind { name: "true or false", parse: flag };
-const INTEGER: Kind<i32> = Kind { name: "a 32-bit integer", parse: integer };
-const FIXED: Kind<i32> = Kind { name: "a number from -32768 to below 32768", parse: fixed };
+const FLAG: ValueType<bool> = ValueType { name: "true or false", parse: flag };
+const INTEGER: ValueType<i32> = ValueType { name: "a 32-bit integer", parse: integer };
+const FIXED: ValueType<i32> =
+    ValueType { name: "a number from -32768 to below 32768", parse: fixed };
 
 fn flag(text: &str) -> Option<bool> {
     let value = text.eq_ignore_ascii_case("true");

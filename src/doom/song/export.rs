@@ -5,7 +5,7 @@ use midly::{
 };
 
 use super::mus::TICKS_PER_SECOND;
-use super::{Command, Score};
+use super::score::{ChannelMessage, DmxScore};
 use crate::Result;
 use crate::opl::CLOCK;
 
@@ -13,24 +13,24 @@ use crate::opl::CLOCK;
 const MICROS_PER_BEAT: u32 = 500_000;
 
 /// One track, so that the order of commands is kept and the driver plays it write for write.
-pub fn to_midi(score: &Score, title: &str) -> Result<Vec<u8>> {
-    let message = |command| match command {
-        Command::Press { key, velocity } => {
+pub fn to_midi(score: &DmxScore, title: &str) -> Result<Vec<u8>> {
+    let to_midly = |message| match message {
+        ChannelMessage::Press { key, velocity } => {
             MidiMessage::NoteOn { key: key.into(), vel: velocity.into() }
         }
-        Command::Release { key } => MidiMessage::NoteOff { key: key.into(), vel: 0.into() },
-        Command::Program(program) => MidiMessage::ProgramChange { program: program.into() },
-        Command::Controller { number, value } => {
+        ChannelMessage::Release { key } => MidiMessage::NoteOff { key: key.into(), vel: 0.into() },
+        ChannelMessage::Program(program) => MidiMessage::ProgramChange { program: program.into() },
+        ChannelMessage::Controller { number, value } => {
             MidiMessage::Controller { controller: number.into(), value: value.into() }
         }
-        Command::Bend(wheel) => MidiMessage::PitchBend { bend: PitchBend(wheel.into()) },
+        ChannelMessage::Bend(wheel) => MidiMessage::PitchBend { bend: PitchBend(wheel.into()) },
     };
     let head =
         [MetaMessage::TrackName(title.as_bytes()), MetaMessage::Tempo(MICROS_PER_BEAT.into())];
     let steps = score.steps.iter().map(|step| {
         (
             step.tick,
-            TrackEventKind::Midi { channel: step.channel.into(), message: message(step.command) },
+            TrackEventKind::Midi { channel: step.channel.into(), message: to_midly(step.message) },
         )
     });
     let last_tick = (score.micros * u64::from(TICKS_PER_SECOND)).div_ceil(CLOCK.0) as u32;

@@ -5,20 +5,20 @@
 
 use midly::{Format, Fps, MetaMessage, MidiMessage, Timing, TrackEventKind};
 
-use super::{Command, Score, Step, within_limit};
+use super::score::{ChannelMessage, DmxScore, ScoreEvent, within_limit};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::too_long;
 
 const DEFAULT_MICROS_PER_BEAT: u32 = 500_000;
 
-enum Merged {
-    Command(u8, Command),
+enum MidiEvent {
+    Command(u8, ChannelMessage),
     Tempo(u32),
     /// Anything else, which still takes the song this far.
     Other,
 }
 
-pub fn parse(bytes: &[u8]) -> Result<Score> {
+pub fn parse(bytes: &[u8]) -> Result<DmxScore> {
     let damaged = |cause| Error::new(cause).at("the MIDI song is cut short or damaged");
     // `midly` negates this byte, the frames a second of a time code, and overflows.
     if bytes.get(12) == Some(&0x80) {
@@ -56,42 +56,46 @@ pub fn parse(bytes: &[u8]) -> Result<Score> {
     if division == 0 {
         bail!("the MIDI song's header gives it 0 ticks a beat");
     }
-    let (mut score, mut elapsed, mut latest) = (Score::default(), 0, 0);
+    let (mut score, mut elapsed, mut latest) = (DmxScore::default(), 0, 0);
     for (tick, event) in merged {
         if tick > latest {
             elapsed += u128::from(tick - latest) * u128::from(tempo);
             (score.micros, latest) = (within_limit(elapsed / division)?, tick);
         }
         match event {
-            Merged::Command(channel, command) => {
-                score.steps.push(Step { tick, micros: score.micros, channel, command })
+            MidiEvent::Command(channel, message) => {
+                score.steps.push(ScoreEvent { tick, micros: score.micros, channel, message })
             }
-            Merged::Tempo(micros) if matches!(header.timing, Timing::Metrical(_)) => tempo = micros,
-            Merged::Tempo(_) | Merged::Other => {}
+            MidiEvent::Tempo(micros) if matches!(header.timing, Timing::Metrical(_)) => {
+                tempo = micros
+            }
+            MidiEvent::Tempo(_) | MidiEvent::Other => {}
         }
     }
     Ok(score)
 }
 
-fn reduce(kind: TrackEventKind) -> Merged {
+fn reduce(kind: TrackEventKind) -> MidiEvent {
     let (channel, message) = match kind {
         TrackEventKind::Midi { channel, message } => (channel.as_int(), message),
-        TrackEventKind::Meta(MetaMessage::Tempo(micros)) => return Merged::Tempo(micros.as_int()),
-        _ => return Merged::Other,
+        TrackEventKind::Meta(MetaMessage::Tempo(micros)) => {
+            return MidiEvent::Tempo(micros.as_int());
+        }
+        _ => return MidiEvent::Other,
     };
-    let command = match message {
+    let message = match message {
         MidiMessage::NoteOn { key, vel } => {
-            Command::Press { key: key.into(), velocity: vel.into() }
+            ChannelMessage::Press { key: key.into(), velocity: vel.into() }
         }
-        MidiMessage::NoteOff { key, .. } => Command::Release { key: key.into() },
-        MidiMessage::ProgramChange { program } => Command::Program(program.into()),
+        MidiMessage::NoteOff { key, .. } => ChannelMessage::Release { key: key.into() },
+        MidiMessage::ProgramChange { program } => ChannelMessage::Program(program.into()),
         MidiMessage::Controller { controller, value } => {
-            Command::Controller { number: controller.into(), value: value.into() }
+            ChannelMessage::Controller { number: controller.into(), value: value.into() }
         }
-        MidiMessage::PitchBend { bend } => Command::Bend(bend.0.into()),
+        MidiMessage::PitchBend { bend } => ChannelMessage::Bend(bend.0.into()),
         MidiMessage::Aftertouch { .. } | MidiMessage::ChannelAftertouch { .. } => {
-            return Merged::Other;
+            return MidiEvent::Other;
         }
     };
-    Merged::Command(channel, command)
+    MidiEvent::Command(channel, message)
 }

@@ -3,75 +3,31 @@
 mod export;
 mod midi;
 mod mus;
+mod score;
 
 pub use self::export::to_midi;
-use super::wad::{Lump, SongFormat, Stack};
+use self::score::within_limit;
+pub use self::score::{ChannelMessage, DRUMS, DmxScore, ScoreEvent};
+use super::wad::{Lump, SongFormat, WadStack};
 use crate::error::{Place, Result, bail};
 use crate::opl::CLOCK;
-use crate::trace::{MAX_RUN, too_long};
 
 /// Long MIDI lumps have a few hundred KiB.
 const MAX_BYTES: u64 = 4 << 20;
-/// The channel of the drums, as MIDI numbers it from 0.
-pub const DRUMS: u8 = 9;
-
-/// What a song asks of a channel. Every number is below 128.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Command {
-    Press {
-        key: u8,
-        velocity: u8,
-    },
-    Release {
-        key: u8,
-    },
-    Program(u8),
-    /// With MIDI's number.
-    Controller {
-        number: u8,
-        value: u8,
-    },
-    /// MIDI's 14 bits, of which 0x2000 is the centre.
-    Bend(u16),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Step {
-    pub tick: u32,
-    /// From the song's start, rounded down.
-    pub micros: u64,
-    pub channel: u8,
-    pub command: Command,
-}
-
-/// A MUS or MIDI song.
-#[derive(Debug, Default)]
-pub struct Score {
-    pub steps: Vec<Step>,
-    /// To the end of its longest track.
-    pub micros: u64,
-}
-
-impl Score {
-    fn has_notes(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step.command, Command::Press { .. }))
-    }
-}
-
 /// Any lump that can be played.
-pub enum Song {
-    Score(Score),
+pub enum SongLump {
+    Score(DmxScore),
     /// Recorded sound, which the driver has no part in.
     Sampled {
         micros: u64,
     },
 }
 
-impl Song {
+impl SongLump {
     /// Chocolate Doom starts a score again this long after its end.
     const LOOP_GAP_MICROS: u64 = 5_000;
 
-    pub fn read(stack: &Stack, lump: &Lump) -> Result<Self> {
+    pub fn read(stack: &WadStack, lump: &Lump) -> Result<Self> {
         let place = stack.place(lump);
         let parse = match stack.song_format(lump)? {
             Some(SongFormat::Sampled(_)) => {
@@ -91,14 +47,14 @@ impl Song {
     }
 
     /// Its score, if that has a note to play.
-    pub fn score(&self) -> Option<&Score> {
+    pub fn score(&self) -> Option<&DmxScore> {
         if let Self::Score(score) = self { Some(score).filter(|it| it.has_notes()) } else { None }
     }
 
     /// The length of one pass.
     pub fn micros(&self) -> u64 {
         match self {
-            Self::Score(Score { micros, .. }) | Self::Sampled { micros } => *micros,
+            Self::Score(DmxScore { micros, .. }) | Self::Sampled { micros } => *micros,
         }
     }
 
@@ -106,11 +62,4 @@ impl Song {
     pub fn period_micros(&self) -> u64 {
         self.micros() + if matches!(self, Self::Score(_)) { Self::LOOP_GAP_MICROS } else { 0 }
     }
-}
-
-fn within_limit(micros: u128) -> Result<u64> {
-    u64::try_from(micros)
-        .ok()
-        .filter(|&it| it <= CLOCK.cycles(MAX_RUN))
-        .ok_or_else(|| too_long("the song"))
 }

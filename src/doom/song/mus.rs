@@ -1,6 +1,6 @@
 //! DMX's own format: one stream of events, at 140 ticks a second.
 
-use super::{Command, DRUMS, Score, Step, within_limit};
+use super::score::{ChannelMessage, DRUMS, DmxScore, ScoreEvent, within_limit};
 use crate::error::{Error, Place, Result, bail};
 use crate::opl::CLOCK;
 
@@ -9,9 +9,9 @@ const MUS_DRUMS: usize = 15;
 /// MIDI's numbers for controllers 1 to 9, and for system events 10 to 14.
 const CONTROLLERS: [u8; 9] = [0x20, 0x01, 0x07, 0x0A, 0x0B, 0x5B, 0x5D, 0x40, 0x43];
 const SYSTEM_EVENTS: [u8; 5] = [0x78, 0x7B, 0x7E, 0x7F, 0x79];
-const NOTES_OFF: Command = Command::Controller { number: SYSTEM_EVENTS[1], value: 0 };
+const NOTES_OFF: ChannelMessage = ChannelMessage::Controller { number: SYSTEM_EVENTS[1], value: 0 };
 
-struct Parser<'a> {
+struct MusParser<'a> {
     bytes: &'a [u8],
     position: usize,
     tick: u32,
@@ -19,23 +19,23 @@ struct Parser<'a> {
     velocities: [u8; 16],
     /// The melodic MUS channels, in the order of their first use.
     used: Vec<usize>,
-    score: Score,
+    score: DmxScore,
 }
 
-pub fn parse(bytes: &[u8]) -> Result<Score> {
+pub fn parse(bytes: &[u8]) -> Result<DmxScore> {
     // The score's stated length is ignored, as in the game. Its offset is not always where the
     // list of instruments ends.
     let Some(&[_, _, _, _, _, _, low, high, ..]) = bytes.first_chunk::<14>() else {
         bail!("the MUS song ends within its header")
     };
     let position = u16::from_le_bytes([low, high]).into();
-    let mut parser = Parser {
+    let mut parser = MusParser {
         bytes,
         position,
         tick: 0,
         velocities: [127; 16],
         used: Vec::new(),
-        score: Score::default(),
+        score: DmxScore::default(),
     };
     loop {
         let start = parser.position;
@@ -45,19 +45,19 @@ pub fn parse(bytes: &[u8]) -> Result<Score> {
     }
 }
 
-impl Parser<'_> {
+impl MusParser<'_> {
     fn byte(&mut self) -> Result<u8> {
         let byte = self.bytes.get(self.position).copied();
         self.position += 1;
         byte.ok_or_else(|| Error::new("the MUS song is cut short: it has no end event"))
     }
 
-    fn push(&mut self, channel: u8, command: Command) {
-        self.score.steps.push(Step {
+    fn push(&mut self, channel: u8, message: ChannelMessage) {
+        self.score.steps.push(ScoreEvent {
             tick: self.tick,
             micros: self.score.micros,
             channel,
-            command,
+            message,
         });
     }
 
@@ -82,25 +82,26 @@ impl Parser<'_> {
         let head = self.byte()?;
         let channel = usize::from(head & 15);
         let number = self.midi_channel(channel);
-        let command = match head >> 4 & 7 {
-            0 => Command::Release { key: self.byte()? & 0x7F },
+        let message = match head >> 4 & 7 {
+            0 => ChannelMessage::Release { key: self.byte()? & 0x7F },
             1 => {
                 let key = self.byte()?;
                 if key >= 0x80 {
                     self.velocities[channel] = self.byte()? & 0x7F;
                 }
-                Command::Press { key: key & 0x7F, velocity: self.velocities[channel] }
+                ChannelMessage::Press { key: key & 0x7F, velocity: self.velocities[channel] }
             }
-            2 => Command::Bend(u16::from(self.byte()?) << 6),
+            2 => ChannelMessage::Bend(u16::from(self.byte()?) << 6),
             3 => match self.byte()? {
-                event @ 10..=14 => {
-                    Command::Controller { number: SYSTEM_EVENTS[usize::from(event - 10)], value: 0 }
-                }
+                event @ 10..=14 => ChannelMessage::Controller {
+                    number: SYSTEM_EVENTS[usize::from(event - 10)],
+                    value: 0,
+                },
                 event => bail!("MUS has no system event {event}"),
             },
             4 => match (self.byte()?, self.byte()?) {
-                (0, program) => Command::Program(program & 0x7F),
-                (index @ 1..=9, value) => Command::Controller {
+                (0, program) => ChannelMessage::Program(program & 0x7F),
+                (index @ 1..=9, value) => ChannelMessage::Controller {
                     number: CONTROLLERS[usize::from(index - 1)],
                     value: value.min(127),
                 },
@@ -109,7 +110,7 @@ impl Parser<'_> {
             6 => return Ok(false),
             kind => bail!("MUS has no event of type {kind}"),
         };
-        self.push(number, command);
+        self.push(number, message);
         if head >= 0x80 {
             self.delay()?;
         }

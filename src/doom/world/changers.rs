@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::doom::info::LAST_NUMBER;
 use crate::doom::map::{self, Map, Thing};
-use crate::doom::wad::Stack;
+use crate::doom::wad::WadStack;
 use crate::error::{Result, bail};
 
 const DELAY_TICS: u8 = 30;
@@ -44,7 +44,7 @@ fn number(thing: &Thing) -> Option<i32> {
 
 /// What a map has that bears on the music.
 #[derive(Default)]
-pub struct Level {
+pub struct MapChangers {
     /// In the order of their things.
     pub changers: Vec<Changer>,
     /// The player's thing and its sector.
@@ -53,8 +53,8 @@ pub struct Level {
     pub geometry: Option<Map>,
 }
 
-impl Level {
-    pub fn read(stack: &Stack, name: &str) -> Result<Self> {
+impl MapChangers {
+    pub fn read(stack: &WadStack, name: &str) -> Result<Self> {
         match map::things(stack, name)?.iter().filter_map(number).count() {
             0 => return Ok(Self::default()),
             1..=MAX_CHANGERS => {}
@@ -83,23 +83,23 @@ impl Level {
 
 /// The player's sector and the one countdown of a map. A saved game keeps all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Watch {
+pub struct ChangerState {
     /// Once the player has moved on the coming tic.
     pub sector: Option<usize>,
     sector_before: Option<usize>,
-    /// An index into [`Level::changers`].
+    /// An index into [`MapChangers::changers`].
     last: Option<usize>,
     countdown_tics: Option<u8>,
 }
 
-impl Watch {
-    pub fn new(level: &Level) -> Self {
+impl ChangerState {
+    pub fn new(level: &MapChangers) -> Self {
         let sector = level.start.map(|start| start.1);
         Self { sector, sector_before: sector, last: None, countdown_tics: None }
     }
 
     /// Runs one tic, and returns the changer that fires on it.
-    pub fn tic<'a>(&mut self, level: &'a Level, skill: u8) -> Option<&'a Changer> {
+    pub fn tic<'a>(&mut self, level: &'a MapChangers, skill: u8) -> Option<&'a Changer> {
         for (index, changer) in level.changers.iter().enumerate() {
             // Things run in the order of their list, so those before the player see it a tic late.
             let is_early = level.start.is_some_and(|start| changer.thing < start.0);

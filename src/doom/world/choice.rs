@@ -1,15 +1,17 @@
 //! Which song a map or a screen has. Strongest first: map info, a renamed slot, the stock slot.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::World;
-use super::vanilla::Number;
-use crate::doom::info::Sequence;
-use crate::doom::wad::Stack;
+use super::vanilla::{MapNumber, SLOTS};
+use crate::doom::info::EndSequence;
+use crate::doom::wad::WadStack;
 
 /// A song, and the reason for it.
 #[derive(Clone, Debug, Serialize)]
-pub struct Choice {
+pub struct SongChoice {
     /// It need not exist. `None` if nothing names one.
     #[serde(rename = "song")]
     pub lump: Option<String>,
@@ -21,7 +23,7 @@ pub struct Choice {
     pub passed_over: Option<String>,
 }
 
-impl Choice {
+impl SongChoice {
     fn looping(lump: Option<String>, chosen_by: &'static str) -> Self {
         Self { lump, chosen_by, loops: true, passed_over: None }
     }
@@ -31,19 +33,19 @@ impl Choice {
     }
 
     /// `wanted` in place of this, if it exists; dsda-doom and Woof drop to the table otherwise.
-    fn unless(self, stack: &Stack, wanted: Option<&String>, by: &'static str) -> Self {
+    fn unless(self, stack: &WadStack, wanted: Option<&String>, by: &'static str) -> Self {
         match wanted {
             Some(lump) if stack.find(lump).is_some() => Self::looping(Some(lump.clone()), by),
             _ => Self { passed_over: wanted.cloned(), ..self },
         }
     }
 
-    pub fn playable(&self, stack: &Stack) -> Option<&String> {
+    pub fn playable(&self, stack: &WadStack) -> Option<&String> {
         self.lump.as_ref().filter(|lump| stack.find(lump).is_some())
     }
 
     /// What is missing, as the ends of sentences about the map or screen.
-    pub fn faults(&self, stack: &Stack) -> Vec<String> {
+    pub fn faults(&self, stack: &WadStack) -> Vec<String> {
         let absent = self.lump.iter().filter(|_| self.playable(stack).is_none());
         let lumps = self.passed_over.iter().chain(absent);
         let faults = lumps.map(|lump| format!("asks for {lump}, which is missing"));
@@ -53,14 +55,20 @@ impl Choice {
 }
 
 impl World {
-    pub(super) fn slot(&self, slot: &str) -> Choice {
+    /// Every lump that the table or the info lumps can ask for, in upper case.
+    pub fn songs(&self) -> BTreeSet<String> {
+        let slots = SLOTS.iter().filter_map(|slot| self.slot(slot).lump);
+        slots.chain(self.info.songs().cloned()).collect()
+    }
+
+    pub(super) fn slot(&self, slot: &str) -> SongChoice {
         match self.info.renames.get(slot) {
-            Some(name) => Choice::looping(Some(format!("D_{name}")), "DEHACKED"),
-            None => Choice::looping(Some(format!("D_{slot}")), "vanilla"),
+            Some(name) => SongChoice::looping(Some(format!("D_{name}")), "DEHACKED"),
+            None => SongChoice::looping(Some(format!("D_{slot}")), "vanilla"),
         }
     }
 
-    pub(super) fn title_song(&self, stack: &Stack) -> Choice {
+    pub(super) fn title_song(&self, stack: &WadStack) -> SongChoice {
         // Doom 1 has an arrangement of its own for OPL cards, which hides a PWAD's D_INTRO.
         // Evidence: chocolate-doom/chocolate-doom#954.
         let has_opl_title = self.slot("INTROA").playable(stack).is_some();
@@ -68,19 +76,19 @@ impl World {
         self.slot(if self.is_doom2 { "DM2TTL" } else { doom1 }).once()
     }
 
-    pub(super) fn tally_song(&self) -> Choice {
+    pub(super) fn tally_song(&self) -> SongChoice {
         self.slot(if self.is_doom2 { "DM2INT" } else { "INTER" })
     }
 
-    pub(super) fn text_song(&self, stack: &Stack, text: &Sequence) -> Choice {
+    pub(super) fn text_song(&self, stack: &WadStack, text: &EndSequence) -> SongChoice {
         let by = if text.id.is_some() { "DMAPINFO" } else { "UMAPINFO" };
         let usual = self.slot(if self.is_doom2 { "READ_M" } else { "VICTOR" });
         usual.unless(stack, text.music.as_ref(), by)
     }
 
-    pub(super) fn map_song(&self, stack: &Stack, map: &str) -> Choice {
-        let slot = Number::of(map).and_then(Number::slot);
-        let usual = slot.map_or(Choice::looping(None, "vanilla"), |slot| self.slot(slot));
+    pub(super) fn map_song(&self, stack: &WadStack, map: &str) -> SongChoice {
+        let slot = MapNumber::of(map).and_then(MapNumber::slot);
+        let usual = slot.map_or(SongChoice::looping(None, "vanilla"), |slot| self.slot(slot));
         match self.info.maps.get(map) {
             Some(info) => usual.unless(stack, info.music.as_ref(), info.dialect.name()),
             None => usual,
@@ -88,11 +96,16 @@ impl World {
     }
 
     /// What a changer asks for. `None` if MUSINFO does not list its number.
-    pub(super) fn changer_song(&self, stack: &Stack, map: &str, number: i32) -> Option<Choice> {
+    pub(super) fn changer_song(
+        &self,
+        stack: &WadStack,
+        map: &str,
+        number: i32,
+    ) -> Option<SongChoice> {
         if number == 0 {
             return Some(self.map_song(stack, map));
         }
         let lump = self.info.numbered.get(map)?.get(&number)?;
-        Some(Choice::looping(Some(lump.clone()), "MUSINFO"))
+        Some(SongChoice::looping(Some(lump.clone()), "MUSINFO"))
     }
 }

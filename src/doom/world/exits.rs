@@ -1,14 +1,14 @@
 //! What follows a map: its tally, text and closing screens, and then the next map.
 
 use super::World;
-use super::choice::Choice;
-use super::vanilla::Number;
-use crate::doom::info::{Dialect, DmapinfoKeys, Ending, MapInfo, Sequence, UmapinfoKeys};
-use crate::doom::wad::Stack;
+use super::choice::SongChoice;
+use super::vanilla::MapNumber;
+use crate::doom::info::{Dialect, DmapinfoKeys, EndSequence, GameEnding, MapInfo, UmapinfoKeys};
+use crate::doom::wad::WadStack;
 
 /// Where an exit leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Next {
+pub enum Destination {
     Map(String),
     Menu,
     Picture,
@@ -16,7 +16,7 @@ pub enum Next {
     Cast,
 }
 
-impl Next {
+impl Destination {
     /// In lower case unless it is a map, so the two cannot be confused.
     pub fn name(&self) -> &str {
         match self {
@@ -31,16 +31,16 @@ impl Next {
 
 /// One way out of a map, in the order in which it is seen.
 #[derive(Clone, Debug)]
-pub struct Exit {
+pub struct MapExit {
     pub has_tally: bool,
     pub has_text: bool,
     /// An end picture has this screen's song even where the text is skipped.
-    pub text: Sequence,
-    pub next: Next,
+    pub text: EndSequence,
+    pub next: Destination,
 }
 
 impl World {
-    pub(super) fn exit(&self, stack: &Stack, map: &str, secret: bool) -> Exit {
+    pub(super) fn exit(&self, stack: &WadStack, map: &str, secret: bool) -> MapExit {
         match self.info.maps.get(map) {
             None => vanilla(stack, map, secret),
             Some(info) => match &info.dialect {
@@ -51,7 +51,7 @@ impl World {
     }
 
     /// The secret exit, if the rules mean the map to have one. Its lines are not read.
-    pub(super) fn secret_exit(&self, stack: &Stack, map: &str) -> Option<Exit> {
+    pub(super) fn secret_exit(&self, stack: &WadStack, map: &str) -> Option<MapExit> {
         let exit = self.exit(stack, map, true);
         let is_meant = match self.info.maps.get(map) {
             Some(info) => {
@@ -60,7 +60,7 @@ impl World {
                 info.secret_next.is_some() || has_own_text
             }
             None => {
-                Number::of(map).is_some_and(Number::has_secret_exit)
+                MapNumber::of(map).is_some_and(MapNumber::has_secret_exit)
                     && exit.next != self.exit(stack, map, false).next
             }
         };
@@ -68,83 +68,84 @@ impl World {
     }
 
     /// The song of what `exit` leads to.
-    pub(super) fn next_song(&self, stack: &Stack, exit: &Exit) -> Choice {
+    pub(super) fn next_song(&self, stack: &WadStack, exit: &MapExit) -> SongChoice {
         match &exit.next {
-            Next::Map(map) => self.map_song(stack, map),
-            Next::Menu => self.title_song(stack),
-            Next::Picture => self.text_song(stack, &exit.text),
-            Next::Bunny => self.slot("BUNNY").once(),
-            Next::Cast => self.slot("EVIL"),
+            Destination::Map(map) => self.map_song(stack, map),
+            Destination::Menu => self.title_song(stack),
+            Destination::Picture => self.text_song(stack, &exit.text),
+            Destination::Bunny => self.slot("BUNNY").once(),
+            Destination::Cast => self.slot("EVIL"),
         }
     }
 
-    fn dmapinfo(&self, map: &str, info: &MapInfo, keys: &DmapinfoKeys, secret: bool) -> Exit {
+    fn dmapinfo(&self, map: &str, info: &MapInfo, keys: &DmapinfoKeys, secret: bool) -> MapExit {
         let next = info.secret_next.as_ref().filter(|_| secret).or(info.next.as_ref());
-        let usual = usual_screens(map, secret, next.cloned().map_or(Next::Menu, Next::Map));
+        let usual =
+            usual_screens(map, secret, next.cloned().map_or(Destination::Menu, Destination::Map));
         match keys.endsequence.as_ref().and_then(|id| self.info.sequences.get(id)) {
-            Some(sequence) => Exit { has_text: true, text: sequence.clone(), ..usual },
+            Some(sequence) => MapExit { has_text: true, text: sequence.clone(), ..usual },
             None => usual,
         }
     }
 
-    fn umapinfo(&self, map: &str, info: &MapInfo, keys: &UmapinfoKeys, secret: bool) -> Exit {
-        let number = Number::of(map);
-        let named = |name: &Option<String>| name.clone().map(Next::Map);
+    fn umapinfo(&self, map: &str, info: &MapInfo, keys: &UmapinfoKeys, secret: bool) -> MapExit {
+        let number = MapNumber::of(map);
+        let named = |name: &Option<String>| name.clone().map(Destination::Map);
         let ending = keys.ending.and_then(|ending| match ending {
-            Ending::Never => None,
-            Ending::Usual if self.is_doom2 => Some(Next::Cast),
-            Ending::Usual => Some(number.map_or(Next::Picture, closing_screen)),
-            Ending::Picture => Some(Next::Picture),
-            Ending::Bunny => Some(Next::Bunny),
-            Ending::Cast => Some(Next::Cast),
+            GameEnding::Never => None,
+            GameEnding::Usual if self.is_doom2 => Some(Destination::Cast),
+            GameEnding::Usual => Some(number.map_or(Destination::Picture, closing_screen)),
+            GameEnding::Picture => Some(Destination::Picture),
+            GameEnding::Bunny => Some(Destination::Bunny),
+            GameEnding::Cast => Some(Destination::Cast),
         });
         // Without `nextsecret` a secret exit is a normal one, even on a map that has one in vanilla.
         let own = named(&info.secret_next).filter(|_| secret).or(ending).or(named(&info.next));
-        let onward = number.filter(|_| keys.ending == Some(Ending::Never));
-        let own = own.or(onward.map(|number| Next::Map(number.next(false).name())));
+        let onward = number.filter(|_| keys.ending == Some(GameEnding::Never));
+        let own = own.or(onward.map(|number| Destination::Map(number.next(false).name())));
         let is_rerouted = own.is_some();
         let usual = usual_screens(map, secret, own.unwrap_or_else(|| usual_next(map, false)));
-        let is_skipped = keys.skips_tally && !matches!(usual.next, Next::Map(_));
+        let is_skipped = keys.skips_tally && !matches!(usual.next, Destination::Map(_));
         let lines = keys.texts[usize::from(secret)].clone();
         let (flat, music) = (keys.backdrop.clone(), keys.text_music.clone());
-        Exit {
+        MapExit {
             has_tally: (usual.has_tally || is_rerouted) && !is_skipped,
             has_text: lines.as_ref().map_or(usual.has_text, |lines| !lines.is_empty()),
-            text: Sequence { id: None, text: lines, flat, music },
+            text: EndSequence { id: None, text: lines, flat, music },
             next: usual.next,
         }
     }
 }
 
-fn vanilla(stack: &Stack, map: &str, secret: bool) -> Exit {
+fn vanilla(stack: &WadStack, map: &str, secret: bool) -> MapExit {
     // Doom II takes the normal exit if it has no secret maps, as in the German release.
-    let is_cut = Number::of(map) == Some(Number::Doom2(15)) && stack.find("MAP31").is_none();
+    let is_cut = MapNumber::of(map) == Some(MapNumber::Doom2(15)) && stack.find("MAP31").is_none();
     let secret = secret && !is_cut;
     usual_screens(map, secret, usual_next(map, secret))
 }
 
-fn usual_screens(map: &str, secret: bool, next: Next) -> Exit {
-    let number = Number::of(map);
-    Exit {
-        has_tally: number.is_none_or(Number::has_tally),
+fn usual_screens(map: &str, secret: bool, next: Destination) -> MapExit {
+    let number = MapNumber::of(map);
+    MapExit {
+        has_tally: number.is_none_or(MapNumber::has_tally),
         has_text: number.is_some_and(|number| number.has_text(secret)),
-        text: Sequence::default(),
+        text: EndSequence::default(),
         next,
     }
 }
 
-fn usual_next(map: &str, secret: bool) -> Next {
-    match Number::of(map) {
+fn usual_next(map: &str, secret: bool) -> Destination {
+    match MapNumber::of(map) {
         Some(number) if number.ends_game() => closing_screen(number),
-        Some(number) => Next::Map(number.next(secret).name()),
-        None => Next::Menu,
+        Some(number) => Destination::Map(number.next(secret).name()),
+        None => Destination::Menu,
     }
 }
 
-fn closing_screen(number: Number) -> Next {
+fn closing_screen(number: MapNumber) -> Destination {
     match number {
-        Number::Doom1(3, _) => Next::Bunny,
-        Number::Doom1(..) => Next::Picture,
-        Number::Doom2(_) => Next::Cast,
+        MapNumber::Doom1(3, _) => Destination::Bunny,
+        MapNumber::Doom1(..) => Destination::Picture,
+        MapNumber::Doom2(_) => Destination::Cast,
     }
 }

@@ -6,14 +6,14 @@ use serde::Serialize;
 
 use super::World;
 use super::changers::Changer;
-use super::choice::Choice;
-use super::exits::Next;
-use super::survey::{MapReport, Survey};
-use super::vanilla::Number;
-use crate::doom::wad::Stack;
+use super::choice::SongChoice;
+use super::exits::Destination;
+use super::survey::{MapReport, WadSurvey};
+use super::vanilla::MapNumber;
+use crate::doom::wad::WadStack;
 
 #[derive(Serialize)]
-pub struct Finding {
+pub struct MusicProblem {
     pub kind: &'static str,
     /// Those that it concerns.
     pub maps: Vec<String>,
@@ -21,8 +21,8 @@ pub struct Finding {
 }
 
 /// A finding about one map, whose name begins the message.
-fn about(map: &str, kind: &'static str, rest: &str) -> Finding {
-    Finding { kind, maps: vec![map.to_owned()], message: format!("{map}: {rest}") }
+fn about(map: &str, kind: &'static str, rest: &str) -> MusicProblem {
+    MusicProblem { kind, maps: vec![map.to_owned()], message: format!("{map}: {rest}") }
 }
 
 /// The items, with commas between them.
@@ -31,12 +31,12 @@ pub fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 impl World {
-    pub(super) fn findings(&self, stack: &Stack, survey: &Survey) -> Vec<Finding> {
+    pub(super) fn findings(&self, stack: &WadStack, survey: &WadSurvey) -> Vec<MusicProblem> {
         let mut findings = Vec::new();
-        let mut check = |song: &Choice, subject: &str, maps: &[String]| {
+        let mut check = |song: &SongChoice, subject: &str, maps: &[String]| {
             for fault in song.faults(stack) {
                 let message = format!("{subject} {fault}");
-                findings.push(Finding { kind: "missing-lump", maps: maps.to_vec(), message });
+                findings.push(MusicProblem { kind: "missing-lump", maps: maps.to_vec(), message });
             }
         };
         survey.screens.iter().for_each(|it| check(&it.song, &format!("the {}", it.name), &[]));
@@ -59,7 +59,7 @@ impl World {
         findings
     }
 
-    fn missing_maps(&self, survey: &Survey) -> Vec<Finding> {
+    fn missing_maps(&self, survey: &WadSurvey) -> Vec<MusicProblem> {
         let existing: HashSet<&String> = survey.maps.iter().map(|map| &map.name).collect();
         let mut wanted = BTreeSet::new();
         wanted.extend(self.info.numbered.keys().map(|map| (map, "MUSINFO lists it".to_owned())));
@@ -70,7 +70,7 @@ impl World {
         wanted.extend(firsts.map(|map| (map, "an episode begins with it".to_owned())));
         for map in &survey.maps {
             for exit in &map.exits {
-                if let Next::Map(next) = &exit.next {
+                if let Destination::Map(next) = &exit.next {
                     wanted.insert((next, format!("{} leads to it", map.name)));
                 }
             }
@@ -82,14 +82,14 @@ impl World {
     }
 }
 
-fn of_map(map: &MapReport) -> Vec<Finding> {
+fn of_map(map: &MapReport) -> Vec<MusicProblem> {
     let mut findings = Vec::new();
     let mut add = |kind, rest: &str| findings.push(about(&map.name, kind, rest));
     if let Some(error) = &map.error {
         add("broken-map", &format!("its changers are unknown: {error}"));
     }
     let is_from_table = matches!(map.song.chosen_by, "vanilla" | "DEHACKED");
-    if is_from_table && Number::of(&map.name).is_some_and(Number::wraps) {
+    if is_from_table && MapNumber::of(&map.name).is_some_and(MapNumber::wraps) {
         add("past-table", "vanilla has no song for it and aborts; dsda-doom and Woof wrap round");
     }
     for report in &map.changers {
@@ -116,7 +116,7 @@ fn of_map(map: &MapReport) -> Vec<Finding> {
 }
 
 /// Changers that share a sector restart each other's countdown on every tic.
-fn blocked(map: &MapReport) -> Vec<Finding> {
+fn blocked(map: &MapReport) -> Vec<MusicProblem> {
     let mut sectors: BTreeMap<usize, Vec<&Changer>> = BTreeMap::new();
     for report in &map.changers {
         sectors.entry(report.changer.sector).or_default().push(&report.changer);
@@ -136,11 +136,11 @@ fn blocked(map: &MapReport) -> Vec<Finding> {
     sectors.into_iter().filter_map(finding).collect()
 }
 
-fn unreachable(survey: &Survey) -> Option<Finding> {
+fn unreachable(survey: &WadSurvey) -> Option<MusicProblem> {
     let legs = survey.episodes.iter().flat_map(|it| it.detours.iter().chain([&it.steps]));
     let reached: HashSet<&String> = legs.flatten().collect();
     let names = survey.maps.iter().map(|map| &map.name);
     let maps: Vec<String> = names.filter(|name| !reached.contains(name)).cloned().collect();
     let message = format!("no route reaches {}", listed(&maps));
-    (!maps.is_empty()).then_some(Finding { kind: "unreachable", maps, message })
+    (!maps.is_empty()).then_some(MusicProblem { kind: "unreachable", maps, message })
 }

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::World;
-use super::changers::{Level, Watch};
-use super::choice::Choice;
-use super::exits::{Exit, Next};
+use super::changers::{ChangerState, MapChangers};
+use super::choice::SongChoice;
+use super::exits::{Destination, MapExit};
 use crate::doom::TICS_PER_SECOND;
 use crate::doom::info::Warnings;
 use crate::doom::map::{self, Map};
-use crate::doom::wad::Stack;
+use crate::doom::wad::WadStack;
 use crate::engine::{Scenario, parse_number};
 use crate::error::{Result, bail};
 
@@ -20,9 +20,9 @@ const VERBS: &str = "`title`, `map NAME`, `goto X Y`, `sector N`, `exit`, `secre
 
 /// What a scenario makes the music do.
 #[derive(Debug)]
-pub struct Plan {
+pub struct SongTimeline {
     /// In order of time.
-    pub changes: Vec<Change>,
+    pub changes: Vec<SongChange>,
     /// The tic of `end`.
     pub end: Option<u64>,
     /// Songs that were asked for and could not be played.
@@ -31,7 +31,7 @@ pub struct Plan {
 
 /// A song begins, or the music stops.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change {
+pub struct SongChange {
     /// From the start of the scenario, at 35 a second.
     pub tic: u64,
     /// A lump that exists, or `None` for silence.
@@ -42,19 +42,19 @@ pub struct Change {
 
 /// A stay in a map, which is also what `save` keeps.
 #[derive(Clone)]
-struct Visit {
+struct MapVisit {
     map: String,
-    level: Rc<Level>,
-    watch: Watch,
-    song: Choice,
+    level: Rc<MapChangers>,
+    state: ChangerState,
+    song: SongChoice,
 }
 
 enum Stage {
     Start,
     Title,
-    Map(Visit),
-    Tally(Exit),
-    Text(Exit),
+    Map(MapVisit),
+    Tally(MapExit),
+    Text(MapExit),
     Ending,
 }
 
@@ -70,7 +70,7 @@ impl Stage {
         }
     }
 
-    fn visit(&mut self, verb: &str) -> Result<&mut Visit> {
+    fn visit(&mut self, verb: &str) -> Result<&mut MapVisit> {
         match self {
             Self::Map(visit) => Ok(visit),
             other => bail!("`{verb}` needs the player in a map, but {}", other.description()),
@@ -78,25 +78,25 @@ impl Stage {
     }
 }
 
-struct Player<'a> {
+struct Playthrough<'a> {
     world: &'a World,
-    stack: &'a Stack,
+    stack: &'a WadStack,
     skill: u8,
     maps: Vec<String>,
-    levels: HashMap<String, Rc<Level>>,
+    levels: HashMap<String, Rc<MapChangers>>,
     sector_counts: HashMap<String, usize>,
     /// The next to run. A line acts before its tic does.
     tic: u64,
     stage: Stage,
-    saved: Option<Visit>,
-    changes: Vec<Change>,
+    saved: Option<MapVisit>,
+    changes: Vec<SongChange>,
     warnings: Warnings,
 }
 
 impl World {
     /// Follows `scenario` as a single player on `skill`, from 1 to 5.
-    pub fn follow(&self, stack: &Stack, scenario: &Scenario, skill: u8) -> Result<Plan> {
-        let mut player = Player {
+    pub fn follow(&self, stack: &WadStack, scenario: &Scenario, skill: u8) -> Result<SongTimeline> {
+        let mut player = Playthrough {
             world: self,
             stack,
             skill,
@@ -117,17 +117,17 @@ impl World {
             player.act(verb, arguments)
         })?;
         player.run_until(end.unwrap_or(u64::MAX));
-        Ok(Plan { changes: player.changes, end, warnings: player.warnings.0 })
+        Ok(SongTimeline { changes: player.changes, end, warnings: player.warnings.0 })
     }
 }
 
-impl Player<'_> {
+impl Playthrough<'_> {
     fn run_until(&mut self, end: u64) {
         while self.tic < end
             && let Stage::Map(visit) = &mut self.stage
         {
-            let before = visit.watch;
-            if let Some(changer) = visit.watch.tic(&visit.level, self.skill) {
+            let before = visit.state;
+            if let Some(changer) = visit.state.tic(&visit.level, self.skill) {
                 let (map, number) = (visit.map.clone(), changer.number);
                 let subject = format!("{map}'s changer number {number}");
                 match self.world.changer_song(self.stack, &map, number) {
@@ -138,7 +138,7 @@ impl Player<'_> {
                     Some(song) => self.warn(&song, &subject),
                     None => self.warnings.add(format!("{subject} is not in MUSINFO")),
                 }
-            } else if visit.watch == before {
+            } else if visit.state == before {
                 // A tic that changes nothing is followed by more of the same.
                 break;
             }
@@ -156,7 +156,7 @@ impl Player<'_> {
                 let fixed = |text| parse_number(text, -32768..=32767).map(|it| (it as i32) << 16);
                 let (x, y) = (fixed(x)?, fixed(y)?);
                 let sector = visit.level.geometry.as_ref().map(|map| map.sector_at(x, y));
-                visit.watch.sector = sector.transpose()?;
+                visit.state.sector = sector.transpose()?;
             }
             ("sector", [number]) => self.move_to(number)?,
             ("exit" | "secret-exit", []) => {
@@ -195,7 +195,7 @@ impl Player<'_> {
         if sector >= count {
             bail!("{} has no sector {sector}: it has {count}, counted from 0", visit.map);
         }
-        visit.watch.sector = Some(sector);
+        visit.state.sector = Some(sector);
         Ok(())
     }
 
@@ -204,19 +204,24 @@ impl Player<'_> {
             if !self.maps.iter().any(|name| name == map) {
                 bail!("there is no map {map}");
             }
-            self.levels.insert(map.to_owned(), Level::read(self.stack, map)?.into());
+            self.levels.insert(map.to_owned(), MapChangers::read(self.stack, map)?.into());
         }
         let (level, song) = (self.levels[map].clone(), self.world.map_song(self.stack, map));
-        self.resume(Visit { map: map.to_owned(), watch: Watch::new(&level), level, song });
+        self.resume(MapVisit {
+            map: map.to_owned(),
+            state: ChangerState::new(&level),
+            level,
+            song,
+        });
         Ok(())
     }
 
-    fn resume(&mut self, visit: Visit) {
+    fn resume(&mut self, visit: MapVisit) {
         self.play(&visit.song, &visit.map);
         self.stage = Stage::Map(visit);
     }
 
-    fn after_tally(&mut self, exit: Exit) -> Result<()> {
+    fn after_tally(&mut self, exit: MapExit) -> Result<()> {
         if !exit.has_text {
             return self.after_text(&exit);
         }
@@ -225,31 +230,35 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn after_text(&mut self, exit: &Exit) -> Result<()> {
+    fn after_text(&mut self, exit: &MapExit) -> Result<()> {
         let stage = match &exit.next {
-            Next::Map(map) => return self.enter(map),
-            Next::Menu => Stage::Title,
-            Next::Picture | Next::Bunny | Next::Cast => Stage::Ending,
+            Destination::Map(map) => return self.enter(map),
+            Destination::Menu => Stage::Title,
+            Destination::Picture | Destination::Bunny | Destination::Cast => Stage::Ending,
         };
         self.show(stage, &self.world.next_song(self.stack, exit));
         Ok(())
     }
 
-    fn show(&mut self, stage: Stage, song: &Choice) {
+    fn show(&mut self, stage: Stage, song: &SongChoice) {
         self.play(song, &format!("when {}, the game", stage.description()));
         self.stage = stage;
     }
 
     /// Asking for the song that is playing does not restart it.
-    fn play(&mut self, choice: &Choice, subject: &str) {
+    fn play(&mut self, choice: &SongChoice, subject: &str) {
         self.warn(choice, subject);
         let song = choice.playable(self.stack);
         if song != self.changes.last().and_then(|change| change.song.as_ref()) {
-            self.changes.push(Change { tic: self.tic, song: song.cloned(), loops: choice.loops });
+            self.changes.push(SongChange {
+                tic: self.tic,
+                song: song.cloned(),
+                loops: choice.loops,
+            });
         }
     }
 
-    fn warn(&mut self, choice: &Choice, subject: &str) {
+    fn warn(&mut self, choice: &SongChoice, subject: &str) {
         for fault in choice.faults(self.stack) {
             self.warnings.add(format!("{subject} {fault}"));
         }

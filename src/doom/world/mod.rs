@@ -10,14 +10,12 @@ mod routes;
 mod survey;
 mod vanilla;
 
-use std::collections::BTreeSet;
-
 use super::info::Info;
-use super::wad::Stack;
+use super::wad::WadStack;
 use crate::error::Result;
 
 pub use vanilla::plays_once;
-use vanilla::{Number, SLOTS};
+use vanilla::{MapNumber, SLOTS};
 
 /// The rules of one stack of WADs.
 pub struct World {
@@ -27,11 +25,11 @@ pub struct World {
 
 impl World {
     /// Parses the info lumps, and reads no map.
-    pub fn new(stack: &Stack) -> Result<Self> {
+    pub fn new(stack: &WadStack) -> Result<Self> {
         // The IWAD comes first, so its maps decide which game this is.
-        let first_map = stack.lumps().iter().find_map(|lump| Number::of(&lump.name));
+        let first_map = stack.lumps().iter().find_map(|lump| MapNumber::of(&lump.name));
         let is_doom2 = match first_map {
-            Some(number) => matches!(number, Number::Doom2(_)),
+            Some(number) => matches!(number, MapNumber::Doom2(_)),
             None => stack.find("D_DM2TTL").is_some(),
         };
         Ok(Self { info: Info::read(stack, &SLOTS)?, is_doom2 })
@@ -40,11 +38,5 @@ impl World {
     /// What is doubtful in the info lumps, each with its place.
     pub fn warnings(&self) -> &[String] {
         &self.info.warnings.0
-    }
-
-    /// Every lump that the table or the info lumps can ask for, in upper case.
-    pub fn songs(&self) -> BTreeSet<String> {
-        let slots = SLOTS.iter().filter_map(|slot| self.slot(slot).lump);
-        slots.chain(self.info.songs().cloned()).collect()
     }
 }

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::World;
-use super::choice::Choice;
+use super::choice::SongChoice;
 use super::findings::listed;
-use super::survey::{MapReport, Survey};
-use crate::doom::wad::Stack;
+use super::survey::{MapReport, WadSurvey};
+use crate::doom::wad::WadStack;
 use crate::engine::Overview;
 
 /// So that a route fits 80 columns.
@@ -14,7 +14,7 @@ const STEPS_A_LINE: usize = 9;
 
 impl World {
     /// Routes, each map's song and changers, text screens, and what is wrong with them.
-    pub fn overview(&self, stack: &Stack) -> Overview {
+    pub fn overview(&self, stack: &WadStack) -> Overview {
         let survey = self.survey(stack);
         let findings = self.findings(stack, &survey);
         let screens = survey.screens.iter().map(|it| format!("{:<15} {}", it.name, song(&it.song)));
@@ -37,12 +37,12 @@ impl World {
     }
 }
 
-fn song(choice: &Choice) -> String {
+fn song(choice: &SongChoice) -> String {
     let once = if choice.loops { "" } else { ", once" };
     format!("{:<8}  {}{once}", choice.lump.as_deref().unwrap_or("-"), choice.chosen_by)
 }
 
-fn routes(survey: &Survey) -> Vec<String> {
+fn routes(survey: &WadSurvey) -> Vec<String> {
     let mut lines = Vec::new();
     for (number, route) in (1..).zip(&survey.episodes) {
         let name = route.name.as_ref().map_or(String::new(), |name| format!(": {name}"));
@@ -77,7 +77,7 @@ fn map(map: &MapReport) -> Vec<String> {
     lines
 }
 
-fn text_screens(survey: &Survey) -> Vec<String> {
+fn text_screens(survey: &WadSurvey) -> Vec<String> {
     let mut lines = Vec::new();
     for screen in &survey.end_sequences {
         lines.push(format!("{:<18}  {}", song(&screen.song), screen.description()));

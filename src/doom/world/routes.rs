@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::World;
-use super::exits::Next;
-use super::vanilla::Number;
+use super::exits::Destination;
+use super::vanilla::MapNumber;
 use crate::doom::info::Episode;
-use crate::doom::wad::Stack;
+use crate::doom::wad::WadStack;
 
 #[derive(Serialize)]
-pub struct Route {
+pub struct EpisodeRoute {
     pub name: Option<String>,
     /// By normal exits. The last step is a screen, a missing map or a map seen before.
     #[serde(rename = "route")]
@@ -23,16 +23,16 @@ pub struct Route {
 
 impl World {
     /// `maps` are those that exist.
-    pub(super) fn routes(&self, stack: &Stack, maps: &HashSet<&str>) -> Vec<Route> {
+    pub(super) fn routes(&self, stack: &WadStack, maps: &HashSet<&str>) -> Vec<EpisodeRoute> {
         self.episodes(maps).into_iter().map(|episode| self.route(stack, maps, episode)).collect()
     }
 
     fn episodes(&self, maps: &HashSet<&str>) -> Vec<Episode> {
         let own = &self.info.episodes;
         let firsts = match (self.is_doom2, own.is_empty()) {
-            (true, true) => vec![Number::Doom2(1)],
+            (true, true) => vec![MapNumber::Doom2(1)],
             (false, is_empty) if is_empty || !self.info.clears_episodes => {
-                (1..=9).map(|episode| Number::Doom1(episode, 1)).collect()
+                (1..=9).map(|episode| MapNumber::Doom1(episode, 1)).collect()
             }
             _ => Vec::new(),
         };
@@ -43,11 +43,11 @@ impl World {
         stock.filter(is_kept).chain(own.iter().cloned()).collect()
     }
 
-    fn route(&self, stack: &Stack, maps: &HashSet<&str>, episode: Episode) -> Route {
+    fn route(&self, stack: &WadStack, maps: &HashSet<&str>, episode: Episode) -> EpisodeRoute {
         let mut seen = HashSet::new();
-        let mut walk = |mut next: Next, queue: &mut Vec<String>| {
+        let mut walk = |mut next: Destination, queue: &mut Vec<String>| {
             let mut steps = vec![next.name().to_owned()];
-            while let Next::Map(map) = next
+            while let Destination::Map(map) = next
                 && maps.contains(map.as_str())
                 && seen.insert(map.clone())
             {
@@ -58,13 +58,13 @@ impl World {
             steps
         };
         let (mut queue, mut detours, mut done) = (Vec::new(), Vec::new(), 0);
-        let steps = walk(Next::Map(episode.first), &mut queue);
+        let steps = walk(Destination::Map(episode.first), &mut queue);
         while let Some(map) = queue.get(done).cloned() {
             if let Some(exit) = self.secret_exit(stack, &map) {
                 detours.push([vec![map], walk(exit.next, &mut queue)].concat());
             }
             done += 1;
         }
-        Route { name: episode.name, steps, detours }
+        EpisodeRoute { name: episode.name, steps, detours }
     }
 }

@@ -7,19 +7,19 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::World;
-use super::changers::{Changer, Level};
-use super::choice::Choice;
-use super::exits::{Exit, Next};
-use super::routes::Route;
-use super::vanilla::Number;
-use crate::doom::info::{Dialect, Sequence};
+use super::changers::{Changer, MapChangers};
+use super::choice::SongChoice;
+use super::exits::{Destination, MapExit};
+use super::routes::EpisodeRoute;
+use super::vanilla::MapNumber;
+use crate::doom::info::{Dialect, EndSequence};
 use crate::doom::map;
-use crate::doom::wad::Stack;
+use crate::doom::wad::WadStack;
 
 #[derive(Serialize)]
-pub struct Survey {
+pub struct WadSurvey {
     pub screens: Vec<Screen>,
-    pub episodes: Vec<Route>,
+    pub episodes: Vec<EpisodeRoute>,
     pub maps: Vec<MapReport>,
     pub end_sequences: Vec<TextScreen>,
 }
@@ -28,7 +28,7 @@ pub struct Survey {
 pub struct Screen {
     pub name: String,
     #[serde(flatten)]
-    pub song: Choice,
+    pub song: SongChoice,
 }
 
 #[derive(Serialize)]
@@ -36,7 +36,7 @@ pub struct MapReport {
     pub name: String,
     pub title: Option<String>,
     #[serde(flatten)]
-    pub song: Choice,
+    pub song: SongChoice,
     pub next: String,
     pub secret_next: Option<String>,
     pub changers: Vec<ChangerReport>,
@@ -46,7 +46,7 @@ pub struct MapReport {
     pub error: Option<String>,
     /// The normal exit, and perhaps the secret one.
     #[serde(skip)]
-    pub exits: Vec<Exit>,
+    pub exits: Vec<MapExit>,
 }
 
 #[derive(Serialize)]
@@ -63,7 +63,7 @@ pub struct TextScreen {
     /// Whether it follows the secret exit alone.
     pub secret: bool,
     #[serde(flatten)]
-    pub song: Choice,
+    pub song: SongChoice,
     pub flat: Option<String>,
     pub text: Option<Vec<String>>,
 }
@@ -78,12 +78,12 @@ impl TextScreen {
 }
 
 impl World {
-    pub(super) fn survey(&self, stack: &Stack) -> Survey {
+    pub(super) fn survey(&self, stack: &WadStack) -> WadSurvey {
         let mut names = map::names(stack);
-        names.sort_by_cached_key(|name| (Number::of(name).is_none(), Number::of(name)));
+        names.sort_by_cached_key(|name| (MapNumber::of(name).is_none(), MapNumber::of(name)));
         let maps: Vec<_> = names.par_iter().map(|name| self.map_report(stack, name)).collect();
         let existing: HashSet<&str> = names.iter().map(String::as_str).collect();
-        Survey {
+        WadSurvey {
             screens: self.screens(stack, &maps),
             episodes: self.routes(stack, &existing),
             end_sequences: self.text_screens(stack, &maps),
@@ -91,8 +91,8 @@ impl World {
         }
     }
 
-    fn map_report(&self, stack: &Stack, name: &str) -> MapReport {
-        let (changers, error) = match Level::read(stack, name) {
+    fn map_report(&self, stack: &WadStack, name: &str) -> MapReport {
+        let (changers, error) = match MapChangers::read(stack, name) {
             Ok(level) => (level.changers, None),
             Err(error) => (Vec::new(), Some(error.to_string())),
         };
@@ -118,14 +118,14 @@ impl World {
         }
     }
 
-    fn screens(&self, stack: &Stack, maps: &[MapReport]) -> Vec<Screen> {
+    fn screens(&self, stack: &WadStack, maps: &[MapReport]) -> Vec<Screen> {
         if maps.is_empty() {
             return Vec::new();
         }
         let mut screens = vec![("title", self.title_song(stack)), ("tally", self.tally_song())];
         for exit in maps.iter().flat_map(|map| &map.exits) {
             let name = exit.next.name();
-            if matches!(exit.next, Next::Bunny | Next::Cast)
+            if matches!(exit.next, Destination::Bunny | Destination::Cast)
                 && screens.iter().all(|it| it.0 != name)
             {
                 screens.push((name, self.next_song(stack, exit)));
@@ -134,9 +134,9 @@ impl World {
         screens.into_iter().map(|(name, song)| Screen { name: name.to_owned(), song }).collect()
     }
 
-    fn text_screens(&self, stack: &Stack, maps: &[MapReport]) -> Vec<TextScreen> {
-        let screen = |text: &Sequence, after, secret| {
-            let Sequence { id, text: lines, flat, .. } = text.clone();
+    fn text_screens(&self, stack: &WadStack, maps: &[MapReport]) -> Vec<TextScreen> {
+        let screen = |text: &EndSequence, after, secret| {
+            let EndSequence { id, text: lines, flat, .. } = text.clone();
             TextScreen { id, after, secret, song: self.text_song(stack, text), flat, text: lines }
         };
         let named = self.info.sequences.values().map(|text| {

@@ -26,14 +26,14 @@ pub fn plays_once(lump: &str) -> bool {
 
 /// A map as the game counts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Number {
+pub enum MapNumber {
     /// ExMy.
     Doom1(u16, u16),
     /// MAPxx.
     Doom2(u16),
 }
 
-impl Number {
+impl MapNumber {
     pub fn of(name: &str) -> Option<Self> {
         let count = |digits: &str| digits.parse().ok().filter(|it| (1..1000).contains(it));
         let number = if let Some(digits) = name.strip_prefix("MAP") {

@@ -7,8 +7,8 @@ mod step;
 
 use std::collections::VecDeque;
 
-use self::music::Music;
-use self::step::Step;
+use self::music::CdMusic;
+use self::step::GameStep;
 use super::config::{Config, KEEP_TRACK};
 use crate::cd::CLOCK;
 use crate::engine::Scenario;
@@ -20,14 +20,14 @@ const THEME: usize = 2;
 
 /// Choices that the sources leave open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Readings {
+pub struct Assumptions {
     /// Whether `redbook_volume` is clamped to 0..=255 and halved, rather than passed unscaled.
     pub halve_volume: bool,
     /// From one check for a finished track to the next. Never 0.
     pub check_samples: u64,
 }
 
-impl Default for Readings {
+impl Default for Assumptions {
     fn default() -> Self {
         Self { halve_volume: false, check_samples: CLOCK.0 }
     }
@@ -35,7 +35,7 @@ impl Default for Readings {
 
 /// All that the engine does in a scenario.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct CueTimeline {
     /// In order, with the repetitions carried on to [`MAX_RUN`], also past `end`.
     pub cues: Vec<(u64, Cue)>,
     /// The scenario's `end`.
@@ -49,18 +49,18 @@ pub struct Plan {
 }
 
 /// Follows `scenario`. `tracks[n - 1]` is the length of track n, or `None` for a data track.
-pub fn follow(
+pub fn follow_scenario(
     config: &Config,
     tracks: &[Option<u64>],
     scenario: &Scenario,
-    readings: &Readings,
-) -> Result<Plan> {
+    assumptions: &Assumptions,
+) -> Result<CueTimeline> {
     let opened = if config.why_off().is_none() { tracks } else { &[] };
-    let mut engine = Engine {
+    let mut engine = GameLoop {
         config,
         tracks,
-        check_samples: readings.check_samples,
-        music: Music::new(opened, config.volume(readings.halve_volume)),
+        check_samples: assumptions.check_samples,
+        music: CdMusic::new(opened, config.volume(assumptions.halve_volume)),
         now: 0,
         steps: VecDeque::new(),
         world: None,
@@ -74,29 +74,29 @@ pub fn follow(
     engine.idle(CLOCK.cycles(MAX_RUN))?;
     let repeats = !engine.in_book && engine.music.repeats();
     let silent = (!repeats).then(|| engine.music.ends().unwrap_or(0).max(settled));
-    Ok(Plan { cues: engine.music.cues, end, settled, silent, warnings: engine.warnings })
+    Ok(CueTimeline { cues: engine.music.cues, end, settled, silent, warnings: engine.warnings })
 }
 
-struct Engine<'a> {
+struct GameLoop<'a> {
     config: &'a Config,
     tracks: &'a [Option<u64>],
     check_samples: u64,
-    music: Music<'a>,
+    music: CdMusic<'a>,
     /// When the first of `steps` began, or else when the main loop last took over.
     now: u64,
     /// What keeps the main loop waiting, each with its length. The first has begun.
-    steps: VecDeque<(Step, u64)>,
+    steps: VecDeque<(GameStep, u64)>,
     world: Option<u32>,
     in_book: bool,
     warnings: Vec<String>,
 }
 
-impl Engine<'_> {
+impl GameLoop<'_> {
     fn act(&mut self, time: u64, verb: &str, arguments: &[&str]) -> Result<()> {
         let steps = step::parse(verb, arguments, self.config)?;
         self.finish_steps(time)?;
         match (self.steps.front_mut(), &steps[..]) {
-            (Some((Step::Movie | Step::Credits, length)), [(Step::Escape, _)]) => {
+            (Some((GameStep::Movie | GameStep::Credits, length)), [(GameStep::Escape, _)]) => {
                 *length = time - self.now;
                 self.finish_steps(time)
             }
@@ -124,21 +124,23 @@ impl Engine<'_> {
     fn begin_step(&mut self) -> Result<()> {
         let Some(&(step, _)) = self.steps.front() else { return Ok(()) };
         match step {
-            Step::Book => {
+            GameStep::Book => {
                 self.in_book = true;
                 self.play(THEME, "the book");
             }
-            Step::Escape if self.in_book && self.world.is_some() => self.in_book = false,
-            Step::Escape => bail!("`escape` needs a movie, the credits, or the book over a world"),
-            Step::Movie => {
+            GameStep::Escape if self.in_book && self.world.is_some() => self.in_book = false,
+            GameStep::Escape => {
+                bail!("`escape` needs a movie, the credits, or the book over a world")
+            }
+            GameStep::Movie => {
                 self.music.stop_effects(self.now);
                 self.music.pause(self.now);
             }
-            Step::Credits => {
+            GameStep::Credits => {
                 self.music.stop_effects(self.now);
                 self.play(THEME, "the credits");
             }
-            Step::Load { world, .. } => {
+            GameStep::Load { world, .. } => {
                 if let Some(redbook) = self.change_of_track(step)? {
                     self.music.stop(self.now);
                     // If the request outlived this stop, a check would undo a world's silence.
@@ -159,14 +161,14 @@ impl Engine<'_> {
         while let Some((step, length)) = self.steps.pop_front_if(|it| self.now + it.1 <= time) {
             self.now += length;
             match step {
-                Step::Book | Step::Escape => {}
-                Step::Movie => {
+                GameStep::Book | GameStep::Escape => {}
+                GameStep::Movie => {
                     self.music.stop_effects(self.now);
                     self.music.resume(self.now);
                 }
                 // Quirk: the request stays, so the next check plays the theme, not the world's track.
-                Step::Credits => self.music.stop(self.now),
-                Step::Load { world, .. } => {
+                GameStep::Credits => self.music.stop(self.now),
+                GameStep::Load { world, .. } => {
                     if let Some(track @ 1..) = self.change_of_track(step)? {
                         self.play(track as usize, &format!("world {world}"));
                     }
@@ -179,8 +181,8 @@ impl Engine<'_> {
     }
 
     /// The `world_redbook` that a load acts on, if any. Both its ends compare with the live track.
-    fn change_of_track(&self, step: Step) -> Result<Option<i32>> {
-        let Step::Load { world, from_save } = step else { return Ok(None) };
+    fn change_of_track(&self, step: GameStep) -> Result<Option<i32>> {
+        let GameStep::Load { world, from_save } = step else { return Ok(None) };
         let redbook = self.config.redbook(world)?;
         let skips_setup = from_save && self.world == Some(world);
         let is_playing = self.music.current(self.now).is_some_and(|it| it as i32 == redbook);

@@ -7,19 +7,19 @@ use crate::trace::{Action, Cue};
 const MAX_CUES: usize = 1_000_000;
 
 #[derive(Clone, Copy)]
-struct Playing {
+struct PlayingTrack {
     track: usize,
     /// `None` for a data track, which gives no sound and is taken never to finish.
     ends: Option<u64>,
 }
 
 /// Times are in samples from the start of the run, and never go back.
-pub struct Music<'a> {
+pub struct CdMusic<'a> {
     /// Empty if the drive was never opened, so that it refuses every track.
     tracks: &'a [Option<u64>],
     /// The level that follows each start of a track, if the drive accepts it.
     volume: Option<u32>,
-    playing: Option<Playing>,
+    playing: Option<PlayingTrack>,
     paused_at: Option<u64>,
     /// The last track asked for, which the periodic check brings back.
     requested: Option<usize>,
@@ -28,7 +28,7 @@ pub struct Music<'a> {
     pub cues: Vec<(u64, Cue)>,
 }
 
-impl<'a> Music<'a> {
+impl<'a> CdMusic<'a> {
     pub fn new(tracks: &'a [Option<u64>], volume: Option<u32>) -> Self {
         let (playing, paused_at, requested) = (None, None, None);
         Self { tracks, volume, playing, paused_at, requested, checked: 0, cues: Vec::new() }
@@ -54,7 +54,7 @@ impl<'a> Music<'a> {
         let Some(length) = track.checked_sub(1).and_then(|index| self.tracks.get(index)) else {
             return;
         };
-        self.playing = Some(Playing { track, ends: length.map(|it| now.saturating_add(it)) });
+        self.playing = Some(PlayingTrack { track, ends: length.map(|it| now.saturating_add(it)) });
         self.requested = Some(track);
         let item = Some(track.to_string());
         self.cues.push((now, Cue { action: Action::Play, item, value: None }));

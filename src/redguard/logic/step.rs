@@ -21,7 +21,7 @@ const FORMS: [&str; 8] = [
 
 /// Something that the engine does outside its main loop.
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum GameStep {
     Book,
     Escape,
     Movie,
@@ -29,7 +29,7 @@ pub enum Step {
     Load { world: u32, from_save: bool },
 }
 
-impl fmt::Display for Step {
+impl fmt::Display for GameStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Book | Self::Escape => f.write_str("a key press"),
@@ -41,7 +41,7 @@ impl fmt::Display for Step {
 }
 
 /// The steps of one line, each with its length in samples.
-pub fn parse(verb: &str, arguments: &[&str], config: &Config) -> Result<Vec<(Step, u64)>> {
+pub fn parse(verb: &str, arguments: &[&str], config: &Config) -> Result<Vec<(GameStep, u64)>> {
     // Times round up and lengths down, so that a line at the very end of a step is never within it.
     let length = |index: usize| -> Result<u64> {
         let time = parse_time(arguments.get(index).unwrap_or(&"0"))?;
@@ -49,15 +49,15 @@ pub fn parse(verb: &str, arguments: &[&str], config: &Config) -> Result<Vec<(Ste
     };
     let load = |world, from_save| -> Result<_> {
         config.redbook(world)?;
-        Ok((Step::Load { world, from_save }, length(1)?))
+        Ok((GameStep::Load { world, from_save }, length(1)?))
     };
     Ok(match (verb, arguments) {
-        ("book", []) => vec![(Step::Book, 0)],
-        ("escape", []) => vec![(Step::Escape, 0)],
-        ("movie", [_]) => vec![(Step::Movie, length(0)?)],
-        ("credits", [_]) => vec![(Step::Credits, length(0)?)],
+        ("book", []) => vec![(GameStep::Book, 0)],
+        ("escape", []) => vec![(GameStep::Escape, 0)],
+        ("movie", [_]) => vec![(GameStep::Movie, length(0)?)],
+        ("credits", [_]) => vec![(GameStep::Credits, length(0)?)],
         ("new-game", [] | [_] | [_, _]) => {
-            vec![(Step::Movie, length(0)?), load(FIRST_WORLD, false)?]
+            vec![(GameStep::Movie, length(0)?), load(FIRST_WORLD, false)?]
         }
         ("world" | "load-save", [number] | [number, _]) => {
             vec![load(parse_number(number, 0..=u32::MAX.into())? as u32, verb == "load-save")?]

@@ -3,10 +3,10 @@
 
 use crate::engine::content_lines;
 use crate::error::{Place, Result};
-use crate::scumm::resource::{HEADER_BYTES, MAX_BYTES, Resource, declared_length};
+use crate::scumm::resource::{HEADER_BYTES, MAX_BYTES, SoundResource, declared_length};
 
 /// A sound's number and name, where the line gives them.
-pub type Row = (Option<u32>, Option<String>, Resource);
+pub type HexSound = (Option<u32>, Option<String>, SoundResource);
 
 fn bytes_of(word: &str) -> Option<Vec<u8>> {
     hex::decode(
@@ -16,18 +16,18 @@ fn bytes_of(word: &str) -> Option<Vec<u8>> {
 }
 
 /// A resource being gathered from one line or several.
-struct Pending<'a> {
+struct PartialSound<'a> {
     line: usize,
     label: Vec<&'a str>,
     bytes: Vec<u8>,
 }
 
-impl Pending<'_> {
+impl PartialSound<'_> {
     fn lacks_bytes(&self) -> bool {
         declared_length(&self.bytes).is_none_or(|length| length > self.bytes.len())
     }
 
-    fn finish(self) -> Result<Row> {
+    fn finish(self) -> Result<HexSound> {
         let place = format!("line {}", self.line);
         if let Some(length) =
             declared_length(&self.bytes).filter(|&length| length < self.bytes.len())
@@ -44,14 +44,14 @@ impl Pending<'_> {
         Ok((
             id.map(u32::from),
             (!name.is_empty()).then_some(name),
-            Resource::stored(&self.bytes).at(place)?,
+            SoundResource::parse(&self.bytes).at(place)?,
         ))
     }
 }
 
 /// Returns `None` if the text holds no run of bytes as long as a header.
-pub fn parse(text: &str) -> Result<Option<Vec<Row>>> {
-    let mut rows: Vec<Pending> = Vec::new();
+pub fn parse(text: &str) -> Result<Option<Vec<HexSound>>> {
+    let mut rows: Vec<PartialSound> = Vec::new();
     for (line, content) in content_lines(text) {
         let words = content.split(|c: char| c.is_whitespace() || ",|;\"".contains(c));
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
@@ -82,11 +82,11 @@ pub fn parse(text: &str) -> Result<Option<Vec<Row>>> {
                     pair[3]
                 )));
             }
-            rows.push(Pending { line, label, bytes: run[skip..].concat() });
+            rows.push(PartialSound { line, label, bytes: run[skip..].concat() });
         }
     }
     if rows.iter().all(|row| row.bytes.len() < HEADER_BYTES) {
         return Ok(None);
     }
-    rows.into_iter().map(Pending::finish).collect::<Result<_>>().map(Some)
+    rows.into_iter().map(PartialSound::finish).collect::<Result<_>>().map(Some)
 }

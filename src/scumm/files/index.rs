@@ -3,10 +3,10 @@
 //! The disks have no file system. ScummVM's extractor copies the index to `00.LFL` and each room
 //! to `NN.LFL`, XORed with FF. Untried on a real disk: the offsets are those that ScummVM reads.
 
-use crate::apple2::disk::{self, Order, PHYSICAL_SECTORS};
+use crate::apple2::disk::{self, PHYSICAL_SECTORS, SectorOrder};
 use crate::engine::File;
 use crate::error::{Error, Place, Result, bail};
-use crate::scumm::resource::Resource;
+use crate::scumm::resource::SoundResource;
 
 pub const SOUNDS: usize = 70;
 const ROOMS: usize = 55;
@@ -21,7 +21,7 @@ const SOUND_ROOMS: usize = 0x3D2;
 const SOUND_OFFSETS: usize = 0x418;
 const NO_OFFSET: usize = 0xFFFF;
 
-type Sounds = Vec<(usize, Result<Resource>)>;
+type IndexedSounds = Vec<(usize, Result<SoundResource>)>;
 
 /// Each sound's number, room and offset.
 fn entries(index: &[u8]) -> impl Iterator<Item = (usize, usize, usize)> {
@@ -36,13 +36,13 @@ fn entries(index: &[u8]) -> impl Iterator<Item = (usize, usize, usize)> {
     (0..SOUNDS).map(entry).filter(is_present)
 }
 
-fn resource_at(bytes: &[u8], offset: usize) -> Result<Resource> {
-    Resource::stored(bytes.get(offset..).unwrap_or_default())
+fn resource_at(bytes: &[u8], offset: usize) -> Result<SoundResource> {
+    SoundResource::parse(bytes.get(offset..).unwrap_or_default())
 }
 
 /// An image as DOS would read it, were it stored in DOS order or in ProDOS order.
 fn both_orders(image: &[u8]) -> [Vec<u8>; 2] {
-    [Order::Dos, Order::ProDos].map(|order| disk::in_dos_order(image, order))
+    [SectorOrder::Dos, SectorOrder::ProDos].map(|order| disk::in_dos_order(image, order))
 }
 
 /// Every order in which a loader may have read the sectors of a track.
@@ -57,7 +57,7 @@ pub fn orderings(image: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<Sounds> {
+pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<IndexedSounds> {
     // For each disk, the orders under which it has its signature.
     let mut sides: [Vec<Vec<u8>>; 2] = Default::default();
     for (file, image) in disks {
@@ -83,7 +83,7 @@ pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<Sounds> {
         bail!("disk 1, which holds the index, was not given")
     };
     let index = &first[INDEX_POSITION..][..INDEX_BYTES];
-    let read = |second: Option<&Vec<u8>>| -> Sounds {
+    let read = |second: Option<&Vec<u8>>| -> IndexedSounds {
         let sound = |(number, room, offset): (usize, usize, usize)| {
             let [sector, track] =
                 [0, 1].map(|byte| usize::from(index[ROOM_PLACES + 2 * room + byte]));
@@ -106,7 +106,7 @@ pub fn room_number(file: &File) -> Option<usize> {
     file.path().file_name()?.to_str()?.to_uppercase().strip_suffix(".LFL")?.parse().ok()
 }
 
-pub fn in_rooms(rooms: &[(usize, &File)]) -> Result<Sounds> {
+pub fn in_rooms(rooms: &[(usize, &File)]) -> Result<IndexedSounds> {
     let room = |number: usize| {
         let Some((_, file)) = rooms.iter().find(|room| room.0 == number) else {
             bail!("{number:02}.LFL was not given")

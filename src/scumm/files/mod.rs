@@ -5,7 +5,7 @@ mod index;
 
 use std::collections::BTreeMap;
 
-use super::resource::{self, Resource};
+use super::resource::{self, SoundResource};
 use super::routine::{self, Routine};
 use super::titles::title;
 use crate::apple2::disk;
@@ -15,23 +15,23 @@ use crate::error::{Place, Result, bail};
 /// 64 KiB, or twice that with auxiliary memory, and some room for a container.
 const MAX_DUMP_BYTES: usize = 0x30000;
 
-pub struct Named {
+pub struct NamedSound {
     pub name: Option<String>,
     /// Why it cannot be played, where it cannot. One bad sound does not spoil the rest.
-    pub resource: Result<Resource, String>,
+    pub resource: Result<SoundResource, String>,
 }
 
 #[derive(Default)]
-pub struct Contents {
-    pub sounds: BTreeMap<u32, Named>,
+pub struct FoundSounds {
+    pub sounds: BTreeMap<u32, NamedSound>,
     pub routine: Option<Routine>,
     /// Whether these are a game's files, in which its routine might have been, not bare resources.
     pub is_game: bool,
 }
 
 /// Returns `None` if the first file is nothing that we know.
-pub fn gather(files: &[File]) -> Result<Option<Contents>> {
-    let mut contents = Contents::default();
+pub fn gather(files: &[File]) -> Result<Option<FoundSounds>> {
+    let mut contents = FoundSounds::default();
     let (mut disks, mut rooms, mut dumps) = (Vec::new(), Vec::new(), Vec::new());
     let mut bare = Vec::new();
     for (position, file) in files.iter().enumerate() {
@@ -41,7 +41,7 @@ pub fn gather(files: &[File]) -> Result<Option<Contents>> {
         } else if let Some(number) = index::room_number(file) {
             rooms.push((number, file));
         } else if resource::declared_length(bytes) == Some(bytes.len()) {
-            bare.push((None, None, Resource::stored(bytes).at(&name)?));
+            bare.push((None, None, SoundResource::parse(bytes).at(&name)?));
         } else if let Some(rows) = file.text().ok().and_then(|text| hex::parse(text).transpose()) {
             bare.extend(rows.at(&name)?);
         } else if let Some(routine) =
@@ -68,12 +68,12 @@ pub fn gather(files: &[File]) -> Result<Option<Contents>> {
         let resource = resource.map_err(|error| error.to_string());
         contents
             .sounds
-            .insert(number as u32, Named { name: title(number).map(str::to_owned), resource });
+            .insert(number as u32, NamedSound { name: title(number).map(str::to_owned), resource });
     }
     for (id, name, resource) in bare {
         let id =
             id.unwrap_or_else(|| contents.sounds.last_key_value().map_or(0, |last| last.0 + 1));
-        if contents.sounds.insert(id, Named { name, resource: Ok(resource) }).is_some() {
+        if contents.sounds.insert(id, NamedSound { name, resource: Ok(resource) }).is_some() {
             bail!("two sounds have the number {id}");
         }
     }
@@ -83,15 +83,16 @@ pub fn gather(files: &[File]) -> Result<Option<Contents>> {
 }
 
 /// The sounds that were in memory when a dump was made.
-fn loaded_sounds(dump: &Routine) -> Vec<(usize, Result<Resource>)> {
+fn loaded_sounds(dump: &Routine) -> Vec<(usize, Result<SoundResource>)> {
     let peek = |address: usize| dump.machine.peek(address as u16);
     let sound = |number: usize| {
         let [low, high] = [routine::ADDRESS_LOW, routine::ADDRESS_HIGH]
             .map(|table| peek(usize::from(table) + number));
         let address = usize::from(u16::from_le_bytes([low, high]));
         let bytes = || (address..0xC000).take(resource::MAX_BYTES).map(peek).collect::<Vec<u8>>();
-        (high != 0)
-            .then(|| (number, Resource::loaded(&bytes()).at(format_args!("at ${address:04X}"))))
+        (high != 0).then(|| {
+            (number, SoundResource::parse_in_memory(&bytes()).at(format_args!("at ${address:04X}")))
+        })
     };
     (0..index::SOUNDS).filter_map(sound).collect()
 }

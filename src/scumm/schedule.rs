@@ -1,12 +1,12 @@
 //! What a run does: one sound, or a scenario's sounds and key presses.
 
-use super::resource::Resource;
+use super::resource::SoundResource;
 
 #[derive(Clone, Default)]
-pub struct Plan {
+pub struct SoundSchedule {
     /// Each sound with the cycle at which it is asked for. The routine does not return until its
     /// sound is over, so one that is asked for meanwhile starts then.
-    pub starts: Vec<(u64, Resource)>,
+    pub starts: Vec<(u64, SoundResource)>,
     /// The cycles of key presses.
     pub keys: Vec<u64>,
     /// The cycle at which the run is cut; otherwise it ends with its last sound.

@@ -10,7 +10,7 @@ const KEY: u8 = 0x20;
 
 /// A call of a routine.
 #[derive(Clone, Debug)]
-pub struct Call {
+pub struct RoutineCall {
     /// The cycle at which it is asked for. It waits for the call before it to return.
     pub due: u64,
     /// What to put in memory first.
@@ -21,7 +21,7 @@ pub struct Call {
     pub entry: u16,
 }
 
-impl Call {
+impl RoutineCall {
     /// Begins the call on `machine`.
     pub fn begin(&self, machine: &mut Machine) {
         self.loads.iter().for_each(|(address, bytes)| machine.load(*address, bytes));
@@ -32,44 +32,44 @@ impl Call {
 
 /// When a run stops.
 #[derive(Clone, Copy, Debug)]
-pub enum Until {
+pub enum StopCondition {
     /// At this cycle, whatever is running.
-    Cut(u64),
+    AtCycle(u64),
     /// When the last call returns. It is an error if that is not by this cycle.
-    Returned(u64),
+    ReturnedBy(u64),
 }
 
 /// What a call that never toggles leaves in a trace, at the cycle at which it returns.
 /// Otherwise there would be nothing to compare.
-pub fn silence(t: u64) -> Event {
+pub fn silence_cue(t: u64) -> Event {
     Event::at(t, Body::Cue(Cue { action: Action::Stop, item: None, value: None }))
 }
 
 /// Makes calls in turn, and yields their toggles.
-pub struct Run {
+pub struct Emulation {
     header: Header,
     machine: Machine,
-    calls: std::vec::IntoIter<Call>,
-    until: Until,
+    calls: std::vec::IntoIter<RoutineCall>,
+    until: StopCondition,
     /// While a call runs: whether it has toggled.
     running: Option<bool>,
 }
 
-impl Run {
+impl Emulation {
     /// `keys` are the cycles at which the space bar is pressed.
     pub fn new(
         header: Header,
         mut machine: Machine,
-        calls: Vec<Call>,
+        calls: Vec<RoutineCall>,
         keys: &[u64],
-        until: Until,
+        until: StopCondition,
     ) -> Self {
         keys.iter().for_each(|&cycle| machine.press_key(cycle, KEY));
         Self { header, machine, calls: calls.into_iter(), until, running: None }
     }
 }
 
-impl Source for Run {
+impl Source for Emulation {
     fn header(&self) -> &Header {
         &self.header
     }
@@ -83,19 +83,19 @@ impl Source for Run {
         }
         let (now, first) = (self.machine.now(), events.len());
         let slice_end = match self.until {
-            Until::Cut(cut) if now >= cut || self.running.is_none() => {
+            StopCondition::AtCycle(cut) if now >= cut || self.running.is_none() => {
                 return Ok(Some(End { t: Some(cut), ..End::default() }));
             }
-            Until::Cut(cut) => cut.min(now + SLICE_CYCLES),
-            Until::Returned(_) if self.running.is_none() => {
+            StopCondition::AtCycle(cut) => cut.min(now + SLICE_CYCLES),
+            StopCondition::ReturnedBy(_) if self.running.is_none() => {
                 return Ok(Some(End { t: Some(now), is_final: true, ..End::default() }));
             }
-            Until::Returned(limit) if now > limit => {
+            StopCondition::ReturnedBy(limit) if now > limit => {
                 bail!(
                     "the 6502 code has not returned after {limit} cycles; give --length or --cycles"
                 )
             }
-            Until::Returned(_) => now + SLICE_CYCLES,
+            StopCondition::ReturnedBy(_) => now + SLICE_CYCLES,
         };
         let stop = self.machine.run(slice_end).map_err(Error::new);
         let stop = stop.at(format_args!("emulated engine, cycle {}", self.machine.now()))?;
@@ -103,9 +103,9 @@ impl Source for Run {
         let has_toggled = self.running == Some(true) || events.len() > first;
         self.running = (stop == Stop::Reached).then_some(has_toggled);
         if stop == Stop::Returned && !has_toggled {
-            events.push(silence(self.machine.now()));
+            events.push(silence_cue(self.machine.now()));
         }
-        if let Until::Cut(cut) = self.until {
+        if let StopCondition::AtCycle(cut) = self.until {
             events.truncate(first + events[first..].partition_point(|event| event.t < Some(cut)));
         }
         Ok(None)

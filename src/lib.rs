@@ -14,22 +14,22 @@
 //! # Ok::<(), earwitness::Error>(())
 //! ```
 
+pub mod apple2;
 pub mod audio;
+pub mod doom;
 pub mod engine;
 pub mod harness;
+pub mod opl;
+pub mod redguard;
 pub mod report;
+pub mod scumm;
 pub mod trace;
 
-mod doom;
 mod error;
 mod opened;
-mod redguard;
-mod scumm;
 mod text;
 
 // These are public for the binary, the tests and the fuzzers, and may change in any release.
-#[doc(hidden)]
-pub mod apple2;
 #[doc(hidden)]
 pub mod cd;
 #[doc(hidden)]
@@ -40,7 +40,5 @@ pub mod cpu;
 pub mod gba;
 #[doc(hidden)]
 pub mod mp2k;
-#[doc(hidden)]
-pub mod opl;
 
 pub use error::{Error, Result};

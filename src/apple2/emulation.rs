@@ -22,7 +22,20 @@ pub struct RoutineCall {
 }
 
 impl RoutineCall {
-    /// Begins the call on `machine`.
+    /// A call of the routine at `entry` that is due at cycle 0 and loads nothing.
+    pub fn new(entry: u16) -> Self {
+        Self { due: 0, loads: Vec::new(), lead_cycles: 0, entry }
+    }
+
+    /// Adds `bytes` to be copied to `address` before the call.
+    #[must_use]
+    pub fn with_load(mut self, address: u16, bytes: impl Into<Vec<u8>>) -> Self {
+        self.loads.push((address, bytes.into()));
+        self
+    }
+
+    /// Copies the loads, waits until the call is due, and points the CPU at the routine.
+    /// [`Machine::run`] then executes the routine.
     pub fn begin(&self, machine: &mut Machine) {
         self.loads.iter().for_each(|(address, bytes)| machine.load(*address, bytes));
         machine.idle(machine.now().max(self.due) + self.lead_cycles);
@@ -45,7 +58,26 @@ pub fn silence_cue(t: u64) -> Event {
     Event::at(t, Body::Cue(Cue { action: Action::Stop, item: None, value: None }))
 }
 
-/// Makes calls in turn, and yields their toggles.
+/// A trace [`Source`] that makes calls on a [`Machine`], one after another, and yields their toggles.
+///
+/// A driver returns this as its emulated engine. A call that never toggles yields a
+/// [`silence_cue`].
+///
+/// ```
+/// use earwitness::apple2::{Emulation, Machine, NTSC, RoutineCall, StopCondition};
+/// use earwitness::trace::{Header, Timing, for_each_event};
+///
+/// let click = RoutineCall::new(0x0300).with_load(0x0300, [0xAD, 0x30, 0xC0, 0x60]); // LDA $C030; RTS
+/// let calls = vec![click.clone(), RoutineCall { due: 500, ..click }];
+/// let header = Header { clock: Some(NTSC), ..Header::new("apple2", Timing::Cycle) };
+/// let until = StopCondition::ReturnedBy(1_000);
+/// let mut source = Emulation::new(header, Machine::new(), calls, &[], until);
+///
+/// let mut cycles = Vec::new();
+/// let end = for_each_event(&mut source, |event| Ok(cycles.extend(event.t)))?;
+/// assert_eq!((cycles, end.t), (vec![3, 503], Some(510)));
+/// # Ok::<(), earwitness::Error>(())
+/// ```
 pub struct Emulation {
     header: Header,
     machine: Machine,

@@ -24,7 +24,19 @@ pub enum Stop {
     Reached,
 }
 
-/// An Apple II with a language card and empty ROM sockets. A clone is a snapshot.
+/// An Apple II with a language card and empty ROM sockets. Clone it to take a snapshot.
+///
+/// ```
+/// use earwitness::apple2::{Machine, Stop};
+///
+/// let mut machine = Machine::new();
+/// machine.load(0x0300, &[0xAD, 0x30, 0xC0, 0x60]); // LDA $C030; RTS
+/// machine.begin_call(0x0300);
+/// assert_eq!(machine.run(1_000), Ok(Stop::Returned));
+/// let mut events = Vec::new();
+/// machine.take_events(&mut events);
+/// assert_eq!((events[0].t, machine.now()), (Some(3), 10));
+/// ```
 #[derive(Clone)]
 pub struct Machine {
     cpu: Cpu<SystemBus>,

@@ -1,16 +1,25 @@
-//! As much of a 64 KiB Apple II as sound code needs: an NMOS 6502, RAM, the language card, the
-//! keyboard and the speaker. There is no Apple ROM, video or disk drive.
+//! An emulator of the parts of a 64 KiB Apple II that sound code needs: an NMOS 6502, RAM, the
+//! language card, the keyboard and the speaker. It has no Apple ROM, video or disk drive.
+//!
+//! Time is counted in CPU cycles, at [`NTSC`] or [`PAL`] speed. Each access to the speaker is a
+//! `toggle` event. [`Machine`] runs 6502 code, [`Emulation`] presents a list of [`RoutineCall`]s as
+//! a trace, and [`Speaker`] turns the toggles into sound.
 //!
 //! ```
-//! use earwitness::apple2::{Machine, Stop};
+//! use earwitness::apple2::{Machine, RoutineCall, Stop};
 //!
+//! // Play a doorbell with the sound routine in `roms/apple2/`.
 //! let mut machine = Machine::new();
-//! machine.load(0x0300, &[0xAD, 0x30, 0xC0, 0x60]); // LDA $C030; RTS
-//! machine.begin_call(0x0300);
-//! assert_eq!(machine.run(1_000), Ok(Stop::Returned));
-//! let mut events = Vec::new();
-//! machine.take_events(&mut events);
-//! assert_eq!((events[0].t, machine.now()), (Some(3), 10));
+//! machine.load(0xD000, &std::fs::read("roms/apple2/driver.bin")?);
+//! RoutineCall::new(0xD000)
+//!     .with_load(0x4000, [0x0C, 0, 0, 0xD2, 2, 1, 0xC8, 0x82, 0xFE, 0xFE, 0x64, 0xFF])
+//!     .with_load(0x7549, [0x40]) // The high byte of the address of sound 0.
+//!     .begin(&mut machine);
+//! assert_eq!(machine.run(2_000_000), Ok(Stop::Returned));
+//! let mut toggles = Vec::new();
+//! machine.take_events(&mut toggles);
+//! assert_eq!(toggles.len(), 856);
+//! # Ok::<(), earwitness::Error>(())
 //! ```
 
 mod bus;

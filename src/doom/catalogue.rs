@@ -11,7 +11,7 @@ use super::world::World;
 use crate::error::{Result, bail};
 
 /// A run holds all its scores in memory, at 24 bytes a step. Freedoom's 67 have under a million.
-const MAX_STEPS: usize = 8_000_000;
+const MAX_EVENTS: usize = 8_000_000;
 
 /// The loose songs if there are any, and otherwise those in the WADs. Recorded sound counts as a
 /// song only if it is named as one, since sound effects come in the same formats.
@@ -46,16 +46,16 @@ pub fn requests<'a>(
     stack: &WadStack,
     changes: impl IntoIterator<Item = (u64, Option<&'a str>, bool)>,
 ) -> Result<Vec<SongRequest>> {
-    let (mut songs, mut steps) = (HashMap::<&str, Arc<SongLump>>::new(), 0);
+    let (mut songs, mut events) = (HashMap::<&str, Arc<SongLump>>::new(), 0);
     let mut read = |name: &'a str| {
         if !songs.contains_key(name) {
             let Some(lump) = stack.find(name) else { bail!("there is no lump `{name}`") };
             let song = SongLump::read(stack, lump)?;
             if let SongLump::Score(score) = &song {
-                steps += score.steps.len();
+                events += score.events.len();
             }
-            if steps > MAX_STEPS {
-                bail!("the scenario's songs have more than the limit of {MAX_STEPS} commands");
+            if events > MAX_EVENTS {
+                bail!("the scenario's songs have more than the limit of {MAX_EVENTS} commands");
             }
             songs.insert(name, Arc::new(song));
         }

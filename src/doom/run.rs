@@ -11,7 +11,7 @@ use crate::engine::{Item, Length, Loop};
 use crate::opl::{self, CLOCK};
 use crate::trace::{Action, Body, Cue, End, Event, Header, Kind, MAX_RUN, Source, Write, too_long};
 
-const STEPS_PER_BATCH: usize = 64;
+const EVENTS_PER_BATCH: usize = 64;
 
 /// A song that is asked for, or silence.
 #[derive(Clone)]
@@ -35,7 +35,9 @@ impl SongSchedule {
     pub fn item(&self, loops: u32) -> Result<Item> {
         let (start, song, is_looped) = match self.requests.last() {
             _ if self.end.is_some() => (self.end.unwrap_or(0), None, false),
-            Some(SongRequest { t, song, loops }) => (*t, song.as_ref().map(|it| &it.1), *loops),
+            Some(SongRequest { t, song, loops }) => {
+                (*t, song.as_ref().map(|(_, song)| song), *loops)
+            }
             None => (0, None, false),
         };
         let looping = song.filter(|song| is_looped && song.period_micros() > 0);
@@ -52,11 +54,14 @@ impl SongSchedule {
 
     /// The names of the channels on which its songs press a key.
     pub fn tracks(&self) -> Vec<String> {
-        let scores = self.requests.iter().filter_map(|request| request.song.as_ref()?.1.score());
+        let scores = self
+            .requests
+            .iter()
+            .filter_map(|request| request.song.as_ref().and_then(|(_, song)| song.score()));
         let channels: BTreeSet<u8> = scores
-            .flat_map(|score| &score.steps)
-            .filter(|step| matches!(step.message, ChannelMessage::Press { velocity: 1.., .. }))
-            .map(|step| step.channel)
+            .flat_map(|score| &score.events)
+            .filter(|event| matches!(event.message, ChannelMessage::Press { velocity: 1.., .. }))
+            .map(|event| event.channel)
             .collect();
         channels.into_iter().map(opl::track_name).collect()
     }
@@ -82,7 +87,7 @@ struct ScorePosition {
     song: Arc<SongLump>,
     loops: bool,
     pass_start: u64,
-    next_step: usize,
+    next_event: usize,
 }
 
 pub struct DmxSource {
@@ -112,7 +117,7 @@ impl DmxSource {
     /// Turns the driver's writes into events.
     fn flush(&mut self, t: u64, track: Option<u8>, events: &mut Vec<Event>) {
         let (frame, tick) = (Some(tic_at(t)), Some(self.tick));
-        let writes = self.driver.iter_mut().flat_map(|driver| driver.writes.0.drain(..));
+        let writes = self.driver.iter_mut().flat_map(DmxPlayer::take_writes);
         events.extend(writes.map(|(addr, value)| Event {
             t: Some(t),
             frame,
@@ -123,37 +128,38 @@ impl DmxSource {
     fn request(&mut self, SongRequest { t, song, loops }: SongRequest, events: &mut Vec<Event>) {
         if self.header.kinds.as_ref().is_some_and(|kinds| kinds.contains(&Kind::Cue)) {
             let action = if song.is_some() { Action::Play } else { Action::Stop };
-            let cue = Cue { action, item: song.as_ref().map(|it| it.0.clone()), value: None };
+            let cue =
+                Cue { action, item: song.as_ref().map(|(name, _)| name.clone()), value: None };
             events.push(Event { t: Some(t), frame: Some(tic_at(t)), body: Body::Cue(cue) });
         }
         self.driver.iter_mut().for_each(DmxPlayer::release_all);
         self.flush(t, None, events);
-        let song = song.map(|it| it.1).filter(|song| song.score().is_some());
-        self.playing = song.map(|song| ScorePosition { song, loops, pass_start: t, next_step: 0 });
+        let song = song.map(|(_, song)| song).filter(|song| song.score().is_some());
+        self.playing = song.map(|song| ScorePosition { song, loops, pass_start: t, next_event: 0 });
     }
 
     /// Runs the score's next step if it comes before `until`, and says whether it did.
-    fn step(&mut self, until: u64, events: &mut Vec<Event>) -> bool {
+    fn play_event(&mut self, until: u64, events: &mut Vec<Event>) -> bool {
         let (Some(playing), Some(driver)) = (&mut self.playing, &mut self.driver) else {
             return false;
         };
         let SongLump::Score(score) = &*playing.song else { return false };
-        if playing.next_step == score.steps.len() && playing.loops {
-            (playing.pass_start, playing.next_step) =
+        if playing.next_event == score.events.len() && playing.loops {
+            (playing.pass_start, playing.next_event) =
                 (playing.pass_start + playing.song.period_micros(), 0);
         }
         let next = score
-            .steps
-            .get(playing.next_step)
-            .map(|step| (playing.pass_start + step.micros, *step));
-        let Some((t, step)) = next.filter(|it| it.0 < until) else { return false };
-        if playing.next_step == 0 {
+            .events
+            .get(playing.next_event)
+            .map(|event| (playing.pass_start + event.micros, *event));
+        let Some((t, event)) = next.filter(|&(t, _)| t < until) else { return false };
+        if playing.next_event == 0 {
             driver.reset_channels();
         }
-        playing.next_step += 1;
-        driver.run(step.channel, step.message);
-        self.tick = step.tick;
-        self.flush(t, Some(step.channel), events);
+        playing.next_event += 1;
+        driver.send(event.channel, event.message);
+        self.tick = event.tick;
+        self.flush(t, Some(event.channel), events);
         true
     }
 }
@@ -166,16 +172,16 @@ impl Source for DmxSource {
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
         // All that can be waiting here is the driver's start-up.
         self.flush(0, None, events);
-        for _ in 0..STEPS_PER_BATCH {
+        for _ in 0..EVENTS_PER_BATCH {
             let until = self.requests.peek().map_or(self.stop, |request| request.t.min(self.stop));
-            if self.step(until, events) {
+            if self.play_event(until, events) {
                 continue;
             }
             let Some(request) = self.requests.next_if(|request| request.t < self.stop) else {
                 return Ok(Some(End {
                     t: Some(self.stop),
                     frame: Some(tic_at(self.stop - 1)),
-                    notes: self.driver.as_ref().map(|driver| driver.notes),
+                    notes: self.driver.as_ref().map(DmxPlayer::notes_started),
                     is_final: self.is_final,
                 }));
             };

@@ -84,8 +84,8 @@ impl SoundCard {
         };
         let end = self.samples + pcm.len() as u64;
         loop {
-            let cue = self.cues.pop_front_if(|cue| CLOCK.samples(cue.0, self.rate) < end);
-            let after = cue.as_ref().map_or(0, |cue| end - CLOCK.samples(cue.0, self.rate));
+            let cue = self.cues.pop_front_if(|&mut (t, _)| CLOCK.samples(t, self.rate) < end);
+            let after = cue.as_ref().map_or(0, |&(t, _)| end - CLOCK.samples(t, self.rate));
             let (now, later) = pcm.split_at_mut(pcm.len().saturating_sub(after as usize));
             if let Some(stream) = &mut self.stream {
                 self.streamed.clear();

@@ -151,6 +151,17 @@ impl WadStack {
     }
 }
 
+/// Reads the last lump called `name`, in any letter case, from the contents of a WAD file.
+pub fn read_lump(wad: &[u8], name: &str) -> Result<Vec<u8>> {
+    let file = File::new("WAD", wad);
+    if !WadStack::is_wad(&file) {
+        bail!("this is not a WAD: it begins with neither IWAD nor PWAD");
+    }
+    let stack = WadStack::new(&[file])?;
+    let Some(lump) = stack.find(name) else { bail!("there is no lump `{name}`") };
+    stack.read(lump)
+}
+
 fn word(bytes: &[u8], offset: usize) -> u64 {
     u32::from_le_bytes(std::array::from_fn(|n| bytes[offset + n])).into()
 }

@@ -15,11 +15,35 @@ const WRITE_SAMPLES: u64 = 2;
 /// The longest that a write waits for others, as in the model's own buffer of 1,024 writes.
 const MAX_WAIT_SAMPLES: u64 = 1024 * WRITE_SAMPLES;
 
-/// Turns `write` events into samples at [`RATE`]. An OPL3 that is not told otherwise is an OPL2.
+/// A write that has not reached the chip yet.
+struct QueuedWrite {
+    /// The chip gets the write once it has generated this sample.
+    after_sample: u64,
+    addr: u16,
+    value: u8,
+    track: Option<u8>,
+}
+
+/// Turns `write` events into samples at [`RATE`].
+///
+/// The chip is an OPL3, which behaves as an OPL2 until a write turns OPL3 mode on.
+///
+/// ```
+/// use earwitness::opl::{self, Opl};
+/// use earwitness::trace::{Body, Event};
+///
+/// // Voice 0: the carrier's multiple and attack, then a pitch and the key.
+/// let mut chip = Opl::default();
+/// for (register, value) in [(0x23, 0x21), (0x63, 0xF0), (0xA0, 0x44), (0xB0, 0x32)] {
+///     chip.feed(&Event::at(0, Body::Write(opl::write(register, value))));
+/// }
+/// let mut pcm = Vec::new();
+/// chip.generate(1_000, &mut pcm);
+/// assert!(pcm.iter().any(|&[left, _]| left > 1_000));
+/// ```
 pub struct Opl {
     chip: Box<Opl3Chip>,
-    /// The sample after which each is made, its address, its value and its track.
-    writes: VecDeque<(u64, u16, u8, Option<u8>)>,
+    writes: VecDeque<QueuedWrite>,
     /// The sample after which the latest is made.
     last_write: u64,
     sample: u64,
@@ -53,12 +77,12 @@ impl Opl {
             }
             self.last_write =
                 (self.last_write + WRITE_SAMPLES).clamp(sample, sample + MAX_WAIT_SAMPLES);
-            self.writes.push_back((
-                self.last_write,
-                write.addr as u16,
-                write.value as u8,
-                write.track,
-            ));
+            self.writes.push_back(QueuedWrite {
+                after_sample: self.last_write,
+                addr: write.addr as u16,
+                value: write.value as u8,
+                track: write.track,
+            });
         }
     }
 
@@ -76,8 +100,8 @@ impl Opl {
                 // It fails only for a buffer of fewer than two values.
                 let _ = self.chip.generate(sample);
             }
-            while let Some((_, addr, value, track)) =
-                self.writes.pop_front_if(|it| it.0 <= self.sample)
+            while let Some(QueuedWrite { addr, value, track, .. }) =
+                self.writes.pop_front_if(|write| write.after_sample <= self.sample)
             {
                 // In a debug build, the model overflows on a gap between second-bank operators.
                 if decode(addr.into()).is_some() {

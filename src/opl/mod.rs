@@ -1,6 +1,22 @@
-//! Yamaha's OPL2 and OPL3: their registers, their sound, and other programs' logs of them.
+//! Yamaha's OPL2 and OPL3 FM chips: their registers, their sound, and other programs' logs of them.
 //!
-//! Time is counted in microseconds. The OPL3's second bank of registers begins at address 256.
+//! An OPL trace is a list of register writes, timed in microseconds ([`CLOCK`]). The OPL3's second
+//! bank of registers begins at address 256. `Opl` turns the writes into samples, [`OplNames`] names
+//! the registers, [`Capture`] reads a DRO or VGM file, and [`write_vgm`] writes a VGM file.
+//!
+//! ```
+//! use earwitness::doom::{DmxPlayer, DmxSettings, Genmidi, read_lump};
+//! use earwitness::opl::{self, OplNames};
+//! use earwitness::trace::Legend;
+//!
+//! // Name the first write that Doom's driver makes.
+//! let bank = Genmidi::parse(&read_lump(&std::fs::read("roms/doom/demo.wad")?, "GENMIDI")?)?;
+//! let (addr, value) = DmxPlayer::new(bank, DmxSettings::default()).take_writes().next().unwrap();
+//! let register = OplNames.register(&opl::write(addr, value)).unwrap();
+//! assert_eq!(register.name, "voice0.modulator.level");
+//! assert_eq!(register.fields, [("key_scale", 0), ("attenuation", 63)]);
+//! # Ok::<(), earwitness::Error>(())
+//! ```
 
 mod capture;
 mod changes;
@@ -18,12 +34,13 @@ pub use chip::Opl;
 pub use clock::{Agreement, Retiming, Rounding, TIMER_HZ};
 pub use listener::track_name;
 pub use names::OplNames;
+pub use registers::write;
 pub(crate) use registers::*;
 pub use vgm::write_vgm;
 
 use crate::trace::Clock;
 
-/// The unit of an OPL trace's cycles.
+/// The clock of an OPL trace: a cycle is a microsecond.
 pub const CLOCK: Clock = Clock(1_000_000, 1);
 /// The chip's own sample rate, in Hz: 14.318 MHz / 288.
 pub const RATE: u32 = 49_716;

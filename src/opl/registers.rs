@@ -41,8 +41,8 @@ pub(crate) fn operator_offsets(index: usize) -> [u16; 2] {
     [modulator, modulator + 3]
 }
 
-/// A write of one register.
-pub(crate) fn write(addr: u16, value: u8) -> Write {
+/// Builds the body of an event that writes `value` to the register at `addr`.
+pub fn write(addr: u16, value: u8) -> Write {
     Write { addr: addr.into(), size: 1, value: value.into(), pc: None, tick: None, track: None }
 }
 

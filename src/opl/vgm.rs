@@ -101,7 +101,7 @@ pub fn write_vgm(
     log.point(0x04, log.bytes.len());
     log.set(0x08, 0x151);
     log.set(0x18, log.now);
-    if let Some((offset, start)) = loop_start.filter(|it| it.1 < log.now) {
+    if let Some((offset, start)) = loop_start.filter(|&(_, start)| start < log.now) {
         log.point(0x1C, offset);
         log.set(0x20, log.now - start);
     }
@@ -116,7 +116,8 @@ pub fn write_vgm(
 
 /// A GD3 block: title, game, system and author, each also in Japanese; then date, ripper and notes.
 fn tags(credits: &[(Credit, String)]) -> Vec<u8> {
-    let credit = |wanted| credits.iter().find(|it| it.0 == wanted).map_or("", |it| &it.1);
+    let credit =
+        |wanted| credits.iter().find(|(credit, _)| *credit == wanted).map_or("", |(_, text)| text);
     let fields = [
         credit(Credit::Title),
         "",

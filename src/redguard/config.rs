@@ -74,12 +74,12 @@ impl Config {
     }
 
     /// The base name of the file that SYSTEM.INI's `world_ini` names.
-    pub fn world_ini_name(system_ini: &File) -> Result<Option<String>> {
+    pub(super) fn world_ini_name(system_ini: &File) -> Result<Option<String>> {
         Ok(world_ini_name(&Ini::read(system_ini)?).map(str::to_owned))
     }
 
     /// Goes by keys as well as sections, since Windows has a SYSTEM.INI too.
-    pub fn recognises(file: &File) -> Option<IniKind> {
+    pub(super) fn recognises(file: &File) -> Option<IniKind> {
         let ini = Ini::peek(file);
         let has = |section: &str, starts: &[&str]| {
             let known = |entry: &IniEntry| starts.iter().any(|start| entry.key.starts_with(start));
@@ -102,7 +102,7 @@ impl Config {
     }
 
     /// The `world_redbook` of a world, which must exist.
-    pub fn redbook(&self, world: u32) -> Result<i32> {
+    pub(super) fn redbook(&self, world: u32) -> Result<i32> {
         if let Some(world) = self.worlds.get(&world) {
             return Ok(world.redbook);
         }
@@ -125,7 +125,7 @@ impl Config {
     }
 
     /// One line: whether music is on, and what the volume rule makes of the setting.
-    pub fn describe(&self, halve_volume: bool) -> String {
+    pub(super) fn describe(&self, halve_volume: bool) -> String {
         if let Some(cause) = &self.why_off {
             return format!("music is off: {cause}");
         }

@@ -25,7 +25,7 @@ pub fn extent(timeline: &CueTimeline, loops: u32) -> Result<Item> {
     }
     let repeats =
         timeline.cues.iter().filter(|(t, cue)| *t > timeline.settled && cue.action == Action::Play);
-    let repeats: Vec<u64> = repeats.map(|cue| cue.0).take(loops.max(2) as usize).collect();
+    let repeats: Vec<u64> = repeats.map(|&(t, _)| t).take(loops.max(2) as usize).collect();
     let (Some(&cycles), [first, second, ..]) =
         (repeats.get(loops.max(1) as usize - 1), &repeats[..])
     else {
@@ -49,7 +49,7 @@ pub fn start(header: Header, timeline: &CueTimeline, length: Length) -> Result<B
         (if runs_on { CLOCK.cycles(MAX_RUN) } else { item.cycles }, item.looping.is_none())
     };
     // What ends a run that is over, such as the stop after the credits, is part of it.
-    let cues = timeline.cues.iter().filter(|cue| is_final || cue.0 < stop);
+    let cues = timeline.cues.iter().filter(|&&(t, _)| is_final || t < stop);
     let events: Vec<Event> = cues.map(|(t, cue)| Event::at(*t, Body::Cue(cue.clone()))).collect();
     let end = End { t: Some(stop), is_final, ..End::default() };
     Ok(Box::new(Events::new(header, events).ending(end)))

@@ -129,8 +129,8 @@ fn solve(
         let unknown = |parts: &GapParts| {
             parts.keys().filter(|cost| !changes.contains_key(cost)).copied().collect::<Vec<_>>()
         };
-        let simplest =
-            (0..equations.len()).min_by_key(|&index| unknown(equations[index].0).len())?;
+        let (simplest, _) =
+            equations.iter().enumerate().min_by_key(|(_, (parts, _))| unknown(parts).len())?;
         let (parts, excess) = equations.swap_remove(simplest);
         let known: i64 =
             parts.iter().filter_map(|(cost, times)| Some(changes.get(cost)? * times)).sum();

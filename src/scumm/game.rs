@@ -3,6 +3,7 @@
 use super::corrections::corrections;
 use super::files::{FoundSounds, NamedSound};
 use super::native::{PlayerObserver, SpeakerPlayer, SpeakerSource};
+use super::noise::NoiseTable;
 use super::resource::{SoundData, SoundResource};
 use super::routine::{self, Routine};
 use super::schedule::SoundSchedule;
@@ -100,7 +101,7 @@ impl Sounds {
         SpeakerPlayer::new(
             plan,
             table,
-            self.contents.routine.as_ref().map_or([0; 256], Routine::noise),
+            self.contents.routine.as_ref().map_or(NoiseTable::UNUSED, Routine::noise),
         )
     }
 

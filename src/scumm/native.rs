@@ -1,5 +1,6 @@
 //! The native player: all sound types, written once over a table of timings.
 
+use super::noise::NoiseTable;
 use super::resource::{PitchSweep, REST, SoundData, SoundResource};
 use super::schedule::SoundSchedule;
 use super::timing::{Cost, TimingTable};
@@ -46,7 +47,7 @@ struct ToggleGenerator {
     table: TimingTable,
     now: u64,
     has_toggled: bool,
-    noise: [u8; 256],
+    noise: NoiseTable,
     /// It survives from sound to sound. Where the game starts it is unknown.
     noise_index: u8,
     /// A sweep's next delay count.
@@ -56,7 +57,7 @@ struct ToggleGenerator {
 }
 
 impl SpeakerPlayer {
-    pub fn new(schedule: SoundSchedule, table: TimingTable, noise: [u8; 256]) -> Self {
+    pub fn new(schedule: SoundSchedule, table: TimingTable, noise: NoiseTable) -> Self {
         let generator = ToggleGenerator {
             table,
             now: 0,
@@ -261,7 +262,7 @@ impl ToggleGenerator {
         self.wait(Cost::NoiseMask, 0, observer);
         for _ in 0..self.turns(count.into()) {
             let delay =
-                u64::from((self.noise[usize::from(self.noise_index)] & mask).wrapping_sub(1)) + 1;
+                u64::from((self.noise.0[usize::from(self.noise_index)] & mask).wrapping_sub(1)) + 1;
             self.noise_index = self.noise_index.wrapping_add(1);
             for half in [Cost::NoiseFirst, Cost::NoiseSecond] {
                 self.wait(half, delay, observer);

@@ -18,11 +18,13 @@ const END_OF_LIST: u8 = 0xFF;
 const END_OF_CHORDS: u8 = 0x01;
 const MAX_NOTES: usize = 255;
 
+/// One of the game's sounds, parsed and checked.
 #[derive(Clone, Debug)]
 pub struct SoundResource {
-    pub bytes: Vec<u8>,
-    pub passes: u32,
-    pub sound: SoundData,
+    pub(super) bytes: Vec<u8>,
+    /// How many times the whole sound plays, from 1 to 256.
+    pub(super) passes: u32,
+    pub(super) sound: SoundData,
 }
 
 /// Pitches and periods are raw delay counts; there is no table of notes.
@@ -79,7 +81,7 @@ impl SoundResource {
         Ok(resource)
     }
 
-    /// As [`Self::stored`], for one that lies in RAM and may have lost its checksum.
+    /// As [`Self::parse`], for one that lies in RAM and may have lost its checksum.
     pub fn parse_in_memory(bytes: &[u8]) -> Result<Self> {
         let length = declared_length(bytes).unwrap_or(HEADER_BYTES);
         if !(HEADER_BYTES..=MAX_BYTES).contains(&length) {
@@ -111,10 +113,12 @@ impl SoundResource {
         Ok(Self { bytes: bytes.to_vec(), passes, sound })
     }
 
+    /// The sound's type, from 0 to 6.
     pub fn type_number(&self) -> u8 {
         self.bytes[4]
     }
 
+    /// The sound's type as `list` prints it, such as `2 (tones)`.
     pub fn type_name(&self) -> String {
         let names = ["silent", "sweep", "tones", "clicks", "two voices", "noise", "empty"];
         format!("{} ({})", self.type_number(), names[usize::from(self.type_number())])

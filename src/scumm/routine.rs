@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
+use super::noise::NoiseTable;
 use super::resource::SoundResource;
 use crate::apple2::{Machine, RoutineCall, Stop};
 
@@ -101,10 +102,17 @@ impl Routine {
         *self.working.get(usize::from(resource.type_number()).wrapping_sub(1)).unwrap_or(&true)
     }
 
-    /// Noise is the routine's own first page, each byte XORed with the tenth after it.
-    pub fn noise(&self) -> [u8; 256] {
-        let byte = |index: usize| self.machine.peek(ORIGIN + index as u16 % 256);
-        std::array::from_fn(|index| byte(index) ^ byte(index + 10))
+    pub fn noise(&self) -> NoiseTable {
+        NoiseTable::from_routine(&std::array::from_fn(|index| {
+            self.machine.peek(ORIGIN + index as u16)
+        }))
+    }
+}
+
+impl NoiseTable {
+    /// The noise of our stand-in routine in `roms/apple2/`, which differs from the game's noise.
+    pub fn stand_in() -> Self {
+        Self::from_routine(&std::array::from_fn(|index| STAND_IN[index]))
     }
 }
 
@@ -112,14 +120,12 @@ impl Routine {
 pub fn call(due: u64, resource: &[u8]) -> RoutineCall {
     const NUMBER: u8 = 1;
     let [low, high] = RESOURCE_ADDRESS.to_le_bytes();
-    let loads = vec![
-        (RESOURCE_ADDRESS, resource.to_vec()),
-        (SOUND_NUMBER, vec![NUMBER]),
-        (ADDRESS_HIGH + u16::from(NUMBER), vec![high]),
-        (ADDRESS_LOW + u16::from(NUMBER), vec![low]),
-        (MUTE_FLAG, vec![0]),
-    ];
-    RoutineCall { due, loads, lead_cycles: JSR_CYCLES, entry: ORIGIN }
+    RoutineCall { due, lead_cycles: JSR_CYCLES, ..RoutineCall::new(ORIGIN) }
+        .with_load(RESOURCE_ADDRESS, resource)
+        .with_load(SOUND_NUMBER, [NUMBER])
+        .with_load(ADDRESS_HIGH + u16::from(NUMBER), [high])
+        .with_load(ADDRESS_LOW + u16::from(NUMBER), [low])
+        .with_load(MUTE_FLAG, [0])
 }
 
 /// Offsets at which a routine may begin: the known one anywhere, or another build on a page
@@ -130,13 +136,15 @@ fn starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
     let is_known = |window: &[u8]| {
         window[0] == FIRST_OPCODE && hex::encode(Sha256::digest(window)) == SIGNATURE_SHA256
     };
-    let known =
-        bytes.windows(SIGNATURE_BYTES).enumerate().filter(move |it| is_known(it.1)).map(|it| it.0);
+    let known = bytes
+        .windows(SIGNATURE_BYTES)
+        .enumerate()
+        .filter_map(move |(offset, window)| is_known(window).then_some(offset));
     let others = bytes
         .chunks_exact(256)
         .enumerate()
-        .filter(|it| looks_like_first_page(it.1))
-        .map(|it| 256 * it.0);
+        .filter(|(_, page)| looks_like_first_page(page))
+        .map(|(index, _)| 256 * index);
     known.chain(others).take(MAX_STARTS)
 }
 

@@ -14,6 +14,7 @@ const MIN_GAP_CYCLES: u32 = 4;
 
 macro_rules! table {
     ($($entry:ident $name:literal = $default:literal, $scummvm:literal;)*) => {
+        /// An entry of the timing table.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Cost { $($entry),* }
 
@@ -88,16 +89,27 @@ const GAPS: [Cost; 7] = [
     Cost::NoiseSecond,
 ];
 
+/// The cycles that the native player spends on each part of a sound.
+///
+/// `docs/apple2.md` lists the entries and the evidence for each value.
+///
+/// ```
+/// use earwitness::scumm::TimingTable;
+///
+/// let table = TimingTable::parse("clicks.gap = 10  # a plain loop")?;
+/// assert_eq!(table.to_string(), "clicks.gap = 10\n");
+/// # Ok::<(), earwitness::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TimingTable([u32; Cost::ALL.len()]);
 
 impl TimingTable {
-    pub fn get(&self, cost: Cost) -> u64 {
+    pub(super) fn get(&self, cost: Cost) -> u64 {
         self.0[cost as usize].into()
     }
 
     /// The table that `--timing` names: `default`, `scummvm`, or a file of changes to the default.
-    pub fn named(name: &std::path::Path) -> Result<Self> {
+    pub(crate) fn named(name: &std::path::Path) -> Result<Self> {
         match name.to_string_lossy().to_lowercase().as_str() {
             "default" => Ok(Self::DEFAULT),
             "scummvm" => Ok(Self::SCUMMVM),
@@ -124,7 +136,7 @@ impl TimingTable {
     }
 
     /// How far a verdict on a sound of this type can be trusted.
-    pub fn evidence(&self, sound_type: u8) -> &'static str {
+    pub(super) fn evidence(&self, sound_type: u8) -> &'static str {
         match (*self, sound_type) {
             (Self::SCUMMVM, _) => {
                 "native timing: ScummVM's published formulas, which charge nothing between notes"

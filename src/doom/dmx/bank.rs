@@ -3,14 +3,15 @@
 use std::ops::RangeInclusive;
 
 use crate::doom::wad::WadStack;
-use crate::error::{Result, bail};
+use crate::error::{Place, Result, bail};
 
 const PROGRAMS: usize = 128;
 const DRUM_KEYS: RangeInclusive<u8> = 35..=81;
 const INSTRUMENTS: usize = PROGRAMS + 47;
 /// DMX does not look at the signature, so neither do we.
-const SIGNATURE_BYTES: u64 = 8;
+const SIGNATURE_BYTES: usize = 8;
 const INSTRUMENT_BYTES: usize = 36;
+const USED_BYTES: usize = SIGNATURE_BYTES + INSTRUMENTS * INSTRUMENT_BYTES;
 
 /// The values of an operator's registers.
 #[derive(Clone, Copy)]
@@ -57,6 +58,7 @@ impl Patch {
     }
 }
 
+#[derive(Clone)]
 pub struct GenmidiInstrument {
     /// The note that it plays whatever the key.
     pub fixed_note: Option<u8>,
@@ -66,24 +68,27 @@ pub struct GenmidiInstrument {
     pub patches: [Patch; 2],
 }
 
+/// The instrument bank of a GENMIDI lump: 128 melodic programs and 47 drums.
+#[derive(Clone)]
 pub struct Genmidi(Vec<GenmidiInstrument>);
 
 impl Genmidi {
-    pub fn read(stack: &WadStack) -> Result<Self> {
+    /// Finds and parses the GENMIDI lump in `stack`.
+    pub(crate) fn read(stack: &WadStack) -> Result<Self> {
         let Some(lump) = stack.find("GENMIDI") else {
             bail!(
                 "no GENMIDI lump, which holds the instruments, is in these files; give the game's IWAD too"
             )
         };
-        let bytes = (INSTRUMENTS * INSTRUMENT_BYTES) as u64;
-        if lump.size < SIGNATURE_BYTES + bytes {
-            bail!(
-                "{}: its {} bytes do not hold {INSTRUMENTS} instruments",
-                stack.place(lump),
-                lump.size
-            );
-        }
-        let records = stack.files()[lump.file].part(lump.offset + SIGNATURE_BYTES, bytes)?;
+        let bytes = stack.files()[lump.file].part(lump.offset, lump.size.min(USED_BYTES as u64))?;
+        Self::parse(&bytes).at(stack.place(lump))
+    }
+
+    /// Parses the contents of a GENMIDI lump. The instruments' names, which come last, may be absent.
+    pub fn parse(lump: &[u8]) -> Result<Self> {
+        let Some(records) = lump.get(SIGNATURE_BYTES..USED_BYTES) else {
+            bail!("its {} bytes do not hold {INSTRUMENTS} instruments", lump.len());
+        };
         let instrument = |record: &[u8; INSTRUMENT_BYTES]| GenmidiInstrument {
             fixed_note: (record[0] & 1 != 0).then_some(record[3]),
             has_two_voices: record[0] & 4 != 0,
@@ -94,12 +99,12 @@ impl Genmidi {
     }
 
     /// The number of the instrument for a key of the drums.
-    pub fn drum(key: u8) -> Option<usize> {
+    pub(super) fn drum(key: u8) -> Option<usize> {
         DRUM_KEYS.contains(&key).then(|| PROGRAMS + usize::from(key - DRUM_KEYS.start()))
     }
 
     /// By a program's number or a drum's.
-    pub fn instrument(&self, number: usize) -> &GenmidiInstrument {
+    pub(super) fn instrument(&self, number: usize) -> &GenmidiInstrument {
         &self.0[number]
     }
 }

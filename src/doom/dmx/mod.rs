@@ -22,14 +22,25 @@ const CHANNELS: usize = 16;
 const VOLUME: u8 = 7;
 const PAN: u8 = 10;
 const NOTES_OFF: u8 = 0x7B;
-/// What the player has set up.
-#[derive(Clone, Copy)]
+/// The user's settings for the driver. The default is an OPL2 at full volume.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DmxSettings {
+    /// Whether to drive an OPL3, with 18 voices and stereo, instead of an OPL2 with 9 voices.
     pub opl3: bool,
-    /// 0 to 127. It caps the channels' volumes rather than scaling them.
+    /// The music volume, from 0 to 127. It caps each channel's volume; it does not scale it.
     pub volume: u8,
 }
 
+impl Default for DmxSettings {
+    fn default() -> Self {
+        Self { opl3: false, volume: 127 }
+    }
+}
+
+/// A native model of DMX's OPL music driver. It turns channel messages into register writes.
+///
+/// The player has no clock: the caller sends each message at its time, and then collects the
+/// writes with [`take_writes`](Self::take_writes). See the [module](crate::doom) for an example.
 pub struct DmxPlayer {
     bank: Genmidi,
     settings: DmxSettings,
@@ -40,9 +51,8 @@ pub struct DmxPlayer {
     free: VecDeque<usize>,
     /// The oldest first.
     busy: Vec<usize>,
-    pub writes: WriteLog,
-    /// The notes that have begun.
-    pub notes: u64,
+    writes: WriteLog,
+    notes_started: u64,
 }
 
 impl DmxPlayer {
@@ -71,7 +81,7 @@ impl DmxPlayer {
             free: voices.collect(),
             busy: Vec::new(),
             writes,
-            notes: 0,
+            notes_started: 0,
         }
     }
 
@@ -85,13 +95,26 @@ impl DmxPlayer {
         (0..CHANNELS).for_each(|rank| self.release(|note| note.channel == rank));
     }
 
-    pub fn run(&mut self, midi_channel: u8, message: ChannelMessage) {
-        let rank = match midi_channel {
+    /// Removes and returns the writes made since the last call, each as a register and a value.
+    pub fn take_writes(&mut self) -> impl Iterator<Item = (u16, u8)> {
+        self.writes.0.drain(..)
+    }
+
+    /// The number of notes that the driver has started.
+    pub fn notes_started(&self) -> u64 {
+        self.notes_started
+    }
+
+    /// Plays `message` on a MIDI channel, from 0 to 15. Channel 9 has the drums.
+    ///
+    /// Bits that MIDI has no room for are ignored, in the channel and in the message.
+    pub fn send(&mut self, midi_channel: u8, message: ChannelMessage) {
+        let rank = match midi_channel & 15 {
             DRUMS => CHANNELS - 1,
             15 => DRUMS.into(),
             number => number.into(),
         };
-        match message {
+        match message.masked() {
             ChannelMessage::Release { key } | ChannelMessage::Press { key, velocity: 0 } => {
                 self.release(|note| (note.channel, note.key) == (rank, key));
             }
@@ -153,7 +176,7 @@ impl DmxPlayer {
             Some(drum) => (drum, 60),
             None => return,
         };
-        self.notes += 1;
+        self.notes_started += 1;
         if self.free.is_empty() {
             self.steal();
         }

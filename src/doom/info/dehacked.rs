@@ -58,7 +58,7 @@ fn text_lengths(line: &str) -> Option<(usize, usize)> {
 }
 
 fn split(text: &str, characters: usize) -> Option<(&str, &str)> {
-    let mut boundaries = text.char_indices().map(|it| it.0).chain([text.len()]);
+    let mut boundaries = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
     Some(text.split_at(boundaries.nth(characters)?))
 }
 

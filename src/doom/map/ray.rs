@@ -30,15 +30,16 @@ impl Wall {
     /// The ray starts a hair south-west of the point, so that it meets no vertex, and a point on
     /// an axis-parallel wall goes the same way as it does with nodes.
     fn hit(&self, x: i32, y: i32) -> Option<Hit> {
-        let [from, to] = self.ends;
+        let [from @ (_, from_y), to @ (_, to_y)] = self.ends;
         // The back of a wall that runs north faces west.
-        let (low, high, side) = if from.1 < to.1 { (from, to, 1) } else { (to, from, 0) };
-        if y <= low.1 || y > high.1 {
+        let ((low_x, low_y), (high_x, high_y), side) =
+            if from_y < to_y { (from, to, 1) } else { (to, from, 0) };
+        if y <= low_y || y > high_y {
             return None;
         }
         let less = |a: i32, b: i32| a as i128 - b as i128;
-        let (run, rise) = (less(high.0, low.0), less(high.1, low.1));
-        let distance = less(low.0, x) * rise + less(y, low.1) * run;
+        let (run, rise) = (less(high_x, low_x), less(high_y, low_y));
+        let distance = less(low_x, x) * rise + less(y, low_y) * run;
         // A builder's partition mostly runs as its linedef does, and a point on a sloping
         // partition is behind it.
         let [front, back] = self.sides;

@@ -27,7 +27,7 @@ pub fn to_midi(score: &DmxScore, title: &str) -> Result<Vec<u8>> {
     };
     let head =
         [MetaMessage::TrackName(title.as_bytes()), MetaMessage::Tempo(MICROS_PER_BEAT.into())];
-    let steps = score.steps.iter().map(|step| {
+    let steps = score.events.iter().map(|step| {
         (
             step.tick,
             TrackEventKind::Midi { channel: step.channel.into(), message: to_midly(step.message) },

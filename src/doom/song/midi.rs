@@ -45,7 +45,7 @@ pub fn parse(bytes: &[u8]) -> Result<DmxScore> {
             }
         }
     }
-    merged.sort_by_key(|it| it.0);
+    merged.sort_by_key(|&(tick, _)| tick);
 
     // A tick lasts `tempo / division` microseconds. Time is summed before it is divided.
     let (mut tempo, division) = match header.timing {
@@ -64,7 +64,7 @@ pub fn parse(bytes: &[u8]) -> Result<DmxScore> {
         }
         match event {
             MidiEvent::Command(channel, message) => {
-                score.steps.push(ScoreEvent { tick, micros: score.micros, channel, message })
+                score.events.push(ScoreEvent { tick, micros: score.micros, channel, message })
             }
             MidiEvent::Tempo(micros) if matches!(header.timing, Timing::Metrical(_)) => {
                 tempo = micros

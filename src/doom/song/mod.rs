@@ -14,6 +14,17 @@ use crate::opl::CLOCK;
 
 /// Long MIDI lumps have a few hundred KiB.
 const MAX_BYTES: u64 = 4 << 20;
+impl DmxScore {
+    /// Parses a MUS song or a Standard MIDI File of format 0 or 1. The first bytes tell which.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        match SongFormat::of(bytes) {
+            Some(SongFormat::Mus) => mus::parse(bytes),
+            Some(SongFormat::Midi) => midi::parse(bytes),
+            _ => bail!("this is neither MUS nor MIDI"),
+        }
+    }
+}
+
 /// Any lump that can be played.
 pub enum SongLump {
     Score(DmxScore),
@@ -29,21 +40,20 @@ impl SongLump {
 
     pub fn read(stack: &WadStack, lump: &Lump) -> Result<Self> {
         let place = stack.place(lump);
-        let parse = match stack.song_format(lump)? {
+        match stack.song_format(lump)? {
             Some(SongFormat::Sampled(_)) => {
                 let decoder = stack.decoder(lump)?;
                 let rate = u128::from(decoder.rate());
                 let micros = (u128::from(decoder.measure()?) * u128::from(CLOCK.0)).div_ceil(rate);
                 return Ok(Self::Sampled { micros: within_limit(micros).at(place)? });
             }
-            Some(SongFormat::Mus) => mus::parse,
-            Some(SongFormat::Midi) => midi::parse,
+            Some(SongFormat::Mus | SongFormat::Midi) => {}
             None => bail!("{place}: this is not MUS, MIDI, Ogg, FLAC, MP3 or WAV"),
-        };
+        }
         if lump.size > MAX_BYTES {
             bail!("{place}: the song is larger than the limit of {} MiB", MAX_BYTES >> 20);
         }
-        parse(&stack.read(lump)?).map(Self::Score).at(place)
+        DmxScore::parse(&stack.read(lump)?).map(Self::Score).at(place)
     }
 
     /// Its score, if that has a note to play.

@@ -53,7 +53,7 @@ impl MusParser<'_> {
     }
 
     fn push(&mut self, channel: u8, message: ChannelMessage) {
-        self.score.steps.push(ScoreEvent {
+        self.score.events.push(ScoreEvent {
             tick: self.tick,
             micros: self.score.micros,
             channel,

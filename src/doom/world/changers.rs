@@ -69,7 +69,10 @@ impl MapChangers {
                     kind: thing.kind,
                     number,
                     sector: map.sector_at(thing.x, thing.y)?,
-                    skills: (1..).zip(thing.skills).filter(|it| it.1).map(|it| it.0).collect(),
+                    skills: (1..)
+                        .zip(thing.skills)
+                        .filter_map(|(skill, spawns)| spawns.then_some(skill))
+                        .collect(),
                     single_player: thing.in_single_player,
                 });
             } else if thing.kind == PLAYER_START {
@@ -94,7 +97,7 @@ pub struct ChangerState {
 
 impl ChangerState {
     pub fn new(level: &MapChangers) -> Self {
-        let sector = level.start.map(|start| start.1);
+        let sector = level.start.map(|(_, sector)| sector);
         Self { sector, sector_before: sector, last: None, countdown_tics: None }
     }
 
@@ -102,7 +105,7 @@ impl ChangerState {
     pub fn tic<'a>(&mut self, level: &'a MapChangers, skill: u8) -> Option<&'a Changer> {
         for (index, changer) in level.changers.iter().enumerate() {
             // Things run in the order of their list, so those before the player see it a tic late.
-            let is_early = level.start.is_some_and(|start| changer.thing < start.0);
+            let is_early = level.start.is_some_and(|(player, _)| changer.thing < player);
             let seen = if is_early { self.sector_before } else { self.sector };
             if seen == Some(changer.sector) && self.last != Some(index) && changer.exists_on(skill)
             {

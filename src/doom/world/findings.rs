@@ -45,7 +45,7 @@ impl World {
             check(&text.song, &format!("the {}", text.description()), &text.after);
         }
         for (map, songs) in &self.info.numbered {
-            for (number, lump) in songs.iter().filter(|it| stack.find(it.1).is_none()) {
+            for (number, lump) in songs.iter().filter(|(_, lump)| stack.find(lump).is_none()) {
                 let rest = format!("MUSINFO's number {number} is {lump}, which is missing");
                 findings.push(about(map, "missing-lump", &rest));
             }
@@ -75,7 +75,7 @@ impl World {
                 }
             }
         }
-        let missing = wanted.into_iter().filter(|it| !existing.contains(it.0));
+        let missing = wanted.into_iter().filter(|&(map, _)| !existing.contains(map));
         missing
             .map(|(map, why)| about(map, "missing-map", &format!("no such map, but {why}")))
             .collect()

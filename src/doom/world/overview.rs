@@ -26,7 +26,7 @@ impl World {
             ("Findings", findings.iter().map(|it| it.message.clone()).collect()),
         ];
         let mut lines = Vec::new();
-        for (heading, rows) in sections.into_iter().filter(|section| !section.1.is_empty()) {
+        for (heading, rows) in sections.into_iter().filter(|(_, rows)| !rows.is_empty()) {
             lines.extend([String::new(), heading.to_owned()]);
             lines.extend(rows.iter().map(|row| format!("  {row}").trim_end().to_owned()));
         }

@@ -126,7 +126,7 @@ impl World {
         for exit in maps.iter().flat_map(|map| &map.exits) {
             let name = exit.next.name();
             if matches!(exit.next, Destination::Bunny | Destination::Cast)
-                && screens.iter().all(|it| it.0 != name)
+                && screens.iter().all(|&(listed, _)| listed != name)
             {
                 screens.push((name, self.next_song(stack, exit)));
             }

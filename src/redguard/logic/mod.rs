@@ -158,7 +158,9 @@ impl GameLoop<'_> {
 
     /// Ends the steps that are over by `time`, and begins those that follow them.
     fn finish_steps(&mut self, time: u64) -> Result<()> {
-        while let Some((step, length)) = self.steps.pop_front_if(|it| self.now + it.1 <= time) {
+        while let Some((step, length)) =
+            self.steps.pop_front_if(|&mut (_, length)| self.now + length <= time)
+        {
             self.now += length;
             match step {
                 GameStep::Book | GameStep::Escape => {}

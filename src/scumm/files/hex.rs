@@ -5,8 +5,16 @@ use crate::engine::content_lines;
 use crate::error::{Place, Result};
 use crate::scumm::resource::{HEADER_BYTES, MAX_BYTES, SoundResource, declared_length};
 
-/// A sound's number and name, where the line gives them.
-pub type HexSound = (Option<u32>, Option<String>, SoundResource);
+/// A sound that [`parse_hex`] has read.
+#[derive(Clone, Debug)]
+pub struct HexSound {
+    /// The sound's number, if its line begins with one.
+    pub number: Option<u32>,
+    /// The words between the number and the bytes, if there are any.
+    pub name: Option<String>,
+    /// The sound itself.
+    pub resource: SoundResource,
+}
 
 fn bytes_of(word: &str) -> Option<Vec<u8>> {
     hex::decode(
@@ -41,16 +49,19 @@ impl PartialSound<'_> {
             .first()
             .and_then(|word| word.trim_end_matches([':', '.']).parse::<u16>().ok());
         let name = self.label[usize::from(id.is_some())..].join(" ");
-        Ok((
-            id.map(u32::from),
-            (!name.is_empty()).then_some(name),
-            SoundResource::parse(&self.bytes).at(place)?,
-        ))
+        Ok(HexSound {
+            number: id.map(u32::from),
+            name: (!name.is_empty()).then_some(name),
+            resource: SoundResource::parse(&self.bytes).at(place)?,
+        })
     }
 }
 
-/// Returns `None` if the text holds no run of bytes as long as a header.
-pub fn parse(text: &str) -> Result<Option<Vec<HexSound>>> {
+/// Parses sound resources that are written in hexadecimal, such as `39 Doorbell 0C 00 00 D2 …`.
+///
+/// Each resource begins on a new line, may wrap, and may follow its number and name. The result is
+/// empty if the text has no sequence of bytes as long as a resource's header.
+pub fn parse_hex(text: &str) -> Result<Vec<HexSound>> {
     let mut rows: Vec<PartialSound> = Vec::new();
     for (line, content) in content_lines(text) {
         let words = content.split(|c: char| c.is_whitespace() || ",|;\"".contains(c));
@@ -86,7 +97,7 @@ pub fn parse(text: &str) -> Result<Option<Vec<HexSound>>> {
         }
     }
     if rows.iter().all(|row| row.bytes.len() < HEADER_BYTES) {
-        return Ok(None);
+        return Ok(Vec::new());
     }
-    rows.into_iter().map(PartialSound::finish).collect::<Result<_>>().map(Some)
+    rows.into_iter().map(PartialSound::finish).collect()
 }

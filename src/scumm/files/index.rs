@@ -97,7 +97,8 @@ pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<IndexedSounds> {
     };
     // Disk 2's signature lies in a sector that both orders share, so the checksums decide.
     let readings = sides[1].iter().map(|second| read(Some(second)));
-    let best = readings.min_by_key(|sounds| sounds.iter().filter(|sound| sound.1.is_err()).count());
+    let best =
+        readings.min_by_key(|sounds| sounds.iter().filter(|(_, sound)| sound.is_err()).count());
     Ok(best.unwrap_or_else(|| read(None)))
 }
 
@@ -108,7 +109,7 @@ pub fn room_number(file: &File) -> Option<usize> {
 
 pub fn in_rooms(rooms: &[(usize, &File)]) -> Result<IndexedSounds> {
     let room = |number: usize| {
-        let Some((_, file)) = rooms.iter().find(|room| room.0 == number) else {
+        let Some((_, file)) = rooms.iter().find(|&&(room, _)| room == number) else {
             bail!("{number:02}.LFL was not given")
         };
         Ok(file.bytes()?.iter().map(|byte| !byte).collect::<Vec<u8>>())

@@ -5,6 +5,7 @@ mod index;
 
 use std::collections::BTreeMap;
 
+pub use self::hex::{HexSound, parse_hex};
 use super::resource::{self, SoundResource};
 use super::routine::{self, Routine};
 use super::titles::title;
@@ -41,9 +42,13 @@ pub fn gather(files: &[File]) -> Result<Option<FoundSounds>> {
         } else if let Some(number) = index::room_number(file) {
             rooms.push((number, file));
         } else if resource::declared_length(bytes) == Some(bytes.len()) {
-            bare.push((None, None, SoundResource::parse(bytes).at(&name)?));
-        } else if let Some(rows) = file.text().ok().and_then(|text| hex::parse(text).transpose()) {
-            bare.extend(rows.at(&name)?);
+            let resource = SoundResource::parse(bytes).at(&name)?;
+            bare.push(HexSound { number: None, name: None, resource });
+        } else if let Ok(text) = file.text()
+            && let sounds = parse_hex(text).at(&name)?
+            && !sounds.is_empty()
+        {
+            bare.extend(sounds);
         } else if let Some(routine) =
             (bytes.len() <= MAX_DUMP_BYTES).then(|| Routine::in_memory(bytes)).flatten()
         {
@@ -70,9 +75,9 @@ pub fn gather(files: &[File]) -> Result<Option<FoundSounds>> {
             .sounds
             .insert(number as u32, NamedSound { name: title(number).map(str::to_owned), resource });
     }
-    for (id, name, resource) in bare {
-        let id =
-            id.unwrap_or_else(|| contents.sounds.last_key_value().map_or(0, |last| last.0 + 1));
+    for HexSound { number, name, resource } in bare {
+        let id = number
+            .unwrap_or_else(|| contents.sounds.last_key_value().map_or(0, |(last, _)| last + 1));
         if contents.sounds.insert(id, NamedSound { name, resource: Ok(resource) }).is_some() {
             bail!("two sounds have the number {id}");
         }

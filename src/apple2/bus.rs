@@ -10,8 +10,8 @@
 //! | $C100-$CFFF | the ROMs of cards in the slots, all absent |
 //! | $D000-$FFFF | ROM or the language card                   |
 //!
-//! Where nothing drives the bus a real machine reads the byte that the video last fetched, and a
-//! IIe reports its modes at $C011-$C01F. All of those read 0 here.
+//! Where nothing drives the bus, a real machine reads the byte that the video last fetched, and a
+//! IIe reports its modes at $C011-$C01F. Here, all such reads give 0.
 
 use super::keyboard::Keyboard;
 use super::language_card::{self, LanguageCard};
@@ -42,7 +42,7 @@ impl SystemBus {
         }
     }
 
-    /// The memory at `address`, if there is any and it holds something.
+    /// The byte of RAM or ROM at `address`. `None` for I/O space and for ROM that is empty.
     pub fn memory(&self, address: u16) -> Option<u8> {
         match address {
             ..IO => Some(self.ram[usize::from(address)]),
@@ -51,7 +51,7 @@ impl SystemBus {
         }
     }
 
-    /// What a read would give, without its time or effects.
+    /// The value that a read would give, without taking a cycle or touching a switch.
     pub fn peek(&self, address: u16) -> u8 {
         match address {
             0xC000..=0xC00F => self.keyboard.latch(self.now),

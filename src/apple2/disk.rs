@@ -20,17 +20,18 @@ const NIB_BYTES: usize = TRACKS * 6656;
 const TWO_MG_HEADER_BYTES: usize = 64;
 const BLOCK_BYTES: u64 = 512;
 
-/// The order of the sectors within each track of a flat image, which does not record it.
+/// The order of the sectors within each track of a flat image. The image does not record it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SectorOrder {
-    /// That of .do files and most .dsk files.
+    /// The order of .do files and most .dsk files.
     Dos,
-    /// That of .po files.
+    /// The order of .po files.
     ProDos,
 }
 
-/// The [`BYTES`] bytes of a .dsk, .do, .po or .2mg, in the file's own order; `None` if the file is
-/// no disk image. A damaged .2mg is an error, and so is a format that holds undecoded tracks.
+/// Returns the [`BYTES`] bytes of sector data in a .dsk, .do, .po or .2mg file, in the file's own
+/// order, or `None` if the file is not a disk image. A damaged .2mg is an error, and so is a format
+/// that holds undecoded tracks.
 ///
 /// Flat and .nib images have no signature, so any file of their size is taken for one.
 pub fn image(file: &[u8]) -> Result<Option<&[u8]>> {
@@ -44,8 +45,8 @@ pub fn image(file: &[u8]) -> Result<Option<&[u8]>> {
     }
 }
 
-/// A flat image rearranged so that a DOS sector lies at `(16 * track + sector) * 256`. Bytes after
-/// the last whole track stay as they are.
+/// Rearranges a flat image so that each DOS sector lies at `(16 * track + sector) * 256`. Bytes
+/// after the last whole track stay as they are.
 pub fn in_dos_order(image: &[u8], order: SectorOrder) -> Vec<u8> {
     let mut image = image.to_vec();
     if order == SectorOrder::ProDos {
@@ -58,8 +59,8 @@ pub fn in_dos_order(image: &[u8], order: SectorOrder) -> Vec<u8> {
     image
 }
 
-/// The header's words are little-endian: at 12 the format (0 DOS order, 1 ProDOS order,
-/// 2 nibbles), at 20 a count of blocks, at 24 the data's offset and at 28 its length.
+/// Reads a .2mg file. The header's words are little-endian. Offset 12 has the format (0 DOS order,
+/// 1 ProDOS order, 2 nibbles), 20 a count of blocks, 24 the data's offset and 28 its length.
 fn two_mg(file: &[u8]) -> Result<&[u8]> {
     let Some(header) = file.first_chunk::<TWO_MG_HEADER_BYTES>() else {
         bail!("the 2MG header is cut short: {} of {TWO_MG_HEADER_BYTES} bytes", file.len());
@@ -86,8 +87,8 @@ fn two_mg(file: &[u8]) -> Result<&[u8]> {
     Ok(image)
 }
 
-/// The commands are from CiderPress II's manual. Unverified: whether a given retail disk has the
-/// standard sector marks that they need.
+/// The error for a format that holds raw tracks. The suggested commands are from CiderPress II's
+/// manual. Unverified: whether a given retail disk has the standard sector marks that they need.
 fn undecoded(format: &str, extension: &str) -> Error {
     Error::new(format!(
         "a {format} disk image holds raw tracks, not sectors; convert it with CiderPress II: \

@@ -8,16 +8,17 @@ const SLICE_CYCLES: u64 = 100_000;
 /// The space bar.
 const KEY: u8 = 0x20;
 
-/// A call of a routine.
+/// A call of a 6502 routine, with the memory to set up before it.
 #[derive(Clone, Debug)]
 pub struct RoutineCall {
-    /// The cycle at which it is asked for. It waits for the call before it to return.
+    /// The earliest cycle at which the call begins. If the previous call is still running then,
+    /// this call waits for it to return.
     pub due: u64,
-    /// What to put in memory first.
+    /// The blocks to copy into memory before the call, each with its address.
     pub loads: Vec<(u16, Vec<u8>)>,
-    /// Cycles that pass before the routine's first.
+    /// The cycles that pass before the routine's first instruction, such as the 6 of a JSR.
     pub lead_cycles: u64,
-    /// The routine.
+    /// The address of the routine.
     pub entry: u16,
 }
 
@@ -43,17 +44,17 @@ impl RoutineCall {
     }
 }
 
-/// When a run stops.
+/// When an [`Emulation`] stops.
 #[derive(Clone, Copy, Debug)]
 pub enum StopCondition {
-    /// At this cycle, whatever is running.
+    /// Stop at this cycle, even if a call is running.
     AtCycle(u64),
-    /// When the last call returns. It is an error if that is not by this cycle.
+    /// Stop when the last call returns. It is an error if a call is still running after this cycle.
     ReturnedBy(u64),
 }
 
-/// What a call that never toggles leaves in a trace, at the cycle at which it returns.
-/// Otherwise there would be nothing to compare.
+/// The `stop` cue that marks the return, at cycle `t`, of a call that never toggled the speaker.
+/// Without this event, the trace of a silent sound would have nothing to compare.
 pub fn silence_cue(t: u64) -> Event {
     Event::at(t, Body::Cue(Cue { action: Action::Stop, item: None, value: None }))
 }
@@ -83,12 +84,13 @@ pub struct Emulation {
     machine: Machine,
     calls: std::vec::IntoIter<RoutineCall>,
     until: StopCondition,
-    /// While a call runs: whether it has toggled.
+    /// Whether the running call has toggled the speaker, or `None` between calls.
     running: Option<bool>,
 }
 
 impl Emulation {
-    /// `keys` are the cycles at which the space bar is pressed.
+    /// Prepares to make `calls` on `machine`. `keys` are the cycles at which the space bar is
+    /// pressed; for other keys, use [`Machine::press_key`].
     pub fn new(
         header: Header,
         mut machine: Machine,

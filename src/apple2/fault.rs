@@ -1,14 +1,14 @@
-//! The ways in which guest code can fail to go on.
+//! The errors that stop 6502 code.
 
 use crate::cpu::mos6502::Undocumented;
 
-/// Why a [`Machine`](super::Machine) cannot continue. A new call may still be begun.
+/// Why a [`Machine`](super::Machine) cannot continue. You can still begin a new call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     /// The CPU met an opcode that it does not execute.
     #[error(transparent)]
     Undocumented(#[from] Undocumented),
-    /// The PC reached a place where a real machine has firmware and this one has nothing.
+    /// The PC reached an address where a real machine has firmware and this emulator has none.
     #[error("execution in empty ROM at ${address:04X}: no Apple ROM is included")]
     EmptyRom {
         /// The PC.
@@ -20,10 +20,11 @@ pub enum Fault {
         /// The PC.
         address: u16,
     },
-    /// A BRK while $FFFE-$FFFF hold 0. Zeroed memory is all BRKs, so stray jumps end this way.
+    /// The CPU met a BRK while $FFFE-$FFFF hold 0. Zeroed memory is all BRKs, so stray jumps end
+    /// this way.
     #[error("BRK at ${address:04X} with no vector at $FFFE")]
     BreakWithoutVector {
-        /// Where the BRK is.
+        /// The address of the BRK.
         address: u16,
     },
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-/// Set in the latch by a press, until the program clears it.
+/// A key press sets this bit of the latch, and the program clears it.
 const STROBE: u8 = 0x80;
 
 #[derive(Clone, Default)]

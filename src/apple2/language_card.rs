@@ -3,27 +3,28 @@
 //! The switches follow the card's published behaviour. Unverified: none was tried on hardware.
 
 pub(super) const BASE: u16 = 0xD000;
-/// Below this the card has two banks.
+/// The card has two banks below this address.
 const BANKED_END: u16 = 0xE000;
 const SPAN: usize = 0x3000;
-/// Places in `cells`: the RAM with bank 2 comes first, then the ROM, then bank 1.
+/// Offsets in `cells`: the RAM with bank 2 comes first, then the ROM, then bank 1.
 const ROM: usize = SPAN;
 const BANK_1: usize = 2 * SPAN;
 const CELLS: usize = BANK_1 + (BANKED_END - BASE) as usize;
 
 #[derive(Clone)]
 pub(super) struct LanguageCard {
-    /// `None` until loaded or written, which tells a call to missing firmware from a BRK.
+    /// A cell is `None` until it is loaded or written. The machine can therefore tell a call to
+    /// missing firmware from a BRK.
     cells: Box<[Option<u8>]>,
     bank_1: bool,
     reads_ram: bool,
     writes_ram: bool,
-    /// The last access to the switches was a read of an odd one.
+    /// Whether the last access to the switches was a read of an odd address.
     write_armed: bool,
 }
 
 impl LanguageCard {
-    /// Bank 2, readable and writable, as two reads of $C083 leave it.
+    /// Starts with bank 2 readable and writable, which is the state after two reads of $C083.
     pub fn new() -> Self {
         Self {
             cells: vec![None; CELLS].into(),
@@ -34,8 +35,9 @@ impl LanguageCard {
         }
     }
 
-    /// An access to $C080-$C08F, whose low digit is `B-MM`: bank 1 if B; RAM is read if MM is 00
-    /// or 11. An even switch forbids writing, and two successive reads of odd ones allow it.
+    /// Handles an access to $C080-$C08F. The address's low bits are `B-MM`. B selects bank 1, and
+    /// RAM is readable if MM is 00 or 11. An even address forbids writing, and two successive reads
+    /// of odd addresses allow it.
     pub fn switch(&mut self, address: u16, is_read: bool) {
         let is_odd = address & 1 != 0;
         self.bank_1 = address & 8 != 0;
@@ -54,7 +56,7 @@ impl LanguageCard {
         }
     }
 
-    /// Fills both the ROM and the selected bank, even if that is protected.
+    /// Stores `value` in both the ROM and the selected bank, even if the bank is write-protected.
     pub fn load(&mut self, address: u16, value: u8) {
         self.cells[self.in_ram(address)] = Some(value);
         self.cells[in_rom(address)] = Some(value);

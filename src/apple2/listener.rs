@@ -1,4 +1,4 @@
-//! The speaker's toggles as a note.
+//! Describes the speaker in reports: its track name, and the note that its toggles make.
 
 use super::NTSC;
 use crate::trace::{Body, Event, Ledger, Legend, Listener, Note};
@@ -7,7 +7,7 @@ const TRACK: &str = "speaker";
 /// After this long without a toggle, about 25 ms, no tone is heard.
 const SILENT_CYCLES: u64 = 25_000;
 
-/// The legend of the Apple II, which has no registers or fields to name.
+/// Names the events of an Apple II trace. It has one track, `speaker`, and no registers or fields.
 pub struct SpeakerNames;
 
 impl Legend for SpeakerNames {
@@ -20,7 +20,7 @@ impl Legend for SpeakerNames {
     }
 }
 
-/// The cycles of the last three, which span a period; the latest first.
+/// The cycles of the last three toggles, latest first. Three toggles span one period.
 struct ToggleListener([Option<u64>; 3]);
 
 impl Listener for ToggleListener {

@@ -1,14 +1,14 @@
-//! The CPU joined to the bus, and the controls that a harness works.
+//! The CPU joined to the bus, with methods to load, call and run code.
 
 use super::Fault;
 use super::bus::{IO, SLOT_ROMS, SystemBus};
 use crate::cpu::mos6502::{Cpu, Registers, STACK};
 use crate::trace::{Body, Event};
 
-/// Where a call made by the harness returns to. Nothing is mapped there or just below, so it
-/// disturbs no memory and the last read of the RTS touches no switch.
+/// The address that a call from the harness returns to. Nothing is mapped there or just below it,
+/// so the call disturbs no memory and the last read of the RTS touches no switch.
 const RETURN_ADDRESS: u16 = 0xCFF0;
-/// S within a call, below the return address.
+/// The stack pointer at the start of a call, just below the return address.
 const CALL_STACK: u8 = 0xFD;
 const INTERRUPTS_MASKED: u8 = 0x04;
 const BRK_VECTOR: [u16; 2] = [0xFFFE, 0xFFFF];
@@ -40,7 +40,7 @@ pub enum Stop {
 #[derive(Clone)]
 pub struct Machine {
     cpu: Cpu<SystemBus>,
-    /// How the call ended, which every later run reports again.
+    /// How the call ended. Every later `run` returns this again.
     outcome: Option<Result<Stop, Fault>>,
 }
 
@@ -51,21 +51,22 @@ impl Default for Machine {
 }
 
 impl Machine {
-    /// Cycle 0, with RAM zeroed and the language card's bank 2 readable and writable. Until a call
-    /// is begun it is as if one had returned.
+    /// Creates a machine at cycle 0, with RAM zeroed and the language card's bank 2 readable and
+    /// writable. Until a call begins, [`run`](Self::run) returns [`Stop::Returned`].
     pub fn new() -> Self {
         Self { cpu: Cpu::new(SystemBus::new()), outcome: Some(Ok(Stop::Returned)) }
     }
 
-    /// Copies `bytes` into memory, taking no time. Those in $C000-$CFFF or past $FFFF are ignored.
-    /// Those from $D000 up go to both the card's RAM and the ROM, as a dump may be of either.
+    /// Copies `bytes` into memory, taking no time. Bytes that fall in $C000-$CFFF or past $FFFF are
+    /// ignored. Bytes from $D000 up go to both the language card's RAM and the ROM, because a dump
+    /// may be of either.
     pub fn load(&mut self, address: u16, bytes: &[u8]) {
         for (address, &value) in (address..=u16::MAX).zip(bytes) {
             self.cpu.bus_mut().load(address, value);
         }
     }
 
-    /// What the CPU would read now, taking no time and touching no switch.
+    /// Returns the byte that the CPU would read now, taking no time and touching no switch.
     pub fn peek(&self, address: u16) -> u8 {
         self.cpu.bus().peek(address)
     }
@@ -76,8 +77,8 @@ impl Machine {
     }
 
     /// Abandons whatever was running and calls `address`, whose opcode is fetched at
-    /// [`now`](Self::now). A, X and Y are 0 and I is the only flag set. The return address takes
-    /// $01FE-$01FF, so load anything that covers those first.
+    /// [`now`](Self::now). A, X and Y are 0, and I is the only flag set. The return address is
+    /// stored at $01FE-$01FF, so load any data that covers those addresses before this call.
     pub fn begin_call(&mut self, address: u16) {
         // RTS adds 1 to what it pulls.
         self.load(STACK + u16::from(CALL_STACK) + 1, &(RETURN_ADDRESS - 1).to_le_bytes());
@@ -90,8 +91,9 @@ impl Machine {
         self.outcome = None;
     }
 
-    /// Runs the CPU until something stops it. Stopping and resuming moves no cycle. After a
-    /// return, [`now`](Self::now) is the cycle after the last of the RTS.
+    /// Runs the CPU until the call returns, a fault occurs or `until_cycle` is reached. Stopping
+    /// and resuming does not change the timing. After a return, [`now`](Self::now) is the first
+    /// cycle after the RTS.
     pub fn run(&mut self, until_cycle: u64) -> Result<Stop, Fault> {
         if let Some(outcome) = self.outcome {
             return outcome;
@@ -106,14 +108,14 @@ impl Machine {
         self.cpu.bus_mut().now = self.now().max(until_cycle);
     }
 
-    /// Queues a key. From `at_cycle`, $C000-$C00F read `code | 0x80` until $C010-$C01F is
-    /// touched, and then `code & 0x7F`, until the next key.
+    /// Queues a key press. From `at_cycle`, $C000-$C00F read `code | 0x80`. After an access to
+    /// $C010-$C01F they read `code & 0x7F`, until the next key.
     pub fn press_key(&mut self, at_cycle: u64, code: u8) {
         self.cpu.bus_mut().keyboard.press(at_cycle, code);
     }
 
-    /// Appends a `toggle` for each access to $C030-$C03F since the last call, stamped with the
-    /// cycle of that access.
+    /// Appends a `toggle` event for each access to $C030-$C03F that has not been taken yet. Each
+    /// event has the cycle of its access.
     pub fn take_events(&mut self, into: &mut Vec<Event>) {
         into.extend(self.cpu.bus_mut().toggles.drain(..).map(|t| Event::at(t, Body::Toggle)));
     }

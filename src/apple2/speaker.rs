@@ -1,4 +1,4 @@
-//! The speaker's flip-flop as a level. The cone's own resonance is not modelled.
+//! Turns the speaker's flip-flop into a signal level. The cone's own resonance is not modelled.
 
 use std::collections::VecDeque;
 
@@ -6,21 +6,21 @@ use crate::audio::Steps;
 use crate::engine::Chip;
 use crate::trace::{Body, Event};
 
-/// From one level to the other, where full scale is 1. With DC removed a lone flip peaks at this,
-/// which leaves room for the overshoot of a band-limited edge.
+/// The step from one level to the other, where full scale is 1. With DC removed, a single flip
+/// peaks at this value, which leaves room for the overshoot of a band-limited edge.
 const SWING: f32 = 0.5;
 
-/// Turns `toggle` events into level changes, the same on both sides.
+/// Turns `toggle` events into level changes, the same on the left and the right.
 ///
-/// A toggle stamped before an earlier one, or before what has been rendered, counts as
-/// simultaneous with that. One with no stamp is ignored.
+/// A toggle that is out of order, or earlier than what has been rendered, is moved forward to the
+/// latest such cycle. A toggle with no cycle is ignored.
 #[derive(Clone, Debug, Default)]
 pub struct Speaker {
     /// Cycles of flips not yet rendered, strictly rising: at most one for each cycle.
     flips: VecDeque<u64>,
     /// No further flip may come before this cycle.
     earliest: u64,
-    /// A program cannot read the level, so which comes first is our choice.
+    /// A program cannot read the level, so the starting level is our choice.
     is_high: bool,
 }
 
@@ -39,7 +39,7 @@ impl Chip for Speaker {
     fn feed(&mut self, event: &Event) {
         let (Body::Toggle, Some(t)) = (&event.body, event.t) else { return };
         self.earliest = self.earliest.max(t);
-        // Two flips at one moment are none.
+        // Two flips in one cycle cancel each other.
         if self.flips.pop_back_if(|last| *last == self.earliest).is_none() {
             self.flips.push_back(self.earliest);
         }

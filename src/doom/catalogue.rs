@@ -1,4 +1,4 @@
-//! Which lumps are songs, and reading those that a run needs.
+//! Finds the lumps that are songs, and reads the ones that a run needs.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -10,11 +10,13 @@ use super::wad::{SongFormat, WadStack};
 use super::world::World;
 use crate::error::{Result, bail};
 
-/// A run holds all its scores in memory, at 24 bytes a step. Freedoom's 67 have under a million.
+/// A run holds all its scores in memory, at 24 bytes an event. Freedoom's 67 songs have under a
+/// million events.
 const MAX_EVENTS: usize = 8_000_000;
 
-/// The loose songs if there are any, and otherwise those in the WADs. Recorded sound counts as a
-/// song only if it is named as one, since sound effects come in the same formats.
+/// Lists the loose songs if there are any, and otherwise the songs in the WADs. Sound effects use
+/// the same formats as recorded songs, so a recording counts as a song only if its name begins with
+/// `D_` or the game asks for it.
 pub fn songs(
     stack: &WadStack,
     world: Option<&World>,

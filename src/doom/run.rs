@@ -1,4 +1,4 @@
-//! The native engine: cues songs when the game asks, and has the driver play them.
+//! The native engine: cues each song when the game asks for it, and plays it on the driver.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::trace::{Action, Body, Cue, End, Event, Header, Kind, MAX_RUN, Source,
 
 const EVENTS_PER_BATCH: usize = 64;
 
-/// A song that is asked for, or silence.
+/// A request from the game to start a song, or to stop the music.
 #[derive(Clone)]
 pub struct SongRequest {
     pub t: u64,
@@ -21,17 +21,17 @@ pub struct SongRequest {
     pub loops: bool,
 }
 
-/// All that a run plays.
+/// The songs that a run plays, and when.
 #[derive(Clone)]
 pub struct SongSchedule {
     /// In order of time.
     pub requests: Vec<SongRequest>,
-    /// Where a scenario says `end`.
+    /// The time of the scenario's `end`, in microseconds.
     pub end: Option<u64>,
 }
 
 impl SongSchedule {
-    /// Its extent, with `loops` passes through its last song if that loops.
+    /// The length and loop of the schedule, with `loops` passes through the last song if it loops.
     pub fn item(&self, loops: u32) -> Result<Item> {
         let (start, song, is_looped) = match self.requests.last() {
             _ if self.end.is_some() => (self.end.unwrap_or(0), None, false),
@@ -66,7 +66,7 @@ impl SongSchedule {
         channels.into_iter().map(opl::track_name).collect()
     }
 
-    /// The first microsecond that is not run, and whether nothing could have followed it.
+    /// Returns the first microsecond that is not run, and whether the music is over by then.
     fn stop(&self, length: Length) -> Result<(u64, bool)> {
         if let Some(cycles) = length.cycles().or(self.end) {
             return Ok((cycles.max(1), false));
@@ -75,7 +75,7 @@ impl SongSchedule {
         let last = self.requests.last().and_then(|request| request.song.as_ref());
         Ok(match (item.looping, last) {
             (Some(_), _) if length == Length::Endless => (CLOCK.cycles(MAX_RUN), false),
-            // It stops in the gap after a pass, so that the next one's first writes are well apart.
+            // Stop in the gap after a pass, well before the first writes of the next pass.
             (Some(it), Some((_, song))) => (item.cycles - it.cycles + song.micros() + 1, false),
             _ => (item.cycles + 1, true),
         })
@@ -93,10 +93,10 @@ struct ScorePosition {
 pub struct DmxSource {
     header: Header,
     requests: std::iter::Peekable<std::vec::IntoIter<SongRequest>>,
-    /// None if only recorded sound is cued.
+    /// `None` if the run cues only recorded songs.
     driver: Option<DmxPlayer>,
     playing: Option<ScorePosition>,
-    /// Of the latest step.
+    /// The song tick of the latest event.
     tick: u32,
     stop: u64,
     is_final: bool,
@@ -138,7 +138,7 @@ impl DmxSource {
         self.playing = song.map(|song| ScorePosition { song, loops, pass_start: t, next_event: 0 });
     }
 
-    /// Runs the score's next step if it comes before `until`, and says whether it did.
+    /// Plays the score's next event if it comes before `until`. Returns whether it played one.
     fn play_event(&mut self, until: u64, events: &mut Vec<Event>) -> bool {
         let (Some(playing), Some(driver)) = (&mut self.playing, &mut self.driver) else {
             return false;
@@ -170,7 +170,7 @@ impl Source for DmxSource {
     }
 
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
-        // All that can be waiting here is the driver's start-up.
+        // Only the driver's start-up writes can still be pending here.
         self.flush(0, None, events);
         for _ in 0..EVENTS_PER_BATCH {
             let until = self.requests.peek().map_or(self.stop, |request| request.t.min(self.stop));

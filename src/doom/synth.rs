@@ -13,9 +13,9 @@ use crate::trace::{Action, Body, Event};
 /// What is needed to play recorded songs.
 pub struct Recordings {
     pub stack: Arc<WadStack>,
-    /// The moments at which a song is cued that does not loop.
+    /// The times, in microseconds, of the cues whose songs do not loop.
     pub played_once: Vec<u64>,
-    /// 0 to 127.
+    /// The music volume, from 0 to 127.
     pub volume: u8,
 }
 
@@ -23,7 +23,7 @@ pub struct Recordings {
 struct RecordedSong {
     lump: Lump,
     loops: bool,
-    /// None once it has ended.
+    /// `None` once the song has ended.
     decoder: Option<Decoder>,
     resampler: Resampler,
     decoded: Vec<Stereo>,
@@ -37,7 +37,7 @@ impl RecordedSong {
                 && let Some(decoder) = &mut self.decoder
             {
                 if !decoder.read(&mut self.decoded)? {
-                    // A pass that gave nothing would be repeated for ever.
+                    // Do not repeat a pass that gave no samples, or this loop would never end.
                     let is_empty =
                         at_restart.replace(self.decoded.len()) == Some(self.decoded.len());
                     self.decoder =
@@ -57,7 +57,7 @@ pub struct SoundCard {
     rate: u32,
     samples: u64,
     recordings: Option<Recordings>,
-    /// When each song begins, or with no name, silence.
+    /// The time of each cue and the song that it starts. `None` stops the music.
     cues: VecDeque<(u64, Option<String>)>,
     stream: Option<RecordedSong>,
     streamed: Vec<Stereo>,

@@ -9,12 +9,13 @@ use crate::error::{Place, Result, bail};
 
 const HEADER_BYTES: usize = 12;
 const ENTRY_BYTES: usize = 16;
-/// The largest public WADs have some tens of thousands.
+/// The largest public WADs have some tens of thousands of lumps.
 const MAX_LUMPS: u64 = 1 << 20;
-/// Packers let equal lumps share their bytes, which gains a few percent. With no bound, a small
-/// file could ask for any amount of work.
+/// The most that a WAD's lumps may add up to, as a multiple of the file's size. Packers let equal
+/// lumps share their bytes, which saves a few percent. With no bound, a small file could ask for
+/// any amount of work.
 const MAX_SHARING: u64 = 16;
-/// Enough to tell the formats of songs apart.
+/// This many bytes are enough to tell the song formats apart.
 const SIGNATURE_BYTES: u64 = 12;
 
 /// A named piece of a WAD, or a loose song.
@@ -24,12 +25,12 @@ pub struct Lump {
     pub name: String,
     /// The index of its file in the stack.
     pub file: usize,
-    /// Within that file.
+    /// The offset in bytes within the lump's file.
     pub offset: u64,
     pub size: u64,
 }
 
-/// What a song is stored as.
+/// The format in which a song is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SongFormat {
     Mus,
@@ -70,7 +71,7 @@ impl WadStack {
     }
 
     /// Stacks `files` in their order, except that IWADs go first, as the game loads them. A file
-    /// that is no WAD is one lump, named after it.
+    /// that is not a WAD becomes one lump, named after the file.
     pub fn new(files: &[File]) -> Result<Self> {
         let mut files = files.to_vec();
         files.sort_by_key(|file| !file.head().starts_with(b"IWAD"));
@@ -92,17 +93,17 @@ impl WadStack {
         Ok(Self { files, lumps, latest })
     }
 
-    /// In load order.
+    /// The files, in load order.
     pub fn files(&self) -> &[File] {
         &self.files
     }
 
-    /// In load order, with those that a later one hides.
+    /// All lumps in load order, including those hidden by a later lump of the same name.
     pub fn lumps(&self) -> &[Lump] {
         &self.lumps
     }
 
-    /// The place in [`Self::lumps`] of the last one with this name, in any letter case.
+    /// The index in [`Self::lumps`] of the last lump with this name, in any letter case.
     pub fn position(&self, name: &str) -> Option<usize> {
         self.latest.get(&name.to_uppercase()).copied()
     }
@@ -112,12 +113,13 @@ impl WadStack {
         self.position(name).map(|index| &self.lumps[index])
     }
 
-    /// Its contents. The caller bounds `lump.size` by what its format can need.
+    /// Reads the whole lump. The caller must first check `lump.size` against a limit for its
+    /// format.
     pub fn read(&self, lump: &Lump) -> Result<Vec<u8>> {
         self.files[lump.file].part(lump.offset, lump.size)
     }
 
-    /// What its first bytes say it is, if a song.
+    /// Identifies the lump's song format from its first bytes. `None` if it is not a song.
     pub fn song_format(&self, lump: &Lump) -> Result<Option<SongFormat>> {
         let head = self.files[lump.file].part(lump.offset, lump.size.min(SIGNATURE_BYTES))?;
         Ok(SongFormat::of(&head))
@@ -143,7 +145,7 @@ impl WadStack {
         Decoder::new(self.place(lump), self.files[lump.file].window(lump.offset, lump.size)?)
     }
 
-    /// Where it is, to begin a message with.
+    /// The lump's file and name, as the prefix of an error message.
     pub fn place(&self, lump: &Lump) -> String {
         let file = &self.files[lump.file];
         let path = file.path().display();

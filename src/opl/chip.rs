@@ -9,10 +9,11 @@ use super::{BANK, CLOCK, RATE, decode};
 use crate::audio::Stereo;
 use crate::trace::{Body, Event};
 
-/// Writes come this many samples apart, as on an ISA bus and in Chocolate Doom. Without that, a key
-/// released and pressed on one tick would not sound again.
+/// Writes reach the chip this many samples apart, as on an ISA bus and in Chocolate Doom. Without
+/// the spacing, a key that is released and pressed on one tick would not sound again.
 const WRITE_SAMPLES: u64 = 2;
-/// The longest that a write waits for others, as in the model's own buffer of 1,024 writes.
+/// The longest that a write waits behind other writes. It matches the buffer of 1,024 writes in
+/// `nuked-opl3`.
 const MAX_WAIT_SAMPLES: u64 = 1024 * WRITE_SAMPLES;
 
 /// A write that has not reached the chip yet.
@@ -44,10 +45,10 @@ struct QueuedWrite {
 pub struct Opl {
     chip: Box<Opl3Chip>,
     writes: VecDeque<QueuedWrite>,
-    /// The sample after which the latest is made.
+    /// The `after_sample` of the latest write.
     last_write: u64,
     sample: u64,
-    /// Until its first write the chip is silent, and is not run.
+    /// The sample of the first write. Before it the chip is silent, and is not run.
     first_sample: Option<u64>,
     mutes: OplMutes,
 }
@@ -66,7 +67,7 @@ impl Default for Opl {
 }
 
 impl Opl {
-    /// Takes the next event of a trace.
+    /// Queues the next event of a trace. Only writes that have a time are used.
     pub fn feed(&mut self, event: &Event) {
         if let (Body::Write(write), Some(t)) = (&event.body, event.t)
             && write.addr < u32::from(2 * BANK)
@@ -97,13 +98,14 @@ impl Opl {
         pcm.resize(start + count, [0; 2]);
         for sample in &mut pcm[start..] {
             if self.first_sample.is_some_and(|first| first <= self.sample) {
-                // It fails only for a buffer of fewer than two values.
+                // `generate` fails only for a buffer of fewer than two values.
                 let _ = self.chip.generate(sample);
             }
             while let Some(QueuedWrite { addr, value, track, .. }) =
                 self.writes.pop_front_if(|write| write.after_sample <= self.sample)
             {
-                // In a debug build, the model overflows on a gap between second-bank operators.
+                // Skip addresses that are not registers. In a debug build, `nuked-opl3` overflows
+                // on the unused addresses between the second bank's operators.
                 if decode(addr.into()).is_some() {
                     self.chip.write_register(addr, value);
                     self.mutes.follow(addr, value, track, &mut self.chip);

@@ -6,14 +6,14 @@ use super::{
 };
 use crate::trace::{Body, Event, Listener, Note};
 
-/// The name of the track that a write's `track` gives: a MIDI channel, from 0.
+/// Returns the name of the track in a write's `track` field, which is a MIDI channel from 0.
 pub fn track_name(track: u8) -> String {
     format!("channel{track}")
 }
 
 pub struct OplListener {
     registers: [u8; 2 * BANK as usize],
-    /// Who last pressed each voice's key.
+    /// The track that last pressed each voice's key.
     tracks: [Option<u8>; 2 * VOICES],
 }
 
@@ -38,7 +38,8 @@ impl Listener for OplListener {
         let note = |voice: usize| {
             let [low, high] =
                 [FREQUENCY, KEY_BLOCK].map(|base| register(base + voice_offset(voice)));
-            // Ahead of the operators' multiples, with which a patch may shift it by octaves.
+            // This is the pitch before the operators' frequency multiples, with which a patch may
+            // shift it by octaves.
             let hz = f64::from(u32::from(u16::from_le_bytes([low, high & 3])) << (high >> 2 & 7))
                 * f64::from(RATE)
                 / f64::from(1 << 20);

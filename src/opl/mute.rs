@@ -1,7 +1,8 @@
-//! Silences tracks at the chip's outputs, so that every envelope and phase runs on as it would.
+//! Mutes tracks at the chip's outputs, so that every envelope and phase keeps running unchanged.
 //!
-//! The highest attenuation is only 47 dB. But an OPL3 can send a voice to neither side, and the
-//! model looks at its mode only while that register is written, so it is an OPL3 for that moment.
+//! Attenuation cannot mute a voice, because its maximum is only 47 dB. But an OPL3 can send a voice
+//! to neither side. `nuked-opl3` checks the OPL3 mode only when a voice's connection register is
+//! written, so we turn that mode on for just that write.
 
 use nuked_opl3::Opl3Chip;
 
@@ -14,10 +15,10 @@ const OUTPUTS: u8 = 0xF0;
 
 #[derive(Clone, Copy, Default)]
 struct VoiceRouting {
-    /// The track that last pressed its key.
+    /// The track that last pressed this voice's key.
     track: Option<u8>,
     connection: u8,
-    /// `OPL3_MODE` when `connection` was written.
+    /// The value of `OPL3_MODE` when `connection` was written.
     mode: u8,
     is_muted: bool,
 }
@@ -35,7 +36,7 @@ impl OplMutes {
         (0..self.voices.len()).for_each(|index| self.route(index, chip));
     }
 
-    /// Follows a write that `chip` has just had.
+    /// Updates the routing after `chip` has received a write.
     pub fn follow(&mut self, addr: u16, value: u8, track: Option<u8>, chip: &mut Opl3Chip) {
         match decode(addr.into()) {
             Some((OPL3_MODE, _)) => self.mode = value,

@@ -33,7 +33,7 @@ fn layout(base: u16) -> (&'static str, &'static [(&'static str, u32)]) {
     }
 }
 
-/// Names registers as `voice3.carrier.level`.
+/// Names the events of an OPL trace. A register's name has the form `voice3.carrier.level`.
 pub struct OplNames;
 
 impl Legend for OplNames {

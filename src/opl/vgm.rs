@@ -40,14 +40,16 @@ impl VgmWriter {
         self.bytes[offset..][..4].copy_from_slice(&(word as u32).to_le_bytes());
     }
 
-    /// Offsets in the header count from their own place.
+    /// Stores a pointer to `to` in the header field at `offset`. A pointer is relative to its
+    /// field.
     fn point(&mut self, offset: usize, to: usize) {
         self.set(offset, (to - offset) as u64);
     }
 }
 
-/// The log of `source`. `looping` is the span of microseconds that a player is to repeat, which
-/// ends the log. `stamp` gives the time of an event that has only a frame.
+/// Returns the writes of `source` as a VGM file. `looping` is the range of microseconds that a
+/// player should repeat; the file then ends where the range does. `stamp` converts a frame to
+/// microseconds, for events that have only a frame.
 pub fn write_vgm(
     source: &mut dyn Source,
     looping: Option<Range<u64>>,
@@ -114,7 +116,8 @@ pub fn write_vgm(
     Ok(log.bytes)
 }
 
-/// A GD3 block: title, game, system and author, each also in Japanese; then date, ripper and notes.
+/// Builds a GD3 block. Its fields are title, game, system and author, each also in Japanese, and
+/// then date, ripper and notes.
 fn tags(credits: &[(Credit, String)]) -> Vec<u8> {
     let credit =
         |wanted| credits.iter().find(|(credit, _)| *credit == wanted).map_or("", |(_, text)| text);

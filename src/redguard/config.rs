@@ -7,7 +7,7 @@ use crate::cd::FULL_VOLUME;
 use crate::engine::File;
 use crate::error::{Result, bail};
 
-/// The `world_redbook` that leaves the CD alone, and that a world without one acts as.
+/// The `world_redbook` value that leaves the CD alone. It is also the default.
 pub const KEEP_TRACK: i32 = -1;
 const TRACK_KEY: &str = "world_redbook";
 const SHIPPED_VOLUME: i32 = 200;
@@ -25,11 +25,11 @@ pub enum IniKind {
 /// One of the game's levels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WorldConfig {
-    /// The N of its keys.
+    /// The world's number: the N in keys such as `world_map[N]`.
     pub number: u32,
     /// The path of its map, as written.
     pub map: Option<String>,
-    /// Its `world_redbook`; -1 if that is absent.
+    /// The world's `world_redbook`, which is the CD track that it plays; -1 if the key is absent.
     pub redbook: i32,
 }
 
@@ -44,8 +44,8 @@ pub struct Config {
 }
 
 impl Config {
-    /// No `system_ini` means the shipped values. Without `world_ini`, `[world]` is read from
-    /// SYSTEM.INI.
+    /// Reads SYSTEM.INI and WORLD.INI. Without `system_ini`, the settings are those that the game
+    /// shipped with. Without `world_ini`, the `[world]` section is read from SYSTEM.INI.
     pub fn new(system_ini: Option<&File>, world_ini: Option<&File>) -> Result<Self> {
         let system = system_ini.map(Ini::read).transpose()?;
         let world = world_ini.map(Ini::read).transpose()?;
@@ -78,7 +78,8 @@ impl Config {
         Ok(world_ini_name(&Ini::read(system_ini)?).map(str::to_owned))
     }
 
-    /// Goes by keys as well as sections, since Windows has a SYSTEM.INI too.
+    /// Identifies one of the game's INI files. It checks keys as well as sections, because Windows
+    /// has a SYSTEM.INI too.
     pub(super) fn recognises(file: &File) -> Option<IniKind> {
         let ini = Ini::peek(file);
         let has = |section: &str, starts: &[&str]| {
@@ -91,12 +92,12 @@ impl Config {
         has("world", &["world_", "start_world"]).then_some(IniKind::World)
     }
 
-    /// What in the files may give other music than their author meant.
+    /// Warnings about entries that may give different music from what their author meant.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// By number.
+    /// The worlds, in order of their numbers.
     pub fn worlds(&self) -> Vec<WorldConfig> {
         self.worlds.values().cloned().collect()
     }
@@ -112,12 +113,13 @@ impl Config {
         bail!("the INI file has no world {world}; `list` shows the worlds that it has")
     }
 
-    /// Why the game never opens the drive, if it does not.
+    /// The reason why the game never opens the CD drive, or `None` if music is on.
     pub fn why_off(&self) -> Option<&str> {
         self.why_off.as_deref()
     }
 
-    /// The level that the volume call sets; `None` if it refuses the value.
+    /// The level that the game's volume call sets, or `None` if the call refuses the value. See
+    /// [`Assumptions::halve_volume`](super::Assumptions::halve_volume).
     pub fn volume(&self, halve_volume: bool) -> Option<u32> {
         let value = self.redbook_volume;
         let passed = if halve_volume { value.clamp(0, 255) / 2 } else { value };
@@ -217,7 +219,7 @@ fn world_ini_name(system: &Ini) -> Option<&str> {
     path.rsplit(['\\', '/', ':']).next().filter(|name| !name.is_empty())
 }
 
-/// Which of two entries the engine takes is undocumented.
+/// The warning for a repeated key. Which of the two entries the engine uses is undocumented.
 fn duplicate(ini: &Ini, entry: &IniEntry, first: &IniEntry) -> String {
     let cause = format!("`{}` is set again; the first, on line {}, is used", entry.key, first.line);
     ini.remark(entry, cause)

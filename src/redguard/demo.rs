@@ -1,16 +1,18 @@
-//! A small disc of our own, with a leak like that of the real image. It is made when it is needed,
-//! with whole numbers only, so that it is the same everywhere.
+//! A small disc of our own, with a data leak like that of the real image. It is generated on demand
+//! with integer arithmetic only, so it is the same on every machine.
 
 use std::fmt::Write as _;
 
 use crate::cd::{RATE, SECTOR_BYTES, Sector, msf};
 use crate::engine::File;
 
-/// The last few of these sectors' worth is scrambled, and displaced so that it runs into track 2.
+/// The length of the data track. The sectors from `PLAIN_SECTORS` on are scrambled, and displaced
+/// so that they run into track 2.
 const DATA_SECTORS: i32 = 12;
 const PLAIN_SECTORS: i32 = 8;
 const DISPLACEMENT: usize = 2 * SECTOR_BYTES + 24;
-/// Off the grid of sectors, and within the last sector's parity, which its EDC does not cover.
+/// The leak does not end on a sector boundary. It ends within the last sector's parity bytes, which
+/// the sector's EDC does not cover.
 const LEAK_BYTES: usize = 4_600;
 const BEAT_SECTORS: usize = 19;
 
@@ -38,7 +40,7 @@ fn beat(hz: u32) -> impl Iterator<Item = u8> {
     })
 }
 
-/// Its cue sheet, its image and the INI files.
+/// Builds the disc's cue sheet, its image and the INI files.
 pub fn files() -> Vec<File> {
     let sector = |lba| Sector::new(lba, &[0; _]);
     let mut image: Vec<u8> = (0..PLAIN_SECTORS).flat_map(|lba| sector(lba).0).collect();

@@ -1,6 +1,7 @@
 //! The syntax of the game's INI files.
 //!
-//! INI crates do not keep an entry's line, which warnings and errors here must name.
+//! We do not use an INI crate, because they do not keep the line numbers that our warnings and
+//! errors give.
 
 use std::fmt::Display;
 
@@ -27,7 +28,8 @@ pub struct IniEntry {
 #[derive(Debug)]
 pub struct Ini {
     name: String,
-    /// Each with its name in lower case, which is empty ahead of the first heading.
+    /// Each section's name in lower case, and its entries. The entries before the first heading
+    /// have an empty name.
     sections: Vec<(String, Vec<IniEntry>)>,
 }
 
@@ -84,17 +86,17 @@ impl Ini {
             .filter(|entry| entry.value.is_some())
     }
 
-    /// `text`, after the file and line of `entry`.
+    /// Prefixes `text` with the file and line of `entry`.
     pub fn remark(&self, entry: &IniEntry, text: impl Display) -> String {
         format!("{}: line {}: {text}", self.name, entry.line)
     }
 
-    /// A value as the engine reads numbers and switches alike.
+    /// Reads a value as the engine does, which treats numbers and switches alike.
     pub fn number(&self, entry: &IniEntry) -> Result<i32> {
         match entry.text().to_lowercase().as_str() {
             "true" | "yes" | "on" => Ok(1),
             "false" | "no" | "off" | "" => Ok(0),
-            // What the engine makes of anything else is unknown, so it is not guessed.
+            // How the engine reads any other text is unknown, so we refuse it rather than guess.
             digits => digits.parse().or_else(|_| {
                 let (key, text) = (&entry.key, entry.text());
                 let cause = format!("{key} is `{text:.40}`; write a whole number, `on` or `off`");

@@ -1,4 +1,4 @@
-//! What `list` says of a disc: its tracks, the worlds that use them, and the evidence of a leak.
+//! What `list` prints for a disc: its tracks, the worlds that use them, and the evidence of a leak.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -28,7 +28,7 @@ struct TrackRow<'a> {
     unproved: &'a [Doubt],
 }
 
-/// `leaks` is by track.
+/// Describes `disc`. `leaks` is keyed by track number.
 pub fn overview(
     disc: &Disc,
     worlds: &[WorldConfig],
@@ -136,7 +136,7 @@ fn describe(row: &TrackRow, displacement: i64, lines: &mut Vec<String>) {
     }
 }
 
-/// The end is the first that is not meant.
+/// Formats a range of bytes, also as samples. The end is exclusive.
 pub fn span(bytes: &Range<u64>) -> String {
     format!(
         "bytes {}..{} (samples {}..{})",

@@ -10,7 +10,8 @@ use crate::cd::{Disc, Leaks, Track};
 
 /// The id of the Play Disc as GOG's cue sheet lays it out, computed from that sheet.
 const MUSICBRAINZ_ID: &str = "FkP1pgZdTtSVcG2iKf9xXSk.2HI-";
-/// Of tracks 2 to 7 without their pregaps, from the PureDOS DAT of a disc that matches Redump's.
+/// The CRC32s of tracks 2 to 7 without their pregaps, from the PureDOS DAT of a disc that matches
+/// Redump's.
 const CRC32: [u32; 6] =
     [0x597F_5519, 0x0B60_634F, 0xFE45_738B, 0x7F23_DE5B, 0xE76B_4B37, 0x0A6A_EFE8];
 
@@ -32,7 +33,7 @@ fn each_block(mut bytes: impl Read, mut take: impl FnMut(u64, &mut [u8])) -> Res
     }
 }
 
-/// Of a track's samples as little-endian bytes, with no header.
+/// The hashes of a track's samples, taken as little-endian bytes with no header.
 #[derive(Clone, Serialize)]
 pub struct TrackHashes {
     pub crc32: String,
@@ -40,7 +41,7 @@ pub struct TrackHashes {
 }
 
 impl TrackHashes {
-    /// With what `muted` proves as zeros.
+    /// Hashes the track, with the proved leaks in `muted` replaced by zeros.
     pub fn of(disc: &Disc, track: &Track, muted: &Leaks) -> Result<Self> {
         let (mut crc32, mut sha1) = (crc32fast::Hasher::new(), Sha1::new());
         each_block(disc.audio(track.number)?, |offset, block| {
@@ -52,20 +53,21 @@ impl TrackHashes {
     }
 }
 
-/// Where a track has the retail disc's CRC32.
+/// How a track must be read to match the retail disc's CRC32.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum RetailMatch {
     AtCue,
     /// At the cue position, once the leak is muted.
     Cleaned,
-    /// Later by the displacement that a leak proves.
+    /// Shifted later by the displacement that a leak proves.
     Shifted,
     No,
 }
 
 impl RetailMatch {
-    /// `None` for a track that the retail disc has no audio in.
+    /// Compares a track with the retail disc. Returns `None` if the retail disc has no audio track
+    /// of that number.
     pub fn of(
         disc: &Disc,
         track: &Track,
@@ -76,7 +78,7 @@ impl RetailMatch {
             return Ok(None);
         };
         let matches = |shift: i64, muted: &Leaks| -> Result<bool> {
-            // What a shift moves past either end of the image can only match as silence.
+            // Bytes that a shift moves past either end of the image are taken to be silence.
             let (start, bytes) = if shift == 0 {
                 (0, disc.audio(track.number)?)
             } else {

@@ -1,4 +1,4 @@
-//! The native engine: a plan's cues, for as long as a run lasts.
+//! The native engine: yields the cues of a timeline until the run stops.
 
 use super::logic::CueTimeline;
 use crate::Result;
@@ -6,7 +6,7 @@ use crate::cd::{CLOCK, Track};
 use crate::engine::{Item, Length, Loop};
 use crate::trace::{Action, Body, Cue, End, Event, Events, Header, MAX_RUN, Source, too_long};
 
-/// The plan that plays one track through.
+/// A timeline that plays one track once.
 pub fn once(track: &Track) -> CueTimeline {
     let cue = Cue { action: Action::Play, item: Some(track.number.to_string()), value: None };
     CueTimeline {
@@ -18,7 +18,7 @@ pub fn once(track: &Track) -> CueTimeline {
     }
 }
 
-/// A pass lasts from one start of a track to the next.
+/// The length and loop of a timeline. A pass lasts from one start of a track to the next.
 pub fn extent(timeline: &CueTimeline, loops: u32) -> Result<Item> {
     if let Some(cycles) = timeline.end.or(timeline.silent) {
         return Ok(Item { cycles, looping: None });
@@ -48,7 +48,8 @@ pub fn start(header: Header, timeline: &CueTimeline, length: Length) -> Result<B
         let runs_on = item.looping.is_some() && length == Length::Endless;
         (if runs_on { CLOCK.cycles(MAX_RUN) } else { item.cycles }, item.looping.is_none())
     };
-    // What ends a run that is over, such as the stop after the credits, is part of it.
+    // If the music ends by itself, the cues at the very end belong to the run, such as the stop
+    // after the credits.
     let cues = timeline.cues.iter().filter(|&&(t, _)| is_final || t < stop);
     let events: Vec<Event> = cues.map(|(t, cue)| Event::at(*t, Body::Cue(cue.clone()))).collect();
     let end = End { t: Some(stop), is_final, ..End::default() };

@@ -1,7 +1,8 @@
-//! From the gaps between a reference's toggles to the corrections that the timing table needs.
+//! Works out corrections to the timing table from the gaps between a reference's toggles.
 //!
-//! The native player knows which entries make up each of its gaps. Gaps of the same make are
-//! grouped, and each group whose difference is constant is one equation in those entries.
+//! The native player knows which table entries make up each of its gaps. Gaps with the same parts
+//! form a group. If all gaps of a group differ from the reference by the same amount, the group
+//! gives one equation in those entries.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -10,7 +11,7 @@ use super::timing::{Cost, TimingTable};
 use crate::Result;
 use crate::trace::{Correction, Gap, Source};
 
-/// Two voices make up to 256 lengths of gap; no real sound comes near this.
+/// A two-voice sound makes up to 256 groups. No real sound comes near this limit.
 const MAX_GROUPS: usize = 4096;
 
 /// The entries in a gap, and how many times each is spent.
@@ -33,7 +34,7 @@ impl PlayerObserver for Gaps {
     }
 }
 
-/// How much longer the reference's gaps of one make are.
+/// How many cycles longer the reference's gaps are than the native gaps, within one group.
 #[derive(Clone, Copy)]
 struct Excess {
     count: u64,
@@ -51,8 +52,9 @@ impl Excess {
     }
 }
 
-/// Pairs the nth toggle of `reference` with the nth of the player, which has `table`. A corrected
-/// table is given only if it `passes` the whole comparison.
+/// Pairs the nth toggle of `reference` with the nth toggle of `player`, which uses `table`. The
+/// result includes a corrected table only if `passes` confirms that the whole comparison passes
+/// with it.
 pub fn corrections(
     mut player: SpeakerPlayer,
     table: &TimingTable,
@@ -97,7 +99,7 @@ pub fn corrections(
     Ok(Correction { gaps: summarise(&groups), table })
 }
 
-/// The groups that differ, with those of the same entries as one.
+/// Lists the groups that differ. Groups with the same entries are merged, whatever their counts.
 fn summarise(groups: &BTreeMap<GapParts, Excess>) -> Vec<Gap> {
     let mut merged: BTreeMap<Vec<Cost>, Excess> = BTreeMap::new();
     for (parts, &excess) in groups {
@@ -116,8 +118,9 @@ fn summarise(groups: &BTreeMap<GapParts, Excess>) -> Vec<Gap> {
     differing.map(gap).collect()
 }
 
-/// The lines of a timing file under which every gap agrees, if there are such. Where entries only
-/// occur together, the commonest takes as much of the change as it can, or else the `rarest`.
+/// Returns the lines of a timing file that makes every gap agree, if one exists. When entries only
+/// occur together, the most common entry takes as much of the change as it can. With `rarest`, the
+/// rarest entry does.
 fn solve(
     groups: &BTreeMap<GapParts, Excess>,
     table: &TimingTable,
@@ -148,7 +151,8 @@ fn solve(
             return None;
         }
     }
-    // A file changes the default table, so it must also hold all in which this one differs from that.
+    // A timing file holds changes to the default table, so it must also list every entry in which
+    // `table` already differs from the default.
     let line = |&cost: &Cost| {
         let change = changes.get(&cost).copied().unwrap_or(0);
         let cycles = table.get(cost) as i64 + change;

@@ -10,9 +10,9 @@ use crate::trace::{Body, End, Event, Header, Source};
 
 const NOISE_MASKS: [u8; 10] = [0x3F, 0x3F, 0x7F, 0x7F, 0x7F, 0x7F, 0xFF, 0xFF, 0xFF, 0x0F];
 
-/// Hears what the player does.
+/// Receives the player's actions as they happen.
 pub trait PlayerObserver {
-    /// `times` of a table entry are spent.
+    /// The player spends the cycles of one table entry, `times` times.
     fn spend(&mut self, _cost: Cost, _times: u64) {}
     fn toggle(&mut self, t: u64);
     /// A sound has ended.
@@ -29,11 +29,11 @@ impl PlayerObserver for Vec<Event> {
     }
 }
 
-/// Plays a plan, a note at a time.
+/// Plays a schedule of sounds, one note at a time.
 pub struct SpeakerPlayer {
     schedule: SoundSchedule,
     generator: ToggleGenerator,
-    /// The index in the plan of the sound that is playing or next.
+    /// The index in the schedule of the sound that is playing or comes next.
     sound: usize,
     /// The pass that is playing, from 1; 0 before the sound has begun.
     pass: u32,
@@ -42,13 +42,14 @@ pub struct SpeakerPlayer {
     pub notes: u64,
 }
 
-/// What lasts from one note to the next.
+/// Turns notes into toggles, and holds the state that lasts from one note to the next.
 struct ToggleGenerator {
     table: TimingTable,
     now: u64,
     has_toggled: bool,
     noise: NoiseTable,
-    /// It survives from sound to sound. Where the game starts it is unknown.
+    /// The position in `noise`, which carries over from sound to sound. Its initial value in the
+    /// game is unknown.
     noise_index: u8,
     /// A sweep's next delay count.
     sweep: Option<u8>,
@@ -74,7 +75,7 @@ impl SpeakerPlayer {
         self.generator.now
     }
 
-    /// Plays one note, or passes from one pass or sound to the next. Returns false at the end.
+    /// Plays one note, or moves to the next pass or sound. Returns false at the end.
     pub fn step(&mut self, observer: &mut impl PlayerObserver) -> bool {
         let Some((due, resource)) = self.schedule.starts.get(self.sound) else { return false };
         let generator = &mut self.generator;
@@ -113,7 +114,7 @@ fn is_rest(sound: &SoundData, note: usize) -> bool {
     }
 }
 
-/// What is spent before the first pass, between passes, and after the last.
+/// The table entries that are spent before the first pass, between passes, and after the last.
 fn pass_costs(resource: &SoundResource) -> [Option<Cost>; 3] {
     match resource.sound {
         SoundData::Silent => return [Some(Cost::Silent), None, None],
@@ -146,7 +147,8 @@ impl ToggleGenerator {
         self.table.get(Cost::ByteCounts) != 0
     }
 
-    /// The turns of a loop that counts a byte down: it wraps, and 0 means 256.
+    /// The number of turns that a loop makes when it counts down a byte: the count wraps, and 0
+    /// means 256.
     fn turns(&self, count: u64) -> u64 {
         if self.has_byte_counts() { u64::from((count as u8).wrapping_sub(1)) + 1 } else { count }
     }
@@ -221,7 +223,8 @@ impl ToggleGenerator {
         }
     }
 
-    /// Each voice puts out a pulse one tick wide whenever its counter runs out.
+    /// Plays a two-voice chord. Each voice outputs a pulse one tick wide whenever its counter runs
+    /// out.
     fn chord(
         &mut self,
         [second, first, duration]: [u8; 3],
@@ -232,7 +235,8 @@ impl ToggleGenerator {
             self.counters = [80, 10];
         }
         self.wait(Cost::VoicesChord, 0, observer);
-        // A first voice with no period takes the second's, which is then mute but still counts.
+        // If the first voice has no period, it takes the second voice's period. The second voice is
+        // then silent, but its counter keeps running.
         let periods = [if first == 0 { second } else { first }, second];
         let audible = [periods[0] != 0, first != 0 && second != 0];
         let mut ticks_left = 256 * (u64::from(duration.wrapping_sub(1)) + 1) - 3;

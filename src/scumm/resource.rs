@@ -11,7 +11,8 @@
 use crate::error::{Result, bail};
 
 pub const HEADER_BYTES: usize = 6;
-/// What fits between where a resource is loaded and the engine's tables. Real ones are far smaller.
+/// The space between the address where a resource is loaded and the engine's tables. Real resources
+/// are far smaller.
 pub const MAX_BYTES: usize = 0x3000;
 pub const REST: u8 = 0xFE;
 const END_OF_LIST: u8 = 0xFF;
@@ -27,7 +28,8 @@ pub struct SoundResource {
     pub(super) sound: SoundData,
 }
 
-/// Pitches and periods are raw delay counts; there is no table of notes.
+/// The parameters of each type of sound. Pitches and periods are raw delay counts; the game has no
+/// table of notes.
 #[derive(Clone, Debug)]
 pub enum SoundData {
     /// Type 0.
@@ -71,7 +73,8 @@ pub fn declared_length(bytes: &[u8]) -> Option<usize> {
 }
 
 impl SoundResource {
-    /// Reads the resource at the start of `bytes`, as it is stored on disk.
+    /// Parses the resource at the start of `bytes`, as it is stored on disk, and checks its
+    /// checksum.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let resource = Self::parse_in_memory(bytes)?;
         let sum = resource.bytes[4..].iter().fold(0, |sum, byte| sum ^ byte);
@@ -81,7 +84,8 @@ impl SoundResource {
         Ok(resource)
     }
 
-    /// As [`Self::parse`], for one that lies in RAM and may have lost its checksum.
+    /// Like [`Self::parse`], but for a resource in RAM, where the engine may have overwritten the
+    /// checksum.
     pub fn parse_in_memory(bytes: &[u8]) -> Result<Self> {
         let length = declared_length(bytes).unwrap_or(HEADER_BYTES);
         if !(HEADER_BYTES..=MAX_BYTES).contains(&length) {
@@ -124,7 +128,8 @@ impl SoundResource {
         format!("{} ({})", self.type_number(), names[usize::from(self.type_number())])
     }
 
-    /// Refuses a sweep that steps over its limit for ever.
+    /// Returns an error if the sound is a sweep that never ends because it always steps over its
+    /// limit.
     pub fn check_ends(&self) -> Result<()> {
         if let SoundData::Sweep(sweep) = self.sound
             && std::iter::successors(Some(sweep.start), |&count| sweep.after(count))

@@ -9,20 +9,21 @@ use crate::apple2::{Machine, RoutineCall, Stop};
 pub const ORIGIN: u16 = 0xD000;
 /// The game's routine ends near $D290.
 pub const BYTES: usize = 0x300;
-/// The engine's tables of where each sound is loaded, by its number. A high byte of 0 is "not".
+/// The engine's tables of the address of each sound, indexed by sound number. A high byte of 0
+/// means that the sound is not loaded.
 pub const ADDRESS_HIGH: u16 = 0x7549;
 pub const ADDRESS_LOW: u16 = 0x758F;
 const SOUND_NUMBER: u16 = 0x1DEA;
 const MUTE_FLAG: u16 = 0x0A6E;
-/// On a page boundary: the game's routine takes a cycle longer for each byte that it reads
-/// across one.
+/// We load resources on a page boundary, because the game's routine takes one more cycle for each
+/// byte that it reads across a boundary.
 const RESOURCE_ADDRESS: u16 = 0x4000;
 const JSR_CYCLES: u64 = 6;
 
 /// The first bytes of the game's routine, which hold no variables.
 const SIGNATURE_BYTES: usize = 92;
 const SIGNATURE_SHA256: &str = "4b2c96a1de9c97d88f8f06ad041fd25edb2ba56009e6db909c69796a1d935151";
-/// Hashing is only tried where this opcode, `BIT abs`, begins the window.
+/// A window is hashed only if it begins with this opcode, `BIT abs`.
 const FIRST_OPCODE: u8 = 0x2C;
 const TOGGLE: [u8; 3] = [0x2C, 0x30, 0xC0];
 const STAND_IN: &[u8; BYTES] = include_bytes!("../../roms/apple2/driver.bin");
@@ -39,12 +40,13 @@ const TEST_CYCLES: u64 = 200_000;
 
 #[derive(Clone)]
 pub struct Routine {
-    /// With the routine loaded, and the rest of the game where a dump gave it.
+    /// A machine with the routine loaded, and with the rest of the game if it came from a memory
+    /// dump.
     pub machine: Machine,
-    /// Whether it is ours.
+    /// Whether this is our stand-in routine.
     pub is_stand_in: bool,
-    /// For types 1 to 5, whether a trial sound toggled and returned. On a disk the later pages
-    /// may lie elsewhere.
+    /// For types 1 to 5, whether the test sound toggled the speaker and returned. Some types can
+    /// fail because a disk may store the routine's later pages elsewhere.
     working: [bool; 5],
 }
 
@@ -68,7 +70,7 @@ impl Routine {
         Self { machine, is_stand_in: code.starts_with(&STAND_IN[..0x100]), working }
     }
 
-    /// The routine in a memory dump.
+    /// Finds the routine in a memory dump.
     pub fn in_memory(dump: &[u8]) -> Option<Self> {
         // A dump that reaches past main RAM is taken to begin at $0000.
         let main_ram = dump.get(..0xC000).unwrap_or_default();
@@ -78,7 +80,8 @@ impl Routine {
         )
     }
 
-    /// The routine in any of several orderings of a disk's sectors. Loaders read up or down.
+    /// Finds the routine in any of several orderings of a disk's sectors. Each ordering is also
+    /// tried backwards, because a loader may read sectors in descending order.
     pub fn on_disk(orderings: impl Iterator<Item = Vec<u8>>) -> Option<Self> {
         let mut found = Vec::new();
         for image in orderings {
@@ -92,7 +95,8 @@ impl Routine {
         Self::best(found.into_iter())
     }
 
-    /// Of several, the first that plays the most types; it must play type 1.
+    /// Picks the first of the routines that play the most types. A routine must at least play type
+    /// 1.
     pub fn best(routines: impl Iterator<Item = Self>) -> Option<Self> {
         let playing = routines.filter(|routine| routine.working[0]);
         playing.min_by_key(|routine| routine.working.iter().filter(|works| !**works).count())
@@ -116,7 +120,8 @@ impl NoiseTable {
     }
 }
 
-/// Loads a resource as the engine would, and calls the routine. The JSR is part of the sound.
+/// Builds a call that loads a resource as the engine would, and runs the routine. The cycles of the
+/// JSR count as part of the sound.
 pub fn call(due: u64, resource: &[u8]) -> RoutineCall {
     const NUMBER: u8 = 1;
     let [low, high] = RESOURCE_ADDRESS.to_le_bytes();
@@ -128,10 +133,10 @@ pub fn call(due: u64, resource: &[u8]) -> RoutineCall {
         .with_load(MUTE_FLAG, [0])
 }
 
-/// Offsets at which a routine may begin: the known one anywhere, or another build on a page
-/// boundary.
+/// Finds the offsets at which a routine may begin. The known build is found at any offset, and
+/// other builds only on a page boundary.
 fn starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    /// A real disk has one.
+    /// A real disk has only one copy of the routine.
     const MAX_STARTS: usize = 8;
     let is_known = |window: &[u8]| {
         window[0] == FIRST_OPCODE && hex::encode(Sha256::digest(window)) == SIGNATURE_SHA256
@@ -148,8 +153,9 @@ fn starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
     known.chain(others).take(MAX_STARTS)
 }
 
-/// The first page toggles the speaker, and has a table of seven entry points within the routine,
-/// of which those of the two types that do nothing, the first and the last, agree.
+/// Whether `page` could be the routine's first page. That page toggles the speaker, and has a table
+/// of seven entry points within the routine. The table's first and last entries are equal, because
+/// types 0 and 6 both do nothing.
 fn looks_like_first_page(page: &[u8]) -> bool {
     let is_table = |table: &[u8]| {
         let mut entries = table.as_chunks().0.iter().map(|&entry| u16::from_le_bytes(entry));

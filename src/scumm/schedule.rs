@@ -4,11 +4,11 @@ use super::resource::SoundResource;
 
 #[derive(Clone, Default)]
 pub struct SoundSchedule {
-    /// Each sound with the cycle at which it is asked for. The routine does not return until its
-    /// sound is over, so one that is asked for meanwhile starts then.
+    /// Each sound, with the cycle at which it is requested. The routine does not return until its
+    /// sound is over, so a sound that is requested meanwhile waits until then.
     pub starts: Vec<(u64, SoundResource)>,
     /// The cycles of key presses.
     pub keys: Vec<u64>,
-    /// The cycle at which the run is cut; otherwise it ends with its last sound.
+    /// The cycle at which the run stops. If `None`, the run ends with its last sound.
     pub end: Option<u64>,
 }

@@ -27,8 +27,9 @@ macro_rules! table {
         }
 
         impl TimingTable {
-            /// Type 1 as the game's code has it; for the rest, ScummVM's inner loops plus what our
-            /// stand-in spends between them.
+            /// The default timings. Types 0, 1 and 6 were measured on the game's code. The other
+            /// types use ScummVM's inner loops, plus the cycles that our stand-in spends between
+            /// them.
             pub const DEFAULT: Self = Self([$($default),*]);
             /// ScummVM's published formulas, which charge nothing between notes.
             pub const SCUMMVM: Self = Self([$($scummvm),*]);
@@ -78,7 +79,8 @@ table! {
     NoiseEnd      "noise.end"         = 33, 0;
 }
 
-/// The entries that alone can lie between two toggles. At 0, time would stand still.
+/// The entries that can be the only cost between two toggles. If one were 0, time would not
+/// advance.
 const GAPS: [Cost; 7] = [
     Cost::SweepGap,
     Cost::TonesFirst,
@@ -123,7 +125,7 @@ impl TimingTable {
         }
     }
 
-    /// Reads lines of `name = cycles`. What is not named keeps its default.
+    /// Parses lines of `name = cycles`. Entries that are not named keep their default values.
     pub fn parse(text: &str) -> Result<Self> {
         let mut given = [None; Cost::ALL.len()];
         for (number, line) in content_lines(text) {
@@ -135,7 +137,7 @@ impl TimingTable {
         Ok(Self(std::array::from_fn(|index| given[index].unwrap_or(Self::DEFAULT.0[index]))))
     }
 
-    /// How far a verdict on a sound of this type can be trusted.
+    /// Describes the evidence for this table's timing of a sound type, as a remark on a verdict.
     pub(super) fn evidence(&self, sound_type: u8) -> &'static str {
         match (*self, sound_type) {
             (Self::SCUMMVM, _) => {
@@ -172,7 +174,7 @@ fn parse_line(line: &str) -> Result<(Cost, u32)> {
     Ok((cost, cycles.ok_or_else(invalid)?))
 }
 
-/// The entries that differ from the default, as [`TimingTable::parse`] reads them.
+/// Prints the entries that differ from the default, in the form that [`TimingTable::parse`] reads.
 impl fmt::Display for TimingTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut changed =

@@ -1,6 +1,6 @@
-//! What the game's sounds are, by number.
+//! The titles of the game's sounds, by number.
 
-/// After the ScummVM wiki for 8, 9, 39 and 54, and otherwise after the notes that come with
+/// Titles 8, 9, 39 and 54 are from the ScummVM wiki. The others are from the notes that come with
 /// github.com/segrax/Maniac.Mansion.Disassembly, a disassembly of the game's scripts.
 pub fn title(number: usize) -> Option<&'static str> {
     Some(match number {

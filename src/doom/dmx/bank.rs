@@ -8,7 +8,7 @@ use crate::error::{Place, Result, bail};
 const PROGRAMS: usize = 128;
 const DRUM_KEYS: RangeInclusive<u8> = 35..=81;
 const INSTRUMENTS: usize = PROGRAMS + 47;
-/// DMX does not look at the signature, so neither do we.
+/// DMX does not check the signature, so neither do we.
 const SIGNATURE_BYTES: usize = 8;
 const INSTRUMENT_BYTES: usize = 36;
 const USED_BYTES: usize = SIGNATURE_BYTES + INSTRUMENTS * INSTRUMENT_BYTES;
@@ -20,7 +20,8 @@ pub struct Operator {
     pub attack_decay: u8,
     pub sustain_release: u8,
     pub waveform: u8,
-    /// Already in the top two bits of the register that it shares with `attenuation`.
+    /// This value is already shifted to the top two bits of the register that it shares with
+    /// `attenuation`.
     pub key_scale: u8,
     pub attenuation: u8,
 }
@@ -52,7 +53,7 @@ impl Patch {
         }
     }
 
-    /// Whether the modulator is heard, rather than modulating.
+    /// Whether the modulator is added to the output, instead of modulating the carrier.
     pub fn is_additive(&self) -> bool {
         self.connection & 1 != 0
     }
@@ -60,10 +61,10 @@ impl Patch {
 
 #[derive(Clone)]
 pub struct GenmidiInstrument {
-    /// The note that it plays whatever the key.
+    /// If set, the instrument plays this note for every key.
     pub fixed_note: Option<u8>,
     pub has_two_voices: bool,
-    /// Of the second voice, in 64ths of a semitone from 128.
+    /// The second voice's detuning, in 64ths of a semitone. 128 means none.
     pub fine_tune: u8,
     pub patches: [Patch; 2],
 }
@@ -103,7 +104,7 @@ impl Genmidi {
         DRUM_KEYS.contains(&key).then(|| PROGRAMS + usize::from(key - DRUM_KEYS.start()))
     }
 
-    /// By a program's number or a drum's.
+    /// Looks an instrument up by a program number, or by a number from [`Self::drum`].
     pub(super) fn instrument(&self, number: usize) -> &GenmidiInstrument {
         &self.0[number]
     }

@@ -9,7 +9,7 @@ pub struct DmxChannel {
     pub program: u8,
     pub volume: u8,
     pub speakers: u8,
-    /// In 32nds of a semitone, -64 to 63.
+    /// The pitch bend, in 32nds of a semitone, from -64 to 63.
     pub bend: i32,
 }
 

@@ -10,7 +10,7 @@ const LOUDNESS: [u8; 128] = [
     112, 112, 113, 113, 114, 114, 115, 115, 116, 117, 117, 118, 118, 119, 119, 120, 120, 121, 121, 122, 122, 123, 123, 123, 124, 124, 125, 125, 126, 126, 127, 127,
 ];
 
-/// A carrier's attenuation.
+/// The attenuation of a carrier, for a note's velocity and its channel's volume.
 pub fn attenuation(velocity: u8, channel_volume: u8) -> u8 {
     let [note, channel] = [velocity, channel_volume].map(|it| u16::from(LOUDNESS[usize::from(it)]));
     ATTENUATION - (note * (channel + 1) / 256) as u8
@@ -19,10 +19,12 @@ pub fn attenuation(velocity: u8, channel_volume: u8) -> u8 {
 /// Steps of pitch in a semitone, and in an octave.
 pub const SEMITONE: i32 = 32;
 const OCTAVE: usize = 12 * SEMITONE as usize;
-/// The steps below the octave that all blocks of the chip share.
+/// The number of entries for the lowest pitches. After them comes one octave of entries, which all
+/// blocks of the chip share.
 const LOW_STEPS: usize = 284;
 
-/// The chip's F-numbers: 307.24 x 2^(step / 384), rounded down, but for five entries.
+/// The chip's F-numbers: 307.24 x 2^(step / 384), rounded down. Five entries differ from the
+/// formula.
 const F_NUMBERS: [u16; LOW_STEPS + OCTAVE] = {
     /// 2^(1/384), with 48 fraction bits.
     const RATIO: u128 = 281_983_517_805_435;

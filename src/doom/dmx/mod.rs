@@ -44,19 +44,22 @@ impl Default for DmxSettings {
 pub struct DmxPlayer {
     bank: Genmidi,
     settings: DmxSettings,
-    /// By rank: MIDI's numbers, but with the drums last.
+    /// Indexed by rank. A channel's rank is its MIDI number, except that the drums swap places with
+    /// channel 15.
     channels: [DmxChannel; CHANNELS],
     voices: Vec<DmxVoice>,
-    /// Taken at the front, so that a released voice rings on for as long as it can.
+    /// The free voices. They are reused oldest first, so that a released voice rings for as long as
+    /// possible.
     free: VecDeque<usize>,
-    /// The oldest first.
+    /// The voices that hold a note, oldest first.
     busy: Vec<usize>,
     writes: WriteLog,
     notes_started: u64,
 }
 
 impl DmxPlayer {
-    /// Starts the driver, which sets the chip up.
+    /// Starts the driver. The writes that set the chip up are the first that
+    /// [`take_writes`](Self::take_writes) returns.
     pub fn new(bank: Genmidi, settings: DmxSettings) -> Self {
         let mut writes = WriteLog::default();
         writes.clear_bank(0);
@@ -85,12 +88,13 @@ impl DmxPlayer {
         }
     }
 
-    /// Ahead of each pass through a song. Voices that are sounding go on.
+    /// Resets every channel's program, volume, pan and pitch bend. Call this before each pass
+    /// through a song. Voices that are sounding continue.
     pub fn reset_channels(&mut self) {
         self.channels.fill(DmxChannel::new(self.settings.volume));
     }
 
-    /// When a song is stopped.
+    /// Releases every note. Call this when a song stops.
     pub fn release_all(&mut self) {
         (0..CHANNELS).for_each(|rank| self.release(|note| note.channel == rank));
     }
@@ -181,7 +185,7 @@ impl DmxPlayer {
             self.steal();
         }
         let count = 1 + usize::from(self.bank.instrument(instrument).has_two_voices);
-        // A second voice is never stolen for.
+        // The driver never steals a voice for an instrument's second voice.
         for is_second in [false, true].into_iter().take(count) {
             let Some(index) = self.free.pop_front() else { return };
             self.busy.push(index);
@@ -190,7 +194,8 @@ impl DmxPlayer {
         }
     }
 
-    /// The pick moves on to any second voice, and to any whose channel does not rank below its own.
+    /// Frees a busy voice. The search goes from the oldest voice to the newest. It moves its pick
+    /// to every second voice, and to every voice whose channel's rank is at least that of the pick.
     fn steal(&mut self) {
         let note = |place: usize| self.voices[self.busy[place]].note;
         let choose = |pick, next| {

@@ -12,25 +12,25 @@ use crate::opl::{
 const MODULATOR: usize = 0;
 const CARRIER: usize = 1;
 
-/// What a voice sounds.
+/// The note that a voice plays.
 #[derive(Clone, Copy, Default)]
 pub struct VoiceNote {
-    /// The channel's rank, which is also its place in the driver.
+    /// The channel's rank, which is its index in the driver's `channels`.
     pub channel: usize,
-    /// What releases it.
+    /// The MIDI key whose release ends the note.
     pub key: u8,
     /// The key, or 60 for a drum.
     pub pitch: u8,
     pub velocity: u8,
     pub instrument: usize,
-    /// Whether it is the second of the instrument's voices.
+    /// Whether this is the second of the instrument's two voices.
     pub is_second: bool,
 }
 
 #[derive(Default)]
 pub struct DmxVoice {
     index: usize,
-    /// The latest, whose patch stays loaded after its release.
+    /// The latest note. Its patch stays loaded after the note is released.
     pub note: VoiceNote,
     is_loaded: bool,
     /// The operators' level registers.
@@ -68,7 +68,7 @@ impl DmxVoice {
         self.set_pitch(channel, bank, writes);
     }
 
-    /// Operators that are heard are loaded muted, until their level is set.
+    /// Loads a patch. Operators that reach the output are loaded muted, until their level is set.
     fn load(&mut self, patch: &Patch, writes: &mut WriteLog) {
         for slot in [CARRIER, MODULATOR] {
             let (operator, offset) = (patch.operators[slot], operator_offsets(self.index)[slot]);
@@ -102,7 +102,7 @@ impl DmxVoice {
         }
     }
 
-    /// Returns whether that changed anything.
+    /// Sets an operator's attenuation, and returns whether the register changed.
     fn attenuate(&mut self, slot: usize, attenuation: u8, writes: &mut WriteLog) -> bool {
         let level = self.levels[slot] & !ATTENUATION | attenuation;
         let is_new = std::mem::replace(&mut self.levels[slot], level) != level;

@@ -11,7 +11,7 @@ impl WriteLog {
         self.0.push((addr, value));
     }
 
-    /// Mutes and clears a bank, with no regard for the addresses that are no registers.
+    /// Mutes and clears a bank. Like DMX, this also writes to the addresses that are not registers.
     pub fn clear_bank(&mut self, bank: u16) {
         const LAST_OPERATOR: u16 = 0x15;
         (LEVEL..=LEVEL + LAST_OPERATOR).for_each(|addr| self.write(bank + addr, ATTENUATION));

@@ -6,7 +6,7 @@ use std::vec::IntoIter;
 use super::tokens::{InfoToken, Position, TokenKind, tokens};
 use crate::error::Result;
 
-/// Routes take time in proportion to episodes times maps.
+/// Finding the routes takes time in proportion to episodes times maps, so the blocks are limited.
 const MAX_BLOCKS: usize = 2048;
 
 type Tokens = Peekable<IntoIter<InfoToken>>;
@@ -27,7 +27,7 @@ pub struct InfoEntry {
 }
 
 impl InfoBlock {
-    /// Its arguments, which `usage` describes.
+    /// Returns the block's arguments, which must number `N`. `usage` describes them in the error.
     pub fn header<const N: usize>(&self, usage: &str) -> Result<&[InfoToken; N]> {
         let wrong = |_| self.at.error(format!("this block must begin `{} {usage} {{`", self.kind));
         self.arguments[..].try_into().map_err(wrong)
@@ -46,7 +46,8 @@ impl InfoEntry {
         }
     }
 
-    /// The name of a lump or a map. An empty one is as good as no key.
+    /// Reads the value as the name of a lump or a map. An empty name gives `None`, like an absent
+    /// key.
     pub fn name(&self) -> Result<Option<String>> {
         Ok(Some(self.value()?.name()).filter(|name| !name.is_empty()))
     }
@@ -104,13 +105,14 @@ fn entries(tokens: &mut Tokens, open: Position) -> Result<Vec<InfoEntry>> {
     Err(open.error("this `{` has no `}`"))
 }
 
-/// Commas part values, but DMAPINFO's lines of text are strings with nothing between them.
+/// Reads the values of a key. Commas separate values, except that DMAPINFO writes lines of text as
+/// strings with nothing between them.
 fn values(tokens: &mut Tokens, key: &InfoToken) -> Result<Vec<InfoToken>> {
     let mut values = Vec::new();
     let mut mark = '=';
     while tokens.next_if(|it| it.kind == TokenKind::Mark(mark)).is_some() {
         let value = tokens.next_if(|it| !it.is_mark());
-        // What looks like the value is the next key if `=` follows it.
+        // If `=` follows this token, the token is the next key and the value is missing.
         let value =
             value.filter(|_| tokens.peek().is_none_or(|it| it.kind != TokenKind::Mark('=')));
         let missing = || key.at.error(format!("`{}` lacks a value after `{mark}`", key.text));

@@ -10,16 +10,16 @@ pub const UMAPINFO: &str = "UMAPINFO";
 pub const LAST_NUMBER: i32 = 64;
 const MAX_WARNINGS: usize = 100;
 
-/// All that the lumps say. Names of maps and lumps are in upper case.
+/// Everything that the info lumps say. Names of maps and lumps are in upper case.
 #[derive(Debug, Default)]
 pub struct Info {
     /// MUSINFO: for each map, the lump of each number.
     pub numbered: BTreeMap<String, BTreeMap<i32, String>>,
-    /// DEHACKED: the new name of a slot. Neither has its `D_`.
+    /// DEHACKED: the new name of each renamed song slot. Both names are without the `D_`.
     pub renames: BTreeMap<String, String>,
     pub maps: BTreeMap<String, MapInfo>,
     pub episodes: Vec<Episode>,
-    /// Whether these replace the stock episodes, or follow them.
+    /// Whether `episodes` replace the stock episodes, instead of following them.
     pub clears_episodes: bool,
     /// DMAPINFO's end sequences, by id in upper case.
     pub sequences: BTreeMap<String, EndSequence>,
@@ -27,7 +27,7 @@ pub struct Info {
 }
 
 impl Info {
-    /// The lumps that are asked for by their whole names.
+    /// The songs that the info lumps name in full, rather than by a slot.
     pub fn songs(&self) -> impl Iterator<Item = &String> {
         let of_maps = self.maps.values().flat_map(|map| match &map.dialect {
             Dialect::Dmapinfo(_) => [&map.music, &None],
@@ -48,7 +48,7 @@ pub struct MapInfo {
     pub dialect: Dialect,
 }
 
-/// What only one dialect can say of a map.
+/// The keys of a map that only one of the dialects has.
 #[derive(Debug)]
 pub enum Dialect {
     Dmapinfo(DmapinfoKeys),
@@ -81,7 +81,7 @@ pub struct DmapinfoKeys {
 pub struct UmapinfoKeys {
     pub ending: Option<GameEnding>,
     pub skips_tally: bool,
-    /// For the normal and the secret exit. No lines at all stand for `clear`.
+    /// The texts for the normal and the secret exit. An empty list stands for `clear`.
     pub texts: [Option<Vec<String>>; 2],
     pub text_music: Option<String>,
     pub backdrop: Option<String>,
@@ -92,7 +92,7 @@ pub struct UmapinfoKeys {
 pub enum GameEnding {
     /// `endgame = false`.
     Never,
-    /// `endgame = true`: as this episode does in vanilla.
+    /// `endgame = true`: the ending that this episode has in vanilla.
     Usual,
     Picture,
     Bunny,
@@ -108,7 +108,7 @@ pub struct Episode {
 /// A text screen.
 #[derive(Clone, Debug, Default)]
 pub struct EndSequence {
-    /// As its author wrote it. Only DMAPINFO names them.
+    /// The id as its author wrote it. Only DMAPINFO gives text screens an id.
     pub id: Option<String>,
     /// `None` is the game's own text.
     pub text: Option<Vec<String>>,
@@ -116,7 +116,7 @@ pub struct EndSequence {
     pub music: Option<String>,
 }
 
-/// Distinct messages, and no more than can be read.
+/// A list of warnings without duplicates, limited to a number that a user can read.
 #[derive(Debug, Default)]
 pub struct Warnings(pub Vec<String>);
 

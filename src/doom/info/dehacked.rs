@@ -6,7 +6,7 @@ use crate::error::Result;
 
 pub const LUMP: &str = "DEHACKED";
 
-/// A lump's eight, less the `D_`.
+/// A lump's name has eight characters, and `D_` takes two of them.
 const MAX_LETTERS: usize = 6;
 
 pub fn read(text: &str, slots: &[&str], info: &mut Info) -> Result<()> {
@@ -20,7 +20,8 @@ pub fn read(text: &str, slots: &[&str], info: &mut Info) -> Result<()> {
         (line, rest) = rest.split_once('\n').unwrap_or((rest, ""));
         let line = line.trim();
         at.line += 1;
-        // A string of `[STRINGS]` goes on after a backslash, and may then look like anything.
+        // A string in `[STRINGS]` continues on the next line after a backslash. That line may look
+        // like anything, so it is skipped.
         if line.starts_with('#') || std::mem::replace(&mut continued, line.ends_with('\\')) {
             continue;
         }
@@ -50,7 +51,7 @@ pub fn read(text: &str, slots: &[&str], info: &mut Info) -> Result<()> {
     Ok(())
 }
 
-/// Of the old and the new string, if `line` is `Text OLD NEW`.
+/// The lengths of the old and the new string, if `line` is `Text OLD NEW`.
 fn text_lengths(line: &str) -> Option<(usize, usize)> {
     let mut words = line.split_whitespace();
     words.next().filter(|word| word.eq_ignore_ascii_case("text"))?;

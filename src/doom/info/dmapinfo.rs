@@ -83,7 +83,7 @@ fn sky(entry: &InfoEntry, keys: &mut DmapinfoKeys) -> Result<()> {
         return Err(entry.at.error("`sky1` takes `=`, a lump and at most a speed"));
     };
     keys.sky1 = Some(lump.name());
-    // Documented as an integer. Nothing here depends on it, so a fraction is no cause to refuse.
+    // The speed is documented as an integer. Nothing here depends on it, so a fraction is accepted.
     let speed = entry.values.get(1).map(|it| it.text.parse().map_err(|_| it.unexpected("a speed")));
     keys.sky1_speed = speed.transpose()?;
     Ok(())

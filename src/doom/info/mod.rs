@@ -1,4 +1,4 @@
-//! The text lumps that have a say in the music: MUSINFO, DMAPINFO, UMAPINFO and DEHACKED.
+//! Reads the text lumps that affect the music: MUSINFO, DMAPINFO, UMAPINFO and DEHACKED.
 
 mod blocks;
 mod data;
@@ -20,7 +20,7 @@ use crate::error::{Place, Result, bail};
 const MAX_INFO_BYTES: u64 = 1 << 20;
 /// Patches that add monsters and weapons are far longer than any map list.
 const MAX_PATCH_BYTES: u64 = 16 << 20;
-/// Of one name. A stack has about one for each file.
+/// The most lumps that may share one name. A stack usually has at most one for each file.
 const MAX_LUMPS: usize = 64;
 
 impl Info {
@@ -36,7 +36,7 @@ impl Info {
         if let Some(lump) = info.last(stack, musinfo::LUMP)? {
             info.noting(stack, lump, |info| musinfo::read(&text(stack, lump)?, info))?;
         }
-        // The ID24 specification's choice: UMAPINFO, and otherwise DMAPINFO.
+        // As the ID24 specification says, DMAPINFO is read only if there is no UMAPINFO.
         let universal = named(stack, UMAPINFO)?;
         for lump in &universal {
             info.noting(stack, lump, |info| umapinfo::read(&text(stack, lump)?, info))?;
@@ -62,7 +62,7 @@ impl Info {
         Ok(info)
     }
 
-    /// Runs `read`, and puts the place of `lump` ahead of its error and its warnings.
+    /// Runs `read`, and prefixes its error and its warnings with the file and name of `lump`.
     fn noting(
         &mut self,
         stack: &WadStack,
@@ -77,7 +77,7 @@ impl Info {
         Ok(())
     }
 
-    /// The last lump of this name, with a warning for each that it hides.
+    /// Finds the last lump of this name, and adds a warning for each earlier lump that it hides.
     fn last<'a>(&mut self, stack: &'a WadStack, name: &str) -> Result<Option<&'a Lump>> {
         let mut lumps = named(stack, name)?;
         let last = lumps.pop();

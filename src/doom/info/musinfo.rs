@@ -25,7 +25,7 @@ pub fn read(text: &str, info: &mut Info) -> Result<()> {
             continue;
         }
         while let Some(number) = tokens.next_if(|token| is_number(token)) {
-            // A lump's name may be all digits, but on a later line that is the next entry.
+            // A lump's name may be all digits. But a number on a later line begins the next entry.
             let lump = tokens.next_if(|it| it.at.line == number.at.line || !is_number(it));
             let missing = || number.at.error(format!("number {} has no lump", number.text));
             if let Some(warning) = enter(&mut songs, number, lump.ok_or_else(missing)?) {
@@ -42,13 +42,14 @@ pub fn read(text: &str, info: &mut Info) -> Result<()> {
     Ok(())
 }
 
-/// Of any size, so that one out of range is not taken for a map.
+/// Whether the token is a number of any size. A number that is out of range must not be mistaken
+/// for a map's name.
 fn is_number(token: &InfoToken) -> bool {
     let digits = token.text.strip_prefix(['-', '+']).unwrap_or(&token.text);
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Returns a warning, if the entry calls for one.
+/// Adds one entry to `songs`. Returns a warning if the entry is ignored or replaces another.
 fn enter(
     songs: &mut BTreeMap<i32, String>,
     number: &InfoToken,

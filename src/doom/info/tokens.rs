@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 
 const MARKS: [char; 4] = ['{', '}', '=', ','];
 
-/// Both count from 1; a column is a character.
+/// A position in a text. Lines and columns count from 1, and columns count characters.
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
     pub line: usize,
@@ -49,12 +49,13 @@ impl InfoToken {
         matches!(self.kind, TokenKind::Mark(_))
     }
 
-    /// As the name of a lump or a map.
+    /// The token as the name of a lump or a map: trimmed, and in upper case.
     pub fn name(&self) -> String {
         self.text.trim().to_uppercase()
     }
 
-    /// Always decimal: some ports read `010` as eight, but real lumps pad with zeros.
+    /// The token as a decimal number. Some ports read `010` as octal, but real lumps pad decimal
+    /// numbers with zeros.
     pub fn integer(&self) -> Option<i32> {
         self.text.trim().parse().ok()
     }
@@ -104,7 +105,7 @@ impl Lexer<'_> {
         Ok(())
     }
 
-    /// `None` if the text ends first.
+    /// Reads a quoted string. Returns `None` if the text ends before the closing quote.
     fn quoted(&mut self) -> Option<String> {
         let mut text = String::new();
         self.take();
@@ -135,12 +136,13 @@ fn is_blank(character: char) -> bool {
     character.is_whitespace() || character.is_control()
 }
 
-/// Comments are `//`, `/* */` and `;`, which between them cover the ports, and `#` where a word
-/// would begin.
+/// Splits `text` into tokens. Comments are `//`, `/* */` and `;`, which together cover all the
+/// ports. A `#` also begins a comment, but only where a word could begin.
 pub fn tokens(text: &str) -> Result<Vec<InfoToken>> {
     let mut lexer = Lexer { rest: text, at: Position { line: 1, column: 1 } };
     let mut tokens = Vec::<InfoToken>::new();
-    // After a lost quote the rest pair up wrongly, so the first string to cross a line is at fault.
+    // After a missing quote, the remaining quotes pair up wrongly. The error therefore blames the
+    // first string that spans lines.
     let mut suspect = None;
     while let Some(next) = lexer.peek() {
         let at = lexer.at;

@@ -1,12 +1,12 @@
-//! Notices when a MAPINFO dialect that is not read has a say in the music.
+//! Warns when a MAPINFO dialect that we do not read would affect the music.
 
 use super::tokens::{TokenKind, tokens};
 use crate::error::Result;
 
-/// Of Hexen and ZDoom, ZDoom again, Eternity, and Doom Retro.
+/// The lumps of Hexen and ZDoom (MAPINFO), ZDoom (ZMAPINFO), Eternity and Doom Retro.
 pub const LUMPS: [&str; 4] = ["MAPINFO", "ZMAPINFO", "EMAPINFO", "RMAPINFO"];
 
-/// These choose the next map or a text screen. The keys that choose a song end in `music`.
+/// The keys that choose the next map or a text screen. The keys that choose a song end in `music`.
 const ROUTE_KEYS: [&str; 11] = [
     "cluster",
     "endofgame",
@@ -21,7 +21,7 @@ const ROUTE_KEYS: [&str; 11] = [
     "secretnext",
 ];
 
-/// What to say of such a lump, unless it only sets names, skies and the like.
+/// The warning for such a lump, or `None` if the lump only sets names, skies and the like.
 pub fn warning(text: Result<String>) -> Option<String> {
     const EFFECT: &str = "this dialect is not read, and a port that reads it may play other songs";
     let tokens = match text.and_then(|text| tokens(&text)) {

@@ -1,4 +1,4 @@
-//! The Doom and Hexen forms: things, and the sectors beside each linedef.
+//! Reads maps in the Doom and Hexen formats: their things, and the sectors beside each linedef.
 
 use super::elements::{LinedefSides, Thing};
 use super::lumps::{MapFormat, MapLumps, Record};
@@ -51,12 +51,13 @@ pub fn sector_count(lumps: &MapLumps) -> Result<usize> {
     Ok(lumps.records("SECTORS", 0, SECTOR_BYTES, |_| ())?.len())
 }
 
-/// A side whose sidedef or sector does not exist has no sector. That is an error only for a point
-/// whose subsector depends on it, since the game plays maps with stray linedefs.
+/// Reads the sectors beside each linedef. A side whose sidedef or sector does not exist gets
+/// `None`. The game plays maps with such stray linedefs, so they cause an error only when a point's
+/// subsector depends on one.
 pub fn linedefs(lumps: &MapLumps, sectors: usize) -> Result<Vec<LinedefSides>> {
     let sidedefs = lumps.records("SIDEDEFS", 0, SIDEDEF_BYTES, |it| it.short(28))?;
     let size = if lumps.format() == MapFormat::Hexen { 16 } else { 14 };
-    // In both forms a linedef ends with its two sidedefs.
+    // In both formats a linedef ends with its two sidedefs.
     lumps.records("LINEDEFS", 0, size, |linedef| {
         [size - 4, size - 2].map(|offset| {
             let sector = *sidedefs.get(linedef.optional_short(offset)? as usize)?;

@@ -1,4 +1,4 @@
-//! The descent of a BSP tree to a point's sector, in the game's own arithmetic.
+//! Finds a point's sector by descending the BSP tree, with the game's own arithmetic.
 
 use std::ops::Range;
 
@@ -8,12 +8,13 @@ use crate::error::{Result, bail};
 /// Marks a child that is a subsector.
 pub const LEAF: u32 = 1 << 31;
 
-/// Nodes of any format, in one shape. Indices are as the file gave them, and checked when used.
+/// A BSP tree, read from any node format. Indices are stored as the file gave them, and are checked
+/// when they are used.
 #[derive(Debug)]
 pub struct BspTree {
     /// The root is last.
     pub nodes: Vec<Node>,
-    /// The segs of each.
+    /// The range of `segs` that each subsector has.
     pub subsectors: Vec<Range<usize>>,
     pub segs: Vec<Seg>,
     pub linedefs: Vec<LinedefSides>,
@@ -40,15 +41,17 @@ pub struct Seg {
 /// How a point is compared with a sloping partition.
 #[derive(Clone, Copy, Debug)]
 pub enum Precision {
-    /// The game's: the partition's direction is cut to whole units, and the products to 16.16.
+    /// As in the game: the partition's direction is truncated to whole units, and the products to
+    /// 16.16.
     Vanilla,
-    /// Whole products, as dsda-doom has them for ZDoom's map forms.
+    /// Exact products, which dsda-doom uses for ZDoom's map formats.
     Full,
 }
 
 impl Node {
     fn is_behind(&self, x: i32, y: i32, precision: Precision) -> bool {
-        // A point on an axis-parallel partition is west or south of it, whichever way that runs.
+        // A point on an axis-parallel partition counts as west or south of it, whichever way the
+        // partition runs.
         if self.dx == 0 {
             return if x <= self.x { self.dy > 0 } else { self.dy < 0 };
         }
@@ -56,7 +59,7 @@ impl Node {
             return if y <= self.y { self.dx < 0 } else { self.dx > 0 };
         }
         let (x, y) = (x.wrapping_sub(self.x), y.wrapping_sub(self.y));
-        // Products of unlike sign need not be worked out. Zero counts as positive here.
+        // If the two products differ in sign, the signs decide. Zero counts as positive here.
         if (self.dy ^ self.dx ^ x ^ y) < 0 {
             return (self.dy ^ x) < 0;
         }
@@ -95,7 +98,7 @@ impl BspTree {
     fn subsector_at(&self, x: i32, y: i32) -> Result<usize> {
         // A convex map needs no partition.
         let Some(mut index) = self.nodes.len().checked_sub(1) else { return Ok(0) };
-        // A path longer than this has met some node twice.
+        // A path longer than the number of nodes has visited some node twice.
         for _ in 0..self.nodes.len() {
             let node = &self.nodes[index];
             let child = node.children[usize::from(node.is_behind(x, y, self.precision))];

@@ -9,7 +9,7 @@ pub struct Thing {
     pub x: i32,
     /// In 16.16.
     pub y: i32,
-    /// The first of its arguments. The Doom form has none.
+    /// The thing's first argument. Things in the Doom format have no arguments.
     pub argument: Option<i32>,
     /// Whether it spawns on each skill, from the easiest.
     pub skills: [bool; 5],

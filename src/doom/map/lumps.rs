@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use crate::doom::wad::{Lump, WadStack};
 use crate::error::{Result, bail};
 
-/// The most that is read of one lump, or inflated from one. A 16-bit index reaches 2 MiB of
-/// sidedefs; text and extended nodes have no such bound, so this one is only a guard on memory.
+/// The most bytes that are read from one lump, or inflated from one. A 16-bit index reaches only 2
+/// MiB of sidedefs, but text maps and extended nodes have no natural bound. This limit only
+/// protects memory.
 pub const MAX_BYTES: u64 = 256 << 20;
 
 const BINARY_LUMPS: [&str; 11] = [
@@ -28,8 +29,8 @@ pub struct MapLumps<'a> {
     members: &'a [Lump],
 }
 
-/// The name of every map, each once, in order of first appearance. A marker may be called
-/// anything; it is known by the THINGS or TEXTMAP that follows it.
+/// Lists every map's name once, in order of first appearance. A map's marker lump may have any
+/// name, so it is recognised by the THINGS or TEXTMAP lump that follows it.
 pub fn names(stack: &WadStack) -> Vec<String> {
     let (lumps, mut seen) = (stack.lumps(), HashSet::new());
     let markers = (0..lumps.len()).filter(|&index| is_marker(lumps, index));
@@ -45,7 +46,7 @@ fn is_marker(lumps: &[Lump], index: usize) -> bool {
 impl<'a> MapLumps<'a> {
     pub fn find(stack: &'a WadStack, name: &str) -> Result<Self> {
         let lumps = stack.lumps();
-        // A later lump that only shares the name, such as a title picture, hides no map.
+        // A later lump that only shares the name, such as a title picture, does not hide the map.
         let index = stack.position(name).and_then(|last| {
             (0..=last).rfind(|&it| lumps[it].name == lumps[last].name && is_marker(lumps, it))
         });
@@ -81,13 +82,13 @@ impl<'a> MapLumps<'a> {
         self.get(name).is_some_and(|it| it.size > 0)
     }
 
-    /// The lump's first four bytes, if it has as many and they can be read.
+    /// The lump's first four bytes, or `None` if it is shorter or cannot be read.
     pub fn signature(&self, name: &str) -> Option<[u8; 4]> {
         let lump = self.get(name).filter(|it| it.size >= 4)?;
         self.stack.read(&Lump { size: 4, ..lump.clone() }).ok()?.try_into().ok()
     }
 
-    /// Where the lump is, to begin a message with.
+    /// The lump's file, name and map, as the prefix of an error message.
     pub fn place(&self, name: &str) -> String {
         let path = self.stack.files()[self.marker.file].path().display();
         format!("{path}: lump {name} of {}", self.marker.name)
@@ -129,7 +130,7 @@ impl Record<'_> {
         self.0[offset].into()
     }
 
-    /// Unsigned, as ports read indices. The DOS game stops at 32767.
+    /// Reads 16 bits as unsigned, as ports do for indices. The DOS game stops at 32767.
     pub fn short(self, offset: usize) -> u32 {
         self.byte(offset) | self.byte(offset + 1) << 8
     }
@@ -138,7 +139,7 @@ impl Record<'_> {
         self.short(offset) | self.short(offset + 2) << 16
     }
 
-    /// Signed whole map units, as 16.16.
+    /// Reads a signed 16-bit number of map units, and converts it to 16.16.
     pub fn units(self, offset: usize) -> i32 {
         (self.short(offset) << 16) as i32
     }

@@ -20,16 +20,17 @@ use crate::error::{Error, Place, Result};
 pub use self::elements::Thing;
 pub use self::lumps::names;
 
-/// A map in any form.
+/// A map in any format.
 #[derive(Debug)]
 pub struct Map {
     /// In spawn order.
     pub things: Vec<Thing>,
-    /// How many there are.
+    /// The number of sectors.
     pub sectors: usize,
-    /// Bad nodes are reported only once a point is looked up, since the rest is still of use.
+    /// An error in the nodes is reported only when a point is looked up, because the rest of the
+    /// map is still useful.
     locator: Result<Locator>,
-    /// The lump that `locator` came from, to begin its errors with.
+    /// The lump that `locator` came from, as the prefix of its errors.
     place: String,
 }
 
@@ -68,8 +69,8 @@ impl Map {
         Ok(Self { things: text.things, sectors: text.sectors, locator, place })
     }
 
-    /// The sector that the game takes a point to be in. With nodes even a point outside the map
-    /// has one; in a UDMF map without them it is an error.
+    /// Finds the sector that the game would put a point in. With nodes, even a point outside the
+    /// map has a sector. In a UDMF map without nodes, such a point is an error.
     pub fn sector_at(&self, x: i32, y: i32) -> Result<usize> {
         let sector = match self.locator.as_ref().map_err(Error::new)? {
             Locator::Tree(tree) => tree.sector_at(x, y),

@@ -9,7 +9,8 @@
 //! | XGL2       | the same              | 32   | 13  | 4         |
 //! | XGL3       | the same              | 40   | 13  | 4         |
 //!
-//! Sizes are in bytes. A `Z` for the `X` means that all after the signature is a zlib stream.
+//! Sizes are in bytes. A `Z` in place of the `X` means that everything after the signature is a
+//! zlib stream.
 
 use std::io::Read;
 use std::ops::Range;
@@ -27,7 +28,8 @@ const DEEP_HEADER_BYTES: usize = 8;
 /// The lump that holds the nodes of a map in Doom or Hexen form.
 pub fn home(lumps: &MapLumps) -> &'static str {
     match lumps.signature("SSECTORS") {
-        // Some builders write both kinds. The plain ones are those that every port reads.
+        // Some node builders write both GL nodes and plain nodes. Prefer the plain nodes, which
+        // every port reads.
         Some([b'X' | b'Z', b'G', b'L', _]) if !has_extended_nodes(lumps) => "SSECTORS",
         _ => "NODES",
     }
@@ -133,7 +135,7 @@ fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// What is left of a run of tables, each a 32-bit count and that many records.
+/// The unread part of a sequence of tables. Each table is a 32-bit count and that many records.
 struct Tables<'a>(&'a [u8]);
 
 impl Tables<'_> {

@@ -1,7 +1,8 @@
 //! A point's sector in a map without nodes, from the nearest linedef due east of it.
 //!
-//! Ports build nodes for such a map as they load it. Any tree gives this answer inside a properly
-//! closed sector; on a sloping linedef, or in an unclosed sector, it depends on the builder.
+//! Ports build nodes for such a map as they load it. Inside a properly closed sector, every tree
+//! gives the same answer as this method. On a sloping linedef, or in an unclosed sector, a port's
+//! answer depends on its node builder.
 
 use std::cmp::Ordering;
 
@@ -18,7 +19,7 @@ pub struct Wall {
 #[derive(Debug)]
 pub struct Walls(pub Vec<Wall>);
 
-/// Where the ray meets a wall. Fractions over `rise` keep it exact.
+/// Where the ray meets a wall. The distance is `distance / rise`, kept as a fraction to be exact.
 struct Hit {
     distance: i128,
     run: i128,
@@ -27,8 +28,9 @@ struct Hit {
 }
 
 impl Wall {
-    /// The ray starts a hair south-west of the point, so that it meets no vertex, and a point on
-    /// an axis-parallel wall goes the same way as it does with nodes.
+    /// Casts a ray east from the point. The ray starts infinitesimally south-west of the point, so
+    /// it never meets a vertex, and a point on an axis-parallel wall gets the same sector as with
+    /// nodes.
     fn hit(&self, x: i32, y: i32) -> Option<Hit> {
         let [from @ (_, from_y), to @ (_, to_y)] = self.ends;
         // The back of a wall that runs north faces west.
@@ -40,8 +42,8 @@ impl Wall {
         let less = |a: i32, b: i32| a as i128 - b as i128;
         let (run, rise) = (less(high_x, low_x), less(high_y, low_y));
         let distance = less(low_x, x) * rise + less(y, low_y) * run;
-        // A builder's partition mostly runs as its linedef does, and a point on a sloping
-        // partition is behind it.
+        // A node builder's partition usually has the direction of its linedef, and a point on a
+        // sloping partition counts as behind it.
         let [front, back] = self.sides;
         let sector = if distance == 0 && run != 0 { back.or(front) } else { self.sides[side] };
         (distance >= 0).then_some(Hit { distance, run, rise, sector })
@@ -49,7 +51,8 @@ impl Wall {
 }
 
 impl Hit {
-    /// Of two walls that meet on the ray, the one that leans further east is nearer just below it.
+    /// Orders hits from the nearest. If two walls meet on the ray, the wall that leans further east
+    /// is the nearer one just south of that point.
     fn by_nearness(&self, other: &Self) -> Ordering {
         let by_distance = (self.distance * other.rise).cmp(&(other.distance * self.rise));
         by_distance.then((other.run * self.rise).cmp(&(self.run * other.rise)))

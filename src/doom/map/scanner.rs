@@ -16,7 +16,7 @@ pub struct UdmfToken<'a> {
 }
 
 impl UdmfToken<'_> {
-    /// Whether it is `word`, in any letter case.
+    /// Whether the token is `word`, in any letter case.
     pub fn is(self, word: &str) -> bool {
         self.text.eq_ignore_ascii_case(word.as_bytes())
     }
@@ -32,7 +32,7 @@ impl<'a> Scanner<'a> {
         Self { text: text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text), offset: 0 }
     }
 
-    /// Enters the next block and gives its name. Assignments between blocks are passed over.
+    /// Enters the next block and returns its name. Assignments between blocks are skipped.
     pub fn block(&mut self) -> Result<Option<UdmfToken<'a>>> {
         while self.peek()?.is_some() {
             let name = self.word("a name")?;
@@ -44,7 +44,7 @@ impl<'a> Scanner<'a> {
         Ok(None)
     }
 
-    /// The block's next key and value, or nothing once it has closed.
+    /// Reads the block's next key and value. Returns `None` at the end of the block.
     pub fn field(&mut self) -> Result<Option<(UdmfToken<'a>, UdmfToken<'a>)>> {
         if self.accept(b'}')? {
             return Ok(None);
@@ -52,7 +52,8 @@ impl<'a> Scanner<'a> {
         Ok(Some((self.word("a key or `}`")?, self.assignment("`=`")?)))
     }
 
-    /// Leaves `block` without checking its fields, several times faster than reading them.
+    /// Skips the rest of `block` without checking its fields, which is several times faster than
+    /// reading them.
     pub fn skip(&mut self, block: UdmfToken) -> Result<()> {
         while let Some(distance) = memchr3(b'}', b'"', b'/', self.rest()) {
             self.offset += distance;
@@ -124,7 +125,8 @@ impl<'a> Scanner<'a> {
     fn peek(&mut self) -> Result<Option<u8>> {
         loop {
             match self.text.get(self.offset) {
-                // As in ZDoom, any control character is space, a closing NUL among them.
+                // As in ZDoom, every control character counts as white space, including a final
+                // NUL.
                 Some(0..=b' ') => self.offset += 1,
                 Some(b'/') if self.skip_comment()? => {}
                 byte => return Ok(byte.copied()),
@@ -132,7 +134,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Whether a comment began here.
+    /// Skips a comment if one begins here, and returns whether it did.
     fn skip_comment(&mut self) -> Result<bool> {
         self.offset += match self.rest() {
             [b'/', b'/', rest @ ..] => 2 + memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),

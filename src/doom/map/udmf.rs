@@ -1,4 +1,4 @@
-//! The blocks of a TEXTMAP lump. Unknown blocks and keys are passed over, as UDMF asks.
+//! Reads the blocks of a TEXTMAP lump. Unknown blocks and keys are ignored, as UDMF requires.
 
 use super::elements::Thing;
 use super::ray::Wall;
@@ -50,7 +50,7 @@ pub fn read(text: &[u8]) -> Result<TextMap> {
             fields(scanner, block, [])?;
         }
     }
-    // Blocks come in any order, so indices can be followed only now.
+    // Blocks come in any order, so indices can be resolved only after all blocks are read.
     let wall = |(offset, [from, to], sides): (usize, [i32; 2], [Option<i32>; 2])| {
         let vertex = |index: i32| {
             vertices.get(index as usize).copied().ok_or_else(|| {

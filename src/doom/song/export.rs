@@ -9,10 +9,11 @@ use super::score::{ChannelMessage, DmxScore};
 use crate::Result;
 use crate::opl::CLOCK;
 
-/// At MIDI's default of two beats a second, its ticks are then MUS's own.
+/// MIDI's default tempo of two beats a second. At 70 ticks a beat, a MIDI tick equals a MUS tick.
 const MICROS_PER_BEAT: u32 = 500_000;
 
-/// One track, so that the order of commands is kept and the driver plays it write for write.
+/// Converts a score to a MIDI file. The file has one track, which keeps the order of the messages,
+/// so the driver makes exactly the same writes for it.
 pub fn to_midi(score: &DmxScore, title: &str) -> Result<Vec<u8>> {
     let to_midly = |message| match message {
         ChannelMessage::Press { key, velocity } => {

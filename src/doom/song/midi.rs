@@ -14,13 +14,13 @@ const DEFAULT_MICROS_PER_BEAT: u32 = 500_000;
 enum MidiEvent {
     Command(u8, ChannelMessage),
     Tempo(u32),
-    /// Anything else, which still takes the song this far.
+    /// Any other event. The driver ignores it, but it counts towards the song's length.
     Other,
 }
 
 pub fn parse(bytes: &[u8]) -> Result<DmxScore> {
     let damaged = |cause| Error::new(cause).at("the MIDI song is cut short or damaged");
-    // `midly` negates this byte, the frames a second of a time code, and overflows.
+    // This byte is the frame rate of a time code. `midly` negates it, which overflows for 0x80.
     if bytes.get(12) == Some(&0x80) {
         bail!("the MIDI song's header gives it no valid time code");
     }

@@ -1,4 +1,4 @@
-//! Songs as the driver takes them: MUS and MIDI as one list of timed commands.
+//! Reads songs. MUS and MIDI both become a list of timed messages.
 
 mod export;
 mod midi;
@@ -28,7 +28,7 @@ impl DmxScore {
 /// Any lump that can be played.
 pub enum SongLump {
     Score(DmxScore),
-    /// Recorded sound, which the driver has no part in.
+    /// Recorded sound, which plays without the driver.
     Sampled {
         micros: u64,
     },
@@ -56,7 +56,7 @@ impl SongLump {
         DmxScore::parse(&stack.read(lump)?).map(Self::Score).at(place)
     }
 
-    /// Its score, if that has a note to play.
+    /// The song's score, or `None` if it is a recording or has no notes.
     pub fn score(&self) -> Option<&DmxScore> {
         if let Self::Score(score) = self { Some(score).filter(|it| it.has_notes()) } else { None }
     }
@@ -68,7 +68,7 @@ impl SongLump {
         }
     }
 
-    /// From the start of one pass to that of the next.
+    /// The time from the start of one pass to the start of the next.
     pub fn period_micros(&self) -> u64 {
         self.micros() + if matches!(self, Self::Score(_)) { Self::LOOP_GAP_MICROS } else { 0 }
     }

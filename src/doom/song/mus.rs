@@ -15,7 +15,7 @@ struct MusParser<'a> {
     bytes: &'a [u8],
     position: usize,
     tick: u32,
-    /// By MUS channel.
+    /// The latest velocity of each MUS channel.
     velocities: [u8; 16],
     /// The melodic MUS channels, in the order of their first use.
     used: Vec<usize>,
@@ -23,8 +23,8 @@ struct MusParser<'a> {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<DmxScore> {
-    // The score's stated length is ignored, as in the game. Its offset is not always where the
-    // list of instruments ends.
+    // The header's score length is ignored, as in the game. The score's offset must be read,
+    // because the score does not always begin where the list of instruments ends.
     let Some(&[_, _, _, _, _, _, low, high, ..]) = bytes.first_chunk::<14>() else {
         bail!("the MUS song ends within its header")
     };
@@ -61,8 +61,9 @@ impl MusParser<'_> {
         });
     }
 
-    /// As Chocolate Doom has it, channels are numbered by first use and silenced then. Their
-    /// numbers decide which voice is stolen.
+    /// Maps a MUS channel to a MIDI channel. As in Chocolate Doom, channels are numbered in order
+    /// of first use, and get a notes-off message at that point. The numbers matter because they
+    /// decide which voice is stolen.
     fn midi_channel(&mut self, channel: usize) -> u8 {
         if channel == MUS_DRUMS {
             return DRUMS;

@@ -9,22 +9,23 @@ use crate::error::{Result, bail};
 
 const DELAY_TICS: u8 = 30;
 const PLAYER_START: u32 = 1;
-/// The thing for number 0. Those for 1 to 64 follow it, and then the one that takes an argument.
+/// The editor number of changer 0. Changers 1 to 64 follow it, and then the changer that takes its
+/// number from an argument.
 const FIRST_CHANGER: u32 = 14100;
-/// Each is looked at on each tic of a countdown.
+/// Every changer is checked on every tic of a countdown, so their number is limited.
 const MAX_CHANGERS: usize = 4096;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Changer {
-    /// Its place in the map's list of things.
+    /// The changer's index in the map's list of things.
     pub thing: usize,
     /// Its editor number.
     #[serde(rename = "type")]
     pub kind: u32,
-    /// In MUSINFO; 0 is the map's own song.
+    /// The song's number in MUSINFO. 0 is the map's own song.
     pub number: i32,
     pub sector: usize,
-    /// From 1 to 5.
+    /// The skills, from 1 to 5, on which the changer exists.
     pub skills: Vec<u8>,
     pub single_player: bool,
 }
@@ -37,17 +38,17 @@ impl Changer {
 
 fn number(thing: &Thing) -> Option<i32> {
     let number = i32::try_from(thing.kind.checked_sub(FIRST_CHANGER)?).ok()?;
-    // A map in Doom's form has no arguments, which leaves them 0.
+    // Things in the Doom map format have no arguments, so the argument counts as 0.
     let argument = (number == LAST_NUMBER + 1).then(|| thing.argument.unwrap_or(0));
     argument.or((number <= LAST_NUMBER).then_some(number))
 }
 
-/// What a map has that bears on the music.
+/// A map's music changers, and what is needed to know when the player reaches them.
 #[derive(Default)]
 pub struct MapChangers {
     /// In the order of their things.
     pub changers: Vec<Changer>,
-    /// The player's thing and its sector.
+    /// The index of the player's thing, and the sector that it starts in.
     start: Option<(usize, usize)>,
     /// Read only if there are changers.
     pub geometry: Option<Map>,
@@ -84,13 +85,14 @@ impl MapChangers {
     }
 }
 
-/// The player's sector and the one countdown of a map. A saved game keeps all of it.
+/// The player's sector, and the countdown that all of a map's changers share. A saved game keeps
+/// all of this state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChangerState {
-    /// Once the player has moved on the coming tic.
+    /// The sector that the player is in after moving on the coming tic.
     pub sector: Option<usize>,
     sector_before: Option<usize>,
-    /// An index into [`MapChangers::changers`].
+    /// The changer that last started the countdown, as an index into [`MapChangers::changers`].
     last: Option<usize>,
     countdown_tics: Option<u8>,
 }
@@ -104,7 +106,8 @@ impl ChangerState {
     /// Runs one tic, and returns the changer that fires on it.
     pub fn tic<'a>(&mut self, level: &'a MapChangers, skill: u8) -> Option<&'a Changer> {
         for (index, changer) in level.changers.iter().enumerate() {
-            // Things run in the order of their list, so those before the player see it a tic late.
+            // Things run in the order of their list, so a changer listed before the player sees the
+            // player's move one tic late.
             let is_early = level.start.is_some_and(|(player, _)| changer.thing < player);
             let seen = if is_early { self.sector_before } else { self.sector };
             if seen == Some(changer.sector) && self.last != Some(index) && changer.exists_on(skill)

@@ -1,4 +1,5 @@
-//! Which song a map or a screen has. Strongest first: map info, a renamed slot, the stock slot.
+//! Chooses the song of a map or a screen. Map info takes priority, then a slot that DEHACKED
+//! renamed, then the stock slot.
 
 use std::collections::BTreeSet;
 
@@ -12,13 +13,13 @@ use crate::doom::wad::WadStack;
 /// A song, and the reason for it.
 #[derive(Clone, Debug, Serialize)]
 pub struct SongChoice {
-    /// It need not exist. `None` if nothing names one.
+    /// The song's lump, which may be missing from the WADs. `None` if nothing names a song.
     #[serde(rename = "song")]
     pub lump: Option<String>,
     /// `vanilla`, or the lump that chose it.
     pub chosen_by: &'static str,
     pub loops: bool,
-    /// What the map info asked for in vain, since no such lump exists.
+    /// The lump that the map info asked for, if it was not used because it does not exist.
     #[serde(skip)]
     pub passed_over: Option<String>,
 }
@@ -32,7 +33,8 @@ impl SongChoice {
         Self { loops: false, ..self }
     }
 
-    /// `wanted` in place of this, if it exists; dsda-doom and Woof drop to the table otherwise.
+    /// Replaces this choice with `wanted` if that lump exists. Otherwise dsda-doom and Woof fall
+    /// back to the game's table, and so do we.
     fn unless(self, stack: &WadStack, wanted: Option<&String>, by: &'static str) -> Self {
         match wanted {
             Some(lump) if stack.find(lump).is_some() => Self::looping(Some(lump.clone()), by),
@@ -44,7 +46,8 @@ impl SongChoice {
         self.lump.as_ref().filter(|lump| stack.find(lump).is_some())
     }
 
-    /// What is missing, as the ends of sentences about the map or screen.
+    /// Describes what is missing. Each string completes a sentence whose subject is the map or
+    /// screen.
     pub fn faults(&self, stack: &WadStack) -> Vec<String> {
         let absent = self.lump.iter().filter(|_| self.playable(stack).is_none());
         let lumps = self.passed_over.iter().chain(absent);
@@ -95,7 +98,7 @@ impl World {
         }
     }
 
-    /// What a changer asks for. `None` if MUSINFO does not list its number.
+    /// The song that a changer asks for. `None` if MUSINFO does not list its number.
     pub(super) fn changer_song(
         &self,
         stack: &WadStack,

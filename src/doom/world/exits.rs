@@ -17,7 +17,7 @@ pub enum Destination {
 }
 
 impl Destination {
-    /// In lower case unless it is a map, so the two cannot be confused.
+    /// A map's name is in upper case and a screen's in lower case, so the two cannot be confused.
     pub fn name(&self) -> &str {
         match self {
             Self::Map(name) => name,
@@ -29,12 +29,12 @@ impl Destination {
     }
 }
 
-/// One way out of a map, in the order in which it is seen.
+/// One way out of a map. The fields are in the order in which the player sees the screens.
 #[derive(Clone, Debug)]
 pub struct MapExit {
     pub has_tally: bool,
     pub has_text: bool,
-    /// An end picture has this screen's song even where the text is skipped.
+    /// The text screen. An end picture plays this screen's song even if the text is skipped.
     pub text: EndSequence,
     pub next: Destination,
 }
@@ -50,7 +50,7 @@ impl World {
         }
     }
 
-    /// The secret exit, if the rules mean the map to have one. Its lines are not read.
+    /// The secret exit, if the rules imply that the map has one. The map's linedefs are not read.
     pub(super) fn secret_exit(&self, stack: &WadStack, map: &str) -> Option<MapExit> {
         let exit = self.exit(stack, map, true);
         let is_meant = match self.info.maps.get(map) {
@@ -67,7 +67,7 @@ impl World {
         is_meant.then_some(exit)
     }
 
-    /// The song of what `exit` leads to.
+    /// The song of the map or screen that `exit` leads to.
     pub(super) fn next_song(&self, stack: &WadStack, exit: &MapExit) -> SongChoice {
         match &exit.next {
             Destination::Map(map) => self.map_song(stack, map),

@@ -1,4 +1,4 @@
-//! What in a stack will not play as its author probably meant.
+//! Finds the parts of a stack of WADs that will not play as their author probably meant.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -15,12 +15,12 @@ use crate::doom::wad::WadStack;
 #[derive(Serialize)]
 pub struct MusicProblem {
     pub kind: &'static str,
-    /// Those that it concerns.
+    /// The maps that the problem concerns.
     pub maps: Vec<String>,
     pub message: String,
 }
 
-/// A finding about one map, whose name begins the message.
+/// Builds a problem about one map. The map's name begins the message.
 fn about(map: &str, kind: &'static str, rest: &str) -> MusicProblem {
     MusicProblem { kind, maps: vec![map.to_owned()], message: format!("{map}: {rest}") }
 }

@@ -18,7 +18,7 @@ use crate::error::{Result, bail};
 const VERBS: &str = "`title`, `map NAME`, `goto X Y`, `sector N`, `exit`, `secret-exit`, \
                      `continue`, `save`, `load` and `end`";
 
-/// What a scenario makes the music do.
+/// The changes of song that a scenario causes.
 #[derive(Debug)]
 pub struct SongTimeline {
     /// In order of time.
@@ -32,7 +32,7 @@ pub struct SongTimeline {
 /// A song begins, or the music stops.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SongChange {
-    /// From the start of the scenario, at 35 a second.
+    /// The tic, counted from the start of the scenario at 35 a second.
     pub tic: u64,
     /// A lump that exists, or `None` for silence.
     pub song: Option<String>,
@@ -40,7 +40,7 @@ pub struct SongChange {
     pub loops: bool,
 }
 
-/// A stay in a map, which is also what `save` keeps.
+/// The state of the player's visit to a map. `save` keeps a copy of it.
 #[derive(Clone)]
 struct MapVisit {
     map: String,
@@ -85,7 +85,7 @@ struct Playthrough<'a> {
     maps: Vec<String>,
     levels: HashMap<String, Rc<MapChangers>>,
     sector_counts: HashMap<String, usize>,
-    /// The next to run. A line acts before its tic does.
+    /// The next tic to run. A scenario line takes effect before its tic runs.
     tic: u64,
     stage: Stage,
     saved: Option<MapVisit>,
@@ -139,7 +139,7 @@ impl Playthrough<'_> {
                     None => self.warnings.add(format!("{subject} is not in MUSINFO")),
                 }
             } else if visit.state == before {
-                // A tic that changes nothing is followed by more of the same.
+                // If this tic changed nothing, no later tic will until the next scenario line.
                 break;
             }
             self.tic += 1;

@@ -35,7 +35,7 @@ impl World {
         Ok(Self { info: Info::read(stack, &SLOTS)?, is_doom2 })
     }
 
-    /// What is doubtful in the info lumps, each with its place.
+    /// The warnings about the info lumps, each with its file and position.
     pub fn warnings(&self) -> &[String] {
         &self.info.warnings.0
     }

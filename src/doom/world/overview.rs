@@ -1,4 +1,4 @@
-//! Words "what plays when" for `list`.
+//! Formats "what plays when" for `list`.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,7 @@ use super::survey::{MapReport, WadSurvey};
 use crate::doom::wad::WadStack;
 use crate::engine::Overview;
 
-/// So that a route fits 80 columns.
+/// This many steps of a route fit in 80 columns.
 const STEPS_A_LINE: usize = 9;
 
 impl World {

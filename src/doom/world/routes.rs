@@ -13,16 +13,18 @@ use crate::doom::wad::WadStack;
 #[derive(Serialize)]
 pub struct EpisodeRoute {
     pub name: Option<String>,
-    /// By normal exits. The last step is a screen, a missing map or a map seen before.
+    /// The maps reached by normal exits. The last step is a screen, a missing map or a map seen
+    /// before.
     #[serde(rename = "route")]
     pub steps: Vec<String>,
-    /// Each begins with the map whose secret exit is taken, and ends as `steps` does.
+    /// The routes through secret exits. Each begins with the map whose secret exit is taken, and
+    /// ends as `steps` does.
     #[serde(rename = "secret_routes")]
     pub detours: Vec<Vec<String>>,
 }
 
 impl World {
-    /// `maps` are those that exist.
+    /// Finds the route of each episode. `maps` are the maps that exist.
     pub(super) fn routes(&self, stack: &WadStack, maps: &HashSet<&str>) -> Vec<EpisodeRoute> {
         self.episodes(maps).into_iter().map(|episode| self.route(stack, maps, episode)).collect()
     }

@@ -41,7 +41,7 @@ pub struct MapReport {
     pub secret_next: Option<String>,
     pub changers: Vec<ChangerReport>,
     pub dmapinfo: Value,
-    /// Why its changers are unknown.
+    /// The error that prevented reading the map's changers.
     #[serde(skip)]
     pub error: Option<String>,
     /// The normal exit, and perhaps the secret one.
@@ -60,7 +60,7 @@ pub struct ChangerReport {
 pub struct TextScreen {
     pub id: Option<String>,
     pub after: Vec<String>,
-    /// Whether it follows the secret exit alone.
+    /// Whether the screen follows only the secret exit.
     pub secret: bool,
     #[serde(flatten)]
     pub song: SongChoice,

@@ -1,6 +1,6 @@
 //! What the DOS game has built in: its table of songs, and the order of its maps.
 
-/// The table in the game's order, without each lump's `D_`.
+/// The game's table of songs, in its order and without the `D_` of each lump's name.
 #[rustfmt::skip]
 pub const SLOTS: [&str; 67] = [
     "E1M1", "E1M2", "E1M3", "E1M4", "E1M5", "E1M6", "E1M7", "E1M8", "E1M9",
@@ -16,7 +16,7 @@ pub const SLOTS: [&str; 67] = [
 const MAP01_SLOT: usize = 32;
 const EPISODE_4: [&str; 9] =
     ["E3M4", "E3M2", "E3M3", "E1M5", "E2M7", "E2M4", "E2M6", "E2M5", "E1M9"];
-/// In each episode, the map with the secret exit. The secret map leads to the one after it.
+/// For each episode, the map with the secret exit. The secret map leads to the map after that one.
 const SECRET_EXITS: [u16; 4] = [3, 5, 6, 2];
 
 /// Whether vanilla plays this lump once (the titles and D_BUNNY) rather than in a loop.
@@ -24,7 +24,7 @@ pub fn plays_once(lump: &str) -> bool {
     ["D_INTRO", "D_INTROA", "D_DM2TTL", "D_BUNNY"].iter().any(|it| it.eq_ignore_ascii_case(lump))
 }
 
-/// A map as the game counts it.
+/// A map's number, which its name gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MapNumber {
     /// ExMy.
@@ -52,7 +52,8 @@ impl MapNumber {
         }
     }
 
-    /// Whether it lies past the table, where vanilla aborts. dsda-doom and Woof wrap round.
+    /// Whether the map is past the end of the song table, where vanilla aborts. dsda-doom and Woof
+    /// wrap round.
     pub fn wraps(self) -> bool {
         matches!(self, Self::Doom2(map) if MAP01_SLOT + usize::from(map) > SLOTS.len())
     }

@@ -1,4 +1,5 @@
-//! Which CD track the engine plays when. `docs/redguard-logic.md` has the rules and readings.
+//! Works out which CD track the engine plays when. `docs/redguard-logic.md` has the rules and our
+//! assumptions.
 //!
 //! Time is in samples at 44,100 Hz, which is also a scenario's tick.
 
@@ -15,15 +16,16 @@ use crate::engine::Scenario;
 use crate::error::{Result, bail};
 use crate::trace::{Cue, MAX_RUN};
 
-/// Of the book menu and the credits.
+/// The track of the book menu and the credits.
 const THEME: usize = 2;
 
-/// Choices that the sources leave open.
+/// The assumptions to make where the documentation of the game is unclear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Assumptions {
     /// Whether `redbook_volume` is clamped to 0..=255 and halved, rather than passed unscaled.
     pub halve_volume: bool,
-    /// From one check for a finished track to the next. Never 0.
+    /// The time between the engine's checks for a finished track, in samples. It must be above 0;
+    /// the default is one second.
     pub check_samples: u64,
 }
 
@@ -33,22 +35,23 @@ impl Default for Assumptions {
     }
 }
 
-/// All that the engine does in a scenario.
+/// Everything that the engine tells the CD drive during a scenario. Times are in samples.
 #[derive(Clone, Debug)]
 pub struct CueTimeline {
-    /// In order, with the repetitions carried on to [`MAX_RUN`], also past `end`.
+    /// Each cue with its time, in order. Tracks keep repeating up to [`MAX_RUN`], even past `end`.
     pub cues: Vec<(u64, Cue)>,
-    /// The scenario's `end`.
+    /// The time of the scenario's `end`, if it has one.
     pub end: Option<u64>,
     /// When the last scripted action is over. Every `play` after this is a repetition.
     pub settled: u64,
-    /// If nothing repeats, when the last sound ends; at least `settled`.
+    /// When the last sound ends, and at least `settled`. `None` if a track repeats.
     pub silent: Option<u64>,
-    /// Where the result rests on a doubtful reading, or is silent for a reason.
+    /// Warnings that the result depends on a doubtful assumption, or that say why it is silent.
     pub warnings: Vec<String>,
 }
 
-/// Follows `scenario`. `tracks[n - 1]` is the length of track n, or `None` for a data track.
+/// Follows `scenario` through the game's music logic. `tracks[n - 1]` is the length of track n in
+/// samples, or `None` for a data track. `docs/redguard-logic.md` lists the scenario's verbs.
 pub fn follow_scenario(
     config: &Config,
     tracks: &[Option<u64>],
@@ -82,9 +85,9 @@ struct GameLoop<'a> {
     tracks: &'a [Option<u64>],
     check_samples: u64,
     music: CdMusic<'a>,
-    /// When the first of `steps` began, or else when the main loop last took over.
+    /// When the first of `steps` began. If there are no steps, when the main loop last resumed.
     now: u64,
-    /// What keeps the main loop waiting, each with its length. The first has begun.
+    /// The steps that block the main loop, each with its length. The first step has begun.
     steps: VecDeque<(GameStep, u64)>,
     world: Option<u32>,
     in_book: bool,
@@ -112,7 +115,8 @@ impl GameLoop<'_> {
         }
     }
 
-    /// Runs the main loop until `time`. The book has a loop of its own, taken to make no checks.
+    /// Runs the main loop until `time`. The book menu has a loop of its own, which we assume does
+    /// not check for a finished track.
     fn idle(&mut self, time: u64) -> Result<()> {
         if !self.in_book {
             self.music.repeat(self.now, time, self.check_samples)?;
@@ -143,7 +147,8 @@ impl GameLoop<'_> {
             GameStep::Load { world, .. } => {
                 if let Some(redbook) = self.change_of_track(step)? {
                     self.music.stop(self.now);
-                    // If the request outlived this stop, a check would undo a world's silence.
+                    // Forget the requested track. Otherwise the next check would restart it in a
+                    // world that should be silent.
                     if self.music.forget() && redbook <= 0 {
                         self.warn(format!(
                             "world {world}: world_redbook {redbook} is taken to stop the music \
@@ -182,7 +187,8 @@ impl GameLoop<'_> {
         Ok(())
     }
 
-    /// The `world_redbook` that a load acts on, if any. Both its ends compare with the live track.
+    /// The `world_redbook` that a load acts on, if any. The engine compares it with the playing
+    /// track both when the load begins and when it ends.
     fn change_of_track(&self, step: GameStep) -> Result<Option<i32>> {
         let GameStep::Load { world, from_save } = step else { return Ok(None) };
         let redbook = self.config.redbook(world)?;

@@ -3,25 +3,27 @@
 use crate::error::{Result, bail};
 use crate::trace::{Action, Cue};
 
-/// The longest run of the retail disc's shortest track makes fewer than 800.
+/// A run of the maximum length on the retail disc's shortest track makes fewer than 800 cues.
 const MAX_CUES: usize = 1_000_000;
 
 #[derive(Clone, Copy)]
 struct PlayingTrack {
     track: usize,
-    /// `None` for a data track, which gives no sound and is taken never to finish.
+    /// When the track ends. `None` for a data track, which is silent and is assumed never to
+    /// finish.
     ends: Option<u64>,
 }
 
-/// Times are in samples from the start of the run, and never go back.
+/// The state of the CD music. Times are in samples from the start of the run, and never decrease.
 pub struct CdMusic<'a> {
-    /// Empty if the drive was never opened, so that it refuses every track.
+    /// The length of each track. It is empty if the drive was never opened, so every track is
+    /// refused.
     tracks: &'a [Option<u64>],
-    /// The level that follows each start of a track, if the drive accepts it.
+    /// The volume that is set after each start of a track, if the drive accepts it.
     volume: Option<u32>,
     playing: Option<PlayingTrack>,
     paused_at: Option<u64>,
-    /// The last track asked for, which the periodic check brings back.
+    /// The last track that was requested, which the periodic check restarts.
     requested: Option<usize>,
     /// The checks before this time have been made or missed.
     checked: u64,
@@ -34,12 +36,12 @@ impl<'a> CdMusic<'a> {
         Self { tracks, volume, playing, paused_at, requested, checked: 0, cues: Vec::new() }
     }
 
-    /// The track that is playing: one that has finished is not.
+    /// The track that is playing, or `None` if it has finished or was stopped.
     pub fn current(&self, now: u64) -> Option<usize> {
         self.playing.filter(|it| it.ends.is_none_or(|ends| now < ends)).map(|it| it.track)
     }
 
-    /// When the track that was started last has finished, if it has sound and was not stopped.
+    /// When the latest track ends. `None` if it is a data track or was stopped.
     pub fn ends(&self) -> Option<u64> {
         self.playing?.ends
     }
@@ -63,7 +65,7 @@ impl<'a> CdMusic<'a> {
         }
     }
 
-    /// The engine does not ask first whether anything is playing.
+    /// Stops the CD. The engine does not check first whether anything is playing.
     pub fn stop(&mut self, now: u64) {
         if !self.tracks.is_empty() {
             self.playing = None;
@@ -71,7 +73,8 @@ impl<'a> CdMusic<'a> {
         }
     }
 
-    /// Keeps the check from bringing the last track back, and says whether there was one.
+    /// Forgets the requested track, so that the check does not restart it. Returns whether there
+    /// was one.
     pub fn forget(&mut self) -> bool {
         self.requested.take().is_some()
     }
@@ -90,7 +93,8 @@ impl<'a> CdMusic<'a> {
         }
     }
 
-    /// Effects are not on the CD, so this happens also with the drive closed.
+    /// Stops the sound effects. They are not on the CD, so this happens even if the drive is
+    /// closed.
     pub fn stop_effects(&mut self, now: u64) {
         self.cue(now, Action::StopEffects);
     }

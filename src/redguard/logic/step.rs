@@ -42,7 +42,8 @@ impl fmt::Display for GameStep {
 
 /// The steps of one line, each with its length in samples.
 pub fn parse(verb: &str, arguments: &[&str], config: &Config) -> Result<Vec<(GameStep, u64)>> {
-    // Times round up and lengths down, so that a line at the very end of a step is never within it.
+    // Times round up and lengths round down, so that a line at the very end of a step never falls
+    // within the step.
     let length = |index: usize| -> Result<u64> {
         let time = parse_time(arguments.get(index).unwrap_or(&"0"))?;
         Ok((time.as_nanos() * u128::from(CLOCK.0) / 1_000_000_000) as u64)

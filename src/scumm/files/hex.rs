@@ -74,13 +74,15 @@ pub fn parse_hex(text: &str) -> Result<Vec<HexSound>> {
             row.bytes.extend(run.concat());
             continue;
         }
-        // A number, or a name such as "bed", can itself read as hex; the length tells.
+        // A sound's number, or a name such as "bed", can itself look like hex. The declared length
+        // shows where the bytes really begin.
         let length = |skip: &usize| declared_length(&run[*skip..].concat());
         let skips = || 0..run.len().min(3);
         let whole = skips().find(|skip| length(skip) == Some(run[*skip..].concat().len()));
         let skip =
             whole.or_else(|| skips().find(|skip| length(skip) <= Some(MAX_BYTES))).unwrap_or(0);
-        // A mistyped byte must not pass for a heading, and drop its sound unnoticed.
+        // A line with a mistyped byte must not be taken for a heading, or its sound would be
+        // dropped without a warning.
         let has_bytes =
             words.iter().filter_map(|word| bytes_of(word)).flatten().count() >= HEADER_BYTES;
         if has_bytes || (run.len() == words.len() && !run.is_empty()) {

@@ -13,7 +13,7 @@ const ROOMS: usize = 55;
 const INDEX_BYTES: usize = 1188;
 /// Track 34, sector 11 of disk 1.
 const INDEX_POSITION: usize = 142_080;
-/// Where each disk says which it is, and how.
+/// For each disk, the offset and the value of the bytes that identify it.
 const SIGNATURES: [(usize, [u8; 2]); 2] = [(INDEX_POSITION, [0x31, 0x0A]), (143_104, [0x32, 0x00])];
 const ROOM_DISKS: usize = 0x102;
 const ROOM_PLACES: usize = 0x139;
@@ -40,7 +40,8 @@ fn resource_at(bytes: &[u8], offset: usize) -> Result<SoundResource> {
     SoundResource::parse(bytes.get(offset..).unwrap_or_default())
 }
 
-/// An image as DOS would read it, were it stored in DOS order or in ProDOS order.
+/// Rearranges an image into DOS order twice: assuming that it is stored in DOS order, and assuming
+/// ProDOS order.
 fn both_orders(image: &[u8]) -> [Vec<u8>; 2] {
     [SectorOrder::Dos, SectorOrder::ProDos].map(|order| disk::in_dos_order(image, order))
 }
@@ -102,7 +103,8 @@ pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<IndexedSounds> {
     Ok(best.unwrap_or_else(|| read(None)))
 }
 
-/// The number in the name of an extracted file. Its contents do not say which room it is.
+/// The room number in the name of an extracted file. The file's contents do not say which room it
+/// is.
 pub fn room_number(file: &File) -> Option<usize> {
     file.path().file_name()?.to_str()?.to_uppercase().strip_suffix(".LFL")?.parse().ok()
 }

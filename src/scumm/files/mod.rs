@@ -18,7 +18,8 @@ const MAX_DUMP_BYTES: usize = 0x30000;
 
 pub struct NamedSound {
     pub name: Option<String>,
-    /// Why it cannot be played, where it cannot. One bad sound does not spoil the rest.
+    /// The sound, or the reason why it cannot be played. One bad sound does not make the others
+    /// fail.
     pub resource: Result<SoundResource, String>,
 }
 
@@ -26,11 +27,12 @@ pub struct NamedSound {
 pub struct FoundSounds {
     pub sounds: BTreeMap<u32, NamedSound>,
     pub routine: Option<Routine>,
-    /// Whether these are a game's files, in which its routine might have been, not bare resources.
+    /// Whether the files are a game's disks, rooms or dumps, which might hold its routine. False
+    /// for bare resources.
     pub is_game: bool,
 }
 
-/// Returns `None` if the first file is nothing that we know.
+/// Reads the sounds and the routine in `files`. Returns `None` if the first file is not recognised.
 pub fn gather(files: &[File]) -> Result<Option<FoundSounds>> {
     let mut contents = FoundSounds::default();
     let (mut disks, mut rooms, mut dumps) = (Vec::new(), Vec::new(), Vec::new());

@@ -59,7 +59,8 @@ pub fn silence_cue(t: u64) -> Event {
     Event::at(t, Body::Cue(Cue { action: Action::Stop, item: None, value: None }))
 }
 
-/// A trace [`Source`] that makes calls on a [`Machine`], one after another, and yields their toggles.
+/// A trace [`Source`] that makes calls on a [`Machine`], one after another, and yields their
+/// toggles.
 ///
 /// A driver returns this as its emulated engine. A call that never toggles yields a
 /// [`silence_cue`].
@@ -68,7 +69,8 @@ pub fn silence_cue(t: u64) -> Event {
 /// use earwitness::apple2::{Emulation, Machine, NTSC, RoutineCall, StopCondition};
 /// use earwitness::trace::{Header, Timing, for_each_event};
 ///
-/// let click = RoutineCall::new(0x0300).with_load(0x0300, [0xAD, 0x30, 0xC0, 0x60]); // LDA $C030; RTS
+/// let code = [0xAD, 0x30, 0xC0, 0x60]; // LDA $C030; RTS
+/// let click = RoutineCall::new(0x0300).with_load(0x0300, code);
 /// let calls = vec![click.clone(), RoutineCall { due: 500, ..click }];
 /// let header = Header { clock: Some(NTSC), ..Header::new("apple2", Timing::Cycle) };
 /// let until = StopCondition::ReturnedBy(1_000);

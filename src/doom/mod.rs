@@ -1,7 +1,7 @@
 //! Doom's music: the rules that choose a song, and the DMX driver that plays it on an OPL.
 //!
-//! [`DmxPlayer`] is a native model of the driver. It takes the instruments of a [`Genmidi`] lump and
-//! the messages of a [`DmxScore`] (a MUS or MIDI song), and makes OPL register writes. Time is
+//! [`DmxPlayer`] is a native model of the driver. It takes the instruments of a [`Genmidi`] lump
+//! and the messages of a [`DmxScore`] (a MUS or MIDI song), and makes OPL register writes. Time is
 //! counted in microseconds ([`CLOCK`]); a trace's frame is a game tic, 1/35 s. No x86 is emulated,
 //! so reference traces come from other programs.
 //!

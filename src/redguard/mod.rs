@@ -1,9 +1,9 @@
 //! The music of Redguard, which is the audio of its CD. Any other disc with a cue sheet opens too.
 //!
 //! [`follow_scenario`] is a native model of the game's music logic. It takes the game's INI files
-//! as a [`Config`], the lengths of the tracks and a scenario of what the player does. It returns the
-//! commands that the game sends to the CD drive. Time is counted in samples, at 44,100 Hz. No x86 is
-//! emulated, so reference traces come from other programs.
+//! as a [`Config`], the lengths of the tracks and a scenario of what the player does. It returns
+//! the commands that the game sends to the CD drive. Time is counted in samples, at 44,100 Hz. No
+//! x86 is emulated, so reference traces come from other programs.
 //!
 //! ```
 //! use earwitness::engine::{File, Scenario};

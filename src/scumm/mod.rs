@@ -1,9 +1,9 @@
 //! The speaker sounds of Maniac Mansion on the Apple II (SCUMM version 0).
 //!
 //! [`SoundToggles`] plays a [`SoundResource`] with the native player, and yields the cycle of each
-//! toggle of the speaker. A [`TimingTable`] says how many cycles each part of a sound takes. Time is
-//! counted in 6502 cycles ([`NTSC`](crate::apple2::NTSC) or [`PAL`](crate::apple2::PAL)), from the
-//! start of the JSR that calls the game's sound routine.
+//! toggle of the speaker. A [`TimingTable`] says how many cycles each part of a sound takes. Time
+//! is counted in 6502 cycles ([`NTSC`](crate::apple2::NTSC) or [`PAL`](crate::apple2::PAL)), from
+//! the start of the JSR that calls the game's sound routine.
 //!
 //! ```
 //! use earwitness::scumm::{NoiseTable, SoundToggles, TimingTable, parse_hex};
@@ -12,8 +12,8 @@
 //! let sounds = parse_hex(&std::fs::read_to_string("roms/apple2/sounds.hex")?)?;
 //! let doorbell = sounds.into_iter().find(|sound| sound.number == Some(39)).unwrap();
 //!
-//! let toggles = SoundToggles::new(doorbell.resource, TimingTable::DEFAULT, NoiseTable::stand_in());
-//! let cycles: Vec<u64> = toggles.collect();
+//! let (timing, noise) = (TimingTable::DEFAULT, NoiseTable::stand_in());
+//! let cycles: Vec<u64> = SoundToggles::new(doorbell.resource, timing, noise).collect();
 //! assert_eq!((cycles.len(), cycles[0]), (856, 875));
 //! # Ok::<(), earwitness::Error>(())
 //! ```

@@ -85,7 +85,8 @@ impl Genmidi {
         Self::parse(&bytes).at(stack.place(lump))
     }
 
-    /// Parses the contents of a GENMIDI lump. The instruments' names, which come last, may be absent.
+    /// Parses the contents of a GENMIDI lump. The instruments' names, which come last, may be
+    /// absent.
     pub fn parse(lump: &[u8]) -> Result<Self> {
         let Some(records) = lump.get(SIGNATURE_BYTES..USED_BYTES) else {
             bail!("its {} bytes do not hold {INSTRUMENTS} instruments", lump.len());

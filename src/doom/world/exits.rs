@@ -8,7 +8,7 @@ use crate::doom::wad::WadStack;
 
 /// Where an exit leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Destination {
+pub enum ExitTarget {
     Map(String),
     Menu,
     Picture,
@@ -16,7 +16,7 @@ pub enum Destination {
     Cast,
 }
 
-impl Destination {
+impl ExitTarget {
     /// A map's name is in upper case and a screen's in lower case, so the two cannot be confused.
     pub fn name(&self) -> &str {
         match self {
@@ -36,7 +36,7 @@ pub struct MapExit {
     pub has_text: bool,
     /// The text screen. An end picture plays this screen's song even if the text is skipped.
     pub text: EndSequence,
-    pub next: Destination,
+    pub next: ExitTarget,
 }
 
 impl World {
@@ -70,18 +70,18 @@ impl World {
     /// The song of the map or screen that `exit` leads to.
     pub(super) fn next_song(&self, stack: &WadStack, exit: &MapExit) -> SongChoice {
         match &exit.next {
-            Destination::Map(map) => self.map_song(stack, map),
-            Destination::Menu => self.title_song(stack),
-            Destination::Picture => self.text_song(stack, &exit.text),
-            Destination::Bunny => self.slot("BUNNY").once(),
-            Destination::Cast => self.slot("EVIL"),
+            ExitTarget::Map(map) => self.map_song(stack, map),
+            ExitTarget::Menu => self.title_song(stack),
+            ExitTarget::Picture => self.text_song(stack, &exit.text),
+            ExitTarget::Bunny => self.slot("BUNNY").once(),
+            ExitTarget::Cast => self.slot("EVIL"),
         }
     }
 
     fn dmapinfo(&self, map: &str, info: &MapInfo, keys: &DmapinfoKeys, secret: bool) -> MapExit {
         let next = info.secret_next.as_ref().filter(|_| secret).or(info.next.as_ref());
         let usual =
-            usual_screens(map, secret, next.cloned().map_or(Destination::Menu, Destination::Map));
+            usual_screens(map, secret, next.cloned().map_or(ExitTarget::Menu, ExitTarget::Map));
         match keys.endsequence.as_ref().and_then(|id| self.info.sequences.get(id)) {
             Some(sequence) => MapExit { has_text: true, text: sequence.clone(), ..usual },
             None => usual,
@@ -90,22 +90,23 @@ impl World {
 
     fn umapinfo(&self, map: &str, info: &MapInfo, keys: &UmapinfoKeys, secret: bool) -> MapExit {
         let number = MapNumber::of(map);
-        let named = |name: &Option<String>| name.clone().map(Destination::Map);
+        let named = |name: &Option<String>| name.clone().map(ExitTarget::Map);
         let ending = keys.ending.and_then(|ending| match ending {
             GameEnding::Never => None,
-            GameEnding::Usual if self.is_doom2 => Some(Destination::Cast),
-            GameEnding::Usual => Some(number.map_or(Destination::Picture, closing_screen)),
-            GameEnding::Picture => Some(Destination::Picture),
-            GameEnding::Bunny => Some(Destination::Bunny),
-            GameEnding::Cast => Some(Destination::Cast),
+            GameEnding::Usual if self.is_doom2 => Some(ExitTarget::Cast),
+            GameEnding::Usual => Some(number.map_or(ExitTarget::Picture, closing_screen)),
+            GameEnding::Picture => Some(ExitTarget::Picture),
+            GameEnding::Bunny => Some(ExitTarget::Bunny),
+            GameEnding::Cast => Some(ExitTarget::Cast),
         });
-        // Without `nextsecret` a secret exit is a normal one, even on a map that has one in vanilla.
+        // Without `nextsecret` a secret exit is a normal one, even on a map that has one in
+        // vanilla.
         let own = named(&info.secret_next).filter(|_| secret).or(ending).or(named(&info.next));
         let onward = number.filter(|_| keys.ending == Some(GameEnding::Never));
-        let own = own.or(onward.map(|number| Destination::Map(number.next(false).name())));
+        let own = own.or(onward.map(|number| ExitTarget::Map(number.next(false).name())));
         let is_rerouted = own.is_some();
         let usual = usual_screens(map, secret, own.unwrap_or_else(|| usual_next(map, false)));
-        let is_skipped = keys.skips_tally && !matches!(usual.next, Destination::Map(_));
+        let is_skipped = keys.skips_tally && !matches!(usual.next, ExitTarget::Map(_));
         let lines = keys.texts[usize::from(secret)].clone();
         let (flat, music) = (keys.backdrop.clone(), keys.text_music.clone());
         MapExit {
@@ -124,7 +125,7 @@ fn vanilla(stack: &WadStack, map: &str, secret: bool) -> MapExit {
     usual_screens(map, secret, usual_next(map, secret))
 }
 
-fn usual_screens(map: &str, secret: bool, next: Destination) -> MapExit {
+fn usual_screens(map: &str, secret: bool, next: ExitTarget) -> MapExit {
     let number = MapNumber::of(map);
     MapExit {
         has_tally: number.is_none_or(MapNumber::has_tally),
@@ -134,18 +135,18 @@ fn usual_screens(map: &str, secret: bool, next: Destination) -> MapExit {
     }
 }
 
-fn usual_next(map: &str, secret: bool) -> Destination {
+fn usual_next(map: &str, secret: bool) -> ExitTarget {
     match MapNumber::of(map) {
         Some(number) if number.ends_game() => closing_screen(number),
-        Some(number) => Destination::Map(number.next(secret).name()),
-        None => Destination::Menu,
+        Some(number) => ExitTarget::Map(number.next(secret).name()),
+        None => ExitTarget::Menu,
     }
 }
 
-fn closing_screen(number: MapNumber) -> Destination {
+fn closing_screen(number: MapNumber) -> ExitTarget {
     match number {
-        MapNumber::Doom1(3, _) => Destination::Bunny,
-        MapNumber::Doom1(..) => Destination::Picture,
-        MapNumber::Doom2(_) => Destination::Cast,
+        MapNumber::Doom1(3, _) => ExitTarget::Bunny,
+        MapNumber::Doom1(..) => ExitTarget::Picture,
+        MapNumber::Doom2(_) => ExitTarget::Cast,
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::World;
 use super::changers::Changer;
 use super::choice::SongChoice;
-use super::exits::Destination;
+use super::exits::ExitTarget;
 use super::survey::{MapReport, WadSurvey};
 use super::vanilla::MapNumber;
 use crate::doom::wad::WadStack;
@@ -70,7 +70,7 @@ impl World {
         wanted.extend(firsts.map(|map| (map, "an episode begins with it".to_owned())));
         for map in &survey.maps {
             for exit in &map.exits {
-                if let Destination::Map(next) = &exit.next {
+                if let ExitTarget::Map(next) = &exit.next {
                     wanted.insert((next, format!("{} leads to it", map.name)));
                 }
             }

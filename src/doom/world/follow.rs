@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::World;
 use super::changers::{ChangerState, MapChangers};
 use super::choice::SongChoice;
-use super::exits::{Destination, MapExit};
+use super::exits::{ExitTarget, MapExit};
 use crate::doom::TICS_PER_SECOND;
 use crate::doom::info::Warnings;
 use crate::doom::map::{self, Map};
@@ -232,9 +232,9 @@ impl Playthrough<'_> {
 
     fn after_text(&mut self, exit: &MapExit) -> Result<()> {
         let stage = match &exit.next {
-            Destination::Map(map) => return self.enter(map),
-            Destination::Menu => Stage::Title,
-            Destination::Picture | Destination::Bunny | Destination::Cast => Stage::Ending,
+            ExitTarget::Map(map) => return self.enter(map),
+            ExitTarget::Menu => Stage::Title,
+            ExitTarget::Picture | ExitTarget::Bunny | ExitTarget::Cast => Stage::Ending,
         };
         self.show(stage, &self.world.next_song(self.stack, exit));
         Ok(())

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::World;
-use super::exits::Destination;
+use super::exits::ExitTarget;
 use super::vanilla::MapNumber;
 use crate::doom::info::Episode;
 use crate::doom::wad::WadStack;
@@ -47,9 +47,9 @@ impl World {
 
     fn route(&self, stack: &WadStack, maps: &HashSet<&str>, episode: Episode) -> EpisodeRoute {
         let mut seen = HashSet::new();
-        let mut walk = |mut next: Destination, queue: &mut Vec<String>| {
+        let mut walk = |mut next: ExitTarget, queue: &mut Vec<String>| {
             let mut steps = vec![next.name().to_owned()];
-            while let Destination::Map(map) = next
+            while let ExitTarget::Map(map) = next
                 && maps.contains(map.as_str())
                 && seen.insert(map.clone())
             {
@@ -60,7 +60,7 @@ impl World {
             steps
         };
         let (mut queue, mut detours, mut done) = (Vec::new(), Vec::new(), 0);
-        let steps = walk(Destination::Map(episode.first), &mut queue);
+        let steps = walk(ExitTarget::Map(episode.first), &mut queue);
         while let Some(map) = queue.get(done).cloned() {
             if let Some(exit) = self.secret_exit(stack, &map) {
                 detours.push([vec![map], walk(exit.next, &mut queue)].concat());

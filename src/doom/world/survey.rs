@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::World;
 use super::changers::{Changer, MapChangers};
 use super::choice::SongChoice;
-use super::exits::{Destination, MapExit};
+use super::exits::{ExitTarget, MapExit};
 use super::routes::EpisodeRoute;
 use super::vanilla::MapNumber;
 use crate::doom::info::{Dialect, EndSequence};
@@ -125,7 +125,7 @@ impl World {
         let mut screens = vec![("title", self.title_song(stack)), ("tally", self.tally_song())];
         for exit in maps.iter().flat_map(|map| &map.exits) {
             let name = exit.next.name();
-            if matches!(exit.next, Destination::Bunny | Destination::Cast)
+            if matches!(exit.next, ExitTarget::Bunny | ExitTarget::Cast)
                 && screens.iter().all(|&(listed, _)| listed != name)
             {
                 screens.push((name, self.next_song(stack, exit)));

@@ -173,7 +173,8 @@ impl GameLoop<'_> {
                     self.music.stop_effects(self.now);
                     self.music.resume(self.now);
                 }
-                // Quirk: the request stays, so the next check plays the theme, not the world's track.
+                // Quirk: the request stays, so the next check plays the theme, not the world's
+                // track.
                 GameStep::Credits => self.music.stop(self.now),
                 GameStep::Load { world, .. } => {
                     if let Some(track @ 1..) = self.change_of_track(step)? {

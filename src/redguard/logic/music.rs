@@ -7,7 +7,7 @@ use crate::trace::{Action, Cue};
 const MAX_CUES: usize = 1_000_000;
 
 #[derive(Clone, Copy)]
-struct PlayingTrack {
+struct StartedTrack {
     track: usize,
     /// When the track ends. `None` for a data track, which is silent and is assumed never to
     /// finish.
@@ -21,7 +21,7 @@ pub struct CdMusic<'a> {
     tracks: &'a [Option<u64>],
     /// The volume that is set after each start of a track, if the drive accepts it.
     volume: Option<u32>,
-    playing: Option<PlayingTrack>,
+    playing: Option<StartedTrack>,
     paused_at: Option<u64>,
     /// The last track that was requested, which the periodic check restarts.
     requested: Option<usize>,
@@ -56,7 +56,7 @@ impl<'a> CdMusic<'a> {
         let Some(length) = track.checked_sub(1).and_then(|index| self.tracks.get(index)) else {
             return;
         };
-        self.playing = Some(PlayingTrack { track, ends: length.map(|it| now.saturating_add(it)) });
+        self.playing = Some(StartedTrack { track, ends: length.map(|it| now.saturating_add(it)) });
         self.requested = Some(track);
         let item = Some(track.to_string());
         self.cues.push((now, Cue { action: Action::Play, item, value: None }));

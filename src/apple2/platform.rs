@@ -1,6 +1,6 @@
 //! The Apple II as a platform, and the options of any run on it.
 
-use super::{NTSC, Names, PAL, Speaker};
+use super::{NTSC, SpeakerNames, PAL, Speaker};
 use crate::engine::{Options, Platform, Stepped, Synth};
 use crate::error::{Result, bail};
 use crate::trace::{Clock, Header, Legend};
@@ -37,7 +37,7 @@ impl Platform for Apple2 {
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names)
+        Box::new(SpeakerNames)
     }
 }
 

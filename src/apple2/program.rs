@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{Apple2, Apple2Options, Call, Machine, Run, Until};
+use super::{Apple2, Apple2Options, RoutineCall, Machine, Emulation, StopCondition};
 use crate::engine::{
     About, Driver, File, Game, Item, Length, Options, Platform, Scenario, Setup, first_given,
     header_of,
@@ -173,7 +173,7 @@ impl Game for Program {
             ..header_of(self, id, engine, &[Kind::Cue, Kind::Toggle], [&self.file])?
         };
         let [load, entry] = self.addresses;
-        let call = Call {
+        let call = RoutineCall {
             due: 0,
             loads: vec![(load, self.file.bytes()?.to_vec())],
             lead_cycles: 0,
@@ -182,7 +182,7 @@ impl Game for Program {
         let until = length
             .cycles()
             .or(self.end)
-            .map_or(Until::Returned(self.clock.cycles(PATIENCE)), Until::Cut);
-        Ok(Box::new(Run::new(header, Machine::new(), vec![call], &self.keys, until)))
+            .map_or(StopCondition::ReturnedBy(self.clock.cycles(PATIENCE)), StopCondition::AtCycle);
+        Ok(Box::new(Emulation::new(header, Machine::new(), vec![call], &self.keys, until)))
     }
 }

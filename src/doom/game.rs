@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::catalogue::{requests, songs};
-use super::dmx::{Bank, Driver};
+use super::dmx::{Genmidi, DmxPlayer};
 use super::options::{DoomOptions, FULL_VOLUME, MUSIC_VOLUME, SAMPLED};
-use super::run::{Programme, Run};
-use super::song::{Song, to_midi};
+use super::run::{SongSchedule, DmxSource};
+use super::song::{SongLump, to_midi};
 use super::synth::{Recordings, SoundCard};
 use super::tic_start;
-use super::wad::{SongFormat, Stack};
+use super::wad::{SongFormat, WadStack};
 use super::world::{World, plays_once};
 use crate::audio::Credit;
 use crate::engine::{
@@ -29,12 +29,12 @@ const DEFAULT_SKILL: u8 = 3;
 const VANILLA_MIDI_BYTES: u64 = 96 << 10;
 #[derive(Clone)]
 pub struct Wads {
-    stack: Arc<Stack>,
+    stack: Arc<WadStack>,
     /// A fault in an info lump is no reason not to play a song that is picked by name.
     world: Arc<Result<World>>,
     songs: BTreeMap<String, Option<SongFormat>>,
     options: DoomOptions,
-    scenario: Option<(Scenario, Programme)>,
+    scenario: Option<(Scenario, SongSchedule)>,
     notes: Vec<String>,
     /// By id.
     pub goldens: &'static [(&'static str, &'static [u8])],
@@ -42,7 +42,7 @@ pub struct Wads {
 
 impl Wads {
     pub fn new(files: &[File], options: DoomOptions, scenario: Option<Scenario>) -> Result<Self> {
-        let stack = Stack::new(files)?;
+        let stack = WadStack::new(files)?;
         let world = World::new(&stack);
         let songs = songs(&stack, world.as_ref().ok())?;
         let (stack, world) = (Arc::new(stack), Arc::new(world));
@@ -55,7 +55,7 @@ impl Wads {
                 options.skill.unwrap_or(DEFAULT_SKILL),
             )?;
             let changes = plan.changes.iter().map(|it| (it.tic, it.song.as_deref(), it.loops));
-            let programme = Programme {
+            let programme = SongSchedule {
                 requests: requests(&wads.stack, changes)?,
                 end: plan.end.map(tic_start),
             };
@@ -69,10 +69,10 @@ impl Wads {
         (*self.world).as_ref().map_err(Error::new)
     }
 
-    fn programme(&self, id: &str) -> Result<Programme> {
+    fn programme(&self, id: &str) -> Result<SongSchedule> {
         match &self.scenario {
             Some((_, programme)) => Ok(programme.clone()),
-            None => Ok(Programme {
+            None => Ok(SongSchedule {
                 requests: requests(&self.stack, [(0, Some(id), !plays_once(id))])?,
                 end: None,
             }),
@@ -161,20 +161,21 @@ impl Game for Wads {
         self.check_engine(engine)?;
         let programme = self.programme(id)?;
         let songs = || programme.requests.iter().filter_map(|request| request.song.as_ref());
-        let is_sampled = |song: &(String, Arc<Song>)| matches!(*song.1, Song::Sampled { .. });
+        let is_sampled =
+            |song: &(String, Arc<SongLump>)| matches!(*song.1, SongLump::Sampled { .. });
         let kinds: &[Kind] = match (&self.scenario, songs().all(is_sampled)) {
             (_, true) => &[Kind::Cue],
             (Some(_), false) => &[Kind::Cue, Kind::Write],
             (None, false) => &[Kind::Write],
         };
-        let bank = kinds.contains(&Kind::Write).then(|| Bank::read(&self.stack)).transpose()?;
-        let driver = bank.map(|bank| Driver::new(bank, self.options.settings()));
+        let bank = kinds.contains(&Kind::Write).then(|| Genmidi::read(&self.stack)).transpose()?;
+        let driver = bank.map(|bank| DmxPlayer::new(bank, self.options.settings()));
         let mut options = length.to_options();
         options.extend(self.scenario.as_ref().map(|(scenario, _)| scenario.to_option()));
         options.extend(self.options.to_header());
         options.extend(songs().any(is_sampled).then(|| (SAMPLED.to_owned(), true.into())));
         let header = Header { options, ..header_of(self, id, engine, kinds, self.stack.files())? };
-        Ok(Box::new(Run::new(header, programme, driver, length)?))
+        Ok(Box::new(DmxSource::new(header, programme, driver, length)?))
     }
 }
 
@@ -199,12 +200,12 @@ impl Exports for Wads {
             let Some(lump) = self.stack.find(id).filter(|_| self.scenario.is_none()) else {
                 bail!("a scenario is no song")
             };
-            match Song::read(&self.stack, lump)? {
-                Song::Score(_) if self.songs.get(id) == Some(&Some(SongFormat::Midi)) => {
+            match SongLump::read(&self.stack, lump)? {
+                SongLump::Score(_) if self.songs.get(id) == Some(&Some(SongFormat::Midi)) => {
                     self.stack.read(lump)
                 }
-                Song::Score(score) => to_midi(&score, id),
-                Song::Sampled { .. } => bail!("it is a recording, and has no notes"),
+                SongLump::Score(score) => to_midi(&score, id),
+                SongLump::Sampled { .. } => bail!("it is a recording, and has no notes"),
             }
         };
         Ok(ids

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::dmx::Settings;
+use super::dmx::DmxSettings;
 use crate::engine::{Options, first_given};
 use crate::error::{Error, Result};
 
@@ -33,8 +33,8 @@ impl Options for DoomOptions {
 }
 
 impl DoomOptions {
-    pub(super) fn settings(self) -> Settings {
-        Settings {
+    pub(super) fn settings(self) -> DmxSettings {
+        DmxSettings {
             opl3: self.opl3,
             volume: self.music_volume.unwrap_or(FULL_VOLUME).min(FULL_VOLUME),
         }

@@ -1,41 +1,43 @@
-//! The native engine: cues songs when the game asks, and has the driver play them.
+//! The native engine: cues each song when the game asks for it, and plays it on the driver.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::dmx::Driver;
-use super::song::{Command, Song};
+use super::dmx::DmxPlayer;
+use super::song::{ChannelMessage, SongLump};
 use super::tic_at;
 use crate::Result;
 use crate::engine::{Item, Length, Loop};
 use crate::opl::{self, CLOCK};
 use crate::trace::{Action, Body, Cue, End, Event, Header, Kind, MAX_RUN, Source, Write, too_long};
 
-const STEPS_PER_BATCH: usize = 64;
+const EVENTS_PER_BATCH: usize = 64;
 
-/// A song that is asked for, or silence.
+/// A request from the game to start a song, or to stop the music.
 #[derive(Clone)]
-pub struct Request {
+pub struct SongRequest {
     pub t: u64,
-    pub song: Option<(String, Arc<Song>)>,
+    pub song: Option<(String, Arc<SongLump>)>,
     pub loops: bool,
 }
 
-/// All that a run plays.
+/// The songs that a run plays, and when.
 #[derive(Clone)]
-pub struct Programme {
+pub struct SongSchedule {
     /// In order of time.
-    pub requests: Vec<Request>,
-    /// Where a scenario says `end`.
+    pub requests: Vec<SongRequest>,
+    /// The time of the scenario's `end`, in microseconds.
     pub end: Option<u64>,
 }
 
-impl Programme {
-    /// Its extent, with `loops` passes through its last song if that loops.
+impl SongSchedule {
+    /// The length and loop of the schedule, with `loops` passes through the last song if it loops.
     pub fn item(&self, loops: u32) -> Result<Item> {
         let (start, song, is_looped) = match self.requests.last() {
             _ if self.end.is_some() => (self.end.unwrap_or(0), None, false),
-            Some(Request { t, song, loops }) => (*t, song.as_ref().map(|it| &it.1), *loops),
+            Some(SongRequest { t, song, loops }) => {
+                (*t, song.as_ref().map(|(_, song)| song), *loops)
+            }
             None => (0, None, false),
         };
         let looping = song.filter(|song| is_looped && song.period_micros() > 0);
@@ -52,16 +54,19 @@ impl Programme {
 
     /// The names of the channels on which its songs press a key.
     pub fn tracks(&self) -> Vec<String> {
-        let scores = self.requests.iter().filter_map(|request| request.song.as_ref()?.1.score());
+        let scores = self
+            .requests
+            .iter()
+            .filter_map(|request| request.song.as_ref().and_then(|(_, song)| song.score()));
         let channels: BTreeSet<u8> = scores
-            .flat_map(|score| &score.steps)
-            .filter(|step| matches!(step.command, Command::Press { velocity: 1.., .. }))
-            .map(|step| step.channel)
+            .flat_map(|score| &score.events)
+            .filter(|event| matches!(event.message, ChannelMessage::Press { velocity: 1.., .. }))
+            .map(|event| event.channel)
             .collect();
         channels.into_iter().map(opl::track_name).collect()
     }
 
-    /// The first microsecond that is not run, and whether nothing could have followed it.
+    /// Returns the first microsecond that is not run, and whether the music is over by then.
     fn stop(&self, length: Length) -> Result<(u64, bool)> {
         if let Some(cycles) = length.cycles().or(self.end) {
             return Ok((cycles.max(1), false));
@@ -70,7 +75,7 @@ impl Programme {
         let last = self.requests.last().and_then(|request| request.song.as_ref());
         Ok(match (item.looping, last) {
             (Some(_), _) if length == Length::Endless => (CLOCK.cycles(MAX_RUN), false),
-            // It stops in the gap after a pass, so that the next one's first writes are well apart.
+            // Stop in the gap after a pass, well before the first writes of the next pass.
             (Some(it), Some((_, song))) => (item.cycles - it.cycles + song.micros() + 1, false),
             _ => (item.cycles + 1, true),
         })
@@ -78,41 +83,41 @@ impl Programme {
 }
 
 /// How far a score has been played.
-struct Playing {
-    song: Arc<Song>,
+struct ScorePosition {
+    song: Arc<SongLump>,
     loops: bool,
     pass_start: u64,
-    next_step: usize,
+    next_event: usize,
 }
 
-pub struct Run {
+pub struct DmxSource {
     header: Header,
-    requests: std::iter::Peekable<std::vec::IntoIter<Request>>,
-    /// None if only recorded sound is cued.
-    driver: Option<Driver>,
-    playing: Option<Playing>,
-    /// Of the latest step.
+    requests: std::iter::Peekable<std::vec::IntoIter<SongRequest>>,
+    /// `None` if the run cues only recorded songs.
+    driver: Option<DmxPlayer>,
+    playing: Option<ScorePosition>,
+    /// The song tick of the latest event.
     tick: u32,
     stop: u64,
     is_final: bool,
 }
 
-impl Run {
+impl DmxSource {
     pub fn new(
         header: Header,
-        programme: Programme,
-        driver: Option<Driver>,
+        schedule: SongSchedule,
+        driver: Option<DmxPlayer>,
         length: Length,
     ) -> Result<Self> {
-        let (stop, is_final) = programme.stop(length)?;
-        let requests = programme.requests.into_iter().peekable();
+        let (stop, is_final) = schedule.stop(length)?;
+        let requests = schedule.requests.into_iter().peekable();
         Ok(Self { header, requests, driver, playing: None, tick: 0, stop, is_final })
     }
 
     /// Turns the driver's writes into events.
     fn flush(&mut self, t: u64, track: Option<u8>, events: &mut Vec<Event>) {
         let (frame, tick) = (Some(tic_at(t)), Some(self.tick));
-        let writes = self.driver.iter_mut().flat_map(|driver| driver.port.0.drain(..));
+        let writes = self.driver.iter_mut().flat_map(DmxPlayer::take_writes);
         events.extend(writes.map(|(addr, value)| Event {
             t: Some(t),
             frame,
@@ -120,62 +125,63 @@ impl Run {
         }));
     }
 
-    fn request(&mut self, Request { t, song, loops }: Request, events: &mut Vec<Event>) {
+    fn request(&mut self, SongRequest { t, song, loops }: SongRequest, events: &mut Vec<Event>) {
         if self.header.kinds.as_ref().is_some_and(|kinds| kinds.contains(&Kind::Cue)) {
             let action = if song.is_some() { Action::Play } else { Action::Stop };
-            let cue = Cue { action, item: song.as_ref().map(|it| it.0.clone()), value: None };
+            let cue =
+                Cue { action, item: song.as_ref().map(|(name, _)| name.clone()), value: None };
             events.push(Event { t: Some(t), frame: Some(tic_at(t)), body: Body::Cue(cue) });
         }
-        self.driver.iter_mut().for_each(Driver::release_all);
+        self.driver.iter_mut().for_each(DmxPlayer::release_all);
         self.flush(t, None, events);
-        let song = song.map(|it| it.1).filter(|song| song.score().is_some());
-        self.playing = song.map(|song| Playing { song, loops, pass_start: t, next_step: 0 });
+        let song = song.map(|(_, song)| song).filter(|song| song.score().is_some());
+        self.playing = song.map(|song| ScorePosition { song, loops, pass_start: t, next_event: 0 });
     }
 
-    /// Runs the score's next step if it comes before `until`, and says whether it did.
-    fn step(&mut self, until: u64, events: &mut Vec<Event>) -> bool {
+    /// Plays the score's next event if it comes before `until`. Returns whether it played one.
+    fn play_event(&mut self, until: u64, events: &mut Vec<Event>) -> bool {
         let (Some(playing), Some(driver)) = (&mut self.playing, &mut self.driver) else {
             return false;
         };
-        let Song::Score(score) = &*playing.song else { return false };
-        if playing.next_step == score.steps.len() && playing.loops {
-            (playing.pass_start, playing.next_step) =
+        let SongLump::Score(score) = &*playing.song else { return false };
+        if playing.next_event == score.events.len() && playing.loops {
+            (playing.pass_start, playing.next_event) =
                 (playing.pass_start + playing.song.period_micros(), 0);
         }
         let next = score
-            .steps
-            .get(playing.next_step)
-            .map(|step| (playing.pass_start + step.micros, *step));
-        let Some((t, step)) = next.filter(|it| it.0 < until) else { return false };
-        if playing.next_step == 0 {
+            .events
+            .get(playing.next_event)
+            .map(|event| (playing.pass_start + event.micros, *event));
+        let Some((t, event)) = next.filter(|&(t, _)| t < until) else { return false };
+        if playing.next_event == 0 {
             driver.reset_channels();
         }
-        playing.next_step += 1;
-        driver.run(step.channel, step.command);
-        self.tick = step.tick;
-        self.flush(t, Some(step.channel), events);
+        playing.next_event += 1;
+        driver.send(event.channel, event.message);
+        self.tick = event.tick;
+        self.flush(t, Some(event.channel), events);
         true
     }
 }
 
-impl Source for Run {
+impl Source for DmxSource {
     fn header(&self) -> &Header {
         &self.header
     }
 
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
-        // All that can be waiting here is the driver's start-up.
+        // Only the driver's start-up writes can still be pending here.
         self.flush(0, None, events);
-        for _ in 0..STEPS_PER_BATCH {
+        for _ in 0..EVENTS_PER_BATCH {
             let until = self.requests.peek().map_or(self.stop, |request| request.t.min(self.stop));
-            if self.step(until, events) {
+            if self.play_event(until, events) {
                 continue;
             }
             let Some(request) = self.requests.next_if(|request| request.t < self.stop) else {
                 return Ok(Some(End {
                     t: Some(self.stop),
                     frame: Some(tic_at(self.stop - 1)),
-                    notes: self.driver.as_ref().map(|driver| driver.notes),
+                    notes: self.driver.as_ref().map(DmxPlayer::notes_started),
                     is_final: self.is_final,
                 }));
             };

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::wad::{Lump, SongFormat, Stack};
+use super::wad::{Lump, SongFormat, WadStack};
 use crate::Result;
 use crate::audio::{Decoder, Resampler, Stereo, attenuate};
 use crate::engine::Synth;
@@ -12,32 +12,32 @@ use crate::trace::{Action, Body, Event};
 
 /// What is needed to play recorded songs.
 pub struct Recordings {
-    pub stack: Arc<Stack>,
-    /// The moments at which a song is cued that does not loop.
+    pub stack: Arc<WadStack>,
+    /// The times, in microseconds, of the cues whose songs do not loop.
     pub played_once: Vec<u64>,
-    /// 0 to 127.
+    /// The music volume, from 0 to 127.
     pub volume: u8,
 }
 
 /// A lump of recorded sound that is playing.
-struct Stream {
+struct RecordedSong {
     lump: Lump,
     loops: bool,
-    /// None once it has ended.
+    /// `None` once the song has ended.
     decoder: Option<Decoder>,
     resampler: Resampler,
     decoded: Vec<Stereo>,
 }
 
-impl Stream {
-    fn read(&mut self, stack: &Stack, count: usize, pcm: &mut Vec<Stereo>) -> Result<()> {
+impl RecordedSong {
+    fn read(&mut self, stack: &WadStack, count: usize, pcm: &mut Vec<Stereo>) -> Result<()> {
         self.resampler.pull(count, pcm, |count, pcm| {
             let mut at_restart = None;
             while self.decoded.len() < count
                 && let Some(decoder) = &mut self.decoder
             {
                 if !decoder.read(&mut self.decoded)? {
-                    // A pass that gave nothing would be repeated for ever.
+                    // Do not repeat a pass that gave no samples, or this loop would never end.
                     let is_empty =
                         at_restart.replace(self.decoded.len()) == Some(self.decoded.len());
                     self.decoder =
@@ -57,9 +57,9 @@ pub struct SoundCard {
     rate: u32,
     samples: u64,
     recordings: Option<Recordings>,
-    /// When each song begins, or with no name, silence.
+    /// The time of each cue and the song that it starts. `None` stops the music.
     cues: VecDeque<(u64, Option<String>)>,
-    stream: Option<Stream>,
+    stream: Option<RecordedSong>,
     streamed: Vec<Stereo>,
 }
 
@@ -84,8 +84,8 @@ impl SoundCard {
         };
         let end = self.samples + pcm.len() as u64;
         loop {
-            let cue = self.cues.pop_front_if(|cue| CLOCK.samples(cue.0, self.rate) < end);
-            let after = cue.as_ref().map_or(0, |cue| end - CLOCK.samples(cue.0, self.rate));
+            let cue = self.cues.pop_front_if(|&mut (t, _)| CLOCK.samples(t, self.rate) < end);
+            let after = cue.as_ref().map_or(0, |&(t, _)| end - CLOCK.samples(t, self.rate));
             let (now, later) = pcm.split_at_mut(pcm.len().saturating_sub(after as usize));
             if let Some(stream) = &mut self.stream {
                 self.streamed.clear();
@@ -103,7 +103,7 @@ impl SoundCard {
                 && matches!(stack.song_format(lump)?, Some(SongFormat::Sampled(_)))
             {
                 let decoder = stack.decoder(lump)?;
-                self.stream = Some(Stream {
+                self.stream = Some(RecordedSong {
                     lump: lump.clone(),
                     loops: !played_once.contains(&t),
                     resampler: Resampler::new(decoder.rate(), self.rate),

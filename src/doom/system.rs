@@ -2,7 +2,7 @@
 
 use super::game::Wads;
 use super::options::{DoomOptions, SAMPLED};
-use super::wad::{SongFormat, Stack};
+use super::wad::{SongFormat, WadStack};
 use crate::engine::{Driver, File, Game, Platform, RecordedMusic, Scenario, Setup, Synth, goldens};
 use crate::error::{Result, bail};
 use crate::opl::OplCard;
@@ -39,7 +39,7 @@ impl Driver for Doom {
 
     fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
         let format = |file: &File| SongFormat::of(file.head());
-        if !files.iter().any(Stack::is_wad) {
+        if !files.iter().any(WadStack::is_wad) {
             let is_score =
                 |file: &&File| matches!(format(file), Some(SongFormat::Mus | SongFormat::Midi));
             let Some(song) = files.iter().find(is_score) else { return Ok(None) };
@@ -49,7 +49,7 @@ impl Driver for Doom {
             );
         }
         if let Some(other) =
-            files.iter().find(|file| !Stack::is_wad(file) && format(file).is_none())
+            files.iter().find(|file| !WadStack::is_wad(file) && format(file).is_none())
         {
             bail!("{}: this is neither a WAD nor a song", other.path().display());
         }

@@ -4,30 +4,53 @@ use std::collections::VecDeque;
 
 use nuked_opl3::Opl3Chip;
 
-use super::mute::Mutes;
-use super::{BANK, CLOCK, decode};
+use super::mute::OplMutes;
+use super::{BANK, CLOCK, RATE, decode};
 use crate::audio::Stereo;
 use crate::trace::{Body, Event};
 
-/// The chip's own samples a second: 14.318 MHz / 288.
-pub const RATE: u32 = 49_716;
-/// Writes come this many samples apart, as on an ISA bus and in Chocolate Doom. Without that, a key
-/// released and pressed on one tick would not sound again.
+/// Writes reach the chip this many samples apart, as on an ISA bus and in Chocolate Doom. Without
+/// the spacing, a key that is released and pressed on one tick would not sound again.
 const WRITE_SAMPLES: u64 = 2;
-/// The longest that a write waits for others, as in the model's own buffer of 1,024 writes.
+/// The longest that a write waits behind other writes. It matches the buffer of 1,024 writes in
+/// `nuked-opl3`.
 const MAX_WAIT_SAMPLES: u64 = 1024 * WRITE_SAMPLES;
 
-/// Turns `write` events into samples at [`RATE`]. An OPL3 that is not told otherwise is an OPL2.
+/// A write that has not reached the chip yet.
+struct QueuedWrite {
+    /// The chip gets the write once it has generated this sample.
+    after_sample: u64,
+    addr: u16,
+    value: u8,
+    track: Option<u8>,
+}
+
+/// Turns `write` events into samples at [`RATE`].
+///
+/// The chip is an OPL3, which behaves as an OPL2 until a write turns OPL3 mode on.
+///
+/// ```
+/// use earwitness::opl::{self, Opl};
+/// use earwitness::trace::{Body, Event};
+///
+/// // Voice 0: the carrier's multiple and attack, then a pitch and the key.
+/// let mut chip = Opl::default();
+/// for (register, value) in [(0x23, 0x21), (0x63, 0xF0), (0xA0, 0x44), (0xB0, 0x32)] {
+///     chip.feed(&Event::at(0, Body::Write(opl::write(register, value))));
+/// }
+/// let mut pcm = Vec::new();
+/// chip.generate(1_000, &mut pcm);
+/// assert!(pcm.iter().any(|&[left, _]| left > 1_000));
+/// ```
 pub struct Opl {
     chip: Box<Opl3Chip>,
-    /// The sample after which each is made, its address, its value and its track.
-    writes: VecDeque<(u64, u16, u8, Option<u8>)>,
-    /// The sample after which the latest is made.
+    writes: VecDeque<QueuedWrite>,
+    /// The `after_sample` of the latest write.
     last_write: u64,
     sample: u64,
-    /// Until its first write the chip is silent, and is not run.
+    /// The sample of the first write. Before it the chip is silent, and is not run.
     first_sample: Option<u64>,
-    mutes: Mutes,
+    mutes: OplMutes,
 }
 
 impl Default for Opl {
@@ -38,13 +61,13 @@ impl Default for Opl {
             sample: 0,
             last_write: 0,
             first_sample: None,
-            mutes: Mutes::default(),
+            mutes: OplMutes::default(),
         }
     }
 }
 
 impl Opl {
-    /// Takes the next event of a trace.
+    /// Queues the next event of a trace. Only writes that have a time are used.
     pub fn feed(&mut self, event: &Event) {
         if let (Body::Write(write), Some(t)) = (&event.body, event.t)
             && write.addr < u32::from(2 * BANK)
@@ -55,12 +78,12 @@ impl Opl {
             }
             self.last_write =
                 (self.last_write + WRITE_SAMPLES).clamp(sample, sample + MAX_WAIT_SAMPLES);
-            self.writes.push_back((
-                self.last_write,
-                write.addr as u16,
-                write.value as u8,
-                write.track,
-            ));
+            self.writes.push_back(QueuedWrite {
+                after_sample: self.last_write,
+                addr: write.addr as u16,
+                value: write.value as u8,
+                track: write.track,
+            });
         }
     }
 
@@ -75,13 +98,14 @@ impl Opl {
         pcm.resize(start + count, [0; 2]);
         for sample in &mut pcm[start..] {
             if self.first_sample.is_some_and(|first| first <= self.sample) {
-                // It fails only for a buffer of fewer than two values.
+                // `generate` fails only for a buffer of fewer than two values.
                 let _ = self.chip.generate(sample);
             }
-            while let Some((_, addr, value, track)) =
-                self.writes.pop_front_if(|it| it.0 <= self.sample)
+            while let Some(QueuedWrite { addr, value, track, .. }) =
+                self.writes.pop_front_if(|write| write.after_sample <= self.sample)
             {
-                // In a debug build, the model overflows on a gap between second-bank operators.
+                // Skip addresses that are not registers. In a debug build, `nuked-opl3` overflows
+                // on the unused addresses between the second bank's operators.
                 if decode(addr.into()).is_some() {
                     self.chip.write_register(addr, value);
                     self.mutes.follow(addr, value, track, &mut self.chip);

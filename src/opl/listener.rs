@@ -6,24 +6,24 @@ use super::{
 };
 use crate::trace::{Body, Event, Listener, Note};
 
-/// The name of the track that a write's `track` gives: a MIDI channel, from 0.
+/// Returns the name of the track in a write's `track` field, which is a MIDI channel from 0.
 pub fn track_name(track: u8) -> String {
     format!("channel{track}")
 }
 
-pub struct Notes {
+pub struct OplListener {
     registers: [u8; 2 * BANK as usize],
-    /// Who last pressed each voice's key.
+    /// The track that last pressed each voice's key.
     tracks: [Option<u8>; 2 * VOICES],
 }
 
-impl Default for Notes {
+impl Default for OplListener {
     fn default() -> Self {
         Self { registers: [0; _], tracks: [None; _] }
     }
 }
 
-impl Listener for Notes {
+impl Listener for OplListener {
     fn hear(&mut self, event: &Event) {
         let Body::Write(write) = event.body else { return };
         let Some(register) = decode(write.addr) else { return };
@@ -38,7 +38,8 @@ impl Listener for Notes {
         let note = |voice: usize| {
             let [low, high] =
                 [FREQUENCY, KEY_BLOCK].map(|base| register(base + voice_offset(voice)));
-            // Ahead of the operators' multiples, with which a patch may shift it by octaves.
+            // This is the pitch before the operators' frequency multiples, with which a patch may
+            // shift it by octaves.
             let hz = f64::from(u32::from(u16::from_le_bytes([low, high & 3])) << (high >> 2 & 7))
                 * f64::from(RATE)
                 / f64::from(1 << 20);

@@ -1,7 +1,8 @@
-//! Silences tracks at the chip's outputs, so that every envelope and phase runs on as it would.
+//! Mutes tracks at the chip's outputs, so that every envelope and phase keeps running unchanged.
 //!
-//! The highest attenuation is only 47 dB. But an OPL3 can send a voice to neither side, and the
-//! model looks at its mode only while that register is written, so it is an OPL3 for that moment.
+//! Attenuation cannot mute a voice, because its maximum is only 47 dB. But an OPL3 can send a voice
+//! to neither side. `nuked-opl3` checks the OPL3 mode only when a voice's connection register is
+//! written, so we turn that mode on for just that write.
 
 use nuked_opl3::Opl3Chip;
 
@@ -13,35 +14,36 @@ use super::{
 const OUTPUTS: u8 = 0xF0;
 
 #[derive(Clone, Copy, Default)]
-struct Voice {
-    /// The track that last pressed its key.
+struct VoiceRouting {
+    /// The track that last pressed this voice's key.
     track: Option<u8>,
     connection: u8,
-    /// `OPL3_MODE` when `connection` was written.
+    /// The value of `OPL3_MODE` when `connection` was written.
     mode: u8,
     is_muted: bool,
 }
 
 #[derive(Default)]
-pub struct Mutes {
+pub struct OplMutes {
     tracks: Vec<u8>,
-    voices: [Voice; 2 * VOICES],
+    voices: [VoiceRouting; 2 * VOICES],
     mode: u8,
 }
 
-impl Mutes {
+impl OplMutes {
     pub fn set(&mut self, names: &[String], chip: &mut Opl3Chip) {
         self.tracks = (0..=u8::MAX).filter(|&track| names.contains(&track_name(track))).collect();
         (0..self.voices.len()).for_each(|index| self.route(index, chip));
     }
 
-    /// Follows a write that `chip` has just had.
+    /// Updates the routing after `chip` has received a write.
     pub fn follow(&mut self, addr: u16, value: u8, track: Option<u8>, chip: &mut Opl3Chip) {
         match decode(addr.into()) {
             Some((OPL3_MODE, _)) => self.mode = value,
             Some((CONNECTION, Owner::Voice(index))) => {
                 let voice = &mut self.voices[index];
-                *voice = Voice { connection: value, mode: self.mode, is_muted: false, ..*voice };
+                *voice =
+                    VoiceRouting { connection: value, mode: self.mode, is_muted: false, ..*voice };
                 self.route(index, chip);
             }
             Some((KEY_BLOCK, Owner::Voice(index))) if value & KEY_ON != 0 => {

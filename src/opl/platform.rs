@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::fit::Fit;
 use super::{
-    CLOCK, Capture, Changes, Levels, Names, PLATFORM_NAME, TOLERANCE_MICROS, tic_start, write_vgm,
+    CLOCK, Capture, Changes, Levels, OplNames, PLATFORM_NAME, TOLERANCE_MICROS, tic_start, write_vgm,
 };
 use crate::Result;
 use crate::audio::Credit;
@@ -48,7 +48,7 @@ impl Platform for OplCard {
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names)
+        Box::new(OplNames)
     }
 
     fn captures(&self) -> Option<&'static dyn CaptureFormat> {

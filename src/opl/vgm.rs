@@ -17,12 +17,12 @@ const WAIT: u8 = 0x61;
 /// An hour of busy music is about 10 MiB.
 const MAX_BYTES: usize = 128 << 20;
 
-struct Log {
+struct VgmWriter {
     bytes: Vec<u8>,
     now: u64,
 }
 
-impl Log {
+impl VgmWriter {
     fn wait_until(&mut self, micros: u64) -> Result<()> {
         if micros > CLOCK.cycles(MAX_RUN) + 1 {
             return Err(too_long("the trace"));
@@ -40,21 +40,23 @@ impl Log {
         self.bytes[offset..][..4].copy_from_slice(&(word as u32).to_le_bytes());
     }
 
-    /// Offsets in the header count from their own place.
+    /// Stores a pointer to `to` in the header field at `offset`. A pointer is relative to its
+    /// field.
     fn point(&mut self, offset: usize, to: usize) {
         self.set(offset, (to - offset) as u64);
     }
 }
 
-/// The log of `source`. `looping` is the span of microseconds that a player is to repeat, which
-/// ends the log. `stamp` gives the time of an event that has only a frame.
+/// Returns the writes of `source` as a VGM file. `looping` is the range of microseconds that a
+/// player should repeat; the file then ends where the range does. `stamp` converts a frame to
+/// microseconds, for events that have only a frame.
 pub fn write_vgm(
     source: &mut dyn Source,
     looping: Option<Range<u64>>,
     credits: &[(Credit, String)],
     stamp: impl Fn(u32) -> u64,
 ) -> Result<Vec<u8>> {
-    let mut log = Log { bytes: vec![0; HEADER_BYTES], now: 0 };
+    let mut log = VgmWriter { bytes: vec![0; HEADER_BYTES], now: 0 };
     let (mut writes, mut is_opl3, mut loop_start) = (0, false, None);
     let end = for_each_event(source, |event| {
         let Body::Write(write) = event.body else { return Ok(()) };
@@ -101,7 +103,7 @@ pub fn write_vgm(
     log.point(0x04, log.bytes.len());
     log.set(0x08, 0x151);
     log.set(0x18, log.now);
-    if let Some((offset, start)) = loop_start.filter(|it| it.1 < log.now) {
+    if let Some((offset, start)) = loop_start.filter(|&(_, start)| start < log.now) {
         log.point(0x1C, offset);
         log.set(0x20, log.now - start);
     }
@@ -114,9 +116,11 @@ pub fn write_vgm(
     Ok(log.bytes)
 }
 
-/// A GD3 block: title, game, system and author, each also in Japanese; then date, ripper and notes.
+/// Builds a GD3 block. Its fields are title, game, system and author, each also in Japanese, and
+/// then date, ripper and notes.
 fn tags(credits: &[(Credit, String)]) -> Vec<u8> {
-    let credit = |wanted| credits.iter().find(|it| it.0 == wanted).map_or("", |it| &it.1);
+    let credit =
+        |wanted| credits.iter().find(|(credit, _)| *credit == wanted).map_or("", |(_, text)| text);
     let fields = [
         credit(Credit::Title),
         "",

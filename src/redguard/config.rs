@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::ini::{Entry, Ini};
+use super::ini::{Ini, IniEntry};
 use crate::cd::FULL_VOLUME;
 use crate::engine::File;
 use crate::error::{Result, bail};
 
-/// The `world_redbook` that leaves the CD alone, and that a world without one acts as.
+/// The `world_redbook` value that leaves the CD alone. It is also the default.
 pub const KEEP_TRACK: i32 = -1;
 const TRACK_KEY: &str = "world_redbook";
 const SHIPPED_VOLUME: i32 = 200;
@@ -24,12 +24,12 @@ pub enum IniKind {
 
 /// One of the game's levels.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct World {
-    /// The N of its keys.
+pub struct WorldConfig {
+    /// The world's number: the N in keys such as `world_map[N]`.
     pub number: u32,
     /// The path of its map, as written.
     pub map: Option<String>,
-    /// Its `world_redbook`; -1 if that is absent.
+    /// The world's `world_redbook`, which is the CD track that it plays; -1 if the key is absent.
     pub redbook: i32,
 }
 
@@ -39,13 +39,13 @@ pub struct Config {
     has_system_ini: bool,
     why_off: Option<String>,
     redbook_volume: i32,
-    worlds: BTreeMap<u32, World>,
+    worlds: BTreeMap<u32, WorldConfig>,
     warnings: Vec<String>,
 }
 
 impl Config {
-    /// No `system_ini` means the shipped values. Without `world_ini`, `[world]` is read from
-    /// SYSTEM.INI.
+    /// Reads SYSTEM.INI and WORLD.INI. Without `system_ini`, the settings are those that the game
+    /// shipped with. Without `world_ini`, the `[world]` section is read from SYSTEM.INI.
     pub fn new(system_ini: Option<&File>, world_ini: Option<&File>) -> Result<Self> {
         let system = system_ini.map(Ini::read).transpose()?;
         let world = world_ini.map(Ini::read).transpose()?;
@@ -74,15 +74,16 @@ impl Config {
     }
 
     /// The base name of the file that SYSTEM.INI's `world_ini` names.
-    pub fn world_ini_name(system_ini: &File) -> Result<Option<String>> {
+    pub(super) fn world_ini_name(system_ini: &File) -> Result<Option<String>> {
         Ok(world_ini_name(&Ini::read(system_ini)?).map(str::to_owned))
     }
 
-    /// Goes by keys as well as sections, since Windows has a SYSTEM.INI too.
-    pub fn recognises(file: &File) -> Option<IniKind> {
+    /// Identifies one of the game's INI files. It checks keys as well as sections, because Windows
+    /// has a SYSTEM.INI too.
+    pub(super) fn recognises(file: &File) -> Option<IniKind> {
         let ini = Ini::peek(file);
         let has = |section: &str, starts: &[&str]| {
-            let known = |entry: &Entry| starts.iter().any(|start| entry.key.starts_with(start));
+            let known = |entry: &IniEntry| starts.iter().any(|start| entry.key.starts_with(start));
             ini.entries().any(|(name, entry)| name == section && known(entry))
         };
         if has("system", &["redbook", "world_ini", "animation_drive"]) {
@@ -91,18 +92,18 @@ impl Config {
         has("world", &["world_", "start_world"]).then_some(IniKind::World)
     }
 
-    /// What in the files may give other music than their author meant.
+    /// Warnings about entries that may give different music from what their author meant.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// By number.
-    pub fn worlds(&self) -> Vec<World> {
+    /// The worlds, in order of their numbers.
+    pub fn worlds(&self) -> Vec<WorldConfig> {
         self.worlds.values().cloned().collect()
     }
 
     /// The `world_redbook` of a world, which must exist.
-    pub fn redbook(&self, world: u32) -> Result<i32> {
+    pub(super) fn redbook(&self, world: u32) -> Result<i32> {
         if let Some(world) = self.worlds.get(&world) {
             return Ok(world.redbook);
         }
@@ -112,12 +113,13 @@ impl Config {
         bail!("the INI file has no world {world}; `list` shows the worlds that it has")
     }
 
-    /// Why the game never opens the drive, if it does not.
+    /// The reason why the game never opens the CD drive, or `None` if music is on.
     pub fn why_off(&self) -> Option<&str> {
         self.why_off.as_deref()
     }
 
-    /// The level that the volume call sets; `None` if it refuses the value.
+    /// The level that the game's volume call sets, or `None` if the call refuses the value. See
+    /// [`Assumptions::halve_volume`](super::Assumptions::halve_volume).
     pub fn volume(&self, halve_volume: bool) -> Option<u32> {
         let value = self.redbook_volume;
         let passed = if halve_volume { value.clamp(0, 255) / 2 } else { value };
@@ -125,7 +127,7 @@ impl Config {
     }
 
     /// One line: whether music is on, and what the volume rule makes of the setting.
-    pub fn describe(&self, halve_volume: bool) -> String {
+    pub(super) fn describe(&self, halve_volume: bool) -> String {
         if let Some(cause) = &self.why_off {
             return format!("music is off: {cause}");
         }
@@ -159,7 +161,7 @@ impl Config {
         Ok(())
     }
 
-    fn setting<'a>(&mut self, ini: &'a Ini, key: &str) -> Option<&'a Entry> {
+    fn setting<'a>(&mut self, ini: &'a Ini, key: &str) -> Option<&'a IniEntry> {
         let mut entries = ini.find("system", key);
         let first = entries.next()?;
         self.warnings.extend(entries.map(|entry| duplicate(ini, entry, first)));
@@ -178,13 +180,13 @@ impl Config {
     }
 
     fn read_worlds(&mut self, ini: &Ini) -> Result<()> {
-        let mut tracks: BTreeMap<u32, &Entry> = BTreeMap::new();
+        let mut tracks: BTreeMap<u32, &IniEntry> = BTreeMap::new();
         for (section, entry) in ini.entries() {
             let (name, index) = entry.name_and_index();
             let counts = section == "world" && entry.value.is_some();
             let number = index.filter(|_| counts && name.starts_with("world_"));
             if let Some(number) = number {
-                let new = World { number, map: None, redbook: KEEP_TRACK };
+                let new = WorldConfig { number, map: None, redbook: KEEP_TRACK };
                 let world = self.worlds.entry(number).or_insert(new);
                 if name == "world_map" {
                     world.map.get_or_insert_with(|| entry.text().to_owned());
@@ -217,14 +219,14 @@ fn world_ini_name(system: &Ini) -> Option<&str> {
     path.rsplit(['\\', '/', ':']).next().filter(|name| !name.is_empty())
 }
 
-/// Which of two entries the engine takes is undocumented.
-fn duplicate(ini: &Ini, entry: &Entry, first: &Entry) -> String {
+/// The warning for a repeated key. Which of the two entries the engine uses is undocumented.
+fn duplicate(ini: &Ini, entry: &IniEntry, first: &IniEntry) -> String {
     let cause = format!("`{}` is set again; the first, on line {}, is used", entry.key, first.line);
     ini.remark(entry, cause)
 }
 
 /// Whether the key has `redbook` in it, or is within two letters of `world_redbook` in any order.
-fn resembles_track_key(section: &str, entry: &Entry) -> bool {
+fn resembles_track_key(section: &str, entry: &IniEntry) -> bool {
     let (name, index) = entry.name_and_index();
     let mut missing = TRACK_KEY.as_bytes().to_vec();
     let mut strike = |letter: &u8| {

@@ -1,6 +1,7 @@
 //! The syntax of the game's INI files.
 //!
-//! INI crates do not keep an entry's line, which warnings and errors here must name.
+//! We do not use an INI crate, because they do not keep the line numbers that our warnings and
+//! errors give.
 
 use std::fmt::Display;
 
@@ -14,7 +15,7 @@ const END_OF_FILE: char = '\x1A';
 
 /// A line that is neither a section's heading nor a comment.
 #[derive(Debug)]
-pub struct Entry {
+pub struct IniEntry {
     /// Counted from 1.
     pub line: usize,
     /// In lower case.
@@ -27,8 +28,9 @@ pub struct Entry {
 #[derive(Debug)]
 pub struct Ini {
     name: String,
-    /// Each with its name in lower case, which is empty ahead of the first heading.
-    sections: Vec<(String, Vec<Entry>)>,
+    /// Each section's name in lower case, and its entries. The entries before the first heading
+    /// have an empty name.
+    sections: Vec<(String, Vec<IniEntry>)>,
 }
 
 impl Ini {
@@ -59,7 +61,7 @@ impl Ini {
             } else if !content.is_empty() && !content.starts_with('#') {
                 let mut sides = content.splitn(2, '=').map(str::trim);
                 let key = sides.next().unwrap_or_default().to_lowercase();
-                section.1.push(Entry { line, key, value: sides.next().map(str::to_owned) });
+                section.1.push(IniEntry { line, key, value: sides.next().map(str::to_owned) });
             }
         }
         sections.push(section);
@@ -72,29 +74,29 @@ impl Ini {
     }
 
     /// Every entry, with its section's name.
-    pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &IniEntry)> {
         self.sections.iter().flat_map(|(name, entries)| entries.iter().map(|it| (&**name, it)))
     }
 
     /// The entries that give `key` of `section` a value.
-    pub fn find(&self, section: &str, key: &str) -> impl Iterator<Item = &Entry> {
+    pub fn find(&self, section: &str, key: &str) -> impl Iterator<Item = &IniEntry> {
         self.entries()
             .filter(move |(name, entry)| *name == section && entry.key == key)
             .map(|(_, entry)| entry)
             .filter(|entry| entry.value.is_some())
     }
 
-    /// `text`, after the file and line of `entry`.
-    pub fn remark(&self, entry: &Entry, text: impl Display) -> String {
+    /// Prefixes `text` with the file and line of `entry`.
+    pub fn remark(&self, entry: &IniEntry, text: impl Display) -> String {
         format!("{}: line {}: {text}", self.name, entry.line)
     }
 
-    /// A value as the engine reads numbers and switches alike.
-    pub fn number(&self, entry: &Entry) -> Result<i32> {
+    /// Reads a value as the engine does, which treats numbers and switches alike.
+    pub fn number(&self, entry: &IniEntry) -> Result<i32> {
         match entry.text().to_lowercase().as_str() {
             "true" | "yes" | "on" => Ok(1),
             "false" | "no" | "off" | "" => Ok(0),
-            // What the engine makes of anything else is unknown, so it is not guessed.
+            // How the engine reads any other text is unknown, so we refuse it rather than guess.
             digits => digits.parse().or_else(|_| {
                 let (key, text) = (&entry.key, entry.text());
                 let cause = format!("{key} is `{text:.40}`; write a whole number, `on` or `off`");
@@ -104,7 +106,7 @@ impl Ini {
     }
 }
 
-impl Entry {
+impl IniEntry {
     /// The value, which is empty if there is none.
     pub fn text(&self) -> &str {
         self.value.as_deref().unwrap_or_default()

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::files::gather;
 use super::game::{Choices, Sounds};
-use super::timing::Table;
+use super::timing::TimingTable;
 use crate::apple2::{Apple2, Apple2Options};
 use crate::engine::{Driver, File, Game, Options, Platform, Scenario, Setup, StandIn};
 use crate::error::{Place, Result, bail};
@@ -48,7 +48,7 @@ fn choices(setup: &Setup) -> Result<Choices> {
     let ScummOptions { timing } = setup.options();
     Ok(Choices {
         clock: setup.options::<Apple2Options>().clock(),
-        table: timing.as_deref().map_or(Ok(Table::DEFAULT), Table::named)?,
+        table: timing.as_deref().map_or(Ok(TimingTable::DEFAULT), TimingTable::named)?,
         stand_in: setup.get::<StandIn>().is_some(),
         scenario: setup.get().cloned(),
     })
@@ -83,7 +83,7 @@ impl Driver for Scumm {
         let (options, clock) = (&header.options, Apple2::exact_clock_of(header)?);
         let scenario = Scenario::from_options(options)?;
         let table =
-            Table::parse(options.get("timing").and_then(|it| it.as_str()).unwrap_or_default())
+            TimingTable::parse(options.get("timing").and_then(|it| it.as_str()).unwrap_or_default())
                 .at("header: timing")?;
         sounds(&found, || {
             Ok(Choices { clock, table, stand_in: options.contains_key("stand_in"), scenario })

@@ -14,6 +14,7 @@ const MIN_GAP_CYCLES: u32 = 4;
 
 macro_rules! table {
     ($($entry:ident $name:literal = $default:literal, $scummvm:literal;)*) => {
+        /// An entry of the timing table.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Cost { $($entry),* }
 
@@ -25,9 +26,10 @@ macro_rules! table {
             }
         }
 
-        impl Table {
-            /// Type 1 as the game's code has it; for the rest, ScummVM's inner loops plus what our
-            /// stand-in spends between them.
+        impl TimingTable {
+            /// The default timings. Types 0, 1 and 6 were measured on the game's code. The other
+            /// types use ScummVM's inner loops, plus the cycles that our stand-in spends between
+            /// them.
             pub const DEFAULT: Self = Self([$($default),*]);
             /// ScummVM's published formulas, which charge nothing between notes.
             pub const SCUMMVM: Self = Self([$($scummvm),*]);
@@ -77,7 +79,8 @@ table! {
     NoiseEnd      "noise.end"         = 33, 0;
 }
 
-/// The entries that alone can lie between two toggles. At 0, time would stand still.
+/// The entries that can be the only cost between two toggles. If one were 0, time would not
+/// advance.
 const GAPS: [Cost; 7] = [
     Cost::SweepGap,
     Cost::TonesFirst,
@@ -88,16 +91,27 @@ const GAPS: [Cost; 7] = [
     Cost::NoiseSecond,
 ];
 
+/// The cycles that the native player spends on each part of a sound.
+///
+/// `docs/apple2.md` lists the entries and the evidence for each value.
+///
+/// ```
+/// use earwitness::scumm::TimingTable;
+///
+/// let table = TimingTable::parse("clicks.gap = 10  # a plain loop")?;
+/// assert_eq!(table.to_string(), "clicks.gap = 10\n");
+/// # Ok::<(), earwitness::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Table([u32; Cost::ALL.len()]);
+pub struct TimingTable([u32; Cost::ALL.len()]);
 
-impl Table {
-    pub fn get(&self, cost: Cost) -> u64 {
+impl TimingTable {
+    pub(super) fn get(&self, cost: Cost) -> u64 {
         self.0[cost as usize].into()
     }
 
     /// The table that `--timing` names: `default`, `scummvm`, or a file of changes to the default.
-    pub fn named(name: &std::path::Path) -> Result<Self> {
+    pub(crate) fn named(name: &std::path::Path) -> Result<Self> {
         match name.to_string_lossy().to_lowercase().as_str() {
             "default" => Ok(Self::DEFAULT),
             "scummvm" => Ok(Self::SCUMMVM),
@@ -111,7 +125,7 @@ impl Table {
         }
     }
 
-    /// Reads lines of `name = cycles`. What is not named keeps its default.
+    /// Parses lines of `name = cycles`. Entries that are not named keep their default values.
     pub fn parse(text: &str) -> Result<Self> {
         let mut given = [None; Cost::ALL.len()];
         for (number, line) in content_lines(text) {
@@ -123,8 +137,8 @@ impl Table {
         Ok(Self(std::array::from_fn(|index| given[index].unwrap_or(Self::DEFAULT.0[index]))))
     }
 
-    /// How far a verdict on a sound of this type can be trusted.
-    pub fn evidence(&self, sound_type: u8) -> &'static str {
+    /// Describes the evidence for this table's timing of a sound type, as a remark on a verdict.
+    pub(super) fn evidence(&self, sound_type: u8) -> &'static str {
         match (*self, sound_type) {
             (Self::SCUMMVM, _) => {
                 "native timing: ScummVM's published formulas, which charge nothing between notes"
@@ -160,8 +174,8 @@ fn parse_line(line: &str) -> Result<(Cost, u32)> {
     Ok((cost, cycles.ok_or_else(invalid)?))
 }
 
-/// The entries that differ from the default, as [`Table::parse`] reads them.
-impl fmt::Display for Table {
+/// Prints the entries that differ from the default, in the form that [`TimingTable::parse`] reads.
+impl fmt::Display for TimingTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut changed =
             Cost::ALL.iter().filter(|&&cost| self.get(cost) != Self::DEFAULT.get(cost));

@@ -10,13 +10,13 @@ use crate::error::{Error, Result};
 
 /// A name, a number, a keyword, or a string with its quotes.
 #[derive(Clone, Copy)]
-pub struct Token<'a> {
+pub struct UdmfToken<'a> {
     pub text: &'a [u8],
     pub offset: usize,
 }
 
-impl Token<'_> {
-    /// Whether it is `word`, in any letter case.
+impl UdmfToken<'_> {
+    /// Whether the token is `word`, in any letter case.
     pub fn is(self, word: &str) -> bool {
         self.text.eq_ignore_ascii_case(word.as_bytes())
     }
@@ -32,8 +32,8 @@ impl<'a> Scanner<'a> {
         Self { text: text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text), offset: 0 }
     }
 
-    /// Enters the next block and gives its name. Assignments between blocks are passed over.
-    pub fn block(&mut self) -> Result<Option<Token<'a>>> {
+    /// Enters the next block and returns its name. Assignments between blocks are skipped.
+    pub fn block(&mut self) -> Result<Option<UdmfToken<'a>>> {
         while self.peek()?.is_some() {
             let name = self.word("a name")?;
             if self.accept(b'{')? {
@@ -44,16 +44,17 @@ impl<'a> Scanner<'a> {
         Ok(None)
     }
 
-    /// The block's next key and value, or nothing once it has closed.
-    pub fn field(&mut self) -> Result<Option<(Token<'a>, Token<'a>)>> {
+    /// Reads the block's next key and value. Returns `None` at the end of the block.
+    pub fn field(&mut self) -> Result<Option<(UdmfToken<'a>, UdmfToken<'a>)>> {
         if self.accept(b'}')? {
             return Ok(None);
         }
         Ok(Some((self.word("a key or `}`")?, self.assignment("`=`")?)))
     }
 
-    /// Leaves `block` without checking its fields, several times faster than reading them.
-    pub fn skip(&mut self, block: Token) -> Result<()> {
+    /// Skips the rest of `block` without checking its fields, which is several times faster than
+    /// reading them.
+    pub fn skip(&mut self, block: UdmfToken) -> Result<()> {
         while let Some(distance) = memchr3(b'}', b'"', b'/', self.rest()) {
             self.offset += distance;
             if self.text[self.offset] == b'}' {
@@ -89,21 +90,21 @@ impl<'a> Scanner<'a> {
         self.error(self.offset, format_args!("expected {what}, found {found}"))
     }
 
-    fn assignment(&mut self, opening: &str) -> Result<Token<'a>> {
+    fn assignment(&mut self, opening: &str) -> Result<UdmfToken<'a>> {
         if !self.accept(b'=')? {
             return Err(self.expected(opening));
         }
         let value = if self.peek()? == Some(b'"') {
             let offset = self.offset;
             self.skip_string()?;
-            Token { text: &self.text[offset..self.offset], offset }
+            UdmfToken { text: &self.text[offset..self.offset], offset }
         } else {
             self.word("a value")?
         };
         if self.accept(b';')? { Ok(value) } else { Err(self.expected("`;`")) }
     }
 
-    fn word(&mut self, what: &str) -> Result<Token<'a>> {
+    fn word(&mut self, what: &str) -> Result<UdmfToken<'a>> {
         self.peek()?;
         let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_+-.".contains(byte);
         let (offset, length) = (self.offset, self.rest().iter().take_while(is_part).count());
@@ -111,7 +112,7 @@ impl<'a> Scanner<'a> {
             return Err(self.expected(what));
         }
         self.offset += length;
-        Ok(Token { text: &self.text[offset..self.offset], offset })
+        Ok(UdmfToken { text: &self.text[offset..self.offset], offset })
     }
 
     fn accept(&mut self, byte: u8) -> Result<bool> {
@@ -124,7 +125,8 @@ impl<'a> Scanner<'a> {
     fn peek(&mut self) -> Result<Option<u8>> {
         loop {
             match self.text.get(self.offset) {
-                // As in ZDoom, any control character is space, a closing NUL among them.
+                // As in ZDoom, every control character counts as white space, including a final
+                // NUL.
                 Some(0..=b' ') => self.offset += 1,
                 Some(b'/') if self.skip_comment()? => {}
                 byte => return Ok(byte.copied()),
@@ -132,7 +134,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Whether a comment began here.
+    /// Skips a comment if one begins here, and returns whether it did.
     fn skip_comment(&mut self) -> Result<bool> {
         self.offset += match self.rest() {
             [b'/', b'/', rest @ ..] => 2 + memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),

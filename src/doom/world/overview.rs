@@ -1,20 +1,20 @@
-//! Words "what plays when" for `list`.
+//! Formats "what plays when" for `list`.
 
 use serde_json::{Value, json};
 
 use super::World;
-use super::choice::Choice;
+use super::choice::SongChoice;
 use super::findings::listed;
-use super::survey::{MapReport, Survey};
-use crate::doom::wad::Stack;
+use super::survey::{MapReport, WadSurvey};
+use crate::doom::wad::WadStack;
 use crate::engine::Overview;
 
-/// So that a route fits 80 columns.
+/// This many steps of a route fit in 80 columns.
 const STEPS_A_LINE: usize = 9;
 
 impl World {
     /// Routes, each map's song and changers, text screens, and what is wrong with them.
-    pub fn overview(&self, stack: &Stack) -> Overview {
+    pub fn overview(&self, stack: &WadStack) -> Overview {
         let survey = self.survey(stack);
         let findings = self.findings(stack, &survey);
         let screens = survey.screens.iter().map(|it| format!("{:<15} {}", it.name, song(&it.song)));
@@ -26,7 +26,7 @@ impl World {
             ("Findings", findings.iter().map(|it| it.message.clone()).collect()),
         ];
         let mut lines = Vec::new();
-        for (heading, rows) in sections.into_iter().filter(|section| !section.1.is_empty()) {
+        for (heading, rows) in sections.into_iter().filter(|(_, rows)| !rows.is_empty()) {
             lines.extend([String::new(), heading.to_owned()]);
             lines.extend(rows.iter().map(|row| format!("  {row}").trim_end().to_owned()));
         }
@@ -37,12 +37,12 @@ impl World {
     }
 }
 
-fn song(choice: &Choice) -> String {
+fn song(choice: &SongChoice) -> String {
     let once = if choice.loops { "" } else { ", once" };
     format!("{:<8}  {}{once}", choice.lump.as_deref().unwrap_or("-"), choice.chosen_by)
 }
 
-fn routes(survey: &Survey) -> Vec<String> {
+fn routes(survey: &WadSurvey) -> Vec<String> {
     let mut lines = Vec::new();
     for (number, route) in (1..).zip(&survey.episodes) {
         let name = route.name.as_ref().map_or(String::new(), |name| format!(": {name}"));
@@ -77,7 +77,7 @@ fn map(map: &MapReport) -> Vec<String> {
     lines
 }
 
-fn text_screens(survey: &Survey) -> Vec<String> {
+fn text_screens(survey: &WadSurvey) -> Vec<String> {
     let mut lines = Vec::new();
     for screen in &survey.end_sequences {
         lines.push(format!("{:<18}  {}", song(&screen.song), screen.description()));

@@ -1,4 +1,5 @@
-//! Which CD track the engine plays when. `docs/redguard-logic.md` has the rules and readings.
+//! Works out which CD track the engine plays when. `docs/redguard-logic.md` has the rules and our
+//! assumptions.
 //!
 //! Time is in samples at 44,100 Hz, which is also a scenario's tick.
 
@@ -7,60 +8,62 @@ mod step;
 
 use std::collections::VecDeque;
 
-use self::music::Music;
-use self::step::Step;
+use self::music::CdMusic;
+use self::step::GameStep;
 use super::config::{Config, KEEP_TRACK};
 use crate::cd::CLOCK;
 use crate::engine::Scenario;
 use crate::error::{Result, bail};
 use crate::trace::{Cue, MAX_RUN};
 
-/// Of the book menu and the credits.
+/// The track of the book menu and the credits.
 const THEME: usize = 2;
 
-/// Choices that the sources leave open.
+/// The assumptions to make where the documentation of the game is unclear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Readings {
+pub struct Assumptions {
     /// Whether `redbook_volume` is clamped to 0..=255 and halved, rather than passed unscaled.
     pub halve_volume: bool,
-    /// From one check for a finished track to the next. Never 0.
+    /// The time between the engine's checks for a finished track, in samples. It must be above 0;
+    /// the default is one second.
     pub check_samples: u64,
 }
 
-impl Default for Readings {
+impl Default for Assumptions {
     fn default() -> Self {
         Self { halve_volume: false, check_samples: CLOCK.0 }
     }
 }
 
-/// All that the engine does in a scenario.
+/// Everything that the engine tells the CD drive during a scenario. Times are in samples.
 #[derive(Clone, Debug)]
-pub struct Plan {
-    /// In order, with the repetitions carried on to [`MAX_RUN`], also past `end`.
+pub struct CueTimeline {
+    /// Each cue with its time, in order. Tracks keep repeating up to [`MAX_RUN`], even past `end`.
     pub cues: Vec<(u64, Cue)>,
-    /// The scenario's `end`.
+    /// The time of the scenario's `end`, if it has one.
     pub end: Option<u64>,
     /// When the last scripted action is over. Every `play` after this is a repetition.
     pub settled: u64,
-    /// If nothing repeats, when the last sound ends; at least `settled`.
+    /// When the last sound ends, and at least `settled`. `None` if a track repeats.
     pub silent: Option<u64>,
-    /// Where the result rests on a doubtful reading, or is silent for a reason.
+    /// Warnings that the result depends on a doubtful assumption, or that say why it is silent.
     pub warnings: Vec<String>,
 }
 
-/// Follows `scenario`. `tracks[n - 1]` is the length of track n, or `None` for a data track.
-pub fn follow(
+/// Follows `scenario` through the game's music logic. `tracks[n - 1]` is the length of track n in
+/// samples, or `None` for a data track. `docs/redguard-logic.md` lists the scenario's verbs.
+pub fn follow_scenario(
     config: &Config,
     tracks: &[Option<u64>],
     scenario: &Scenario,
-    readings: &Readings,
-) -> Result<Plan> {
+    assumptions: &Assumptions,
+) -> Result<CueTimeline> {
     let opened = if config.why_off().is_none() { tracks } else { &[] };
-    let mut engine = Engine {
+    let mut engine = GameLoop {
         config,
         tracks,
-        check_samples: readings.check_samples,
-        music: Music::new(opened, config.volume(readings.halve_volume)),
+        check_samples: assumptions.check_samples,
+        music: CdMusic::new(opened, config.volume(assumptions.halve_volume)),
         now: 0,
         steps: VecDeque::new(),
         world: None,
@@ -74,29 +77,29 @@ pub fn follow(
     engine.idle(CLOCK.cycles(MAX_RUN))?;
     let repeats = !engine.in_book && engine.music.repeats();
     let silent = (!repeats).then(|| engine.music.ends().unwrap_or(0).max(settled));
-    Ok(Plan { cues: engine.music.cues, end, settled, silent, warnings: engine.warnings })
+    Ok(CueTimeline { cues: engine.music.cues, end, settled, silent, warnings: engine.warnings })
 }
 
-struct Engine<'a> {
+struct GameLoop<'a> {
     config: &'a Config,
     tracks: &'a [Option<u64>],
     check_samples: u64,
-    music: Music<'a>,
-    /// When the first of `steps` began, or else when the main loop last took over.
+    music: CdMusic<'a>,
+    /// When the first of `steps` began. If there are no steps, when the main loop last resumed.
     now: u64,
-    /// What keeps the main loop waiting, each with its length. The first has begun.
-    steps: VecDeque<(Step, u64)>,
+    /// The steps that block the main loop, each with its length. The first step has begun.
+    steps: VecDeque<(GameStep, u64)>,
     world: Option<u32>,
     in_book: bool,
     warnings: Vec<String>,
 }
 
-impl Engine<'_> {
+impl GameLoop<'_> {
     fn act(&mut self, time: u64, verb: &str, arguments: &[&str]) -> Result<()> {
         let steps = step::parse(verb, arguments, self.config)?;
         self.finish_steps(time)?;
         match (self.steps.front_mut(), &steps[..]) {
-            (Some((Step::Movie | Step::Credits, length)), [(Step::Escape, _)]) => {
+            (Some((GameStep::Movie | GameStep::Credits, length)), [(GameStep::Escape, _)]) => {
                 *length = time - self.now;
                 self.finish_steps(time)
             }
@@ -112,7 +115,8 @@ impl Engine<'_> {
         }
     }
 
-    /// Runs the main loop until `time`. The book has a loop of its own, taken to make no checks.
+    /// Runs the main loop until `time`. The book menu has a loop of its own, which we assume does
+    /// not check for a finished track.
     fn idle(&mut self, time: u64) -> Result<()> {
         if !self.in_book {
             self.music.repeat(self.now, time, self.check_samples)?;
@@ -124,24 +128,27 @@ impl Engine<'_> {
     fn begin_step(&mut self) -> Result<()> {
         let Some(&(step, _)) = self.steps.front() else { return Ok(()) };
         match step {
-            Step::Book => {
+            GameStep::Book => {
                 self.in_book = true;
                 self.play(THEME, "the book");
             }
-            Step::Escape if self.in_book && self.world.is_some() => self.in_book = false,
-            Step::Escape => bail!("`escape` needs a movie, the credits, or the book over a world"),
-            Step::Movie => {
+            GameStep::Escape if self.in_book && self.world.is_some() => self.in_book = false,
+            GameStep::Escape => {
+                bail!("`escape` needs a movie, the credits, or the book over a world")
+            }
+            GameStep::Movie => {
                 self.music.stop_effects(self.now);
                 self.music.pause(self.now);
             }
-            Step::Credits => {
+            GameStep::Credits => {
                 self.music.stop_effects(self.now);
                 self.play(THEME, "the credits");
             }
-            Step::Load { world, .. } => {
+            GameStep::Load { world, .. } => {
                 if let Some(redbook) = self.change_of_track(step)? {
                     self.music.stop(self.now);
-                    // If the request outlived this stop, a check would undo a world's silence.
+                    // Forget the requested track. Otherwise the next check would restart it in a
+                    // world that should be silent.
                     if self.music.forget() && redbook <= 0 {
                         self.warn(format!(
                             "world {world}: world_redbook {redbook} is taken to stop the music \
@@ -156,17 +163,20 @@ impl Engine<'_> {
 
     /// Ends the steps that are over by `time`, and begins those that follow them.
     fn finish_steps(&mut self, time: u64) -> Result<()> {
-        while let Some((step, length)) = self.steps.pop_front_if(|it| self.now + it.1 <= time) {
+        while let Some((step, length)) =
+            self.steps.pop_front_if(|&mut (_, length)| self.now + length <= time)
+        {
             self.now += length;
             match step {
-                Step::Book | Step::Escape => {}
-                Step::Movie => {
+                GameStep::Book | GameStep::Escape => {}
+                GameStep::Movie => {
                     self.music.stop_effects(self.now);
                     self.music.resume(self.now);
                 }
-                // Quirk: the request stays, so the next check plays the theme, not the world's track.
-                Step::Credits => self.music.stop(self.now),
-                Step::Load { world, .. } => {
+                // Quirk: the request stays, so the next check plays the theme, not the world's
+                // track.
+                GameStep::Credits => self.music.stop(self.now),
+                GameStep::Load { world, .. } => {
                     if let Some(track @ 1..) = self.change_of_track(step)? {
                         self.play(track as usize, &format!("world {world}"));
                     }
@@ -178,9 +188,10 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// The `world_redbook` that a load acts on, if any. Both its ends compare with the live track.
-    fn change_of_track(&self, step: Step) -> Result<Option<i32>> {
-        let Step::Load { world, from_save } = step else { return Ok(None) };
+    /// The `world_redbook` that a load acts on, if any. The engine compares it with the playing
+    /// track both when the load begins and when it ends.
+    fn change_of_track(&self, step: GameStep) -> Result<Option<i32>> {
+        let GameStep::Load { world, from_save } = step else { return Ok(None) };
         let redbook = self.config.redbook(world)?;
         let skips_setup = from_save && self.world == Some(world);
         let is_playing = self.music.current(self.now).is_some_and(|it| it as i32 == redbook);

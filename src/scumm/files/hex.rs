@@ -3,10 +3,18 @@
 
 use crate::engine::content_lines;
 use crate::error::{Place, Result};
-use crate::scumm::resource::{HEADER_BYTES, MAX_BYTES, Resource, declared_length};
+use crate::scumm::resource::{HEADER_BYTES, MAX_BYTES, SoundResource, declared_length};
 
-/// A sound's number and name, where the line gives them.
-pub type Row = (Option<u32>, Option<String>, Resource);
+/// A sound that [`parse_hex`] has read.
+#[derive(Clone, Debug)]
+pub struct HexSound {
+    /// The sound's number, if its line begins with one.
+    pub number: Option<u32>,
+    /// The words between the number and the bytes, if there are any.
+    pub name: Option<String>,
+    /// The sound itself.
+    pub resource: SoundResource,
+}
 
 fn bytes_of(word: &str) -> Option<Vec<u8>> {
     hex::decode(
@@ -16,18 +24,18 @@ fn bytes_of(word: &str) -> Option<Vec<u8>> {
 }
 
 /// A resource being gathered from one line or several.
-struct Pending<'a> {
+struct PartialSound<'a> {
     line: usize,
     label: Vec<&'a str>,
     bytes: Vec<u8>,
 }
 
-impl Pending<'_> {
+impl PartialSound<'_> {
     fn lacks_bytes(&self) -> bool {
         declared_length(&self.bytes).is_none_or(|length| length > self.bytes.len())
     }
 
-    fn finish(self) -> Result<Row> {
+    fn finish(self) -> Result<HexSound> {
         let place = format!("line {}", self.line);
         if let Some(length) =
             declared_length(&self.bytes).filter(|&length| length < self.bytes.len())
@@ -41,17 +49,20 @@ impl Pending<'_> {
             .first()
             .and_then(|word| word.trim_end_matches([':', '.']).parse::<u16>().ok());
         let name = self.label[usize::from(id.is_some())..].join(" ");
-        Ok((
-            id.map(u32::from),
-            (!name.is_empty()).then_some(name),
-            Resource::stored(&self.bytes).at(place)?,
-        ))
+        Ok(HexSound {
+            number: id.map(u32::from),
+            name: (!name.is_empty()).then_some(name),
+            resource: SoundResource::parse(&self.bytes).at(place)?,
+        })
     }
 }
 
-/// Returns `None` if the text holds no run of bytes as long as a header.
-pub fn parse(text: &str) -> Result<Option<Vec<Row>>> {
-    let mut rows: Vec<Pending> = Vec::new();
+/// Parses sound resources that are written in hexadecimal, such as `39 Doorbell 0C 00 00 D2 …`.
+///
+/// Each resource begins on a new line, may wrap, and may follow its number and name. The result is
+/// empty if the text has no sequence of bytes as long as a resource's header.
+pub fn parse_hex(text: &str) -> Result<Vec<HexSound>> {
+    let mut rows: Vec<PartialSound> = Vec::new();
     for (line, content) in content_lines(text) {
         let words = content.split(|c: char| c.is_whitespace() || ",|;\"".contains(c));
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
@@ -63,13 +74,15 @@ pub fn parse(text: &str) -> Result<Option<Vec<Row>>> {
             row.bytes.extend(run.concat());
             continue;
         }
-        // A number, or a name such as "bed", can itself read as hex; the length tells.
+        // A sound's number, or a name such as "bed", can itself look like hex. The declared length
+        // shows where the bytes really begin.
         let length = |skip: &usize| declared_length(&run[*skip..].concat());
         let skips = || 0..run.len().min(3);
         let whole = skips().find(|skip| length(skip) == Some(run[*skip..].concat().len()));
         let skip =
             whole.or_else(|| skips().find(|skip| length(skip) <= Some(MAX_BYTES))).unwrap_or(0);
-        // A mistyped byte must not pass for a heading, and drop its sound unnoticed.
+        // A line with a mistyped byte must not be taken for a heading, or its sound would be
+        // dropped without a warning.
         let has_bytes =
             words.iter().filter_map(|word| bytes_of(word)).flatten().count() >= HEADER_BYTES;
         if has_bytes || (run.len() == words.len() && !run.is_empty()) {
@@ -82,11 +95,11 @@ pub fn parse(text: &str) -> Result<Option<Vec<Row>>> {
                     pair[3]
                 )));
             }
-            rows.push(Pending { line, label, bytes: run[skip..].concat() });
+            rows.push(PartialSound { line, label, bytes: run[skip..].concat() });
         }
     }
     if rows.iter().all(|row| row.bytes.len() < HEADER_BYTES) {
-        return Ok(None);
+        return Ok(Vec::new());
     }
-    rows.into_iter().map(Pending::finish).collect::<Result<_>>().map(Some)
+    rows.into_iter().map(PartialSound::finish).collect()
 }

@@ -3,17 +3,17 @@
 //! The disks have no file system. ScummVM's extractor copies the index to `00.LFL` and each room
 //! to `NN.LFL`, XORed with FF. Untried on a real disk: the offsets are those that ScummVM reads.
 
-use crate::apple2::disk::{self, Order, PHYSICAL_SECTORS};
+use crate::apple2::disk::{self, PHYSICAL_SECTORS, SectorOrder};
 use crate::engine::File;
 use crate::error::{Error, Place, Result, bail};
-use crate::scumm::resource::Resource;
+use crate::scumm::resource::SoundResource;
 
 pub const SOUNDS: usize = 70;
 const ROOMS: usize = 55;
 const INDEX_BYTES: usize = 1188;
 /// Track 34, sector 11 of disk 1.
 const INDEX_POSITION: usize = 142_080;
-/// Where each disk says which it is, and how.
+/// For each disk, the offset and the value of the bytes that identify it.
 const SIGNATURES: [(usize, [u8; 2]); 2] = [(INDEX_POSITION, [0x31, 0x0A]), (143_104, [0x32, 0x00])];
 const ROOM_DISKS: usize = 0x102;
 const ROOM_PLACES: usize = 0x139;
@@ -21,7 +21,7 @@ const SOUND_ROOMS: usize = 0x3D2;
 const SOUND_OFFSETS: usize = 0x418;
 const NO_OFFSET: usize = 0xFFFF;
 
-type Sounds = Vec<(usize, Result<Resource>)>;
+type IndexedSounds = Vec<(usize, Result<SoundResource>)>;
 
 /// Each sound's number, room and offset.
 fn entries(index: &[u8]) -> impl Iterator<Item = (usize, usize, usize)> {
@@ -36,13 +36,14 @@ fn entries(index: &[u8]) -> impl Iterator<Item = (usize, usize, usize)> {
     (0..SOUNDS).map(entry).filter(is_present)
 }
 
-fn resource_at(bytes: &[u8], offset: usize) -> Result<Resource> {
-    Resource::stored(bytes.get(offset..).unwrap_or_default())
+fn resource_at(bytes: &[u8], offset: usize) -> Result<SoundResource> {
+    SoundResource::parse(bytes.get(offset..).unwrap_or_default())
 }
 
-/// An image as DOS would read it, were it stored in DOS order or in ProDOS order.
+/// Rearranges an image into DOS order twice: assuming that it is stored in DOS order, and assuming
+/// ProDOS order.
 fn both_orders(image: &[u8]) -> [Vec<u8>; 2] {
-    [Order::Dos, Order::ProDos].map(|order| disk::in_dos_order(image, order))
+    [SectorOrder::Dos, SectorOrder::ProDos].map(|order| disk::in_dos_order(image, order))
 }
 
 /// Every order in which a loader may have read the sectors of a track.
@@ -57,7 +58,7 @@ pub fn orderings(image: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<Sounds> {
+pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<IndexedSounds> {
     // For each disk, the orders under which it has its signature.
     let mut sides: [Vec<Vec<u8>>; 2] = Default::default();
     for (file, image) in disks {
@@ -83,7 +84,7 @@ pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<Sounds> {
         bail!("disk 1, which holds the index, was not given")
     };
     let index = &first[INDEX_POSITION..][..INDEX_BYTES];
-    let read = |second: Option<&Vec<u8>>| -> Sounds {
+    let read = |second: Option<&Vec<u8>>| -> IndexedSounds {
         let sound = |(number, room, offset): (usize, usize, usize)| {
             let [sector, track] =
                 [0, 1].map(|byte| usize::from(index[ROOM_PLACES + 2 * room + byte]));
@@ -97,18 +98,20 @@ pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<Sounds> {
     };
     // Disk 2's signature lies in a sector that both orders share, so the checksums decide.
     let readings = sides[1].iter().map(|second| read(Some(second)));
-    let best = readings.min_by_key(|sounds| sounds.iter().filter(|sound| sound.1.is_err()).count());
+    let best =
+        readings.min_by_key(|sounds| sounds.iter().filter(|(_, sound)| sound.is_err()).count());
     Ok(best.unwrap_or_else(|| read(None)))
 }
 
-/// The number in the name of an extracted file. Its contents do not say which room it is.
+/// The room number in the name of an extracted file. The file's contents do not say which room it
+/// is.
 pub fn room_number(file: &File) -> Option<usize> {
     file.path().file_name()?.to_str()?.to_uppercase().strip_suffix(".LFL")?.parse().ok()
 }
 
-pub fn in_rooms(rooms: &[(usize, &File)]) -> Result<Sounds> {
+pub fn in_rooms(rooms: &[(usize, &File)]) -> Result<IndexedSounds> {
     let room = |number: usize| {
-        let Some((_, file)) = rooms.iter().find(|room| room.0 == number) else {
+        let Some((_, file)) = rooms.iter().find(|&&(room, _)| room == number) else {
             bail!("{number:02}.LFL was not given")
         };
         Ok(file.bytes()?.iter().map(|byte| !byte).collect::<Vec<u8>>())

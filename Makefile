@@ -18,7 +18,7 @@ test-corpus: packages
 
 # Five minutes for each target. It needs `cargo install --locked cargo-fuzz` and a C++ compiler.
 fuzz: packages
-	bash .fuzz/run 300
+	bash fuzz/run 300
 
 install: packages
 	cargo install $(CARGO_FLAGS) --path .

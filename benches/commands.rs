@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use earwitness::audio::Format;
+use earwitness::audio::AudioFormat;
 use earwitness::engine::{File, Length, Scenario, Setup, Span};
 use earwitness::harness::{
     Entry, Inquiry, Library, Playback, Sound, Stored, Trial, Verdict, Verification,
@@ -53,7 +53,7 @@ impl Case {
             .unwrap_or_default();
         let item = format!("{files}{scenario} -i {} --length {seconds}", self.id);
         let golden = || Stored::open(Path::new(GOLDEN)).unwrap();
-        let render = move |format: Format| {
+        let render = move |format: AudioFormat| {
             self.with_entry(|entry| {
                 let playback = Playback { length: Some(Span::Time(time)), ..Playback::default() };
                 let mut sound = Sound::of_entry(entry, &playback).unwrap();
@@ -122,12 +122,14 @@ impl Case {
                 format!("diff {GOLDEN} {GOLDEN}"),
                 Box::new(move || drop(Trial::between(&golden(), &golden()).run(None).unwrap())),
             ),
-            "render WAV" => {
-                (format!("render {item} -o a.wav --force"), Box::new(move || render(Format::Wav)))
-            }
-            "render FLAC" => {
-                (format!("render {item} -o a.flac --force"), Box::new(move || render(Format::Flac)))
-            }
+            "render WAV" => (
+                format!("render {item} -o a.wav --force"),
+                Box::new(move || render(AudioFormat::Wav)),
+            ),
+            "render FLAC" => (
+                format!("render {item} -o a.flac --force"),
+                Box::new(move || render(AudioFormat::Flac)),
+            ),
             _ => (
                 format!("export {GOLDEN} -o a.csv --force"),
                 Box::new(|| {

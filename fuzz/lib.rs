@@ -11,8 +11,10 @@ mod wad;
 use std::fs;
 use std::path::Path;
 
-/// Puts a target's seeds into its corpus, and runs each once.
-pub fn sow(name: &str) {
+/// Prepares a run: puts the target's seeds into its corpus, and runs each once.
+pub fn prepare(name: &str) {
+    // libFuzzer's panic hook aborts, even on a panic that the library turns into an error.
+    earwitness::audio::silence_decoder_panics();
     let target = seeds::TARGETS.into_iter().find(|target| target.name == name).unwrap();
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(name);
     fs::create_dir_all(&corpus).unwrap();

@@ -1,5 +1,6 @@
 //! The `earwitness` command.
 
 fn main() -> std::process::ExitCode {
+    earwitness::audio::silence_decoder_panics();
     earwitness::cli::main()
 }

@@ -1,7 +1,10 @@
-//! Keeps text that came from a file from driving a terminal.
+//! Decodes text from files, makes it safe to print, and formats lists and times.
 
 use std::borrow::Cow;
-use std::fmt::Write as _;
+use std::fmt::{Display, Write as _};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{SHIFT_JIS, WINDOWS_1252};
 
 /// Whether a terminal would act on `c` rather than show it: a control character, a line or
 /// paragraph separator, or one of Unicode's marks that reorder the text around them.
@@ -36,4 +39,62 @@ pub(crate) fn printable_json(json: &str) -> Cow<'_, str> {
         }
     }
     escaped.into()
+}
+
+/// Formats at most `limit` items as `a, b, c` or `a, b and 5 more`. No items give `none`.
+pub(crate) fn short_list(
+    items: impl ExactSizeIterator<Item = impl Display>,
+    limit: usize,
+) -> String {
+    let count = items.len();
+    let shown = items.take(limit).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match count {
+        0 => "none".to_owned(),
+        _ if count <= limit => shown,
+        _ => format!("{shown} and {} more", count - limit),
+    }
+}
+
+/// Formats milliseconds as `m:ss.mmm`.
+pub(crate) fn format_millis(millis: u64) -> String {
+    format!("{}:{:02}.{:03}", millis / 60_000, millis / 1000 % 60, millis % 1000)
+}
+
+/// Decodes text whose encoding is not recorded, as UTF-8, Shift JIS or Windows-1252.
+pub(crate) fn decode_unlabelled(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    // A title is too short for a free guess, which takes "©2004" for ISO-8859-2 and "戦闘" for
+    // Cyrillic. So the detector is asked about each of our two encodings, with a country as the hint.
+    let guess = |country: &[u8]| detector.guess(Some(country), Utf8Detection::Deny);
+    let is_japanese = guess(b"fr") != WINDOWS_1252 && guess(b"jp") == SHIFT_JIS;
+    let encoding = if is_japanese { SHIFT_JIS } else { WINDOWS_1252 };
+    encoding.decode_without_bom_handling(bytes).0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_titles_are_decoded() {
+        let western = ["Pokémon", "©2004 Nintendo", "Naïve", "Größe", "Mario’s Theme"];
+        let japanese = ["ソング", "戦闘", "勝利", "序曲", "黄金の太陽"];
+        for (encoding, titles) in [(WINDOWS_1252, western), (SHIFT_JIS, japanese)] {
+            for title in titles {
+                let tag = format!("title={title}");
+                assert_eq!(decode_unlabelled(&encoding.encode(&tag).0), tag);
+                assert_eq!(decode_unlabelled(tag.as_bytes()), tag);
+            }
+        }
+    }
+
+    #[test]
+    fn a_long_list_is_cut() {
+        let lists = [0, 2, 5].map(|count| short_list(0..count, 2));
+        assert_eq!(lists, ["none", "0, 1", "0, 1 and 3 more"]);
+    }
 }

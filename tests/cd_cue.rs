@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{Cursor, Read};
 
-use earwitness::audio::{Format, Labels};
+use earwitness::audio::{AudioFormat, Labels};
 use earwitness::cd::{Disc, SECTOR_BYTES, msf};
 use earwitness::engine::File;
 use tempfile::TempDir;
@@ -333,7 +333,7 @@ fn other_files_are_not_taken_for_sheets() {
 #[test]
 fn each_track_of_one_flac_or_wav_file_begins_on_its_sample() {
     let audio = sectors(90);
-    for format in [Format::Flac, Format::Wav] {
+    for format in [AudioFormat::Flac, AudioFormat::Wav] {
         let (mut file, labels) =
             (Cursor::new(Vec::new()), Labels { rate: 44_100, ..Labels::default() });
         let samples = |pcm: &mut Vec<_>| {

@@ -1,5 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(init: earwitness_fuzz::sow("trace"), |data: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: earwitness_fuzz::prepare("trace"), |data: &[u8]| {
     let _ = earwitness_fuzz::targets::trace(data);
 });

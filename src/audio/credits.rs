@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// Something that can be said of a piece of music.
+/// A kind of metadata tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Credit {
@@ -17,11 +17,11 @@ pub enum Credit {
     Ripper,
 }
 
-/// The labels of a file, each at most once.
+/// The tags of a file. Each kind occurs at most once.
 pub type Credits = Vec<(Credit, String)>;
 
 impl Credit {
-    /// Its field in a Vorbis comment, and its chunk in a RIFF INFO list.
+    /// Returns the tag's field name in a Vorbis comment, and its chunk id in a RIFF INFO list.
     pub(super) fn names(self) -> (&'static str, &'static [u8; 4]) {
         match self {
             Self::Title => ("TITLE", b"INAM"),
@@ -37,12 +37,12 @@ impl Credit {
     }
 }
 
-/// All that is written into a file beside its samples.
+/// The metadata that is written into an audio file.
 #[derive(Clone, Debug, Default)]
 pub struct Labels {
     /// Samples a second.
     pub rate: u32,
-    /// The text.
+    /// The title, artist and other tags.
     pub credits: Credits,
     /// The samples that a player may repeat.
     pub looping: Option<Range<u64>>,

@@ -14,6 +14,7 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::{Duration, Timestamp};
 
 use super::audit::{Audit, past_the_end, tags};
+use super::codec::Codec;
 use super::guard::guarded;
 use super::media::Media;
 use crate::error::{Place, Result, bail};
@@ -21,47 +22,11 @@ use crate::error::{Place, Result, bail};
 /// The sample rates that can be read and written.
 pub const RATES: std::ops::RangeInclusive<u32> = 1_000..=384_000;
 
-/// A kind of recording.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Codec {
-    Wav,
-    Flac,
-    Ogg,
-    Mp3,
-}
-
-impl Codec {
-    /// The kind of a file that begins with `head`, of which 12 bytes are enough.
-    pub fn of(head: &[u8]) -> Option<Self> {
-        match head {
-            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..] => Some(Self::Wav),
-            [b'f', b'L', b'a', b'C', ..] => Some(Self::Flac),
-            [b'O', b'g', b'g', b'S', ..] => Some(Self::Ogg),
-            // A tag, or the header of a frame of layer III.
-            [b'I', b'D', b'3', ..] | [0xFF, 0xE2 | 0xE3 | 0xF2 | 0xF3 | 0xFA | 0xFB, ..] => {
-                Some(Self::Mp3)
-            }
-            _ => None,
-        }
-    }
-
-    /// As people write it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Wav => "WAV",
-            Self::Flac => "FLAC",
-            Self::Ogg => "Ogg",
-            Self::Mp3 => "MP3",
-        }
-    }
-}
-
 /// A mono or stereo recording, read as stereo.
 pub struct Decoder {
     name: String,
     media: Media,
-    /// Made by the first [`Self::read_audited`].
+    /// The first call of [`Self::read_audited`] creates this.
     audit: Option<Audit>,
     format: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
@@ -78,7 +43,8 @@ impl Decoder {
     /// Reads the header of `input`. Errors begin with `name`.
     pub fn new(name: String, input: impl Read + Seek + Send + Sync + 'static) -> Result<Self> {
         let mut media = Media::new(input).at(&name)?;
-        // The decoder would take a tag for part of the last frame. A WAV's sizes keep it from that.
+        // The decoder would mistake a trailing tag for part of the last frame. In a WAV file, the
+        // chunk sizes prevent that.
         if Codec::of(&media.bytes_at(0, 12).at(&name)?) != Some(Codec::Wav) {
             media.end = tags::start_of_trailing(&media).at(&name)?;
         }
@@ -128,7 +94,8 @@ impl Decoder {
         self.rate
     }
 
-    /// The number of samples. Where the file does not state it, its packets are counted.
+    /// Returns the number of samples. If the file does not state its length, the packets are
+    /// counted.
     pub fn measure(mut self) -> Result<u64> {
         let mut samples = 0;
         while self.stated_samples.is_none()
@@ -141,8 +108,8 @@ impl Decoder {
         Ok(self.stated_samples.unwrap_or(samples))
     }
 
-    /// Jumps to `sample` or a little ahead of it, and returns where it is. A lossy recording stays
-    /// at its start, since it might decode otherwise from elsewhere.
+    /// Jumps to `sample` or a little before it, and returns the position reached. A lossy recording
+    /// stays at its start, because decoding from another place might give different samples.
     pub fn seek(&mut self, sample: u64) -> Result<u64> {
         let is_lossy = [CODEC_ID_MP3, CODEC_ID_VORBIS].contains(&self.codec.codec_params().codec);
         if !is_lossy && self.stated_samples.is_some_and(|all| (1..all).contains(&sample)) {
@@ -170,7 +137,8 @@ impl Decoder {
         loop {
             match guarded(|| self.format.next_packet()).at(&self.name)? {
                 Some(packet) if packet.track_id != self.track => {}
-                // The length of such an MP3 may be a guess, at which the sound must not be cut.
+                // Without stated padding, an MP3's length may be a guess, and the sound must not be
+                // cut there.
                 Some(mut packet)
                     if self.container() == Codec::Mp3 && self.padding_samples.is_none() =>
                 {
@@ -188,8 +156,8 @@ impl Decoder {
         self.decode(packet, pcm)
     }
 
-    /// As [`Self::read`], for a verdict: a file that may hold sound which is not read is an error.
-    /// All of the file must be read this way.
+    /// Like [`Self::read`], but fails if the file may hold sound that the decoder skips. Verdicts
+    /// use this. The whole file must be read with this method.
     pub(super) fn read_audited(&mut self, pcm: &mut Vec<[f64; 2]>) -> Result<bool> {
         let mut audit = if let Some(audit) = self.audit.take() {
             audit

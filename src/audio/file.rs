@@ -13,15 +13,15 @@ const MAX_WAV_SAMPLES: u64 = (u32::MAX as u64 - (256 << 10)) / 4;
 
 /// The kinds of audio file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum AudioFormat {
     /// Uncompressed.
     Wav,
     /// Lossless.
     Flac,
 }
 
-impl Format {
-    /// The usual ending of a file's name.
+impl AudioFormat {
+    /// Returns the usual file extension.
     pub fn extension(self) -> &'static str {
         match self {
             Self::Wav => "wav",
@@ -37,8 +37,8 @@ impl Format {
         Ok(())
     }
 
-    /// Writes all that `fill` yields; it appends samples, and returns false after the last.
-    /// Returns their number.
+    /// Writes all samples that `fill` yields, and returns their number. Each call of `fill` appends
+    /// samples, and the last call returns false.
     pub fn write(
         self,
         mut output: impl Write + Seek,
@@ -87,8 +87,8 @@ impl Format {
                 Ok(total)
             }
             Self::Flac => {
-                // Choosing how to pair the sides by estimate, rather than by trial, nearly halves the time
-                // and costs at most 1% in size.
+                // Estimating the best stereo mode, instead of trying each one, nearly halves the
+                // time and costs at most 1% in size.
                 let quick = Options::default().fast_channel_correlation(true);
                 let mut options = credits
                     .iter()
@@ -111,7 +111,7 @@ impl Format {
     }
 }
 
-/// Keeps a failure to write as what it is, so that it gets the file's name.
+/// Keeps an I/O error as an I/O error, so that the caller adds the file's name to it.
 fn flac_error(error: flac_codec::Error) -> Error {
     if let flac_codec::Error::Io(cause) = error { cause.into() } else { Error::new(error) }
 }

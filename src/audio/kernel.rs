@@ -1,4 +1,4 @@
-//! What one step looks like at the output, for each of its positions between two samples.
+//! The low-pass filter: tables of a windowed sinc, and of its response to a step in level.
 
 use std::f64::consts::{PI, TAU};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -19,21 +19,23 @@ const DC_CORNER_HZ: f64 = 10.0;
 pub const BLOCK: usize = 16;
 /// The blocks that a step's rise can touch.
 pub const SPAN_BLOCKS: usize = TAPS / BLOCK + 1;
-/// A block of silence, so that a row can be read from any sample of a block; then the span; then
-/// the first sample after it.
+/// The length of a row. It holds a block of silence, so that reading can start at any sample of a
+/// block; then the blocks of the rise; then the first sample after them.
 const ROW: usize = BLOCK + SPAN_BLOCKS * BLOCK + 1;
 
 /// The response to a unit step, low-passed and high-passed.
 pub struct Kernel {
     rate: u32,
-    /// By phase, with one more for the next sample's first.
+    /// One row for each phase, and an extra row for phase 0 of the next sample.
     pub rows: [[f32; ROW]; PHASES + 1],
-    /// What is left of a level after each sample of a block, and after the whole block.
+    /// The fraction of a level that the high-pass leaves after each sample of a block, and after
+    /// the whole block.
     pub decay: [f32; BLOCK + 1],
 }
 
 impl Kernel {
-    /// Making one takes longer than rendering a short sound, so the latest is kept.
+    /// Returns the kernel for `rate`. Building one takes longer than rendering a short sound, so
+    /// the latest is cached.
     pub fn at(rate: u32) -> Arc<Self> {
         static LATEST: Mutex<Option<Arc<Kernel>>> = Mutex::new(None);
         let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
@@ -62,9 +64,9 @@ impl Kernel {
     }
 }
 
-/// A Kaiser-windowed sinc, unscaled. `across` runs from -1 to 1 over `samples` of the rate that
-/// it is to fit.
-pub fn low_pass(across: f64, samples: f64) -> f64 {
+/// A Kaiser-windowed sinc, unscaled. `across` is the position in the window, from -1 to 1.
+/// `samples` is the window's width in samples of the rate whose band is to be passed.
+fn low_pass(across: f64, samples: f64) -> f64 {
     let bessel = |x: f64| {
         (1..30)
             .scan(1.0, |term, k| {
@@ -77,6 +79,20 @@ pub fn low_pass(across: f64, samples: f64) -> f64 {
     let angle = PI * CUTOFF * across * samples;
     let sinc = if angle == 0.0 { 1.0 } else { angle.sin() / angle };
     sinc * bessel(BETA * (1.0 - across * across).sqrt())
+}
+
+/// Returns the weights that interpolate between samples: `phases + 1` rows of `taps` weights.
+///
+/// Row `n` is for the position `n / phases` of a sample past the middle, and its weights add up to 1.
+/// `samples` sets the cutoff, as for [`low_pass`].
+pub fn sinc_table(taps: usize, phases: usize, samples: f64) -> impl Iterator<Item = f64> {
+    let half = (taps / 2) as f64;
+    (0..=phases).flat_map(move |phase| {
+        let across = |tap| (tap as f64 + 1.0 - half - phase as f64 / phases as f64) / half;
+        let row: Vec<f64> = (0..taps).map(|tap| low_pass(across(tap), samples)).collect();
+        let sum: f64 = row.iter().sum();
+        row.into_iter().map(move |weight| weight / sum)
+    })
 }
 
 /// The running integral of [`low_pass`], `PHASES` points a sample, from 0 to 1.

@@ -5,15 +5,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use symphonia::core::io::MediaSource;
 
-trait Input: Read + Seek + Send {}
+trait ReadSeek: Read + Seek + Send {}
 
-impl<R: Read + Seek + Send> Input for R {}
+impl<R: Read + Seek + Send> ReadSeek for R {}
 
 #[derive(Clone)]
 pub struct Media {
-    input: Arc<Mutex<dyn Input>>,
+    input: Arc<Mutex<dyn ReadSeek>>,
     position: u64,
-    /// Nothing is read from here on.
+    /// The position at which reading stops, as if the file ended there.
     pub end: u64,
 }
 
@@ -23,14 +23,14 @@ impl Media {
         Ok(Self { input: Arc::new(Mutex::new(input)), position: 0, end })
     }
 
-    /// `count` bytes from `position` on, or as many as there are.
+    /// Reads `count` bytes from `position`, or fewer if the file ends first.
     pub fn bytes_at(&self, position: u64, count: usize) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; self.end.saturating_sub(position).min(count as u64) as usize];
         Self { position, ..self.clone() }.read_exact(&mut bytes)?;
         Ok(bytes)
     }
 
-    /// The first place from `position` on that holds no zero, or the end.
+    /// Returns the position of the first non-zero byte from `position` on, or else the end.
     pub fn skip_zeros(&self, mut position: u64) -> io::Result<u64> {
         loop {
             let zeros = self.bytes_at(position, 4096)?.iter().take_while(|&&it| it == 0).count();

@@ -1,19 +1,19 @@
-//! PCM at one rate as PCM at another, through the low-pass that band-limits steps.
+//! Converts the sample rate of PCM, with the same low-pass filter that band-limits steps.
 
 use std::array::from_fn;
 
 use super::Stereo;
-use super::kernel::{BLOCK, PHASE_BITS, PHASES, TAPS, low_pass};
+use super::kernel::{BLOCK, PHASE_BITS, PHASES, TAPS, sinc_table};
 use super::steps::to_sample;
 use crate::Result;
 
 /// Pulls samples from a source as far as its output needs them. At equal rates it changes nothing.
 pub struct Resampler {
-    /// Of the input and of the output.
+    /// The sample rates of the input and of the output.
     rates: [u64; 2],
-    /// The input samples that make one of the output, in whole blocks.
+    /// The number of input samples that make one output sample. It is a multiple of `BLOCK`.
     taps: usize,
-    /// `taps` weights for each phase, and for the next sample's first. None at equal rates.
+    /// `taps` weights for each phase, and for phase 0 of the next sample. Empty at equal rates.
     rows: Vec<f32>,
     /// The input that is still needed, by side, beginning with half a row of silence.
     sides: [Vec<f32>; 2],
@@ -26,23 +26,18 @@ impl Resampler {
     /// The most that the source is read ahead of the output: half a row at the lowest rate.
     pub const LOOKAHEAD: std::time::Duration = std::time::Duration::from_millis(50);
 
-    /// From `from` samples a second to `to`.
+    /// Creates a resampler from `from` samples a second to `to`.
     pub fn new(from: u32, to: u32) -> Self {
         // The filter spans as many samples of the lower rate as fit whole blocks of the input.
         let stretch = (f64::from(from) / f64::from(to)).max(1.0);
         let taps = (TAPS as f64 * stretch / BLOCK as f64).round() as usize * BLOCK;
-        let half = (taps / 2) as f64;
-        let row = |phase: usize| {
-            let across = |tap| (tap as f64 + 1.0 - half - phase as f64 / PHASES as f64) / half;
-            let row: Vec<f64> =
-                (0..taps).map(|tap| low_pass(across(tap), taps as f64 / stretch)).collect();
-            let scale = 32768.0 * row.iter().sum::<f64>();
-            row.into_iter().map(move |weight| (weight / scale) as f32)
-        };
+        // The weights also scale 16-bit input to a full scale of 1.
+        let weights = sinc_table(taps, PHASES, taps as f64 / stretch);
+        let weights = weights.map(|weight| (weight / 32768.0) as f32);
         Self {
             rates: [from.into(), to.into()],
             taps,
-            rows: (0..=PHASES).filter(|_| from != to).flat_map(row).collect(),
+            rows: if from == to { Vec::new() } else { weights.collect() },
             sides: [vec![0.0; taps / 2 - 1], vec![0.0; taps / 2 - 1]],
             position: 0,
             pulled: Vec::new(),
@@ -66,21 +61,21 @@ impl Resampler {
         source((spent + self.taps).saturating_sub(self.sides[0].len()), &mut self.pulled)?;
         let start = pcm.len();
         pcm.resize(start + count, [0; 2]);
-        pulp::Arch::new().dispatch(Work { resampler: self, pcm: &mut pcm[start..] });
+        pulp::Arch::new().dispatch(ResampleLoop { resampler: self, pcm: &mut pcm[start..] });
         self.sides.iter_mut().for_each(|side| drop(side.drain(..spent)));
         self.position = end % to;
         Ok(())
     }
 }
 
-/// Compiled once for each instruction set. Sums are made in a fixed order, so every CPU gives the
-/// same samples.
-struct Work<'a> {
+/// The inner loop, which is compiled once for each instruction set. Sums are made in a fixed order,
+/// so every CPU gives the same samples.
+struct ResampleLoop<'a> {
     resampler: &'a mut Resampler,
     pcm: &'a mut [Stereo],
 }
 
-impl pulp::WithSimd for Work<'_> {
+impl pulp::WithSimd for ResampleLoop<'_> {
     type Output = ();
 
     #[expect(
@@ -94,7 +89,8 @@ impl pulp::WithSimd for Work<'_> {
         for (index, side) in sides.iter_mut().enumerate() {
             side.extend(pulled.iter().map(|sample| f32::from(sample[index])));
         }
-        // With 32 fraction bits. It begins afresh with each block, so its rounding never adds up.
+        // The position has 32 fraction bits. It is computed afresh for each call, so rounding
+        // errors never add up.
         let (mut at, step) = ((position << 32) / to, (from << 32) / to);
         // Sums are kept by lane until a block of samples is done. Adding the lanes up in the same
         // loop would keep the compiler from vectorising it.
@@ -132,7 +128,8 @@ fn blocks(values: &[f32], first: usize, count: usize) -> &[[f32; BLOCK]] {
     values[first..][..count].as_chunks().0
 }
 
-/// Adds up the lanes of each side. Inlined, it becomes gathers, which triple the cost of a sample.
+/// Adds up the lanes of each side. If this is inlined, the compiler uses gather instructions, which
+/// triple the cost of a sample.
 #[inline(never)]
 fn total(sides: &[[f32; BLOCK]; 2]) -> Stereo {
     sides.each_ref().map(|lanes| {

@@ -13,15 +13,15 @@ use crate::trace::Clock;
 const LEAD: u64 = TAPS as u64 / 2 - 1;
 
 /// A change of level, at a position in slots with 32 fraction bits from the first block not read.
-struct Step {
+struct LevelChange {
     position: u64,
     delta: [f32; 2],
 }
 
-/// Per side: what the steps that are still rising put into a block of samples.
+/// For each side, the contribution to one block of samples from the steps that are still rising.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Block([[f32; BLOCK]; 2]);
+struct SampleBlock([[f32; BLOCK]; 2]);
 
 /// Collects level changes, stamped in cycles, and yields PCM.
 ///
@@ -39,19 +39,20 @@ pub struct Steps {
     /// Samples a cycle, with 64 fraction bits. No rate is as high as any system's clock.
     samples_per_cycle: u64,
     kernel: Arc<Kernel>,
-    /// Added since the last read.
-    added: Vec<Step>,
-    blocks: Vec<Block>,
+    /// The changes that were added since the last read.
+    added: Vec<LevelChange>,
+    blocks: Vec<SampleBlock>,
     /// For each block, the levels of the steps whose rise ended just ahead of it.
     settled: Vec<[f32; 2]>,
     /// The slot at which `blocks` begins.
     first_slot: u64,
-    /// The level there of all steps that have settled.
+    /// The level at `first_slot` of all steps that have finished rising.
     level: [f32; 2],
 }
 
 impl Steps {
-    /// Silence, to be read at `rate` samples a second.
+    /// Starts with silence. Changes are stamped in cycles of `clock`, and the output has `rate`
+    /// samples a second.
     pub fn new(clock: Clock, rate: u32) -> Self {
         let ratio = ((u128::from(rate) * u128::from(clock.1)) << 64).div_ceil(u128::from(clock.0));
         Self {
@@ -65,7 +66,7 @@ impl Steps {
         }
     }
 
-    /// The whole samples in `cycles`.
+    /// Returns the number of whole samples in `cycles`.
     pub fn samples(&self, cycles: u64) -> u64 {
         ((u128::from(cycles) * u128::from(self.samples_per_cycle)) >> 64) as u64
     }
@@ -76,7 +77,7 @@ impl Steps {
     pub fn add(&mut self, t: u64, delta: [f32; 2]) {
         let position = (u128::from(t) * u128::from(self.samples_per_cycle)) >> 32;
         let position = position.saturating_sub(u128::from(self.first_slot) << 32) as u64;
-        self.added.push(Step { position, delta });
+        self.added.push(LevelChange { position, delta });
     }
 
     /// Appends the samples that no step at or after cycle `until` can change, in whole blocks.
@@ -94,11 +95,11 @@ impl Steps {
     fn read_blocks(&mut self, count: usize, pcm: &mut Vec<Stereo>) {
         let last = self.added.iter().map(|step| (step.position >> 32) as usize / BLOCK).max();
         let needed = count.max(last.unwrap_or(0) + SPAN_BLOCKS + 1).max(self.blocks.len());
-        self.blocks.resize(needed, Block::default());
+        self.blocks.resize(needed, SampleBlock::default());
         self.settled.resize(needed, [0.0; 2]);
         let start = pcm.len();
         pcm.resize(start + count * BLOCK, [0; 2]);
-        pulp::Arch::new().dispatch(Work { steps: self, pcm: &mut pcm[start..] });
+        pulp::Arch::new().dispatch(StepLoop { steps: self, pcm: &mut pcm[start..] });
         self.added.clear();
         self.blocks.drain(..count);
         self.settled.drain(..count);
@@ -110,12 +111,12 @@ impl Steps {
 
 /// The loops that are compiled once for each instruction set, and chosen at run time. They use no
 /// fused or reordered arithmetic, so every CPU gives the same samples.
-struct Work<'a> {
+struct StepLoop<'a> {
     steps: &'a mut Steps,
     pcm: &'a mut [Stereo],
 }
 
-impl pulp::WithSimd for Work<'_> {
+impl pulp::WithSimd for StepLoop<'_> {
     type Output = ();
 
     #[expect(
@@ -125,7 +126,7 @@ impl pulp::WithSimd for Work<'_> {
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
         let Steps { kernel, added, blocks, settled, level, .. } = self.steps;
-        for &Step { position, delta } in &*added {
+        for &LevelChange { position, delta } in &*added {
             let (slot, fraction) = ((position >> 32) as usize, position as u32);
             let phase = (fraction >> (32 - PHASE_BITS)) as usize;
             let between = (fraction << PHASE_BITS >> 8) as f32 / (1 << 24) as f32;
@@ -133,7 +134,8 @@ impl pulp::WithSimd for Work<'_> {
             let [early, late] =
                 [phase, phase + 1].map(|row| &kernel.rows[row][skip..][..=SPAN_BLOCKS * BLOCK]);
             let response = |tap: usize| early[tap] + (late[tap] - early[tap]) * between;
-            for (index, Block(sides)) in blocks[block..][..SPAN_BLOCKS].iter_mut().enumerate() {
+            for (index, SampleBlock(sides)) in blocks[block..][..SPAN_BLOCKS].iter_mut().enumerate()
+            {
                 let shape: [f32; BLOCK] = std::array::from_fn(|n| response(index * BLOCK + n));
                 *sides = [0, 1]
                     .map(|side| std::array::from_fn(|n| sides[side][n] + shape[n] * delta[side]));
@@ -143,7 +145,7 @@ impl pulp::WithSimd for Work<'_> {
             *settled = [0, 1].map(|side| settled[side] + tail * delta[side]);
         }
         let decay = kernel.decay;
-        for (pcm, (Block(sides), settled)) in
+        for (pcm, (SampleBlock(sides), settled)) in
             self.pcm.as_chunks_mut::<BLOCK>().0.iter_mut().zip(blocks.iter().zip(&*settled))
         {
             // The tiny offset keeps a dying level out of the denormals, which are slow.

@@ -1,4 +1,4 @@
-//! The text of a cue sheet.
+//! Parses the text of a cue sheet.
 
 use std::borrow::Cow;
 
@@ -15,12 +15,12 @@ const IGNORED: &str = "REM CATALOG CDTEXTFILE FLAGS ISRC SONGWRITER COMPOSER ARR
                        GENRE DISC_ID UPC_EAN";
 
 #[derive(Default)]
-pub struct Sheet {
+pub struct CueSheet {
     pub title: Option<String>,
     pub performer: Option<String>,
-    /// Each has at least one index.
+    /// Every file has at least one index.
     pub files: Vec<FileEntry>,
-    /// At least one, and each has an INDEX 01.
+    /// There is at least one track, and every track has an INDEX 01.
     pub tracks: Vec<TrackEntry>,
 }
 
@@ -38,7 +38,7 @@ pub struct TrackEntry {
     last_index: Option<u8>,
     pub number: u8,
     pub mode: String,
-    /// Stored bytes a sector.
+    /// The bytes that the file stores for each sector.
     pub stride: u64,
     pub title: Option<String>,
     pub performer: Option<String>,
@@ -49,10 +49,10 @@ pub struct TrackEntry {
 
 pub struct Index {
     pub line: usize,
-    /// A position in `Sheet::tracks`.
+    /// A position in `CueSheet::tracks`.
     pub track: usize,
     pub number: u8,
-    /// From the start of its file.
+    /// The index's position, counted from the start of its file.
     pub sector: u32,
 }
 
@@ -77,7 +77,7 @@ fn word(text: &str) -> (&str, &str) {
     (word, rest.trim())
 }
 
-/// Nothing is an escape, so only the outermost quotes count.
+/// Removes the outermost quotes. Cue sheets have no escapes, so inner quotes are kept.
 fn unquoted(text: &str) -> String {
     let text = text.trim();
     text.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(text).to_owned()
@@ -102,7 +102,7 @@ pub fn recognises(head: &[u8]) -> bool {
     )
 }
 
-impl Sheet {
+impl CueSheet {
     pub fn parse(cue: &File) -> Result<Self> {
         if cue.size() > MAX_BYTES {
             bail!("it is larger than the limit of {} MiB for a cue sheet", MAX_BYTES >> 20);
@@ -208,7 +208,7 @@ fn track_entry(line: usize, rest: &str) -> Result<TrackEntry> {
     Ok(TrackEntry { line, number, mode, stride, ..TrackEntry::default() })
 }
 
-/// The sectors in `mm:ss:ff`.
+/// Parses `mm:ss:ff` as a count of sectors.
 fn time(text: &str) -> Result<u32> {
     let parts: Option<Vec<u32>> = text.split(':').map(|part| part.parse().ok()).collect();
     match parts.as_deref() {

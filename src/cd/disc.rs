@@ -2,10 +2,10 @@
 
 use std::io::Read;
 
-use super::cue::{self, Sheet};
-use super::layout::{Span, lay_out};
+use super::cue::{self, CueSheet};
+use super::layout::{IndexSpan, lay_out};
 use super::locate::locate;
-use super::reader::{self, Encoding, Source};
+use super::reader::{self, DiscFile, SampleEncoding};
 use super::{SAMPLE_BYTES, SECTOR, SECTOR_BYTES};
 use crate::engine::File;
 use crate::error::{Place, Result, bail};
@@ -17,29 +17,30 @@ pub struct Disc {
     pub title: Option<String>,
     /// The sheet's PERFORMER.
     pub performer: Option<String>,
-    /// At least one, numbered consecutively.
+    /// The tracks. There is at least one, and they are numbered consecutively.
     pub tracks: Vec<Track>,
     /// The address after the last sector.
     pub lead_out: u32,
     files: Vec<File>,
-    sources: Vec<Source>,
-    spans: Vec<Span>,
+    sources: Vec<DiscFile>,
+    spans: Vec<IndexSpan>,
 }
 
 /// One TRACK of the sheet.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Track {
-    /// From 1 to 99.
+    /// The track's number, from 1 to 99.
     pub number: u8,
-    /// Whether it is sound, not data.
+    /// Whether the track holds sound, not data.
     pub is_audio: bool,
-    /// As in the sheet, in upper case.
+    /// The mode that the sheet gives, such as `MODE1/2352`, in upper case.
     pub mode: String,
-    /// Its own TITLE.
+    /// The track's TITLE.
     pub title: Option<String>,
-    /// Its own PERFORMER.
+    /// The track's PERFORMER.
     pub performer: Option<String>,
-    /// The disc address of INDEX 01, counting PREGAP and POSTGAP, without the 150 that a player adds.
+    /// The disc address of INDEX 01. It counts PREGAP and POSTGAP, but not the 150 sectors that a
+    /// player adds.
     pub lba: u32,
     /// The stereo samples that [`Disc::audio`] yields; for data, 588 a sector.
     pub samples: u64,
@@ -51,16 +52,17 @@ impl Disc {
         cue::recognises(file.head())
     }
 
-    /// Reads `cue`. Its files are sought beside it, if it is on disk, and then among `given`.
+    /// Reads the sheet `cue`. The files that it names are looked for beside the sheet, if that is
+    /// on disk, and then among `given`.
     pub fn open(cue: &File, given: &[File]) -> Result<Self> {
-        Sheet::parse(cue).and_then(|sheet| Self::new(sheet, cue, given)).at(cue.path().display())
+        CueSheet::parse(cue).and_then(|sheet| Self::new(sheet, cue, given)).at(cue.path().display())
     }
 
-    fn new(sheet: Sheet, cue: &File, given: &[File]) -> Result<Self> {
+    fn new(sheet: CueSheet, cue: &File, given: &[File]) -> Result<Self> {
         let (mut files, mut sources) = (Vec::<File>::new(), Vec::new());
         for entry in &sheet.files {
             let source = locate(cue, &entry.name, given)
-                .and_then(|file| Source::new(file, &entry.kind))
+                .and_then(|file| DiscFile::new(file, &entry.kind))
                 .at(format_args!("line {}", entry.line))?;
             if files.iter().all(|file| file.path() != source.file.path()) {
                 files.push(source.file.clone());
@@ -103,17 +105,19 @@ impl Disc {
         reader::read(&self.sources, extents, 0)
     }
 
-    /// The audio track's own file as a drive would return it as audio, from `offset` bytes after
-    /// INDEX 01 on, and the offset at which it really begins. In both directions it reaches to the
-    /// end of the file, or to sectors that are stored as user data only.
+    /// Reads an audio track together with its surroundings in the same file, as a drive would
+    /// return them as audio. Reading begins `offset` bytes after INDEX 01, and `offset` may be
+    /// negative. In both directions, the readable range ends with the file or at sectors that are
+    /// stored as user data only. Returns the offset, clamped to that range, and the reader.
     pub fn surroundings(&self, number: u8, offset: i64) -> Result<(i64, Box<dyn Read + Send>)> {
         let start = self.start(self.audio_track(number)?);
         let source = self.spans[start].extent.source;
-        let reaches = |span: &&Span| span.extent.source == source && span.is_raw();
+        let reaches = |span: &&IndexSpan| span.extent.source == source && span.is_raw();
         let before = self.spans[..start].iter().rev().take_while(reaches).count();
         let after = self.spans[start..].iter().take_while(reaches).count();
         let spans = &self.spans[start - before..start + after];
-        let bytes = |spans: &[Span]| spans.iter().map(|it| it.extent.bytes as i64).sum::<i64>();
+        let bytes =
+            |spans: &[IndexSpan]| spans.iter().map(|it| it.extent.bytes as i64).sum::<i64>();
         let (earliest, latest) = (-bytes(&spans[..before]), bytes(&spans[before..]));
         let offset = offset.clamp(earliest, latest);
         let extents = spans.iter().map(|span| span.extent);
@@ -122,12 +126,13 @@ impl Disc {
 
     /// The stored bytes at this address, if it lies in a data track that is stored as whole sectors.
     pub fn data_sector(&self, lba: u32) -> Result<Option<[u8; SECTOR_BYTES]>> {
-        let holds = |span: &&Span| lba >= span.lba && u64::from(lba - span.lba) < span.sectors();
+        let holds =
+            |span: &&IndexSpan| lba >= span.lba && u64::from(lba - span.lba) < span.sectors();
         let Some(span) = self.spans.iter().find(holds) else { return Ok(None) };
         let source = &self.sources[span.extent.source];
         if self.tracks[span.track].is_audio
             || !span.is_raw()
-            || source.encoding == Encoding::Recording
+            || source.encoding == SampleEncoding::Recording
         {
             return Ok(None);
         }
@@ -149,8 +154,9 @@ impl Disc {
         self.spans.partition_point(|span| span.track < track || span.track == track && span.is_gap)
     }
 
-    /// A track from INDEX 01 on. A gap between audio tracks goes to the earlier one, as in EAC.
-    fn contents(&self, track: usize) -> impl Iterator<Item = &Span> {
+    /// Returns a track's spans from INDEX 01 on. A gap between audio tracks belongs to the earlier
+    /// track, as in Exact Audio Copy.
+    fn contents(&self, track: usize) -> impl Iterator<Item = &IndexSpan> {
         self.spans[self.start(track)..].iter().take_while(move |span| {
             span.track == track
                 || span.is_gap && self.tracks[track].is_audio && self.tracks[span.track].is_audio

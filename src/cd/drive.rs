@@ -18,33 +18,34 @@ pub struct Drive {
     resampler: Resampler,
     rate: u32,
     samples: u64,
-    deck: Deck,
+    transport: Transport,
 }
 
-/// The drive at its own rate.
-struct Deck {
+/// The playback state of the drive. It runs at the disc's own sample rate.
+struct Transport {
     disc: Arc<Disc>,
-    /// By track.
+    /// The leaked data to mute, by track number.
     muted: Arc<BTreeMap<u8, Leaks>>,
     cues: VecDeque<(u64, Cue)>,
     now: u64,
-    playing: Option<Playing>,
+    playing: Option<PlayingTrack>,
     is_paused: bool,
     volume: u32,
 }
 
-struct Playing {
+struct PlayingTrack {
     number: u8,
     audio: Box<dyn Read + Send>,
-    /// In samples.
+    /// The position and the length are in samples.
     position: u64,
     length: u64,
 }
 
 impl Drive {
-    /// A drive at rest, heard at `rate` samples a second. What `muted` proves is played as silence.
+    /// Creates a stopped drive with an output of `rate` samples a second. The proved leaks in
+    /// `muted` are played as silence.
     pub fn new(disc: Arc<Disc>, muted: Arc<BTreeMap<u8, Leaks>>, rate: u32) -> Self {
-        let deck = Deck {
+        let transport = Transport {
             disc,
             muted,
             cues: VecDeque::new(),
@@ -53,11 +54,11 @@ impl Drive {
             is_paused: false,
             volume: FULL_VOLUME,
         };
-        Self { resampler: Resampler::new(RATE, rate), rate, samples: 0, deck }
+        Self { resampler: Resampler::new(RATE, rate), rate, samples: 0, transport }
     }
 }
 
-impl Deck {
+impl Transport {
     fn obey(&mut self, cue: Cue) -> Result<()> {
         match cue.action {
             Action::Play => {
@@ -66,9 +67,9 @@ impl Deck {
                 else {
                     bail!("the trace cues track `{item}`, which the disc does not have")
                 };
-                // A drive keeps a data track from its output.
+                // A real drive outputs silence for a data track.
                 let audio = track.is_audio.then(|| self.disc.audio(track.number)).transpose()?;
-                self.playing = audio.map(|audio| Playing {
+                self.playing = audio.map(|audio| PlayingTrack {
                     number: track.number,
                     audio,
                     position: 0,
@@ -86,7 +87,7 @@ impl Deck {
         Ok(())
     }
 
-    /// Fills `pcm`, which is silent, while no cue intervenes.
+    /// Fills `pcm`, which the caller has zeroed and which must not span a cue.
     fn play(&mut self, pcm: &mut [Stereo]) -> Result<()> {
         let Some(playing) = self.playing.as_mut().filter(|_| !self.is_paused) else {
             return Ok(());
@@ -109,11 +110,11 @@ impl Deck {
         pcm.resize(start + count, [0; 2]);
         let mut rest = &mut pcm[start..];
         while !rest.is_empty() {
-            while let Some((_, cue)) = self.cues.pop_front_if(|cue| cue.0 <= self.now) {
+            while let Some((_, cue)) = self.cues.pop_front_if(|(t, _)| *t <= self.now) {
                 self.obey(cue)?;
             }
             let free =
-                self.cues.front().map_or(u64::MAX, |cue| cue.0 - self.now).min(rest.len() as u64);
+                self.cues.front().map_or(u64::MAX, |(t, _)| t - self.now).min(rest.len() as u64);
             let (now, later) = rest.split_at_mut(free as usize);
             self.play(now)?;
             (rest, self.now) = (later, self.now + free);
@@ -129,13 +130,13 @@ impl Synth for Drive {
 
     fn feed(&mut self, event: &Event) {
         if let (Body::Cue(cue), Some(t)) = (&event.body, event.t) {
-            self.deck.cues.push_back((t, cue.clone()));
+            self.transport.cues.push_back((t, cue.clone()));
         }
     }
 
     fn render(&mut self, until: u64, _: bool, pcm: &mut Vec<Stereo>) -> Result<()> {
         let end = CLOCK.samples(until, self.rate);
         let count = end - std::mem::replace(&mut self.samples, end);
-        self.resampler.pull(count as usize, pcm, |count, pcm| self.deck.read(count, pcm))
+        self.resampler.pull(count as usize, pcm, |count, pcm| self.transport.read(count, pcm))
     }
 }

@@ -1,7 +1,7 @@
 //! Where each part of a track lies, in its file and on the disc.
 
-use super::cue::{FileEntry, Sheet};
-use super::reader::{Encoding, Extent, Source};
+use super::cue::{CueSheet, FileEntry};
+use super::reader::{DiscFile, SampleEncoding, SectorRange};
 use super::{SECTOR, SECTORS_A_SECOND, msf};
 use crate::error::{Result, bail};
 
@@ -10,16 +10,16 @@ const MAX_MINUTES: u32 = 1000;
 
 /// The sectors from one INDEX to the next, or to either end of their file.
 #[derive(Clone, Copy, Debug)]
-pub struct Span {
+pub struct IndexSpan {
     /// A position in the list of tracks.
     pub track: usize,
-    /// Whether it lies before the track's INDEX 01.
+    /// Whether the span lies before the track's INDEX 01.
     pub is_gap: bool,
     pub lba: u32,
-    pub extent: Extent,
+    pub extent: SectorRange,
 }
 
-impl Span {
+impl IndexSpan {
     pub fn sectors(&self) -> u64 {
         self.extent.bytes.div_ceil(SECTOR)
     }
@@ -31,7 +31,7 @@ impl Span {
 }
 
 /// All spans in the disc's order, and the address of the lead-out.
-pub fn lay_out(sheet: &Sheet, sources: &[Source]) -> Result<(Vec<Span>, u32)> {
+pub fn lay_out(sheet: &CueSheet, sources: &[DiscFile]) -> Result<(Vec<IndexSpan>, u32)> {
     let mut spans = Vec::new();
     for (number, (entry, source)) in sheet.files.iter().zip(sources).enumerate() {
         spans.extend(divide(sheet, entry, number, source)?);
@@ -54,9 +54,14 @@ pub fn lay_out(sheet: &Sheet, sources: &[Source]) -> Result<(Vec<Span>, u32)> {
 
 /// The spans of one file, still without addresses. Sector sizes may differ between tracks, so
 /// offsets are accumulated.
-fn divide(sheet: &Sheet, entry: &FileEntry, number: usize, source: &Source) -> Result<Vec<Span>> {
+fn divide(
+    sheet: &CueSheet,
+    entry: &FileEntry,
+    number: usize,
+    source: &DiscFile,
+) -> Result<Vec<IndexSpan>> {
     let (name, size) = (source.file.path().display(), source.bytes);
-    let is_recording = source.encoding == Encoding::Recording;
+    let is_recording = source.encoding == SampleEncoding::Recording;
     let mut spans = Vec::new();
     let mut offset = 0;
     for (position, index) in entry.indexes.iter().enumerate() {
@@ -67,8 +72,8 @@ fn divide(sheet: &Sheet, entry: &FileEntry, number: usize, source: &Source) -> R
         }
         let mut add = |is_gap, offset, stored: u64| {
             let bytes = (stored / stride).saturating_mul(SECTOR).saturating_add(stored % stride);
-            let extent = Extent { source: number, offset, stride, bytes };
-            spans.push(Span { track: index.track, is_gap, lba: 0, extent });
+            let extent = SectorRange { source: number, offset, stride, bytes };
+            spans.push(IndexSpan { track: index.track, is_gap, lba: 0, extent });
         };
         if position == 0 && index.sector > 0 {
             offset = u64::from(index.sector) * stride;

@@ -17,27 +17,28 @@ use crate::Result;
 
 const SECTOR: i64 = SECTOR_BYTES as i64;
 const SAMPLE: i64 = 4;
-/// The search begins this far ahead of a track, where a whole sector may prove a cut one.
+/// The search begins this far before a track, since a whole sector there may prove a cut one in the
+/// track.
 const LEAD: i64 = 16 * SECTOR;
-/// It goes on for four seconds after the track's start, and after the last sector proved.
+/// The search goes on for four seconds after the track's start, and after the last proved sector.
 const REACH: i64 = 300 * SECTOR;
-/// More are one damaged stretch, and are not listed.
+/// The most suspected leaks that are listed. Any more would be one damaged stretch.
 const MAX_DOUBTS: usize = 16;
 
-/// A run of sectors.
+/// A run of data sectors that was found within an audio track.
 #[derive(Clone, Debug, Serialize)]
 pub struct Leak {
     /// The bytes of the track that are proved to be data.
     pub bytes: Range<u64>,
     /// The addresses in the headers of the whole sectors.
     pub sectors: RangeInclusive<i32>,
-    /// Where the first of them begins, in bytes from the track's start.
+    /// Where the first whole sector begins, in bytes from the track's start.
     pub sync_offset: i64,
-    /// The checksum in it.
+    /// The checksum that is stored in the first whole sector.
     pub stored_edc: u32,
-    /// The checksum of it.
+    /// The checksum that is computed from the first whole sector.
     pub computed_edc: u32,
-    /// By how many bytes it lies after the place that its address gives.
+    /// How many bytes later the first whole sector lies than its address says.
     pub displacement: i64,
     /// Whether the bytes of each 16-bit word are exchanged.
     pub is_swapped: bool,
@@ -45,35 +46,36 @@ pub struct Leak {
 
 /// Bytes of a track that may be data, but are not proved to be.
 #[derive(Clone, Debug, Serialize)]
-pub struct Doubt {
-    /// At most these.
+pub struct SuspectedLeak {
+    /// The largest range that may be data.
     pub bytes: Range<u64>,
-    /// What is lacking.
+    /// Why these bytes could not be proved to be data.
     pub reason: &'static str,
 }
 
 /// What a track holds that is not music.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Leaks {
-    /// In order.
+    /// The proved leaks, in the order in which they were found.
     pub proved: Vec<Leak>,
-    /// These are never touched.
-    pub unproved: Vec<Doubt>,
+    /// The suspected leaks. They are reported, but never muted.
+    pub unproved: Vec<SuspectedLeak>,
 }
 
 impl Leaks {
-    /// Searches the start of an audio track, and all of one that a data track follows.
+    /// Searches the start of an audio track for leaks. If a data track follows, the whole audio
+    /// track is searched.
     pub fn find(disc: &Disc, track: &Track) -> Result<Self> {
         let mut leaks = Self::default();
         for is_swapped in [false, true] {
             let (start, reader) = disc.surroundings(track.number, -LEAD)?;
-            let tape = Tape { reader, start, bytes: Vec::new(), is_swapped };
-            Search { disc, track, tape, leaks: &mut leaks }.run()?;
+            let window = ByteWindow { reader, start, bytes: Vec::new(), is_swapped };
+            LeakSearch { disc, track, window, leaks: &mut leaks }.run()?;
         }
         Ok(leaks)
     }
 
-    /// Zeroes what is proved among `bytes`, which lie `offset` bytes into the track.
+    /// Zeroes the proved leaks within `bytes`, which begin `offset` bytes into the track.
     pub fn mute(&self, offset: u64, bytes: &mut [u8]) {
         for leak in &self.proved {
             let [start, end] = [leak.bytes.start, leak.bytes.end]
@@ -83,19 +85,20 @@ impl Leaks {
     }
 }
 
-/// A file read forwards, of which the latest part is kept.
-struct Tape {
+/// A sliding window over a file that is read forwards.
+struct ByteWindow {
     reader: Box<dyn Read + Send>,
-    /// Where `bytes` begins, from the track's start. It is even.
+    /// Where `bytes` begins, counted from the track's start. This is always even.
     start: i64,
     bytes: Vec<u8>,
     is_swapped: bool,
 }
 
-impl Tape {
+impl ByteWindow {
     const CHUNK: i64 = 32 * SECTOR;
 
-    /// As much of `range` as there is. It begins at most a chunk ahead of the last one asked for.
+    /// Returns the part of `range` that exists. `range` may begin at most one chunk before the
+    /// previous request.
     fn get(&mut self, range: Range<i64>) -> Result<&[u8]> {
         let spent =
             (range.start - self.start - 2 * Self::CHUNK).clamp(0, self.bytes.len() as i64) & !1;
@@ -114,7 +117,7 @@ impl Tape {
         Ok(&self.bytes[start as usize..end as usize])
     }
 
-    /// The sector at `at`, and its address if it is whole and right.
+    /// Returns the sector at byte `at`, and its address if the sector is whole and valid.
     fn sector(&mut self, at: i64) -> Result<(Sector, Option<i32>)> {
         let bytes = self.get(at..at + SECTOR)?;
         let sector = Sector::descrambled(bytes);
@@ -123,14 +126,14 @@ impl Tape {
     }
 }
 
-struct Search<'a> {
+struct LeakSearch<'a> {
     disc: &'a Disc,
     track: &'a Track,
-    tape: Tape,
+    window: ByteWindow,
     leaks: &'a mut Leaks,
 }
 
-impl Search<'_> {
+impl LeakSearch<'_> {
     fn length(&self) -> i64 {
         self.track.samples as i64 * SAMPLE
     }
@@ -139,22 +142,23 @@ impl Search<'_> {
         let ends_in_data =
             self.disc.track(self.track.number.wrapping_add(1)).is_some_and(|it| !it.is_audio);
         let mut horizon = if ends_in_data { i64::MAX } else { REACH };
-        let (mut at, finder) = (self.tape.start, memmem::Finder::new(&SYNC));
+        let (mut at, finder) = (self.window.start, memmem::Finder::new(&SYNC));
         while at < horizon.min(self.length() + LEAD) {
-            let chunk = self.tape.get(at..at + Tape::CHUNK + SYNC.len() as i64)?;
+            let chunk = self.window.get(at..at + ByteWindow::CHUNK + SYNC.len() as i64)?;
             let Some(mark) = finder.find(chunk).map(|mark| at + mark as i64) else {
-                at += Tape::CHUNK;
+                at += ByteWindow::CHUNK;
                 continue;
             };
             at = mark + 1;
             if mark % 2 != 0 {
                 continue;
             }
-            match self.tape.sector(mark)? {
+            match self.window.sector(mark)? {
                 (first, Some(lba)) => {
                     let whole_end = self.follow(mark, &first, lba)?;
-                    // The cut sector there has been dealt with, but a whole one begins a new run.
-                    at = whole_end + i64::from(self.tape.sector(whole_end)?.1.is_none());
+                    // `follow` has dealt with a cut sector at `whole_end`, but a whole one begins a
+                    // new run.
+                    at = whole_end + i64::from(self.window.sector(whole_end)?.1.is_none());
                     horizon = horizon.max(at + REACH);
                 }
                 (sector, None) if sector.lba().is_some() => {
@@ -178,21 +182,22 @@ impl Search<'_> {
         if let Some(bytes) =
             self.within_track(bytes).filter(|_| self.leaks.unproved.len() < MAX_DOUBTS)
         {
-            self.leaks.unproved.push(Doubt { bytes, reason });
+            self.leaks.unproved.push(SuspectedLeak { bytes, reason });
         }
     }
 
-    /// The data track's own sector at this address.
-    fn twin(&self, lba: i32) -> Result<Option<Sector>> {
+    /// Returns the sector that the data track itself stores at this address, if that is valid.
+    fn original_sector(&self, lba: i32) -> Result<Option<Sector>> {
         let stored = u32::try_from(lba).ok().map(|lba| self.disc.data_sector(lba)).transpose()?;
         Ok(stored.flatten().map(Sector).filter(|sector| sector.proved_lba() == Some(lba)))
     }
 
-    /// How many bytes of the cut sector `lba`, which lies at `at`, are as they would be if it were
-    /// empty or its twin: from its start, or else from its end.
+    /// Counts the bytes of the cut sector `lba`, which lies at `at`, that match either an empty
+    /// sector or the data track's original. The count runs from the sector's start if `from_start`,
+    /// and otherwise from its end.
     fn agreement(&mut self, lba: i32, at: i64, from_start: bool) -> Result<i64> {
-        let guesses = [Some(Sector::new(lba, &[0; _])), self.twin(lba)?];
-        let found = self.tape.get(at..at + SECTOR)?;
+        let guesses = [Some(Sector::new(lba, &[0; _])), self.original_sector(lba)?];
+        let found = self.window.get(at..at + SECTOR)?;
         let agreement = |guess: Sector| {
             let (guess, same) = (guess.scrambled(), |(a, b): &(&u8, &u8)| a == b);
             if from_start {
@@ -204,30 +209,32 @@ impl Search<'_> {
         Ok(guesses.into_iter().flatten().map(agreement).max().unwrap_or(0) as i64)
     }
 
-    /// Takes the run that begins with the proved sector `first`. Returns where its whole sectors end.
+    /// Records the run that begins with the proved sector `first`. Returns where the run's whole
+    /// sectors end.
     fn follow(&mut self, sync_offset: i64, first: &Sector, lba: i32) -> Result<i64> {
         let ahead = self.agreement(lba - 1, sync_offset - SECTOR, false)?;
         let start = ((sync_offset - ahead + SAMPLE - 1) & -SAMPLE).min(sync_offset);
         let is_cut = (1..SECTOR).contains(&start) && ahead < SAMPLE;
-        if is_cut && self.tape.get(0..start)?.iter().any(|&byte| byte != 0) {
+        if is_cut && self.window.get(0..start)?.iter().any(|&byte| byte != 0) {
             self.doubt(0..start, "this may be the end of a sector whose data is not known");
         }
 
         let (mut last, mut last_lba, mut whole_end) = (first.clone(), lba, sync_offset + SECTOR);
         while whole_end < self.length() + LEAD
-            && let (sector, Some(next)) = self.tape.sector(whole_end)?
+            && let (sector, Some(next)) = self.window.sector(whole_end)?
             && next == last_lba + 1
         {
             (last, last_lba, whole_end) = (sector, next, whole_end + SECTOR);
         }
 
-        // A cut within the header is certain. Past it, the sector's data must be known: from a
-        // twin where the sector before equals its own, or as more of a run of empty sectors.
+        // A cut within the header is certain. Past the header, the sector's data must be known. It
+        // is known from the data track's original if the previous sector equals its own original,
+        // or if the sector continues a run of empty ones.
         let mut after = self.agreement(last_lba + 1, whole_end, true)?;
         let has_data = after >= DATA.start as i64 + SAMPLE;
-        let has_twin =
-            self.twin(last_lba)?.as_ref() == Some(&last) && self.twin(last_lba + 1)?.is_some();
-        if !(after < DATA.start as i64 || has_twin || (last.is_empty() && has_data)) {
+        let has_original = self.original_sector(last_lba)?.as_ref() == Some(&last)
+            && self.original_sector(last_lba + 1)?.is_some();
+        if !(after < DATA.start as i64 || has_original || (last.is_empty() && has_data)) {
             after = if has_data || last.is_empty() { after } else { 0 };
             let rest = (whole_end + after) & -SAMPLE..whole_end + SECTOR;
             self.doubt(rest, "a cut sector goes on here, whose data is not known");
@@ -245,7 +252,7 @@ impl Search<'_> {
                 stored_edc: first.stored_edc(),
                 computed_edc: first.computed_edc(),
                 displacement: (i64::from(self.track.lba) - i64::from(lba)) * SECTOR + sync_offset,
-                is_swapped: self.tape.is_swapped,
+                is_swapped: self.window.is_swapped,
             });
         }
         Ok(whole_end)

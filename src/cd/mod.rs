@@ -22,7 +22,7 @@ mod sector;
 
 pub use disc::{Disc, Track};
 pub use drive::{Drive, FULL_VOLUME};
-pub use leak::{Doubt, Leak, Leaks};
+pub use leak::{Leak, Leaks, SuspectedLeak};
 pub use sector::Sector;
 
 use crate::trace::Clock;
@@ -39,7 +39,7 @@ const SECTOR: u64 = SECTOR_BYTES as u64;
 const SAMPLE_BYTES: u64 = 4;
 const SECTORS_A_SECOND: u32 = 75;
 
-/// `mm:ss:ff` of a count of sectors.
+/// Formats a count of sectors as `mm:ss:ff`.
 pub fn msf(sectors: u32) -> String {
     let seconds = sectors / SECTORS_A_SECOND;
     format!("{:02}:{:02}:{:02}", seconds / 60, seconds % 60, sectors % SECTORS_A_SECOND)

@@ -10,7 +10,7 @@ use crate::error::{Result, bail};
 pub type Bytes = Box<dyn Read + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
+pub enum SampleEncoding {
     LittleEndian,
     BigEndian,
     /// WAV, FLAC, Ogg or MP3.
@@ -19,31 +19,32 @@ pub enum Encoding {
 
 /// A FILE of the sheet.
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct DiscFile {
     pub file: File,
-    pub encoding: Encoding,
-    /// Its size; for a recording, once decoded.
+    pub encoding: SampleEncoding,
+    /// The file's size; for a recording, the size after decoding.
     pub bytes: u64,
 }
 
 /// Sectors of one size that follow each other in a file.
 #[derive(Clone, Copy, Debug)]
-pub struct Extent {
-    /// Which FILE of the sheet.
+pub struct SectorRange {
+    /// The index of the FILE in the sheet.
     pub source: usize,
-    /// Where the first sector begins in it.
+    /// Where the first sector begins in that file.
     pub offset: u64,
-    /// Stored bytes a sector.
+    /// The bytes that the file stores for each sector.
     pub stride: u64,
-    /// Its length at 2352 bytes a sector. Only a recording may end within a sector.
+    /// The range's length, at 2352 bytes a sector. Only a recording may end within a sector.
     pub bytes: u64,
 }
 
-impl Source {
+impl DiscFile {
     /// `kind` is the type that the sheet gives, which is often wrong about recordings.
     pub fn new(file: File, kind: &str) -> Result<Self> {
         let is_recording = match Codec::of(file.head()) {
-            // An MP3 frame's mark is no more than a quiet first sample, so it takes more evidence.
+            // A quiet first sample of raw PCM looks like an MP3 sync mark, so MP3 needs more
+            // evidence.
             Some(Codec::Mp3) => {
                 matches!(file.head(), [b'I', b'D', b'3', 2..=4, 0, ..])
                     || file.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("mp3"))
@@ -51,19 +52,21 @@ impl Source {
             codec => codec.is_some(),
         };
         let (encoding, bytes) = match kind {
-            "BINARY" if !is_recording => (Encoding::LittleEndian, file.size()),
-            "MOTOROLA" if !is_recording => (Encoding::BigEndian, file.size()),
-            _ => (Encoding::Recording, decoder(&file)?.measure()?.saturating_mul(SAMPLE_BYTES)),
+            "BINARY" if !is_recording => (SampleEncoding::LittleEndian, file.size()),
+            "MOTOROLA" if !is_recording => (SampleEncoding::BigEndian, file.size()),
+            _ => {
+                (SampleEncoding::Recording, decoder(&file)?.measure()?.saturating_mul(SAMPLE_BYTES))
+            }
         };
         Ok(Self { file, encoding, bytes })
     }
 
-    /// `extent`, less its first `skip` bytes.
-    fn read(&self, extent: Extent, skip: u64) -> Result<Bytes> {
+    /// Reads `extent`, without its first `skip` bytes.
+    fn read(&self, extent: SectorRange, skip: u64) -> Result<Bytes> {
         let stored = |from| self.file.window(extent.offset + from, self.bytes);
         let (mut input, unwanted): (Bytes, u64) = match self.encoding {
-            Encoding::LittleEndian if extent.stride == SECTOR => (Box::new(stored(skip)?), 0),
-            Encoding::Recording => {
+            SampleEncoding::LittleEndian if extent.stride == SECTOR => (Box::new(stored(skip)?), 0),
+            SampleEncoding::Recording => {
                 let (mut decoder, start) = (decoder(&self.file)?, extent.offset + skip);
                 let reached = decoder.seek(start / SAMPLE_BYTES)? * SAMPLE_BYTES;
                 (decoded(decoder), start - reached)
@@ -74,18 +77,21 @@ impl Source {
             }
         };
         io::copy(&mut input.by_ref().take(unwanted), &mut io::sink())?;
-        Ok(Box::new(Exact { input: input.take(extent.bytes - skip), file: self.file.clone() }))
+        Ok(Box::new(ExactReader {
+            input: input.take(extent.bytes - skip),
+            file: self.file.clone(),
+        }))
     }
 }
 
-/// `extents` one after another, less their first `skip` bytes.
+/// Reads `extents` one after another, without their first `skip` bytes.
 pub fn read(
-    sources: &[Source],
-    extents: impl Iterator<Item = Extent>,
+    sources: &[DiscFile],
+    extents: impl Iterator<Item = SectorRange>,
     mut skip: u64,
 ) -> Result<Bytes> {
     // Neighbours are joined, so that a recording is decoded only once.
-    let mut joined: Vec<Extent> = Vec::new();
+    let mut joined: Vec<SectorRange> = Vec::new();
     for extent in extents {
         match joined.last_mut() {
             Some(last) if (last.source, last.stride) == (extent.source, extent.stride) => {
@@ -116,7 +122,7 @@ fn decoder(file: &File) -> Result<Decoder> {
 
 fn decoded(mut decoder: Decoder) -> Bytes {
     let mut pcm: Vec<Stereo> = Vec::new();
-    Blocks::boxed(move |block| {
+    BlockReader::boxed(move |block| {
         pcm.clear();
         while pcm.is_empty() && decoder.read(&mut pcm).map_err(io::Error::other)? {}
         block.extend(pcm.as_flattened().iter().flat_map(|sample| sample.to_le_bytes()));
@@ -125,12 +131,12 @@ fn decoded(mut decoder: Decoder) -> Bytes {
 }
 
 /// Sectors without their subcode, and in little-endian order.
-fn sectors(input: impl Read + Send + 'static, stride: u64, encoding: Encoding) -> Bytes {
+fn sectors(input: impl Read + Send + 'static, stride: u64, encoding: SampleEncoding) -> Bytes {
     let mut input = BufReader::with_capacity(32 * stride as usize, input);
-    Blocks::boxed(move |block| {
+    BlockReader::boxed(move |block| {
         input.by_ref().take(stride).read_to_end(block)?;
         block.truncate(SECTOR_BYTES);
-        if encoding == Encoding::BigEndian {
+        if encoding == SampleEncoding::BigEndian {
             block.as_chunks_mut::<2>().0.iter_mut().for_each(|sample| sample.reverse());
         }
         Ok(())
@@ -138,18 +144,18 @@ fn sectors(input: impl Read + Send + 'static, stride: u64, encoding: Encoding) -
 }
 
 /// A stream that `fill` makes a block at a time. An empty block ends it.
-struct Blocks<F> {
+struct BlockReader<F> {
     fill: F,
     block: Cursor<Vec<u8>>,
 }
 
-impl<F: FnMut(&mut Vec<u8>) -> io::Result<()> + Send + 'static> Blocks<F> {
+impl<F: FnMut(&mut Vec<u8>) -> io::Result<()> + Send + 'static> BlockReader<F> {
     fn boxed(fill: F) -> Bytes {
         Box::new(Self { fill, block: Cursor::default() })
     }
 }
 
-impl<F: FnMut(&mut Vec<u8>) -> io::Result<()>> Read for Blocks<F> {
+impl<F: FnMut(&mut Vec<u8>) -> io::Result<()>> Read for BlockReader<F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.block.fill_buf()?.is_empty() {
             self.block.set_position(0);
@@ -161,12 +167,12 @@ impl<F: FnMut(&mut Vec<u8>) -> io::Result<()>> Read for Blocks<F> {
 }
 
 /// Makes an early end an error: a file may shrink after it was measured.
-struct Exact {
+struct ExactReader {
     input: Take<Bytes>,
     file: File,
 }
 
-impl Read for Exact {
+impl Read for ExactReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let name = self.file.path().display();
         match self.input.read(buffer) {

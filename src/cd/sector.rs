@@ -52,8 +52,9 @@ impl Sector {
         sector
     }
 
-    /// Reed-Solomon over GF(256) with polynomial 0x11D: two bytes for each of `lines`, which
-    /// between them cover all that lies from the header up to `start`.
+    /// Writes Reed-Solomon parity at `start`, over GF(256) with polynomial 0x11D. There are two
+    /// bytes for each of the `lines`, which together cover everything from the header up to
+    /// `start`.
     fn add_parity(&mut self, start: usize, lines: usize, index: impl Fn(usize, usize) -> usize) {
         let double = |it: u8| it << 1 ^ if it >= 0x80 { 0x1D } else { 0 };
         // 0xF4 is the inverse of 3.
@@ -76,12 +77,14 @@ impl Sector {
         }))
     }
 
-    /// As it lies on the disc, and as a drive returns it when asked for audio.
+    /// Returns the sector as it lies on the disc, which is what a drive returns when asked for
+    /// audio.
     pub fn scrambled(&self) -> [u8; SECTOR_BYTES] {
         Self::descrambled(&self.0).0
     }
 
-    /// Its address, if it begins as a Mode 1 sector does. That alone proves nothing.
+    /// Returns the sector's address, if it has a Mode 1 sync mark and header. Music can contain
+    /// those by chance.
     pub fn lba(&self) -> Option<i32> {
         let &[minute, second, frame, 1, ..] = self.0.strip_prefix(&SYNC)? else { return None };
         let decimal = |bcd: u8, limit| {
@@ -93,24 +96,24 @@ impl Sector {
         )
     }
 
-    /// Its address, if every byte is what that address and its data call for. The EDC is not
-    /// enough, since it leaves the last 284 bytes unchecked.
+    /// Returns the sector's address, if every byte is right for that address and data. Checking the
+    /// EDC is not enough, since the EDC leaves the last 284 bytes unchecked.
     pub fn proved_lba(&self) -> Option<i32> {
         let (lba, data) = (self.lba()?, self.0[DATA].try_into().ok()?);
         (Self::new(lba, data) == *self).then_some(lba)
     }
 
-    /// Whether its data is all zero, as in the gap after a data track.
+    /// Whether the sector's data is all zero, as in the gap after a data track.
     pub fn is_empty(&self) -> bool {
         self.0[DATA].iter().all(|&byte| byte == 0)
     }
 
-    /// The checksum that it holds.
+    /// Returns the checksum (EDC) that is stored in the sector.
     pub fn stored_edc(&self) -> u32 {
         u32::from_le_bytes(std::array::from_fn(|n| self.0[EDC.start + n]))
     }
 
-    /// The checksum that it should hold.
+    /// Computes the checksum (EDC) from the sector's contents.
     pub fn computed_edc(&self) -> u32 {
         const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_CD_ROM_EDC);
         CRC.checksum(&self.0[..EDC.start])

@@ -10,10 +10,10 @@ use super::args::{Inputs, Listening};
 use super::destination::{Destination, Written, file_name, report};
 use super::terminal::remark;
 use super::{Status, Terminal, batch};
-use crate::audio::{Credit, Format};
+use crate::audio::{AudioFormat, Credit};
 use crate::error::{Place, Result, bail};
 use crate::harness::{Entry, Output, Sound, Stems};
-use crate::report::{Song, updated_playlist};
+use crate::report::{PlaylistEntry, updated_playlist};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +21,7 @@ pub struct Args {
     destination: Destination,
     /// The format of the files in a folder [default: wav]; a single file's is its extension
     #[arg(long, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<AudioFormat>,
     /// Write each track that has a note to a file of its own, ID.TRACK.wav, in a folder
     #[arg(long)]
     stems: bool,
@@ -52,7 +52,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         args.render(layout, (&entry.id, None), Sound::of_entry(entry, &playback))
     });
     let (written, songs): (Vec<_>, Vec<_>) = results.into_iter().unzip();
-    let songs: Vec<Song> = songs.into_iter().flatten().collect();
+    let songs: Vec<PlaylistEntry> = songs.into_iter().flatten().collect();
     // The songs are whole without it, so an earlier batch's list is no trouble.
     if let Err(error) = args.write_playlist(&songs) {
         remark(&format!("note: no playlist was written: {error}"));
@@ -62,7 +62,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
 
 impl Args {
     /// Lists a batch. An earlier list keeps the songs that were not rendered again.
-    fn write_playlist(&self, songs: &[Song]) -> Result<()> {
+    fn write_playlist(&self, songs: &[PlaylistEntry]) -> Result<()> {
         let path = self.destination.output.join(PLAYLIST);
         let is_update = self.destination.force && path.is_file();
         if songs.len() < if is_update { 1 } else { 2 } {
@@ -98,10 +98,10 @@ impl Args {
     /// Writes one file, and gives its line in the playlist if it is in a folder.
     fn render(
         &self,
-        (format, is_folder): (Format, bool),
+        (format, is_folder): (AudioFormat, bool),
         (id, track): (&str, Option<&str>),
         sound: Result<Sound>,
-    ) -> (Written, Option<Song>) {
+    ) -> (Written, Option<PlaylistEntry>) {
         let stem = track.map_or(id.to_owned(), |track| format!("{id}.{track}"));
         let (name, mut song) = (is_folder.then(|| file_name(&stem, format.extension())), None);
         let written = self.destination.write(id, name.clone(), |output| {
@@ -116,7 +116,7 @@ impl Args {
                 .into_iter()
                 .find(|it| it.0 == Credit::Title)
                 .map_or(id.to_owned(), |it| it.1);
-            song = name.map(|file| Song {
+            song = name.map(|file| PlaylistEntry {
                 file,
                 title,
                 seconds: samples.div_ceil(labels.rate.into()),
@@ -127,10 +127,10 @@ impl Args {
     }
 
     /// The format, and whether the output is a folder.
-    fn layout(&self, items: usize) -> Result<(Format, bool)> {
+    fn layout(&self, items: usize) -> Result<(AudioFormat, bool)> {
         let path = &self.destination.output;
         let named =
-            path.extension().and_then(|it| Format::from_str(&it.to_string_lossy(), true).ok());
+            path.extension().and_then(|it| AudioFormat::from_str(&it.to_string_lossy(), true).ok());
         if path.as_os_str() == "-" {
             bail!("WAV and FLAC files cannot be written to standard output; give a file's name");
         }
@@ -138,12 +138,12 @@ impl Args {
             bail!("{}: --stems writes several files; give a folder", path.display());
         }
         if self.stems || self.destination.is_folder(named.is_some(), items)? {
-            return Ok((self.format.unwrap_or(Format::Wav), true));
+            return Ok((self.format.unwrap_or(AudioFormat::Wav), true));
         }
         match named {
             Some(format) if self.format.is_none_or(|asked| asked == format) => Ok((format, false)),
             Some(_) => bail!("{}: --format disagrees with the file's extension", path.display()),
-            None if Output::is_stream(path) => Ok((self.format.unwrap_or(Format::Wav), false)),
+            None if Output::is_stream(path) => Ok((self.format.unwrap_or(AudioFormat::Wav), false)),
             None => bail!("{}: the name must end in .wav or .flac", path.display()),
         }
     }

@@ -3,6 +3,7 @@
 mod chip;
 mod export;
 mod file;
+pub(crate) mod folder;
 mod game;
 mod length;
 mod scenario;

@@ -1,14 +1,15 @@
 //! Finds a disc and the game's INI files among what the user gave.
 
-use std::fs;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::config::{Config, IniKind};
 use crate::cd::{Disc, Sector};
 use crate::engine::File;
+use crate::engine::folder::{choose, names_in};
 use crate::error::{Place, Result, bail};
 
-/// As GOG lays the game out, with the INI files in a folder beside the disc.
+/// These are the names in GOG's release, which has the INI files in a folder beside the disc.
 const CUE_SHEET: &str = "game.ins";
 const GAME_FOLDER: &str = "Redguard";
 const WORLD_INI: &str = "WORLD.INI";
@@ -22,7 +23,7 @@ pub struct Install {
 }
 
 impl Install {
-    /// `None` if there is no cue sheet among `files`, or directly in one that is a folder.
+    /// Returns `None` if there is no cue sheet among `files`, or directly in a folder among them.
     pub fn open(files: &[File]) -> Result<Option<Self>> {
         let mut cues: Vec<File> =
             files.iter().filter(|file| Disc::recognises(file)).cloned().collect();
@@ -72,7 +73,7 @@ impl Install {
         Ok(Some(install))
     }
 
-    /// All that it was read from, the cue sheet first.
+    /// Returns every file of the installation that is read, the cue sheet first.
     pub fn files(&self) -> impl Iterator<Item = &File> {
         [&self.cue]
             .into_iter()
@@ -94,29 +95,30 @@ fn needs_cue(files: &[File]) -> Result<()> {
     }
 }
 
-fn children(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(Path::new(".").join(folder)).at(folder.display())?;
-    let paths = entries.map(|entry| entry.map(|entry| folder.join(entry.file_name())));
-    let mut paths = paths.collect::<Result<Vec<_>, _>>().at(folder.display())?;
-    paths.retain(|path| path.is_file() || path.is_dir());
-    paths.sort();
-    Ok(paths)
+/// Returns the names of the regular files and folders in `folder`. Opening a pipe could block for ever.
+fn children(folder: &Path) -> Result<Vec<OsString>> {
+    let mut names = names_in(folder).at(folder.display())?;
+    names.retain(|name| folder.join(name).is_file() || folder.join(name).is_dir());
+    Ok(names)
 }
 
-/// What in `folder` has this name, in any letter case.
+/// Finds `name` in `folder`, in any letter case.
 fn child(folder: &Path, name: &str) -> Result<Option<PathBuf>> {
-    Ok(children(folder)?
-        .into_iter()
-        .find(|path| path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name))))
+    let names = children(folder)?;
+    Ok(choose(&names, name).at(folder.display())?.map(|index| folder.join(&names[index])))
 }
 
-/// The game's cue sheet, also from within its own folder, or else all that are named as one.
+/// Finds the game's cue sheet in `folder`, or in its parent if `folder` holds the INI files.
+/// Failing that, returns every `.cue` and `.ins` file in `folder`.
 fn cues_in(folder: &Path) -> Result<Vec<File>> {
     let mut own = child(folder, CUE_SHEET)?;
     if own.is_none() && child(folder, WORLD_INI)?.is_some() {
         own = child(&folder.join(".."), CUE_SHEET)?;
     }
-    let mut paths = own.map_or_else(|| children(folder), |path| Ok(vec![path]))?;
+    let mut paths = match own {
+        Some(path) => vec![path],
+        None => children(folder)?.iter().map(|name| folder.join(name)).collect(),
+    };
     paths.retain(|path| {
         path.extension()
             .is_some_and(|it| it.eq_ignore_ascii_case("cue") || it.eq_ignore_ascii_case("ins"))

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::config::World;
 use super::retail::{Hashes, Retail, is_redguard};
 use crate::Result;
-use crate::cd::{Disc, Doubt, Leak, Leaks, Track, msf};
+use crate::cd::{Disc, Leak, Leaks, SuspectedLeak, Track, msf};
 use crate::engine::Overview;
 
 #[derive(Serialize)]
@@ -25,7 +25,7 @@ struct Row<'a> {
     raw: Option<Hashes>,
     cleaned: Option<Hashes>,
     leaks: &'a [Leak],
-    unproved: &'a [Doubt],
+    unproved: &'a [SuspectedLeak],
 }
 
 /// `leaks` is by track.
@@ -125,7 +125,7 @@ fn describe(row: &Row, displacement: i64, lines: &mut Vec<String>) {
             ),
         );
     }
-    for Doubt { bytes, reason } in row.unproved {
+    for SuspectedLeak { bytes, reason } in row.unproved {
         detail("unproved", format!("{}: {reason}", span(bytes)));
     }
     for (label, hashes) in [("raw", &row.raw), ("cleaned", &row.cleaned)] {

@@ -1,6 +1,7 @@
 //! The first-divergence report.
 
 use super::text::{count, time};
+use crate::text::short_list;
 use crate::trace::{Afterwards, Comparison, Correction, Divergence, Gap, Origin, Sighting};
 
 const FIELDS_SHOWN: usize = 6;
@@ -34,10 +35,8 @@ pub(super) fn describe(
     if let [_, others @ ..] = &divergence.fields[..]
         && !others.is_empty()
     {
-        let shown = others.iter().take(FIELDS_SHOWN).map(|it| format!("{}.{}", it.unit, it.field));
-        let more =
-            others.len().checked_sub(FIELDS_SHOWN + 1).map(|n| format!("and {} more", n + 1));
-        detail("with it", &shown.chain(more).collect::<Vec<_>>().join(", "));
+        let names = others.iter().map(|it| format!("{}.{}", it.unit, it.field));
+        detail("with it", &short_list(names, FIELDS_SHOWN));
     }
     if divergence.kind.is_some() {
         detail("afterwards", &afterwards(&divergence.afterwards, divergence.frame.is_some()));

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::text::{Lines, count, time};
+use super::text::{TextReport, count, time};
 use super::{divergence, null};
 use crate::harness::{Finding, Verdict};
 use crate::trace::{CaptureFit, Comparison, EngineKind, Reference, Timing};
 
 /// A line for each finding, the first divergence of each that differs, and a summary.
 pub fn findings_text(findings: &[Finding]) -> String {
-    let mut lines = Lines::default();
+    let mut lines = TextReport::default();
     for finding in findings {
         let head = format!("{:<9} {}", finding.verdict().to_string(), title(finding));
         match (&finding.error, finding.decisive()) {
@@ -17,7 +17,7 @@ pub fn findings_text(findings: &[Finding]) -> String {
             (None, Some(it)) => {
                 lines.push(&format!(
                     "{head}: {}; {}; {}",
-                    held(finding, it),
+                    sides_compared(finding, it),
                     kinds(it),
                     amounts(it)
                 ));
@@ -60,25 +60,25 @@ pub fn findings_text(findings: &[Finding]) -> String {
     lines.0
 }
 
-/// The golden or the id, and the name.
+/// Returns the golden's path or else the item's id, followed by the item's name.
 pub(super) fn title(finding: &Finding) -> String {
     let golden = finding.golden.as_ref().map(|path| path.display().to_string());
     let name = finding.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
     format!("{}{name}", golden.as_ref().unwrap_or(&finding.id))
 }
 
-/// How many have each verdict.
+/// Says how many findings have each verdict.
 pub(super) fn tally(findings: &[Finding]) -> String {
     let verdicts = [Verdict::Same, Verdict::Different, Verdict::Error, Verdict::Skipped];
     let tally = verdicts.map(|v| (findings.iter().filter(|it| it.verdict() == v).count(), v));
     let parts: Vec<String> =
-        tally.iter().filter(|it| it.0 > 0).map(|(n, v)| format!("{n} {v}")).collect();
+        tally.iter().filter(|&&(n, _)| n > 0).map(|(n, v)| format!("{n} {v}")).collect();
     parts.join(", ")
 }
 
-/// Who was held to what.
-pub(super) fn held(finding: &Finding, decisive: &Comparison) -> String {
-    let held = finding.comparisons.iter().map(|comparison| {
+/// Says which engines were compared with which reference, and how strictly.
+pub(super) fn sides_compared(finding: &Finding, decisive: &Comparison) -> String {
+    let candidates = finding.comparisons.iter().map(|comparison| {
         let candidate = match comparison.candidate {
             EngineKind::Foreign => "foreign trace".to_owned(),
             engine => engine.to_string(),
@@ -93,10 +93,10 @@ pub(super) fn held(finding: &Finding, decisive: &Comparison) -> String {
             comparison.left_out.iter().filter(is_narrower).map(|it| format!(" without {it}"));
         format!("{candidate} {timing}{}", without.collect::<String>())
     });
-    format!("{} against {}", held.collect::<Vec<_>>().join(" and "), decisive.reference)
+    format!("{} against {}", candidates.collect::<Vec<_>>().join(" and "), decisive.reference)
 }
 
-/// On what.
+/// Lists the kinds of event that were compared, and those left out.
 pub(super) fn kinds(decisive: &Comparison) -> String {
     let kinds = decisive.kinds.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
     match &decisive.left_out[..] {
@@ -105,7 +105,7 @@ pub(super) fn kinds(decisive: &Comparison) -> String {
     }
 }
 
-/// How much of it.
+/// Says how many events, notes and seconds were compared.
 pub(super) fn amounts(decisive: &Comparison) -> String {
     let mut amounts =
         vec![count(decisive.events, if decisive.digest { "digest" } else { "event" })];

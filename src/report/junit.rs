@@ -1,44 +1,48 @@
 //! The verdicts as JUnit XML, which CI servers display.
 
-use std::fmt::Write as _;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::findings_text;
-use super::text::markup;
+use super::findings::findings_text;
+use super::text::document_text;
 use crate::harness::{Finding, Verdict};
 
-/// How the document's root element begins.
-pub(super) const ROOT: &str = r#"<testsuites name="earwitness""#;
+const NAME: &str = "earwitness";
 
-/// A test case for each finding. One that was skipped never counts as passed.
+/// Writes a test case for each finding. A skipped item never counts as passed.
+#[expect(clippy::missing_panics_doc, reason = "writing to memory cannot fail")]
 pub fn findings_junit(findings: &[Finding]) -> String {
-    let count = |verdict| findings.iter().filter(|it| it.verdict() == verdict).count();
-    let [failures, errors, skipped] =
-        [Verdict::Different, Verdict::Error, Verdict::Skipped].map(count);
-    let totals = format!(
-        r#"tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}""#,
-        findings.len()
-    );
-    let mut xml = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{ROOT} {totals}>\n<testsuite name=\"earwitness\" {totals}>\n"
-    );
-    for finding in findings {
-        let class =
-            finding.golden.as_ref().map_or("earwitness".to_owned(), |it| it.display().to_string());
-        let report: Vec<String> =
-            findings_text(std::slice::from_ref(finding)).lines().map(markup).collect();
-        let (report, message) = (report.join("\n"), markup(&finding.cause()));
-        let outcome = match finding.verdict() {
-            Verdict::Same => format!("<system-out>{report}</system-out>"),
-            Verdict::Skipped => format!(r#"<skipped message="{message}"/>"#),
-            Verdict::Different => format!(r#"<failure message="{message}">{report}</failure>"#),
-            Verdict::Error => format!(r#"<error message="{message}"/>"#),
-        };
-        let _ = writeln!(
-            xml,
-            r#"<testcase classname="{}" name="{}">{outcome}</testcase>"#,
-            markup(&class),
-            markup(&finding.id)
-        );
+    let mut suite = TestSuite::new(NAME);
+    suite.add_test_cases(findings.iter().map(test_case));
+    let mut report = Report::new(NAME);
+    report.add_test_suite(suite);
+    report.to_string().expect("writing to memory cannot fail")
+}
+
+/// Whether `head` is the start of a JUnit file that any release of Earwitness wrote.
+pub(super) fn is_junit(head: &str) -> bool {
+    head.starts_with("<?xml") && head.contains(&format!(r#"<testsuites name="{NAME}""#))
+}
+
+fn test_case(finding: &Finding) -> TestCase {
+    let verdict = finding.verdict();
+    let text = findings_text(std::slice::from_ref(finding));
+    let text = text.lines().map(document_text).collect::<Vec<_>>().join("\n");
+    let mut status = match verdict {
+        Verdict::Same => TestCaseStatus::success(),
+        Verdict::Skipped => TestCaseStatus::skipped(),
+        Verdict::Different => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Verdict::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+    };
+    // A successful status ignores the message.
+    status.set_message(document_text(&finding.cause()));
+    if verdict == Verdict::Different {
+        status.set_description(&text);
     }
-    xml + "</testsuite>\n</testsuites>\n"
+    let mut case = TestCase::new(document_text(&finding.id), status);
+    let class = finding.golden.as_ref().map_or(NAME.into(), |path| path.to_string_lossy());
+    case.set_classname(document_text(&class));
+    if verdict == Verdict::Same {
+        case.set_system_out(text);
+    }
+    case
 }

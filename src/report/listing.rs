@@ -2,31 +2,31 @@
 
 use serde_json::{Map, Value, json};
 
-use super::text::{Lines, count, time};
+use super::text::{TextReport, count, time};
 use crate::Result;
 use crate::engine::{Game, Item, Overview};
 use crate::harness::Entry;
 
 /// An item, measured with one pass through its loop.
 pub struct Listed<'a> {
-    /// Which.
+    /// The item's game and id.
     pub entry: &'a Entry<'a>,
-    /// Its extent, or why it has none.
+    /// The item's length and loop, or why they could not be measured.
     pub item: Result<Item>,
 }
 
-/// All that `list` found.
+/// Everything that `list` found.
 pub struct Listing<'a> {
     /// Each game, with its account of what plays when.
     pub games: Vec<(&'a dyn Game, Overview)>,
-    /// The items of all of them.
+    /// The items of all the games.
     pub items: Vec<Listed<'a>>,
 }
 
 impl Listing<'_> {
     /// For each game, what was found, a table of its items, and its overview.
     pub fn text(&self) -> String {
-        let mut lines = Lines::default();
+        let mut lines = TextReport::default();
         for &(game, ref overview) in &self.games {
             if !lines.0.is_empty() {
                 lines.push("");
@@ -58,7 +58,7 @@ impl Listing<'_> {
     /// `{"system", "driver", "items": [{"id", ...}]}`. For several games, the names are joined by
     /// commas and each item says which system is its own.
     pub fn json(&self) -> Value {
-        let games = || self.games.iter().map(|it| it.0);
+        let games = || self.games.iter().map(|&(game, _)| game);
         let joined =
             |name: fn(&dyn Game) -> String| games().map(name).collect::<Vec<_>>().join(", ");
         let details =
@@ -69,7 +69,7 @@ impl Listing<'_> {
             "details": details.collect::<Map<_, _>>(),
             "items": self.items.iter().map(item_json).collect::<Vec<_>>(),
         });
-        for (name, value) in self.games.iter().flat_map(|it| &it.1.json) {
+        for (name, value) in self.games.iter().flat_map(|(_, overview)| &overview.json) {
             json[name] = value.clone();
         }
         json

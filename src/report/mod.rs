@@ -15,13 +15,28 @@ pub use findings::{findings_json, findings_text};
 pub use html::findings_html;
 pub use junit::findings_junit;
 pub use listing::{Listed, Listing};
-pub use playlist::{Song, playlist, updated_playlist};
+pub use playlist::{PlaylistEntry, playlist, updated_playlist};
 
 pub use crate::text::printable;
 
 /// Whether a file that begins with `head` is a page or a JUnit file that Earwitness wrote.
 pub(crate) fn is_report(head: &[u8]) -> bool {
     let text = String::from_utf8_lossy(head);
-    (text.starts_with("<?xml") && text.contains(junit::ROOT))
-        || (text.starts_with("<!doctype html>") && text.contains(html::TITLE_END))
+    junit::is_junit(&text) || html::is_page(&text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn our_reports_are_recognised_also_from_the_first_release() {
+        let old_page = "<!doctype html>\n<html lang=\"en\">\n<head>\n<title>a · Earwitness</title>";
+        let old_junit = "<?xml version=\"1.0\"?>\n<testsuites name=\"earwitness\" tests=\"1\">";
+        for report in [old_page, old_junit, &findings_html(&[], ""), &findings_junit(&[])] {
+            assert!(is_report(report.as_bytes()), "{report}");
+        }
+        assert!(!is_report(b"<!doctype html><title>Mine</title>"));
+        assert!(!is_report(b"<?xml version=\"1.0\"?><testsuites name=\"mine\">"));
+    }
 }

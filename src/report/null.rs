@@ -1,12 +1,12 @@
-//! What is left when one recording is taken from another.
+//! Describes the result of a null test, which subtracts one recording from another.
 
 use super::text::{count, time};
 use crate::audio::null::{Alignment, FLOOR_DB, Null, Stretch};
 
-/// Figures of the depth over time that fit one line.
+/// The number of depth figures that fit on one line.
 const COLUMNS: usize = 10;
 
-/// What follows the verdict on its line.
+/// Returns the summary that follows the verdict on the same line.
 pub(super) fn headline(null: &Null) -> String {
     if null.is_exact {
         let (samples, rate) = (null.samples[0], null.rates[0]);
@@ -111,13 +111,13 @@ pub(super) fn describe_depths(detail: &mut dyn FnMut(&str, &str), null: &Null) {
 }
 
 fn table(detail: &mut dyn FnMut(&str, &str), label: &str, columns: &[(String, f64)]) {
-    let heads: Vec<String> = columns.iter().map(|it| format!("{:>6}", it.0)).collect();
-    let depths: Vec<String> = columns.iter().map(|it| format!("{:>6.1}", it.1)).collect();
+    let heads: Vec<String> = columns.iter().map(|(head, _)| format!("{head:>6}")).collect();
+    let depths: Vec<String> = columns.iter().map(|(_, depth)| format!("{depth:>6.1}")).collect();
     detail(label, &heads.join(" "));
     detail("  null (dB)", &depths.join(" "));
 }
 
-/// Rounded as it is printed, with no sign on a zero.
+/// Rounds to two decimals, as printed, and removes the sign from a zero.
 fn hundredths(value: f64) -> f64 {
     (value * 100.0).round() / 100.0 + 0.0
 }

@@ -1,18 +1,17 @@
 //! Small pieces of text that all reports share.
 
-use crate::text::printable;
+use crate::text::{format_millis, printable};
 
-/// `text` as it must be written within an HTML or XML element or quoted attribute.
-pub(super) fn markup(text: &str) -> String {
-    // XML has no way to write the last two.
-    html_escape::encode_quoted_attribute(&printable(text))
-        .replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
+/// Spells out or replaces the characters that must not appear in HTML or XML. The libraries that
+/// write those formats escape `<` and `&`, but would keep or silently drop control characters.
+pub(super) fn document_text(text: &str) -> String {
+    // XML has no way to write these two code points.
+    printable(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
 }
 
-/// `m:ss.mmm`.
+/// Formats seconds as `m:ss.mmm`.
 pub fn time(seconds: f64) -> String {
-    let millis = (seconds * 1000.0).round() as u64;
-    format!("{}:{:02}.{:03}", millis / 60_000, millis / 1000 % 60, millis % 1000)
+    format_millis((seconds * 1000.0).round() as u64)
 }
 
 /// `1 note`, `2 notes`.
@@ -22,9 +21,9 @@ pub(super) fn count(number: u64, noun: &str) -> String {
 
 /// A report under construction. Every line passes through [`printable`].
 #[derive(Default)]
-pub(super) struct Lines(pub String);
+pub(super) struct TextReport(pub String);
 
-impl Lines {
+impl TextReport {
     pub fn push(&mut self, line: &str) {
         self.0 += &printable(line.trim_end());
         self.0.push('\n');

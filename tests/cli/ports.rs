@@ -89,13 +89,10 @@ fn inputs_are_found_in_folders_and_a_missing_one_is_skipped_in_junit() {
     std::fs::create_dir_all(scratch.path("roms/gba")).unwrap();
     scratch.run("verify goldens roms --junit out.xml").exits(2);
     let xml = String::from_utf8(scratch.read("out.xml")).unwrap();
-    assert!(xml.contains(r#"tests="2" failures="0" errors="0" skipped="1""#), "{xml}");
-    assert!(
-        xml.contains(
-            r#"classname="goldens/&lt;a&gt;&amp;.jsonl" name="2"><skipped message="no engine"#
-        ),
-        "{xml}"
-    );
+    assert!(xml.contains(r#"tests="2" skipped="1" failures="0" errors="0""#), "{xml}");
+    let (_, case) =
+        xml.split_once(r#"name="2" classname="goldens/&lt;a&gt;&amp;.jsonl">"#).expect(&xml);
+    assert!(case.trim_start().starts_with(r#"<skipped message="no engine"#), "{xml}");
 
     std::fs::rename(scratch.path("game.gba"), scratch.path("roms/gba/renamed.bin")).unwrap();
     scratch.run("verify goldens roms --junit out.xml").fails_with("--force");

@@ -165,3 +165,18 @@ fn an_mp3_is_not_cut_at_a_wrong_length() {
     let silence = patched(&[0; 1044], 0, &[0xFF, 0xFB, 0xE0, 0x64]);
     assert_eq!(samples(&[&silence.repeat(20), frames].concat()), (20 + 17) * 1152);
 }
+
+#[test]
+fn a_panic_of_the_decoder_is_printed_only_as_an_error() {
+    // PCM in 40,000 channels of 16 bits, whose product overflows.
+    let format = [1, 40_000, 8_000, 0, 32_000, 0, 4, 16].map(u16::to_le_bytes);
+    let chunks = [chunk("fmt ", format.as_flattened()), chunk("data", &[])].concat();
+    let scratch = Scratch::new();
+    scratch.write("a.wav", chunk("RIFF", &[b"WAVE", &chunks[..]].concat()));
+    let ran = scratch.run("diff a.wav a.wav").exits(2);
+    let printed = format!("{}{}", ran.out, ran.err);
+    assert!(
+        printed.contains("the recording is damaged") && !printed.contains("panicked"),
+        "{printed}"
+    );
+}

@@ -204,7 +204,7 @@ fn events_are_lined_up_and_shown_even_where_nothing_can_be_heard() {
             scratch.write_lines(name, &lines);
         }
         let page = report(&scratch, "earwitness diff a b", 1);
-        shows(&page, &["cue: play 2<td><i>nothing</i>", "There is no sound to show", cause]);
+        shows(&page, &["cue: play 2</td><td><i>nothing</i>", "There is no sound to show", cause]);
         assert_eq!(page.matches("</small>cue: play 3").count(), 2);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use earwitness::audio::{Format, Labels};
+use earwitness::audio::{AudioFormat, Labels};
 use earwitness::engine::{File, Length, Setup};
 use earwitness::harness::{Library, vgm};
 use earwitness::trace::{self, Digested, Encoding, Source};
@@ -146,7 +146,7 @@ fn song() -> Vec<Vec<u8>> {
 }
 
 fn recording() -> Vec<Vec<u8>> {
-    let file = |format: Format| {
+    let file = |format: AudioFormat| {
         let (mut file, labels) =
             (Cursor::new(Vec::new()), Labels { rate: 8_000, ..Labels::default() });
         let samples = |pcm: &mut Vec<_>| {
@@ -156,8 +156,8 @@ fn recording() -> Vec<Vec<u8>> {
         format.write(&mut file, &labels, samples).map(|_| file.into_inner()).unwrap()
     };
     vec![
-        file(Format::Wav),
-        file(Format::Flac),
+        file(AudioFormat::Wav),
+        file(AudioFormat::Flac),
         include_bytes!("../data/tone.ogg").into(),
         include_bytes!("../data/tone.mp3").into(),
     ]

@@ -1,7 +1,7 @@
 //! Checks that the decoder has read all the sound in a file.
 //!
-//! A decoder is made for listening: it believes sizes, and passes over damage without a word. For a
-//! verdict, each byte must be either decoded or known to be no sound.
+//! A decoder is made for listening: it trusts stated sizes, and silently skips damage. For a
+//! verdict, each byte must be either decoded or known not to be sound.
 
 mod ogg;
 pub mod tags;
@@ -13,9 +13,9 @@ use super::Codec;
 use super::media::Media;
 use crate::error::{Error, Result, bail};
 
-/// The longest block of Vorbis. An encoder pads the sound by less than that.
+/// The longest block of Vorbis. An encoder adds fewer samples of padding than this.
 const VORBIS_PADDING_SAMPLES: u64 = 8192;
-/// At 320 kbit/s and 32 kHz.
+/// The largest MP3 frame, at 320 kbit/s and 32 kHz.
 const MP3_FRAME_BYTES: usize = 1441;
 /// The name of a Xing, Info or VBRI frame ends within this many bytes of its start.
 const MP3_INFO_BYTES: usize = 42;
@@ -23,7 +23,8 @@ const MP3_INFO_BYTES: usize = 42;
 pub struct Audit {
     media: Media,
     codec: Codec,
-    /// FLAC and MP3 are frames from end to end, and the next one must be here.
+    /// Where the next frame must begin. Only FLAC and MP3 have this, since their frames follow each
+    /// other without gaps.
     next_frame: Option<u64>,
     is_first: bool,
     /// How many more samples may be dropped as the encoder's padding.
@@ -31,7 +32,8 @@ pub struct Audit {
 }
 
 impl Audit {
-    /// Checks all that needs no decoding. `padding_samples` is what the header states.
+    /// Makes the checks that need no decoding. `padding_samples` is the padding that the header
+    /// states.
     pub fn new(media: Media, codec: Codec, padding_samples: u64) -> Result<Self> {
         let start = tags::skip_leading(&media, 0)?;
         if Codec::of(&media.bytes_at(start, 12)?) != Some(codec) {
@@ -46,9 +48,9 @@ impl Audit {
         Ok(Self { media, codec, next_frame, is_first: true, padding_samples })
     }
 
-    /// Takes each packet in turn. `sample` is the number of samples ahead of it.
+    /// Checks the next packet. `sample` is the number of samples before the packet.
     pub fn take(&mut self, packet: &Packet, sample: u64) -> Result<()> {
-        // What an MP3 packet says to trim includes all that was trimmed ahead of it.
+        // An MP3 packet's `trim_end` includes all that was trimmed from earlier packets.
         let trimmed = if self.codec == Codec::Mp3 {
             packet.trim_end.min(packet.dur)
         } else {
@@ -69,7 +71,7 @@ impl Audit {
         Ok(())
     }
 
-    /// Follows the last packet.
+    /// Checks that only tags and zeros follow the last packet.
     pub fn finish(&self) -> Result<()> {
         let Some(position) = self.next_frame else { return Ok(()) };
         let rest = tags::skip_leading(&self.media, self.media.skip_zeros(position)?)?;
@@ -81,7 +83,8 @@ impl Audit {
         bail!("byte {position}: no {name} frame can be decoded here, so sound may be missing")
     }
 
-    /// An MP3 may begin with a frame that has no sound, and tells the length.
+    /// Returns the size of the silent frame with which an MP3 may begin to state its length, or
+    /// else 0.
     fn info_frame_bytes(&self, start: u64, first_sound: &[u8]) -> Result<u64> {
         let head = self.media.bytes_at(start, MP3_FRAME_BYTES + first_sound.len())?;
         let mut names = head[..head.len().min(MP3_INFO_BYTES)].windows(4);

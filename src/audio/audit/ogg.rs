@@ -1,4 +1,5 @@
-//! An Ogg file's pages (RFC 3533). The decoder passes over a damaged page, and over other streams.
+//! Checks an Ogg file's pages (RFC 3533). The decoder would silently skip a damaged page or another
+//! stream.
 
 use std::ops::Range;
 
@@ -7,7 +8,7 @@ use crc::{CRC_32_CKSUM, Crc, Table};
 use crate::audio::media::Media;
 use crate::error::{Result, bail};
 
-/// It ends with the number of segments, whose sizes follow it.
+/// A page header ends with the number of segments. The segments' sizes follow the header.
 const HEADER_BYTES: usize = 27;
 const FLAGS: usize = 5;
 const FIRST_PAGE: u8 = 2;
@@ -17,7 +18,7 @@ const CHECKSUM: Range<usize> = 22..26;
 /// Ogg's checksum is the complement of this one.
 static CRC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_CKSUM);
 
-/// Refuses a file, which begins at `position`, unless it is all the pages of one stream.
+/// Checks that the file, from `position` on, consists of the consecutive pages of one stream.
 pub fn check(media: &Media, mut position: u64) -> Result<()> {
     let mut previous = None;
     while media.skip_zeros(position)? < media.end {

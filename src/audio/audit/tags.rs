@@ -11,7 +11,8 @@ const APE_BYTES: u64 = 32;
 /// Six digits and `LYRICS200`.
 const LYRICS_BYTES: u64 = 15;
 
-/// The first place from `position` on that is not in an ID3v2 tag, or in zeros that pad one.
+/// Returns the first position from `position` on that is outside ID3v2 tags and the zeros that pad
+/// them.
 pub fn skip_leading(media: &Media, mut position: u64) -> io::Result<u64> {
     while let [b'I', b'D', b'3', _, _, flags, a, b, c, d] = media.bytes_at(position, 10)?[..] {
         let footer = if flags & 0x10 == 0 { 0 } else { ID3V2_BYTES };

@@ -21,15 +21,15 @@ impl Chunk {
         Ok(Some(Self { id, body, bytes }))
     }
 
-    /// Where the next one begins. Some programs leave out the zero that pads an odd size.
+    /// Returns where the next chunk begins. Some programs leave out the zero that pads an odd size.
     fn next(&self, media: &Media) -> Result<u64> {
         let end = self.body + self.bytes;
         Ok(end + u64::from(self.bytes % 2 == 1 && media.bytes_at(end, 1)? == [0]))
     }
 }
 
-/// Refuses a file, which begins at `start`, unless only metadata follows its samples. The size of
-/// the RIFF is not believed: a recorder that stops early leaves it as wrong as that of `data`.
+/// Checks that only metadata follows the samples of the file that begins at `start`. The RIFF size
+/// is not trusted: a recorder that stops early leaves it as wrong as the size of `data`.
 pub fn check(media: &Media, start: u64) -> Result<()> {
     let (mut position, mut block_bytes) = (start + RIFF_HEADER_BYTES, 1);
     let data = loop {

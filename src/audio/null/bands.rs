@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::tape::Sides;
-use super::{Band, decibels};
+use super::line::Sides;
+use super::math::decibels;
+use super::outcome::Band;
 
 /// The upper edges of all bands but the last, which ends at half the rate.
 const EDGES_HZ: [f64; 9] = [125., 250., 500., 1000., 2000., 4000., 8000., 16_000., 20_000.];
@@ -14,7 +15,8 @@ const EDGES_HZ: [f64; 9] = [125., 250., 500., 1000., 2000., 4000., 8000., 16_000
 pub struct Spectrum {
     rate: u32,
     fft: Arc<dyn RealToComplex<f32>>,
-    /// A sine. Its squares, half a window apart, add up to 1, so every sample counts equally.
+    /// A sine window. Its squares, half a window apart, add up to 1, so every sample counts
+    /// equally.
     window: Vec<f32>,
     pending: Sides,
     energies: Vec<f64>,

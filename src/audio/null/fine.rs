@@ -2,19 +2,22 @@
 
 use rayon::prelude::*;
 
-use super::line::Line;
-use super::ridge::{Curve, correlate, ridges};
+use super::line::TimeMap;
+use super::math::dot;
+use super::outcome::{Alignment, MAX_DRIFT};
+use super::recording::Recording;
+use super::ridge::{Correlation, correlate, ridges};
 use super::survey::Sketch;
 use super::windows::{MARGIN_SECONDS, Window, gather};
-use super::{Alignment, MAX_DRIFT, Recording, dot};
 use crate::error::Result;
 
-/// Of each polarity, the highest ridge is refined, and this many that are nearly as high and
-/// nearest to the coarse line: a held tone fits almost as well a period later.
+/// For each polarity, the highest ridge is refined. So are this many more that are nearly as high
+/// and nearest to the coarse line, because a held tone fits almost as well one period later.
 const RIDGES: usize = 5;
 const NEARLY: f32 = 0.95;
 const MAX_STEPS: usize = 24;
-/// In samples: the shift by which a waveform's slope is measured, and a move too small to make.
+/// `NUDGE` is the shift by which a waveform's slope is measured. A move smaller than `SETTLED` ends
+/// the search. Both are in samples.
 const NUDGE: f64 = 0.02;
 const SETTLED: f64 = 1e-5;
 /// The least correlation of waveforms that are aligned. Four FireRed songs gave 0.40 to 0.95 against
@@ -22,10 +25,10 @@ const SETTLED: f64 = 1e-5;
 const ALIKE: f64 = 0.3;
 
 #[derive(Clone, Copy)]
-struct Fit {
-    /// From A's samples to B's.
-    line: Line,
-    /// On B, to make it A. Negative if it is inverted.
+struct WaveformFit {
+    /// Maps A's samples to B's.
+    line: TimeMap,
+    /// The factor that scales B to A's level. It is negative if B is inverted.
     factor: f64,
     is_swapped: bool,
     correlation: f64,
@@ -33,20 +36,30 @@ struct Fit {
     cost: f64,
 }
 
+/// The shift that would best align one window.
+struct WindowShift {
+    /// The window's middle, in A's samples.
+    place: f64,
+    weight: f64,
+    /// The shift times `weight`.
+    weighted_shift: f64,
+}
+
 struct Fitter {
     windows: Vec<Window>,
-    /// B's samples in one of A's, with no drift.
+    /// The number of B's samples for each of A's, with no drift.
     step: f64,
     margin: i64,
     /// A residual too small to matter: -100 dB of the mean window.
     negligible: f64,
 }
 
-/// Improves on `line`, from A's samples to B's. `None` if the waveforms are not alike.
+/// Refines `line`, the coarse map from A's samples to B's. Returns `None` if the waveforms are not
+/// alike.
 pub fn align(
     recordings: [&dyn Recording; 2],
     sketches: &[Sketch; 2],
-    line: Line,
+    line: TimeMap,
 ) -> Result<Option<Alignment>> {
     let [a, b] = sketches;
     let windows = gather(recordings, sketches, line)?;
@@ -61,9 +74,9 @@ pub fn align(
         windows,
     };
     let Some(straight) = fitter.search(line, false) else { return Ok(None) };
-    let swapped = fitter.refine(Fit { is_swapped: true, ..straight });
+    let swapped = fitter.refine(WaveformFit { is_swapped: true, ..straight });
     let swapped = fitter.search(line, true).into_iter().fold(swapped, better);
-    let straight = better(straight, fitter.improve(Fit { is_swapped: false, ..swapped }).0);
+    let straight = better(straight, fitter.improve(WaveformFit { is_swapped: false, ..swapped }).0);
     // Near-mono sound fits either way, so a swap must be better by 1 dB.
     let fit = fitter.simplify(if swapped.cost < straight.cost - 0.23 { swapped } else { straight });
     Ok((fit.correlation >= ALIKE).then(|| Alignment {
@@ -82,42 +95,49 @@ fn favour<T>(items: &mut Vec<T>, distance: impl Fn(&T) -> f64) {
     items.truncate(1 + RIDGES);
 }
 
-fn better(a: Fit, b: Fit) -> Fit {
+fn better(a: WaveformFit, b: WaveformFit) -> WaveformFit {
     if b.cost < a.cost { b } else { a }
 }
 
 impl Fitter {
     /// The best fit within the margin of `line`.
-    fn search(&self, line: Line, is_swapped: bool) -> Option<Fit> {
+    fn search(&self, line: TimeMap, is_swapped: bool) -> Option<WaveformFit> {
         let span = self.windows.last()?.middle() - self.windows[0].middle();
         let middle = self.windows[0].middle() + span / 2.0;
         let max_slope = (2.0 * self.margin as f64 / span).min(2.0 * MAX_DRIFT);
-        let mut curves: Vec<Curve> =
+        let mut curves: Vec<Correlation> =
             self.windows.par_iter().map(|it| self.curve(it, line, is_swapped)).collect();
         let mut found = Vec::new();
         for factor in [1.0, -1.0] {
             let starts = curves.iter().flat_map(|curve| {
                 let mut peaks = curve.peaks(0.8);
-                favour(&mut peaks, |it| it.0.abs());
-                peaks.into_iter().map(|(lag, _)| (curve.place, lag))
+                favour(&mut peaks, |peak| peak.lag.abs());
+                peaks.into_iter().map(|peak| (curve.place, peak.lag))
             });
             let mut best = ridges(&curves, starts, max_slope, 2.0);
-            let least = NEARLY * best.first().map_or(0.0, |it| it.0);
-            best.retain(|it| it.0 >= least);
-            favour(&mut best, |it| (it.1.at(middle) - middle).abs());
+            let least = NEARLY * best.first().map_or(0.0, |it| it.height);
+            best.retain(|it| it.height >= least);
+            favour(&mut best, |it| (it.line.at(middle) - middle).abs());
             found.extend(
-                best.into_iter().map(|(height, ridge)| (height, line.after(ridge), factor)),
+                best.into_iter().map(|ridge| (ridge.height, line.after(ridge.line), factor)),
             );
             curves.iter_mut().flat_map(|it| &mut it.values).for_each(|it| *it = -*it);
         }
-        let least = NEARLY * found.iter().map(|it| it.0).fold(0.0, f32::max);
-        let fits = found.into_iter().filter(|it| it.0 >= least).map(|(_, line, factor)| {
-            self.refine(Fit { line, factor, is_swapped, correlation: 0.0, cost: f64::INFINITY })
-        });
+        let least = NEARLY * found.iter().map(|&(height, ..)| height).fold(0.0, f32::max);
+        let fits =
+            found.into_iter().filter(|&(height, ..)| height >= least).map(|(_, line, factor)| {
+                self.refine(WaveformFit {
+                    line,
+                    factor,
+                    is_swapped,
+                    correlation: 0.0,
+                    cost: f64::INFINITY,
+                })
+            });
         fits.reduce(better).filter(|it| it.cost.is_finite())
     }
 
-    fn curve(&self, window: &Window, line: Line, is_swapped: bool) -> Curve {
+    fn curve(&self, window: &Window, line: TimeMap, is_swapped: bool) -> Correlation {
         let wide = window.range.start - self.margin..window.range.end + self.margin;
         let (b, (left, right)) =
             (window.b.along(line, &wide), window.a.split_at(window.a.len() / 2));
@@ -126,18 +146,18 @@ impl Fitter {
         let right = correlate(right, &b[usize::from(!is_swapped)]);
         let scaled = |(l, r): (f32, f32)| (f64::from(l + r) / scale.max(f64::MIN_POSITIVE)) as f32;
         let values = left.into_iter().zip(right).map(scaled).collect();
-        Curve { place: window.middle(), first_lag: -self.margin as f64, values }
+        Correlation { place: window.middle(), first_lag: -self.margin as f64, values }
     }
 
-    /// Gauss-Newton steps from `fit`, for as long as they help.
-    fn refine(&self, fit: Fit) -> Fit {
-        let (mut best, mut next) = (Fit { cost: f64::INFINITY, ..fit }, fit);
+    /// Takes Gauss-Newton steps from `fit` for as long as they lower the cost.
+    fn refine(&self, fit: WaveformFit) -> WaveformFit {
+        let (mut best, mut next) = (WaveformFit { cost: f64::INFINITY, ..fit }, fit);
         for _ in 0..MAX_STEPS {
             let (fit, line) = self.improve(next);
             if (self.step / fit.line.step - 1.0).abs() > MAX_DRIFT || fit.cost >= best.cost {
                 break;
             }
-            (best, next) = (fit, Fit { line, ..fit });
+            (best, next) = (fit, WaveformFit { line, ..fit });
             let moves = |it: &Window| (line.at(it.middle()) - fit.line.at(it.middle())).abs();
             if self.windows.iter().all(|it| moves(it) < SETTLED) {
                 break;
@@ -146,13 +166,14 @@ impl Fitter {
         best
     }
 
-    /// No drift, a whole offset and no gain, where they fit as well: equal samples then cancel.
-    fn simplify(&self, mut fit: Fit) -> Fit {
+    /// Prefers no drift, a whole-sample offset and unit gain if they fit as well, so that equal
+    /// samples cancel exactly.
+    fn simplify(&self, mut fit: WaveformFit) -> WaveformFit {
         let middle = self.windows[self.windows.len() / 2].middle();
-        let steady = Line { offset: fit.line.at(middle) - middle * self.step, step: self.step };
+        let steady = TimeMap { offset: fit.line.at(middle) - middle * self.step, step: self.step };
         let limit = fit.cost + 0.003;
-        for line in [steady, Line { offset: steady.offset.round(), ..steady }] {
-            let simpler = self.improve(Fit { line, ..fit }).0;
+        for line in [steady, TimeMap { offset: steady.offset.round(), ..steady }] {
+            let simpler = self.improve(WaveformFit { line, ..fit }).0;
             if simpler.cost <= limit {
                 fit = simpler;
             }
@@ -163,10 +184,11 @@ impl Fitter {
         fit
     }
 
-    /// `fit` with the gain and cost of its line, and a line that should be better. Each window
-    /// counts by the inverse of its residual, so that a wrong note does not bend the answer.
-    fn improve(&self, fit: Fit) -> (Fit, Line) {
-        let nudged = Line { offset: fit.line.offset + NUDGE, ..fit.line };
+    /// Returns `fit` with the gain and cost of its line, and a line that should fit better. Each
+    /// window is weighted by the inverse of its residual, so that a wrong note does not bend the
+    /// answer.
+    fn improve(&self, fit: WaveformFit) -> (WaveformFit, TimeMap) {
+        let nudged = TimeMap { offset: fit.line.offset + NUDGE, ..fit.line };
         let sums = |window: &Window| {
             let [b, later] = [fit.line, nudged].map(|it| window.b_along(it, fit.is_swapped));
             let slope: Vec<f32> =
@@ -191,21 +213,28 @@ impl Fitter {
             if factor.is_normal() { logs.sum::<f64>() / sums.len() as f64 } else { f64::INFINITY };
         let correlation = ab * factor.signum() / (aa * bb).sqrt();
 
-        // Each window asks for a shift; a weighted straight line is drawn through them.
-        let asks = self.windows.iter().zip(&sums).map(|(window, sums @ &[.., at, bt, tt])| {
+        // Each window has a best shift of its own. A weighted straight line is fitted through
+        // these.
+        let shifts = self.windows.iter().zip(&sums).map(|(window, sums @ &[.., at, bt, tt])| {
             let weight = 1.0 / residual(sums, factor);
-            (window.middle(), weight * tt, weight * (at / factor - bt))
+            WindowShift {
+                place: window.middle(),
+                weight: weight * tt,
+                weighted_shift: weight * (at / factor - bt),
+            }
         });
-        let asks: Vec<(f64, f64, f64)> = asks.collect();
-        let total = |term: &dyn Fn(&(f64, f64, f64)) -> f64| asks.iter().map(term).sum::<f64>();
-        let weight = total(&|it| it.1);
-        let (middle, shift) = (total(&|it| it.0 * it.1) / weight, total(&|it| it.2) / weight);
+        let shifts: Vec<WindowShift> = shifts.collect();
+        let total = |term: &dyn Fn(&WindowShift) -> f64| shifts.iter().map(term).sum::<f64>();
+        let weight = total(&|it| it.weight);
+        let (middle, shift) =
+            (total(&|it| it.place * it.weight) / weight, total(&|it| it.weighted_shift) / weight);
         // A window's own length keeps the tilt small where all the sound is in one place.
-        let spread = total(&|it| it.1 * ((it.0 - middle).powi(2) + (self.margin as f64).powi(2)));
-        let tilt = total(&|it| it.2 * (it.0 - middle)) / spread;
+        let spread =
+            total(&|it| it.weight * ((it.place - middle).powi(2) + (self.margin as f64).powi(2)));
+        let tilt = total(&|it| it.weighted_shift * (it.place - middle)) / spread;
         let line =
-            Line { offset: fit.line.offset + shift - tilt * middle, step: fit.line.step + tilt };
+            TimeMap { offset: fit.line.offset + shift - tilt * middle, step: fit.line.step + tilt };
         let is_sane = shift.abs() < self.margin as f64 && tilt.abs() < MAX_DRIFT * self.step;
-        (Fit { factor, correlation, cost, ..fit }, if is_sane { line } else { fit.line })
+        (WaveformFit { factor, correlation, cost, ..fit }, if is_sane { line } else { fit.line })
     }
 }

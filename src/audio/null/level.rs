@@ -1,35 +1,38 @@
 //! The level that a residual is measured against.
 //!
-//! It is not simply A's energy. One sample can hold more than all the music, and a null measured
-//! against that looks deep whatever the music does. So each 2 ms counts only up to a ceiling, which
-//! is set by how loud the sound is for much of its time.
+//! The level is not simply A's energy. One sample can hold more energy than all the music, and a
+//! null measured against that sample looks deep whatever the music does. Each block of 2 ms
+//! therefore counts only up to a ceiling, which is set by how loud the sound is for much of its
+//! time.
 
-use super::dot;
+use super::math::dot;
 
 /// Blocks in a stretch.
 const BLOCKS: usize = 10;
-/// The ceiling is the lowest of these: a factor on the energy that a share of the sounding blocks
-/// exceed. 10 dB over the loudest tenth leaves the attacks of notes alone. 30 dB over the median
-/// does that for a sound that dies away, and still limits a burst that is longer than a tenth.
+/// Each pair is a share and a factor: take the energy that this share of the sounding blocks
+/// exceeds, and multiply it by the factor. The ceiling is the lower result. 10 dB over the loudest
+/// tenth leaves the attacks of notes alone. 30 dB over the median does the same for a sound that
+/// dies away, and still limits a burst that lasts longer than a tenth of the time.
 const CEILINGS: [(f64, f32); 2] = [(0.1, 10.0), (0.5, 1000.0)];
-/// This many blocks never set the ceiling, even if nothing else sounds. Resampled from 8 kHz, a
-/// click spreads over five.
+/// This many of the loudest blocks never set the ceiling, even if nothing else sounds. A click that
+/// was resampled from 8 kHz spreads over five blocks.
 const CLICK_BLOCKS: usize = 10;
 /// The mean square from which a block sounds: -80 dBFS, which is well over the dither of 16 bits.
 const SOUNDING: f32 = 1e-8;
 
-/// Energies in one stretch, over both sides. An offset that nobody hears is left out of them.
+/// The energies in one stretch, summed over both sides. A DC offset, which nobody hears, is left
+/// out.
 #[derive(Clone, Default)]
-pub struct Level {
+pub struct ReferenceLevel {
     whole: f64,
     blocks: [f32; BLOCKS],
-    /// The residual of each block, which is how sound that only B has is seen.
+    /// The residual of each block. Sound that only B has shows up here.
     residuals: [f32; BLOCKS],
-    /// The most that rounding to `f32` can hide, on top of the offset.
+    /// The most energy that rounding to `f32` can hide, given the DC offset.
     pub rounding: f64,
 }
 
-impl Level {
+impl ReferenceLevel {
     /// Adds one side of a stretch. `ones` is as long as a whole stretch.
     pub fn add(&mut self, a: &[f32], residual: &[f32], ones: &[f32]) {
         let size = ones.len().div_ceil(BLOCKS);
@@ -57,7 +60,7 @@ impl Level {
 }
 
 /// The most energy that a block counts for, among stretches of `length` samples.
-pub fn ceiling<'a>(levels: impl Iterator<Item = &'a Level>, length: usize) -> f32 {
+pub fn ceiling<'a>(levels: impl Iterator<Item = &'a ReferenceLevel>, length: usize) -> f32 {
     let pairs = levels.flat_map(|level| level.blocks.iter().zip(level.residuals));
     let mut energies: Vec<f32> = pairs.map(|(own, residual)| own.max(residual)).collect();
     let least = SOUNDING * (2 * length / BLOCKS) as f32;

@@ -1,4 +1,4 @@
-//! A straight line from one recording's time to another's, and sound read along it.
+//! A linear map from one recording's time to another's, and resampling along that map.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -6,37 +6,30 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
-use super::tape::Sides;
-use crate::audio::kernel::{BLOCK, CUTOFF, TAPS, low_pass};
+use crate::audio::kernel::{CUTOFF, TAPS, sinc_table};
 
 /// Positions between two samples that have their own row; others are interpolated.
 const PHASES: usize = 256;
-/// Samples for one thread at a time.
+/// The number of samples that one thread works on at a time.
 const SHARE: usize = 4096;
 
-type Row = [[f32; BLOCK]; TAPS / BLOCK];
+/// The left and right samples, of equal length.
+pub type Sides = [Vec<f32>; 2];
 
-/// The synthesiser's sinc, widened to cut at half the rate: it is to delay sound, not to filter it.
-/// It is flat to 0.45 of the rate.
-static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
-    let half = (TAPS / 2) as f64;
-    let row = |phase: usize| {
-        let across = |tap: usize| (tap as f64 + 1.0 - half - phase as f64 / PHASES as f64) / half;
-        let row: [f64; TAPS] = from_fn(|tap| low_pass(across(tap), half / CUTOFF));
-        let sum: f64 = row.iter().sum();
-        from_fn(|block| from_fn(|n| (row[block * BLOCK + n] / sum) as f32))
-    };
-    (0..=PHASES).map(row).collect()
+/// The synthesiser's sinc, with its cutoff raised to half the rate, because its job here is to
+/// delay sound and not to filter it. The response is flat to 0.45 of the rate.
+static ROWS: LazyLock<Vec<f32>> = LazyLock::new(|| {
+    sinc_table(TAPS, PHASES, (TAPS / 2) as f64 / CUTOFF).map(|weight| weight as f32).collect()
 });
 
-/// Position `x` in one is `offset + x * step` in the other.
+/// A straight line: position `x` in one recording is `offset + x * step` in the other.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Line {
+pub struct TimeMap {
     pub offset: f64,
     pub step: f64,
 }
 
-impl Line {
+impl TimeMap {
     pub const IDENTITY: Self = Self { offset: 0.0, step: 1.0 };
 
     pub fn at(self, x: f64) -> f64 {
@@ -47,7 +40,7 @@ impl Line {
         Self { offset: -self.offset / self.step, step: 1.0 / self.step }
     }
 
-    /// `first`, and then this.
+    /// Returns the map that applies `first` and then `self`.
     pub fn after(self, first: Self) -> Self {
         Self { offset: self.at(first.offset), step: self.step * first.step }
     }
@@ -62,7 +55,7 @@ impl Line {
         }
     }
 
-    /// Whether it takes samples as they are.
+    /// Whether the map only shifts by whole samples, and so needs no interpolation.
     pub fn is_whole(self) -> bool {
         self == Self { offset: self.offset.round(), step: 1.0 }
     }
@@ -78,20 +71,25 @@ impl Line {
         shares.enumerate().for_each(|(index, output)| {
             let offset = self.at((range.start + (index * SHARE) as i64) as f64) - lead;
             let line = Self { offset, ..self };
-            pulp::Arch::new().dispatch(Work { line, input: &input, output: output.into() });
+            pulp::Arch::new().dispatch(InterpolateLoop {
+                line,
+                input: &input,
+                output: output.into(),
+            });
         });
         [left, right]
     }
 }
 
-/// Compiled once for each instruction set. `line` gives each output's first tap.
-struct Work<'a> {
-    line: Line,
+/// The inner loop, which is compiled once for each instruction set. `line` gives each output's
+/// first tap.
+struct InterpolateLoop<'a> {
+    line: TimeMap,
     input: &'a Sides,
     output: [&'a mut [f32]; 2],
 }
 
-impl pulp::WithSimd for Work<'_> {
+impl pulp::WithSimd for InterpolateLoop<'_> {
     type Output = ();
 
     #[expect(
@@ -100,14 +98,15 @@ impl pulp::WithSimd for Work<'_> {
     )]
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, simd: S) {
-        let (Self { line, input, output: [to_left, to_right] }, rows) = (self, &ROWS[..]);
-        // With 40 fraction bits, the step's rounding adds up to nothing within a share.
+        let (Self { line, input, output: [to_left, to_right] }, rows) =
+            (self, ROWS.as_chunks::<TAPS>().0);
+        // With 40 fraction bits, the step's rounding error is negligible over `SHARE` samples.
         let [mut at, step] = [line.offset, line.step].map(|it| (it * (1u64 << 40) as f64) as u64);
         for (to_left, to_right) in to_left.iter_mut().zip(to_right) {
             let (first, phase) = ((at >> 40) as usize, (at >> 32) as usize % PHASES);
             let between = simd.splat_f32s((at as u32 >> 8) as f32 / (1 << 24) as f32);
-            let early = S::as_simd_f32s(rows[phase].as_flattened()).0;
-            let late = S::as_simd_f32s(rows[phase + 1].as_flattened()).0;
+            let early = S::as_simd_f32s(&rows[phase]).0;
+            let late = S::as_simd_f32s(&rows[phase + 1]).0;
             let left = S::as_simd_f32s(&input[0][first..][..TAPS]).0;
             let right = S::as_simd_f32s(&input[1][first..][..TAPS]).0;
             let mut sums = [simd.splat_f32s(0.0); 2];

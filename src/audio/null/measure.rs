@@ -1,12 +1,14 @@
-//! The last pass: subtracts B from A, over all the time that either lasts.
+//! The last pass: subtracts B from A, from the earlier start to the later end.
 
 use std::f32::consts::TAU;
 
 use super::bands::{Spectrum, bands};
-use super::level::{Level, ceiling};
-use super::line::Line;
-use super::tape::{Sides, Tape};
-use super::{Null, Recording, Stretch, Tolerance, both, decibels, dot};
+use super::level::{ReferenceLevel, ceiling};
+use super::line::{Sides, TimeMap};
+use super::math::{decibels, dot};
+use super::outcome::{Null, Stretch, Tolerance};
+use super::reader::ForwardReader;
+use super::recording::{Recording, both};
 use crate::error::Result;
 
 /// Stretches of 20 ms: shorter than a note, so that none is averaged away.
@@ -22,10 +24,13 @@ struct Energies {
 /// Fills in the depths and the unmatched ends of `null`, by its alignment.
 pub fn measure(recordings: [&dyn Recording; 2], null: &mut Null) -> Result<()> {
     let (alignment, rates) = (null.alignment.unwrap_or_default(), null.rates);
-    // The one with the higher rate is taken as it is, so that none of its treble is dropped.
+    // The recording with the higher rate is not resampled, so that none of its treble is dropped.
     let (rate, line) = (rates[0].max(rates[1]), alignment.line(rates));
-    let lines =
-        if rate == rates[0] { [Line::IDENTITY, line] } else { [line.inverse(), Line::IDENTITY] };
+    let lines = if rate == rates[0] {
+        [TimeMap::IDENTITY, line]
+    } else {
+        [line.inverse(), TimeMap::IDENTITY]
+    };
     let starts = lines.map(|it| it.inverse().at(0.0));
     let ends = [0, 1].map(|n| lines[n].inverse().at(null.samples[n] as f64));
     let lead = |[a, b]: [f64; 2]| [a - b, b - a].map(|it| it.max(0.0) / f64::from(rate));
@@ -35,18 +40,19 @@ pub fn measure(recordings: [&dyn Recording; 2], null: &mut Null) -> Result<()> {
         (starts[0].min(starts[1]).floor() as i64, ends[0].max(ends[1]).ceil() as i64);
 
     let length = rate as usize / STRETCHES_A_SECOND;
-    let mut tapes = both(recordings, Tape::open)?;
+    let mut readers = both(recordings, ForwardReader::open)?;
     let mut spectra = [Spectrum::new(rate), Spectrum::new(rate)];
     let mut stretches = Vec::new();
     for first in (start..end).step_by(length * STRETCHES_A_CHUNK) {
         let range = first..end.min(first + (length * STRETCHES_A_CHUNK) as i64);
-        let [a, b] = tapes.each_mut();
-        let [a, mut residual] =
-            both([(a, lines[0]), (b, lines[1])], |(tape, line)| tape.along(line, range.clone()))?;
+        let [a, b] = readers.each_mut();
+        let [a, mut residual] = both([(a, lines[0]), (b, lines[1])], |(reader, line)| {
+            reader.along(line, range.clone())
+        })?;
         let mut hidden = Sides::default();
         if rates[0] == rates[1] && !line.is_whole() {
             let offset = (line.at(first as f64) - first as f64).round();
-            hidden = tapes[1].along(Line { offset, step: 1.0 }, range)?;
+            hidden = readers[1].along(TimeMap { offset, step: 1.0 }, range)?;
         }
         alignment.correct(&mut hidden);
         alignment.correct(&mut residual);
@@ -83,12 +89,14 @@ pub fn measure(recordings: [&dyn Recording; 2], null: &mut Null) -> Result<()> {
 }
 
 /// The energies of each stretch, and the mean level of the `count` stretches that A lasts.
-fn weigh(stretches: &[(Level, f64)], length: usize, count: f64) -> (Vec<Energies>, f64) {
-    let ceiling = ceiling(stretches.iter().map(|it| &it.0), length);
-    let usual = stretches.iter().map(|it| it.0.under(ceiling)).sum::<f64>() / count.max(1.0);
-    let energies = |(own, residual): &(Level, f64)| {
+fn weigh(stretches: &[(ReferenceLevel, f64)], length: usize, count: f64) -> (Vec<Energies>, f64) {
+    let ceiling = ceiling(stretches.iter().map(|(level, _)| level), length);
+    let usual =
+        stretches.iter().map(|(level, _)| level.under(ceiling)).sum::<f64>() / count.max(1.0);
+    let energies = |(own, residual): &(ReferenceLevel, f64)| {
         let level = own.under(ceiling);
-        // Under a large offset, what rounding may have hidden counts, if any tolerance could tell.
+        // With a large DC offset, rounding may have hidden a difference. That counts as residual if
+        // it is large enough for any tolerance to notice.
         let matters = decibels(own.rounding, level.max(usual)) > *Tolerance::RANGE_DB.start();
         Energies { level, residual: if matters { residual.max(own.rounding) } else { *residual } }
     };
@@ -98,9 +106,14 @@ fn weigh(stretches: &[(Level, f64)], length: usize, count: f64) -> (Vec<Energies
 /// The level and the residual of each stretch.
 ///
 /// A tone at half the rate is zero midway between its samples, so a shift by part of a sample can
-/// hide it. `hidden` is B unshifted, and what it has of that tone counts as residual.
-fn energies(a: &Sides, residual: &Sides, hidden: &Sides, length: usize) -> Vec<(Level, f64)> {
-    let mut stretches = vec![(Level::default(), 0.0); a[0].len().div_ceil(length)];
+/// hide it. `hidden` is B without that shift, and its energy at half the rate counts as residual.
+fn energies(
+    a: &Sides,
+    residual: &Sides,
+    hidden: &Sides,
+    length: usize,
+) -> Vec<(ReferenceLevel, f64)> {
+    let mut stretches = vec![(ReferenceLevel::default(), 0.0); a[0].len().div_ceil(length)];
     let ones = vec![1.0; length];
     for (a, residual) in a.iter().zip(residual) {
         for (((level, sum), a), left) in

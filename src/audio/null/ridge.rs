@@ -7,11 +7,11 @@ use std::cell::RefCell;
 
 use realfft::RealFftPlanner;
 
-use super::line::Line;
+use super::line::TimeMap;
 
 thread_local!(static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::new(RealFftPlanner::new()));
 
-/// The sum of products of `probe` and each part of `field` that is as long.
+/// Returns the dot product of `probe` with each slice of `field` that has the same length.
 pub fn correlate(probe: &[f32], field: &[f32]) -> Vec<f32> {
     let size = field.len().next_power_of_two();
     let (forward, inverse) =
@@ -29,7 +29,7 @@ pub fn correlate(probe: &[f32], field: &[f32]) -> Vec<f32> {
     sums
 }
 
-/// `values` at a position between two of them, and 0 beyond their ends.
+/// Interpolates `values` linearly at `position`. Beyond their ends the result is 0.
 pub fn between(values: &[f32], position: f64) -> f32 {
     let index = position as i64 as usize;
     match values.get(index..).filter(|_| position >= 0.0) {
@@ -39,58 +39,73 @@ pub fn between(values: &[f32], position: f64) -> f32 {
 }
 
 /// How well the sound around `place` matches at each lag from `first_lag` on.
-pub struct Curve {
+pub struct Correlation {
     pub place: f64,
     pub first_lag: f64,
     pub values: Vec<f32>,
 }
 
-impl Curve {
-    /// The lag and height of each peak that is above `share` of the highest, highest first.
-    pub fn peaks(&self, share: f32) -> Vec<(f64, f32)> {
+/// A local maximum of a [`Correlation`].
+pub struct Peak {
+    pub lag: f64,
+    pub height: f32,
+}
+
+/// A straight line through several correlations.
+pub struct Ridge {
+    pub line: TimeMap,
+    /// The sum of the correlations' values along the line.
+    pub height: f32,
+}
+
+impl Correlation {
+    /// Returns each peak that is above `share` of the highest, highest first.
+    pub fn peaks(&self, share: f32) -> Vec<Peak> {
         let least = share * self.values.iter().copied().fold(0.0, f32::max);
         let peak = |(index, &[early, top, late]): (usize, &[f32; 3])| {
             (top > least && top > early && top >= late).then(|| {
                 // The top of the parabola through the three.
                 let shift = 0.5 * (late - early) / ((top - early) + (top - late));
-                (self.first_lag + (index + 1) as f64 + f64::from(shift), top)
+                Peak { lag: self.first_lag + (index + 1) as f64 + f64::from(shift), height: top }
             })
         };
         let mut peaks: Vec<_> = self.values.array_windows().enumerate().filter_map(peak).collect();
-        peaks.sort_by(|a, b| b.1.total_cmp(&a.1));
+        peaks.sort_by(|a, b| b.height.total_cmp(&a.height));
         peaks
     }
 }
 
-/// For each of the `starts` (a place and a lag), the line through it that gathers most from the
-/// `curves`, which are in order of place. They come best first, with what they gather, and no two
-/// stay within `apart` of each other.
+/// Finds the highest ridge through each of the `starts` (a place and a lag). The `curves` must be
+/// in order of place. The highest ridge comes first, and no two ridges stay within `apart` of each
+/// other.
 pub fn ridges(
-    curves: &[Curve],
+    curves: &[Correlation],
     starts: impl Iterator<Item = (f64, f64)>,
     max_slope: f64,
     apart: f64,
-) -> Vec<(f32, Line)> {
+) -> Vec<Ridge> {
     let ends = [curves.first(), curves.last()].map(|it| it.map_or(0.0, |it| it.place));
     let unit = 0.5 / (ends[1] - ends[0]).max(1.0);
     let through = |(place, lag): (f64, f64)| {
         let ridge = |slope: f64| {
-            let height =
-                |it: &Curve| between(&it.values, lag + (it.place - place) * slope - it.first_lag);
-            let line = Line { offset: lag - place * slope, step: 1.0 + slope };
-            (curves.iter().map(height).sum::<f32>(), line)
+            let height = |it: &Correlation| {
+                between(&it.values, lag + (it.place - place) * slope - it.first_lag)
+            };
+            let line = TimeMap { offset: lag - place * slope, step: 1.0 + slope };
+            Ridge { height: curves.iter().map(height).sum(), line }
         };
-        // Of equals, the least slope wins.
+        // Among ridges of equal height, the least slope wins.
         let slopes = (1..=(max_slope / unit) as i32).flat_map(|n| [n, -n]);
         let others = slopes.map(|n| ridge(f64::from(n) * unit));
-        others.fold(ridge(0.0), |best, it| if it.0 > best.0 { it } else { best })
+        others.fold(ridge(0.0), |best, it| if it.height > best.height { it } else { best })
     };
-    let mut all: Vec<(f32, Line)> = starts.map(through).collect();
-    all.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut distinct: Vec<(f32, Line)> = Vec::new();
+    let mut all: Vec<Ridge> = starts.map(through).collect();
+    all.sort_by(|a, b| b.height.total_cmp(&a.height));
+    let mut distinct: Vec<Ridge> = Vec::new();
     for ridge in all {
-        let is_near = |to: Line| ends.iter().all(|&x| (to.at(x) - ridge.1.at(x)).abs() < apart);
-        if !distinct.iter().any(|it| is_near(it.1)) {
+        let is_near =
+            |to: TimeMap| ends.iter().all(|&x| (to.at(x) - ridge.line.at(x)).abs() < apart);
+        if !distinct.iter().any(|it| is_near(it.line)) {
             distinct.push(ridge);
         }
     }

@@ -4,13 +4,13 @@
 
 use std::ops::Range;
 
-use super::line::Line;
-use super::{Pcm, Recording, both};
+use super::line::TimeMap;
+use super::recording::{Pcm, Recording, both};
 use crate::audio::RATES;
 use crate::error::{Result, bail};
 use crate::trace::{MAX_RUN, too_long};
 
-/// Points of a sketch in a second. An hour's take 7 MB.
+/// The points of a sketch in one second. An hour's sketch takes 7 MB.
 pub const SKETCH_RATE: usize = 500;
 /// Points on each side that make up the slow trend, which is taken out of a sketch.
 const TREND: usize = 32;
@@ -25,27 +25,28 @@ pub struct Sketch {
     pub rate: u32,
     pub samples: u64,
     pub is_silent: bool,
-    /// The quick changes of loudness. They outlast a change of polarity, sides, rate or phase.
+    /// The quick changes of loudness. They are unaffected by a change of polarity, sides, rate or
+    /// phase.
     pub points: Vec<f32>,
     /// The points from the first sound to the last.
     pub sounding: Range<usize>,
-    /// The mean energy of a sample in that time.
+    /// The mean energy of a sample within `sounding`.
     pub power: f64,
 }
 
 impl Sketch {
-    /// From points to samples.
-    pub fn scale(&self) -> Line {
-        Line { offset: 0.0, step: f64::from(self.rate) / SKETCH_RATE as f64 }
+    /// Returns the map from the sketch's points to the recording's samples.
+    pub fn scale(&self) -> TimeMap {
+        TimeMap { offset: 0.0, step: f64::from(self.rate) / SKETCH_RATE as f64 }
     }
 }
 
-/// The sketches and, if the rates are equal, the first sample at which the recordings part.
+/// Returns the sketches and, if the rates are equal, the first sample that differs.
 pub fn survey(recordings: [&dyn Recording; 2]) -> Result<([Sketch; 2], Option<u64>)> {
-    let mut readers = both(recordings, Reader::open)?;
+    let mut readers = both(recordings, SurveyReader::open)?;
     let (mut first_difference, mut compared) = (None, 0);
     while readers.iter().any(|it| it.has_more || !it.pending.is_empty()) {
-        both(readers.each_mut(), Reader::fill)?;
+        both(readers.each_mut(), SurveyReader::fill)?;
         let [a, b] = readers.each_ref().map(|it| &it.pending[..it.pending.len().min(CHUNK)]);
         if first_difference.is_none() && a != b {
             let equal = a.iter().zip(b).take_while(|(a, b)| a == b).count();
@@ -54,23 +55,23 @@ pub fn survey(recordings: [&dyn Recording; 2]) -> Result<([Sketch; 2], Option<u6
         compared += CHUNK as u64;
         readers.iter_mut().for_each(|it| drop(it.pending.drain(..it.pending.len().min(CHUNK))));
     }
-    let [a, b] = both(readers, Reader::finish)?;
+    let [a, b] = both(readers, SurveyReader::finish)?;
     let first_difference = first_difference.filter(|_| a.rate == b.rate);
     Ok(([a, b], first_difference))
 }
 
-struct Reader<'a> {
+struct SurveyReader<'a> {
     name: String,
     pcm: Box<dyn Pcm + 'a>,
     has_more: bool,
-    /// Sketched, but not yet compared.
+    /// The samples that have been sketched but not yet compared.
     pending: Vec<[f64; 2]>,
     samples: u64,
     is_silent: bool,
     energies: Vec<f32>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SurveyReader<'a> {
     fn open(recording: &'a dyn Recording) -> Result<Self> {
         let (name, pcm) = (recording.name(), recording.open()?);
         if !RATES.contains(&pcm.rate()) {

@@ -2,21 +2,22 @@
 
 use std::ops::Range;
 
-use super::line::Line;
+use super::line::{Sides, TimeMap};
+use super::math::centre;
+use super::reader::{Clip, ForwardReader};
+use super::recording::{Recording, both};
 use super::survey::Sketch;
-use super::tape::{Clip, Sides, Tape};
-use super::{Recording, both, centre};
 use crate::error::Result;
 
 const WINDOWS: usize = 32;
 const WINDOW_SECONDS: f64 = 0.1;
-/// The most that the coarse alignment is taken to be out by.
+/// The largest error that the coarse alignment is assumed to have.
 pub const MARGIN_SECONDS: f64 = 0.012;
 
 pub struct Window {
-    /// In A's samples.
+    /// The window's position, in A's samples.
     pub range: Range<i64>,
-    /// Left, then right, each less its mean.
+    /// A's left samples and then its right ones, each with the mean subtracted.
     pub a: Vec<f32>,
     pub b: Clip,
 }
@@ -26,8 +27,8 @@ impl Window {
         self.range.start.midpoint(self.range.end) as f64
     }
 
-    /// B along `line`, laid out as `a` is.
-    pub fn b_along(&self, line: Line, is_swapped: bool) -> Vec<f32> {
+    /// Returns B resampled along `line`, in the same layout as `a`.
+    pub fn b_along(&self, line: TimeMap, is_swapped: bool) -> Vec<f32> {
         let mut sides = self.b.along(line, &self.range);
         if is_swapped {
             sides.reverse();
@@ -41,12 +42,13 @@ fn flatten(mut sides: Sides) -> Vec<f32> {
     sides.concat()
 }
 
-/// Windows spread over the sound that both have, given the `line` from A's samples to B's. Each is
-/// at the sharpest attack near it, since a held note fits as well a period later.
+/// Returns windows spread over the sound that both recordings have. `line` maps A's samples to B's.
+/// Each window is centred on the sharpest attack nearby, since a held note fits equally well one
+/// period later.
 pub fn gather(
     [a, b]: [&dyn Recording; 2],
     [own, other]: &[Sketch; 2],
-    line: Line,
+    line: TimeMap,
 ) -> Result<Vec<Window>> {
     let back = own.scale().inverse().after(line.inverse()).after(other.scale());
     let [start, end] = [other.sounding.start, other.sounding.end]
@@ -62,9 +64,10 @@ pub fn gather(
     let ranges: Vec<Range<i64>> = (0..WINDOWS).filter_map(place).collect();
     let reaches = ranges.iter().map(|it| line.reach(&(it.start - room..it.end + room))).collect();
     let [a, b] = both([(a, ranges.clone()), (b, reaches)], |(recording, ranges)| {
-        let mut tape = Tape::open(recording)?;
-        let clip =
-            |it: Range<i64>| Ok(Clip { first: it.start, sides: tape.along(Line::IDENTITY, it)? });
+        let mut reader = ForwardReader::open(recording)?;
+        let clip = |it: Range<i64>| {
+            Ok(Clip { first: it.start, sides: reader.along(TimeMap::IDENTITY, it)? })
+        };
         ranges.into_iter().map(clip).collect::<Result<Vec<Clip>>>()
     })?;
     let window = |((range, a), b): ((_, Clip), _)| Window { range, a: flatten(a.sides), b };

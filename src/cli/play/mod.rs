@@ -47,7 +47,7 @@ pub fn run(_: &Args) -> Result<Status> {
 
 #[cfg(feature = "sdl")]
 pub fn run(args: &Args) -> Result<Status> {
-    use crate::audio::Speaker;
+    use crate::audio::AudioOutput;
     use crate::harness::deck::{Origin, Song};
 
     let mut playback = args.listening.playback();
@@ -68,8 +68,8 @@ pub fn run(args: &Args) -> Result<Status> {
     if ending::has_terminal() {
         // With the device's own buffer, a key is then heard within about 150 ms.
         let buffer = args.buffer.unwrap_or(Duration::from_millis(100));
-        screen::run(&songs, Speaker::open(rate, buffer)?, rate)
+        screen::run(&songs, AudioOutput::open(rate, buffer)?, rate)
     } else {
-        plain::run(&songs, Speaker::open(rate, args.buffer.unwrap_or(Duration::from_secs(1)))?)
+        plain::run(&songs, AudioOutput::open(rate, args.buffer.unwrap_or(Duration::from_secs(1)))?)
     }
 }

@@ -1,12 +1,12 @@
 //! With no terminal: one song after another.
 
 use crate::Result;
-use crate::audio::Speaker;
+use crate::audio::AudioOutput;
 use crate::cli::Status;
 use crate::cli::terminal::{complain, remark};
 use crate::harness::deck::Song;
 
-pub fn run(songs: &[Song], mut speaker: Speaker) -> Result<Status> {
+pub fn run(songs: &[Song], mut speaker: AudioOutput) -> Result<Status> {
     let (mut status, mut pcm) = (Status::Same, Vec::new());
     for song in songs {
         let (place, mut sound) = (song.place(), song.sound(None));

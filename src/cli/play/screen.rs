@@ -16,7 +16,7 @@ use super::draw::draw;
 use super::ending::Ending;
 use super::keys::{Cursor, Wish};
 use crate::Result;
-use crate::audio::Speaker;
+use crate::audio::AudioOutput;
 use crate::cli::Status;
 use crate::cli::terminal::complain;
 use crate::harness::deck::{Command, Deck, Panel, Song};
@@ -34,7 +34,7 @@ impl<F: FnMut()> Drop for Finally<F> {
 
 /// The deck stays on this thread, as SDL's device must. The screen has its own, so that neither
 /// waits for the other.
-pub fn run(songs: &[Song], speaker: Speaker, rate: u32) -> Result<Status> {
+pub fn run(songs: &[Song], speaker: AudioOutput, rate: u32) -> Result<Status> {
     let ending = Ending::watch()?;
     let (panel, is_over) = (Mutex::new(Panel::default()), AtomicBool::new(false));
     let panel = || panel.lock().unwrap_or_else(PoisonError::into_inner);

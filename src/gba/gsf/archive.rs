@@ -5,9 +5,9 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 
 use super::psf::SIGNATURE;
-use super::tags::decode_unlabelled;
 use crate::engine::File;
 use crate::error::{Error, Place, Result, bail};
+use crate::text::decode_unlabelled;
 
 /// GSF files are already compressed, and a whole set is smaller than its 32 MiB cartridge.
 const MAX_BYTES: u64 = 128 << 20;

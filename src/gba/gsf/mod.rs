@@ -6,7 +6,7 @@
 mod archive;
 mod overlay;
 mod psf;
-mod shelf;
+mod resolver;
 mod tags;
 mod write;
 
@@ -14,10 +14,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use self::psf::{Psf, SIGNATURE};
-use self::shelf::{Shelf, fold_case};
+use self::resolver::LibraryResolver;
 use self::tags::PsfTags;
 pub use self::write::write_gsf;
 use super::Image;
+use crate::engine::folder::fold_case;
 use crate::engine::{File, Tags};
 use crate::error::{Error, Place, Result, bail};
 
@@ -41,7 +42,7 @@ impl Gsf {
     pub fn open(files: &[File]) -> Result<Vec<Self>> {
         let (zips, loose): (Vec<File>, Vec<File>) =
             files.iter().cloned().partition(|file| archive::is_zip(file.head()));
-        let mut songs = Self::among(&loose, &mut Shelf::new(&loose, None), |_| true);
+        let mut songs = Self::among(&loose, &mut LibraryResolver::new(&loose, None), |_| true);
         for zip in &zips {
             let members = archive::members(zip).at(zip.path().display())?;
             let is_gsf = |file: &File| {
@@ -51,7 +52,7 @@ impl Gsf {
             };
             songs.extend(Self::among(
                 &members,
-                &mut Shelf::new(&members, Some(zip.path())),
+                &mut LibraryResolver::new(&members, Some(zip.path())),
                 is_gsf,
             ));
         }
@@ -59,11 +60,16 @@ impl Gsf {
         Ok(songs)
     }
 
-    fn among(files: &[File], shelf: &mut Shelf, is_gsf: impl Fn(&File) -> bool) -> Vec<Self> {
+    fn among(
+        files: &[File],
+        resolver: &mut LibraryResolver,
+        is_gsf: impl Fn(&File) -> bool,
+    ) -> Vec<Self> {
         let is_song = |file: &&File| is_gsf(file) && !fold_case(file.path()).ends_with(".gsflib");
         let open = |file: &File| {
             let song = Psf::new(file).map(Arc::new).map_err(|it| it.to_string());
-            let loads = song.clone().and_then(|it| shelf.chain(&it).map_err(|it| it.to_string()));
+            let loads =
+                song.clone().and_then(|it| resolver.chain(&it).map_err(|it| it.to_string()));
             Self { file: file.clone(), song, loads }
         };
         files.iter().filter(is_song).map(open).collect()

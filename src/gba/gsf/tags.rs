@@ -1,14 +1,14 @@
 //! The `name=value` lines at the end of a PSF file.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use encoding_rs::{SHIFT_JIS, UTF_8, WINDOWS_1252};
+use encoding_rs::UTF_8;
 
 use crate::audio::{Credit, Credits};
 use crate::engine::{parse_time, parse_volume};
 use crate::error::{Place, Result};
+use crate::text::decode_unlabelled;
 
 pub const MARKER: &[u8] = b"[TAG]";
 /// The format's own limit. The rest is not read.
@@ -77,20 +77,4 @@ impl PsfTags {
     pub fn volume(&self) -> Result<Option<f32>> {
         self.get("volume").map(parse_volume).transpose().at("tag `volume`")
     }
-}
-
-/// Text in the code page of whoever wrote it, which nothing records.
-///
-/// Accented Western words are often valid Shift JIS too ("Pokémon" is), so that is chosen only
-/// for two non-ASCII characters in a row, the first of them a kana or a common kanji.
-pub fn decode_unlabelled(bytes: &[u8]) -> Cow<'_, str> {
-    let is_common = |c: char| matches!(SHIFT_JIS.encode(&c.to_string()).0[..], [0x81..=0x9F, _]);
-    let is_japanese = |text: &Cow<str>| {
-        text.chars().zip(text.chars().skip(1)).any(|(a, b)| !b.is_ascii() && is_common(a))
-    };
-    let japanese = || SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes);
-    UTF_8
-        .decode_without_bom_handling_and_without_replacement(bytes)
-        .or_else(|| japanese().filter(is_japanese))
-        .unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0)
 }

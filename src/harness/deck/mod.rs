@@ -14,7 +14,7 @@ pub use self::song::{Origin, Song};
 use self::take::Take;
 pub use self::take::View;
 use crate::Result;
-use crate::audio::{Speaker, Stereo};
+use crate::audio::{AudioOutput, Stereo};
 
 /// Sound is made 10 ms at a time, and skipped 250 ms at a time; commands are heard in between.
 const BLOCKS_A_SECOND: u32 = 100;
@@ -23,7 +23,7 @@ const IDLE: Duration = Duration::from_millis(20);
 
 pub struct Deck<'a> {
     songs: &'a [Song<'a>],
-    speaker: Speaker,
+    speaker: AudioOutput,
     rate: u32,
     panel: Panel,
     /// None until the song has been started.
@@ -45,7 +45,7 @@ pub struct Deck<'a> {
 
 impl<'a> Deck<'a> {
     /// At the start of the first of `songs`, which are not empty and sound at `rate`.
-    pub fn new(songs: &'a [Song<'a>], speaker: Speaker, rate: u32) -> Self {
+    pub fn new(songs: &'a [Song<'a>], speaker: AudioOutput, rate: u32) -> Self {
         Self {
             songs,
             speaker,

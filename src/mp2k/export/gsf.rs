@@ -8,16 +8,18 @@ use crate::error::{Result, bail};
 use crate::gba::{CLOCK, ROM_BASE, ROM_LIMIT, write_gsf};
 use crate::mp2k::data::Data;
 use crate::mp2k::profile::Profile;
+use crate::text::format_millis;
 use crate::trace::{EngineKind, for_each_event};
 
-/// What GSF sets usually have, and `render` too.
+/// The number of loops that GSF sets usually have. `render` has the same default.
 const LOOPS: u32 = 2;
-/// So many equal bytes at the end of a cartridge are taken for padding.
+/// A run of this many equal bytes at the end of a cartridge is treated as padding.
 const PADDING_BYTES: usize = 0x1_0000;
-/// More than the start-up code takes.
+/// The space reserved for the start-up code, which needs less.
 const STARTUP_BYTES: usize = 0x400;
 
-/// The library comes first. `number` gives an id's entry in the song table.
+/// Returns the library, and then a miniGSF for each of `ids`. `number` gives an id's entry in the
+/// song table.
 pub fn set(
     game: &dyn Game,
     data: &Data,
@@ -33,10 +35,7 @@ pub fn set(
         let mut tags = vec![
             ("_lib", format!("{stem}.gsflib")),
             ("game", data.0.title()),
-            (
-                "length",
-                format!("{}:{:02}.{:03}", millis / 60_000, millis / 1000 % 60, millis % 1000),
-            ),
+            ("length", format_millis(millis)),
             ("fade", fade.to_string()),
         ];
         tags.extend(game.name(id).map(|title| ("title", title)));
@@ -67,7 +66,8 @@ fn patched(cartridge: &[u8], profile: &Profile) -> Result<(Vec<u8>, u32)> {
     Ok((image, origin))
 }
 
-/// The cycles ahead of the fade, and the fade's seconds. A song that ends is run until it is silent.
+/// Returns the cycles before the fade, and the fade's length in seconds. A song that does not loop
+/// is run until it is silent.
 fn length(game: &dyn Game, id: &str) -> Result<(u64, u64)> {
     let item = game.item(id, LOOPS)?;
     if item.looping.is_some() {

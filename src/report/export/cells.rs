@@ -33,13 +33,13 @@ impl fmt::Display for Value {
 }
 
 #[derive(Clone)]
-pub struct Cell {
+pub struct NamedValue {
     pub unit: Arc<str>,
     pub field: Cow<'static, str>,
     pub value: Value,
 }
 
-impl Cell {
+impl NamedValue {
     pub fn new(
         unit: impl Into<Arc<str>>,
         field: impl Into<Cow<'static, str>>,
@@ -52,7 +52,7 @@ impl Cell {
         format!("{}.{}", self.unit, self.field)
     }
 
-    /// Whether the user means it by `wanted`.
+    /// Whether `wanted`, a name that the user typed, refers to this value.
     pub fn is_called(&self, wanted: &str) -> bool {
         let wanted = if ["pitch", "cents"].iter().any(|it| it.eq_ignore_ascii_case(wanted)) {
             PITCH
@@ -68,23 +68,23 @@ impl Cell {
     }
 }
 
-/// What `event` sets. Samples are summed up by their peak.
-pub fn of_event(event: &Event, legend: &dyn Legend) -> Vec<Cell> {
+/// Returns the values that `event` sets. A run of samples is represented by its peak.
+pub fn of_event(event: &Event, legend: &dyn Legend) -> Vec<NamedValue> {
     let peak =
         |samples: &[u8]| samples.iter().map(|&it| i64::from(it as i8).abs()).max().unwrap_or(0);
-    let text = |unit: &str, field: &'static str, text| Cell {
+    let text = |unit: &str, field: &'static str, text| NamedValue {
         value: Value::Text(text),
-        ..Cell::new(unit, field, 0)
+        ..NamedValue::new(unit, field, 0)
     };
     match &event.body {
-        Body::Toggle => vec![Cell::new("speaker", "toggle", 1)],
-        Body::Cutoff { channel } => vec![Cell::new("cutoff", "channel", (*channel).into())],
+        Body::Toggle => vec![NamedValue::new("speaker", "toggle", 1)],
+        Body::Cutoff { channel } => vec![NamedValue::new("cutoff", "channel", (*channel).into())],
         Body::Digest(digest) => {
             vec![text(&digest.kind.to_string(), "digest", format!("{:016x}", digest.values))]
         }
         Body::Cue(cue) => {
             let item = cue.item.clone().map(|item| text("cue", "item", item));
-            let value = cue.value.map(|value| Cell::new("cue", "value", value.into()));
+            let value = cue.value.map(|value| NamedValue::new("cue", "value", value.into()));
             [text("cue", "action", cue.action.to_string())]
                 .into_iter()
                 .chain(item)
@@ -94,7 +94,7 @@ pub fn of_event(event: &Event, legend: &dyn Legend) -> Vec<Cell> {
         Body::State(state) => state
             .set
             .iter()
-            .map(|(name, value)| Cell::new(state.unit.clone(), name.clone(), *value))
+            .map(|(name, value)| NamedValue::new(state.unit.clone(), name.clone(), *value))
             .collect(),
         Body::Write(write) => {
             let (name, fields) = legend
@@ -102,13 +102,15 @@ pub fn of_event(event: &Event, legend: &dyn Legend) -> Vec<Cell> {
                 .map_or((format!("{:#x}", write.addr), Vec::new()), |it| (it.name, it.fields));
             let name = Arc::<str>::from(name);
             let fields = [("value", write.value)].into_iter().chain(fields);
-            fields.map(|(field, value)| Cell::new(name.clone(), field, value.into())).collect()
+            fields
+                .map(|(field, value)| NamedValue::new(name.clone(), field, value.into()))
+                .collect()
         }
         Body::Mix(mix) => vec![
-            Cell::new("mix", "left_peak", peak(&mix.left)),
-            Cell::new("mix", "right_peak", peak(&mix.right)),
+            NamedValue::new("mix", "left_peak", peak(&mix.left)),
+            NamedValue::new("mix", "right_peak", peak(&mix.right)),
         ],
-        Body::Dac(dac) => vec![Cell::new(fifo_unit(dac), "peak", peak(&dac.samples))],
+        Body::Dac(dac) => vec![NamedValue::new(fifo_unit(dac), "peak", peak(&dac.samples))],
     }
 }
 
@@ -116,15 +118,16 @@ pub fn fifo_unit(dac: &Dac) -> String {
     format!("fifo_{:?}", dac.fifo).to_lowercase()
 }
 
-/// A track's pitch and level: those of its highest note that is held, or else that rings on.
-pub fn of_track(track: &str, notes: &[Note]) -> [Cell; 2] {
+/// Returns a track's pitch and level. They are those of its highest held note or, if none is held,
+/// of its highest released one.
+pub fn of_track(track: &str, notes: &[Note]) -> [NamedValue; 2] {
     let note = notes
         .iter()
         .filter(|note| note.track == track)
         .min_by_key(|it| (it.is_released, Reverse(it.cents)));
     let pitch = note.map_or(Value::Absent, |note| Value::Number(note.cents.into()));
     [
-        Cell { value: pitch, ..Cell::new(track, PITCH, 0) },
-        Cell::new(track, LEVEL, note.map_or(0, |note| note.level.into())),
+        NamedValue { value: pitch, ..NamedValue::new(track, PITCH, 0) },
+        NamedValue::new(track, LEVEL, note.map_or(0, |note| note.level.into())),
     ]
 }

@@ -1,18 +1,18 @@
 //! A trace in the forms that other tools read: aligned text, CSV and VCD.
 
 mod cells;
+mod filter;
+mod frames;
 mod rows;
 mod table;
 mod vcd;
-mod walk;
 
 use std::io::Write;
-use std::ops::Range;
-use std::time::Duration;
 
+pub use self::filter::Filter;
 use self::rows::Style;
 use crate::Result;
-use crate::trace::{Kind, Source};
+use crate::trace::Source;
 
 /// A form in which any trace can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,30 +23,6 @@ pub enum TextFormat {
     Csv,
     /// A value change dump, for waveform viewers.
     Vcd,
-}
-
-/// What of a trace to write. An empty list leaves nothing out.
-#[derive(Clone, Debug)]
-pub struct Filter {
-    /// By number, or by name.
-    pub tracks: Vec<String>,
-    /// A field's name, a unit's or register's, or both with a dot between.
-    pub fields: Vec<String>,
-    /// Kinds of event.
-    pub kinds: Vec<Kind>,
-    /// From the trace's start.
-    pub time: Range<Duration>,
-}
-
-impl Default for Filter {
-    fn default() -> Self {
-        Self {
-            tracks: Vec::new(),
-            fields: Vec::new(),
-            kinds: Vec::new(),
-            time: Duration::ZERO..Duration::MAX,
-        }
-    }
 }
 
 impl TextFormat {

@@ -1,11 +1,11 @@
-//! Rows as aligned text or as CSV, and a trace's events as such rows.
+//! Writes rows as aligned text or as CSV, and a trace's events as such rows.
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
-use super::Filter;
 use super::cells::{self, Value};
-use super::walk::{Kept, Walk};
+use super::filter::Filter;
+use super::frames::{FrameReader, KeptEvent};
 use crate::Result;
 use crate::report::printable;
 use crate::trace::{Source, describe};
@@ -16,45 +16,47 @@ pub enum Style {
     Csv,
 }
 
-/// Writes a cell at a time. A row may begin with the same cells as the last, which are then not
-/// formatted again.
-pub struct Rows<'a> {
-    output: Output<'a>,
+/// Writes rows one cell at a time. A row may begin with the same cells as the previous row, and
+/// those are not formatted again.
+pub struct RowWriter<'a> {
+    output: RowSink<'a>,
     row: csv::StringRecord,
     cell: String,
 }
 
-enum Output<'a> {
-    /// With the width of each column.
+enum RowSink<'a> {
+    /// The output, and the width of each column.
     Aligned(&'a mut dyn Write, Vec<usize>),
     Csv(Box<csv::Writer<&'a mut dyn Write>>),
 }
 
-impl<'a> Rows<'a> {
-    /// Writes the heads of `columns`, each of which has its least width.
+impl<'a> RowWriter<'a> {
+    /// Writes the header row. Each of `columns` is a heading and a minimum width.
     pub fn new(style: Style, output: &'a mut dyn Write, columns: &[(&str, usize)]) -> Result<Self> {
         let output = match style {
-            Style::Aligned => {
-                Output::Aligned(output, columns.iter().map(|it| it.0.len().max(it.1)).collect())
-            }
-            Style::Csv => Output::Csv(Box::new(csv::Writer::from_writer(output))),
+            Style::Aligned => RowSink::Aligned(
+                output,
+                columns.iter().map(|&(head, width)| head.len().max(width)).collect(),
+            ),
+            Style::Csv => RowSink::Csv(Box::new(csv::Writer::from_writer(output))),
         };
         let mut rows = Self { output, row: csv::StringRecord::new(), cell: String::new() };
-        columns.iter().for_each(|column| rows.text(column.0));
+        columns.iter().for_each(|(head, _)| rows.text(head));
         rows.end(0)?;
         Ok(rows)
     }
 
-    /// A cell of our own making, such as a number; `None` is an empty one.
+    /// Adds a cell that needs no escaping, such as a number. `None` adds an empty cell.
     fn plain(&mut self, cell: Option<impl Display>) {
         self.cell.clear();
         let _ = cell.map(|cell| write!(self.cell, "{cell}"));
         self.row.push_field(&self.cell);
     }
 
-    /// A spreadsheet would take text that begins as a formula does for one; an apostrophe stops it.
+    /// Adds a cell of text. In CSV, text that begins like a formula gets a leading apostrophe, so
+    /// that a spreadsheet does not evaluate it.
     fn text(&mut self, text: &str) {
-        if matches!(self.output, Output::Csv(_))
+        if matches!(self.output, RowSink::Csv(_))
             && text.trim_start().starts_with(['=', '+', '-', '@'])
         {
             self.row.push_field(&format!("'{}", printable(text)));
@@ -70,14 +72,14 @@ impl<'a> Rows<'a> {
     /// Writes the row, and keeps its first `kept` cells for the next.
     pub fn end(&mut self, kept: usize) -> Result<()> {
         match &mut self.output {
-            Output::Aligned(output, widths) => {
+            RowSink::Aligned(output, widths) => {
                 self.cell.clear();
                 for (cell, width) in self.row.iter().zip(&*widths) {
                     let _ = write!(self.cell, "{cell:<width$}  ");
                 }
                 writeln!(output, "{}", self.cell.trim_end())?;
             }
-            Output::Csv(writer) => {
+            RowSink::Csv(writer) => {
                 writer.write_byte_record(self.row.as_byte_record()).map_err(|error| {
                     let kind = if let csv::ErrorKind::Io(cause) = error.kind() {
                         cause.kind()
@@ -94,15 +96,15 @@ impl<'a> Rows<'a> {
 
     pub fn finish(self) -> Result<()> {
         Ok(match self.output {
-            Output::Aligned(output, _) => output.flush(),
-            Output::Csv(mut writer) => writer.flush(),
+            RowSink::Aligned(output, _) => output.flush(),
+            RowSink::Csv(mut writer) => writer.flush(),
         }?)
     }
 }
 
 /// A cycle's time, to the microsecond.
-pub fn seconds(walk: &Walk, t: u64) -> Value {
-    let micros = walk.clock.samples(t, 1_000_000);
+pub fn seconds(reader: &FrameReader, t: u64) -> Value {
+    let micros = reader.clock.samples(t, 1_000_000);
     Value::Text(format!("{}.{:06}", micros / 1_000_000, micros % 1_000_000))
 }
 
@@ -118,20 +120,20 @@ pub fn write_events(
     } else {
         &[("event", 0)]
     };
-    let mut rows = Rows::new(style, output, &[&stamps, rest].concat())?;
-    Walk::new(source, filter)?.run(source, |walk, frame| {
-        for Kept { t, event, track } in walk.shown(&frame) {
-            rows.value(&seconds(walk, *t));
+    let mut rows = RowWriter::new(style, output, &[&stamps, rest].concat())?;
+    FrameReader::new(source, filter)?.run(source, |reader, frame| {
+        for KeptEvent { t, event, track } in reader.shown(&frame) {
+            rows.value(&seconds(reader, *t));
             rows.plain(event.frame);
             rows.plain(event.t);
             rows.plain(Some(event.kind()));
             rows.text(track.as_deref().unwrap_or_default());
             if style == Style::Aligned {
-                rows.text(&describe(event, &*walk.legend));
+                rows.text(&describe(event, &*reader.legend));
                 rows.end(0)?;
                 continue;
             }
-            for cell in cells::of_event(event, &*walk.legend) {
+            for cell in cells::of_event(event, &*reader.legend) {
                 rows.text(&cell.unit);
                 rows.text(&cell.field);
                 rows.value(&cell.value);

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
-use super::Filter;
 use super::cells::{self, Value};
-use super::rows::{Rows, Style, seconds};
-use super::walk::{Picker, Walk};
+use super::filter::Filter;
+use super::frames::{FieldPicker, FrameReader};
+use super::rows::{RowWriter, Style, seconds};
 use crate::error::{Error, Result, bail};
 use crate::trace::Source;
 
-/// As many as a spreadsheet takes.
+/// About as many columns as a spreadsheet accepts.
 const MAX_COLUMNS: usize = 16_000;
 const STAMPS: [(&str, usize); 2] = [("seconds", 11), ("frame", 6)];
 
@@ -22,11 +22,12 @@ pub fn write(
     style: Style,
     output: &mut dyn Write,
 ) -> Result<()> {
-    let (mut picker, mut spool) = (Picker::new(filter), BufWriter::new(tempfile::tempfile()?));
+    let (mut picker, mut spool) = (FieldPicker::new(filter), BufWriter::new(tempfile::tempfile()?));
     let (mut columns, mut row) =
         (HashMap::<String, usize>::new(), vec![Value::Absent; STAMPS.len()]);
-    Walk::new(source, filter)?.run(source, |walk, frame| {
-        let set = frame.events.iter().flat_map(|kept| cells::of_event(&kept.event, &*walk.legend));
+    FrameReader::new(source, filter)?.run(source, |reader, frame| {
+        let set =
+            frame.events.iter().flat_map(|kept| cells::of_event(&kept.event, &*reader.legend));
         for cell in set.chain(frame.notes).filter(|cell| picker.picks(cell)) {
             let index = *columns.entry(cell.name()).or_insert(row.len());
             if index == MAX_COLUMNS {
@@ -36,7 +37,7 @@ pub fn write(
             row[index] = cell.value;
         }
         if frame.is_shown {
-            (row[0], row[1]) = (seconds(walk, frame.t), Value::Number(frame.number.into()));
+            (row[0], row[1]) = (seconds(reader, frame.t), Value::Number(frame.number.into()));
             writeln!(spool, "{}", serde_json::json!(row))?;
         }
         Ok(())
@@ -49,13 +50,14 @@ pub fn write(
     columns.sort_by_key(|(name, index)| {
         (name.rsplit_once('.').map(|(unit, _)| (unit.len(), unit)), *index)
     });
-    let heads: Vec<_> = STAMPS.into_iter().chain(columns.iter().map(|it| (it.0, 0))).collect();
-    let mut rows = Rows::new(style, output, &heads)?;
+    let heads: Vec<_> =
+        STAMPS.into_iter().chain(columns.iter().map(|&(name, _)| (name, 0))).collect();
+    let mut rows = RowWriter::new(style, output, &heads)?;
     let mut spool = spool.into_inner().map_err(std::io::IntoInnerError::into_error)?;
     spool.rewind()?;
     for line in BufReader::new(spool).lines() {
         let row: Vec<Value> = serde_json::from_str(&line?).map_err(Error::new)?;
-        let order = (0..STAMPS.len()).chain(columns.iter().map(|it| it.1));
+        let order = (0..STAMPS.len()).chain(columns.iter().map(|&(_, index)| index));
         order.for_each(|index| rows.value(row.get(index).unwrap_or(&Value::Absent)));
         rows.end(0)?;
     }

@@ -6,21 +6,21 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Filter;
-use super::cells::{self, Cell, Value};
-use super::walk::{Kept, MAX_NAMES, Picker, Walk};
+use super::cells::{self, NamedValue, Value};
+use super::filter::Filter;
+use super::frames::{FieldPicker, FrameReader, KeptEvent, MAX_NAMES};
 use crate::error::{Result, bail};
 use crate::trace::{Body, Clock, Kind, Source};
 
 const NANOS_PER_SECOND: u32 = 1_000_000_000;
 /// A `dac` event comes at most a frame after its first sample, so changes are sorted over this long.
 const LAG: Duration = Duration::from_millis(50);
-/// A hundred times what that span holds of any real trace.
+/// A hundred times as many changes as any real trace has within `LAG`.
 const MAX_WAITING: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
-    /// The speaker, which each toggle turns over.
+enum SignalType {
+    /// One bit, which each `toggle` event inverts.
     Wire,
     Integer,
     Sample,
@@ -29,19 +29,19 @@ enum Shape {
 }
 
 struct Signal {
-    shape: Shape,
+    shape: SignalType,
     latest: Option<Value>,
     /// The length of its longest text.
     text_bytes: usize,
 }
 
 /// The changes wait in a temporary file, since the signals must be declared ahead of them.
-struct Dump {
+struct VcdWriter {
     clock: Clock,
     /// The place in `signals` of each unit's fields.
     codes: HashMap<(Arc<str>, Cow<'static, str>), usize>,
     signals: Vec<Signal>,
-    /// Each with its cycle and its signal's code, in order of arrival.
+    /// The changes not yet written, as cycle, signal code and value, in order of arrival.
     waiting: Vec<(u64, usize, Value)>,
     now: Option<u64>,
     body: BufWriter<std::fs::File>,
@@ -53,9 +53,9 @@ fn identifier(name: &str) -> String {
     if word.starts_with(|c: char| !c.is_ascii_digit()) { word } else { format!("_{word}") }
 }
 
-impl Dump {
-    /// The signal for a cell's field, which has this shape if it is new.
-    fn code(&mut self, cell: &Cell, shape: Shape) -> Result<usize> {
+impl VcdWriter {
+    /// Returns the code of the signal for a value's field. A new signal gets the type `shape`.
+    fn code(&mut self, cell: &NamedValue, shape: SignalType) -> Result<usize> {
         let code = *self
             .codes
             .entry((cell.unit.clone(), cell.field.clone()))
@@ -71,7 +71,7 @@ impl Dump {
 
     fn change(&mut self, t: u64, code: usize, mut value: Value) {
         let signal = &mut self.signals[code];
-        if signal.shape == Shape::Wire {
+        if signal.shape == SignalType::Wire {
             value = Value::Number((signal.latest != Some(Value::Number(1))).into());
         }
         if signal.latest.as_ref() != Some(&value) {
@@ -82,9 +82,9 @@ impl Dump {
 
     /// Writes the changes ahead of cycle `until`.
     fn flush(&mut self, until: u64) -> io::Result<()> {
-        // They come in runs that are in order, which this sort only merges.
-        self.waiting.sort_by_key(|change| change.0);
-        let due = self.waiting.partition_point(|change| change.0 < until);
+        // The changes arrive in sorted runs, which this sort only has to merge.
+        self.waiting.sort_by_key(|&(t, ..)| t);
+        let due = self.waiting.partition_point(|&(t, ..)| t < until);
         let due = due.max(self.waiting.len().saturating_sub(MAX_WAITING));
         for (t, code, value) in self.waiting.drain(..due) {
             // Each time comes from its own count of cycles, so that rounding never adds up.
@@ -94,15 +94,15 @@ impl Dump {
                 self.now = Some(nanos);
             }
             match (self.signals[code].shape, value) {
-                (Shape::Text, value) => {
+                (SignalType::Text, value) => {
                     let (text, longest) = (value.to_string(), &mut self.signals[code].text_bytes);
                     *longest = text.len().max(*longest);
                     write!(self.body, "b{}", if text.is_empty() { "0" } else { "" })?;
                     text.bytes().try_for_each(|byte| write!(self.body, "{byte:08b}"))?;
                     writeln!(self.body, " v{code}")
                 }
-                (Shape::Wire, value) => writeln!(self.body, "{value}v{code}"),
-                (Shape::Sample, Value::Number(number)) => {
+                (SignalType::Wire, value) => writeln!(self.body, "{value}v{code}"),
+                (SignalType::Sample, Value::Number(number)) => {
                     writeln!(self.body, "b{:b} v{code}", number as i8)
                 }
                 (_, Value::Number(number)) => writeln!(self.body, "b{number:b} v{code}"),
@@ -116,15 +116,16 @@ impl Dump {
         writeln!(output, "$version Earwitness $end\n$timescale 1 ns $end")?;
         let mut codes: Vec<_> = self.codes.iter().collect();
         codes.sort();
-        for group in codes.chunk_by(|a, b| a.0.0 == b.0.0) {
-            writeln!(output, "$scope module {} $end", identifier(&group[0].0.0))?;
+        for group in codes.chunk_by(|((a, _), _), ((b, _), _)| a == b) {
+            let ((unit, _), _) = group[0];
+            writeln!(output, "$scope module {} $end", identifier(unit))?;
             for &((_, field), &code) in group {
                 let Signal { shape, text_bytes, .. } = self.signals[code];
                 let (kind, bits) = match shape {
-                    Shape::Wire => ("wire", 1),
-                    Shape::Integer => ("integer", 64),
-                    Shape::Sample => ("integer", 8),
-                    Shape::Text => ("reg", 8 * text_bytes),
+                    SignalType::Wire => ("wire", 1),
+                    SignalType::Integer => ("integer", 64),
+                    SignalType::Sample => ("integer", 8),
+                    SignalType::Text => ("reg", 8 * text_bytes),
                 };
                 writeln!(output, "$var {kind} {bits} v{code} {} $end", identifier(field))?;
             }
@@ -135,13 +136,13 @@ impl Dump {
 }
 
 /// The runs of samples in an event: a cell that names each, its first cycle, and its period.
-fn lanes(Kept { t, event, .. }: &Kept) -> Vec<(Cell, u64, u32, &[u8])> {
+fn sample_runs(KeptEvent { t, event, .. }: &KeptEvent) -> Vec<(NamedValue, u64, u32, &[u8])> {
     match &event.body {
         Body::Mix(mix) => [("left", &mix.left), ("right", &mix.right)]
-            .map(|(side, it)| (Cell::new("mix", side, 0), *t, mix.period, &it[..]))
+            .map(|(side, it)| (NamedValue::new("mix", side, 0), *t, mix.period, &it[..]))
             .into(),
         Body::Dac(dac) => vec![(
-            Cell::new(cells::fifo_unit(dac), "sample", 0),
+            NamedValue::new(cells::fifo_unit(dac), "sample", 0),
             dac.start,
             dac.period,
             &dac.samples,
@@ -151,33 +152,33 @@ fn lanes(Kept { t, event, .. }: &Kept) -> Vec<(Cell, u64, u32, &[u8])> {
 }
 
 pub fn write(source: &mut dyn Source, filter: &Filter, output: &mut dyn Write) -> Result<()> {
-    let (mut walk, mut picker) = (Walk::new(source, filter)?, Picker::new(filter));
+    let (mut reader, mut picker) = (FrameReader::new(source, filter)?, FieldPicker::new(filter));
     let (codes, signals, waiting, now) = Default::default();
     let body = BufWriter::with_capacity(1 << 16, tempfile::tempfile()?);
-    let mut dump = Dump { clock: walk.clock, codes, signals, waiting, now, body };
+    let mut dump = VcdWriter { clock: reader.clock, codes, signals, waiting, now, body };
     // What was set before the filter's time begins is set at that moment.
-    let (first, lag) = (walk.clock.cycles(filter.time.start), walk.clock.cycles(LAG));
+    let (first, lag) = (reader.clock.cycles(filter.time.start), reader.clock.cycles(LAG));
     let (mut last, mut flushed) = (0, 0);
-    walk.run(source, |walk, frame| {
+    reader.run(source, |reader, frame| {
         let set = frame.events.iter().flat_map(|kept| {
-            cells::of_event(&kept.event, &*walk.legend)
+            cells::of_event(&kept.event, &*reader.legend)
                 .into_iter()
                 .map(move |it| (kept.t, kept.event.kind(), it))
         });
         let notes = frame.notes.iter().map(|cell| (frame.t, Kind::State, cell.clone()));
-        for (t, kind, cell) in set.chain(notes).filter(|it| picker.picks(&it.2)) {
+        for (t, kind, cell) in set.chain(notes).filter(|(.., cell)| picker.picks(cell)) {
             let shape = match cell.value {
-                _ if kind == Kind::Toggle && cell.field == "toggle" => Shape::Wire,
-                Value::Text(_) => Shape::Text,
-                _ => Shape::Integer,
+                _ if kind == Kind::Toggle && cell.field == "toggle" => SignalType::Wire,
+                Value::Text(_) => SignalType::Text,
+                _ => SignalType::Integer,
             };
             let code = dump.code(&cell, shape)?;
             dump.change(t.max(first), code, cell.value);
         }
         for (cell, start, period, samples) in
-            walk.shown(&frame).flat_map(lanes).filter(|it| picker.picks(&it.0))
+            reader.shown(&frame).flat_map(sample_runs).filter(|(cell, ..)| picker.picks(cell))
         {
-            let code = dump.code(&cell, Shape::Sample)?;
+            let code = dump.code(&cell, SignalType::Sample)?;
             for (index, &sample) in (0..).zip(samples) {
                 let t = start.saturating_add(index * u64::from(period));
                 dump.change(t.max(first), code, Value::Number((sample as i8).into()));

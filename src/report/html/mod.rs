@@ -1,9 +1,9 @@
 //! The verdicts as one page that needs no other file.
 //!
-//! Every function here that returns a `String` returns markup, and passes what it is given as text
-//! through [`markup`].
+//! `maud` escapes all text. Control characters are spelled out once, when the page is put together.
 
 mod case;
+mod common;
 mod events;
 mod null;
 mod plot;
@@ -13,60 +13,75 @@ mod table;
 mod timeline;
 mod waveform;
 
-use std::fmt::Display;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
+use maud::{Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
+use self::common::remarks;
 use super::findings::{caveats, tally, title};
-use super::text::{count, markup};
+use super::text::{count, document_text};
 use crate::harness::{Finding, Verdict};
 use crate::trace::Input;
 
-pub(super) const TITLE_END: &str = " · Earwitness</title>";
+const DOCTYPE: &str = "<!doctype html>";
+const TITLE_END: &str = " · Earwitness";
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
-/// `command` reproduces them. The same findings give the same bytes.
+/// Writes the page. `command` is shown as the way to reproduce the findings. The same findings
+/// always give the same bytes.
 pub fn findings_html(findings: &[Finding], command: &str) -> String {
-    let headline = markup(&headline(findings));
+    let headline = document_text(&headline(findings));
     let worst = findings.iter().map(Finding::verdict).max().unwrap_or(Verdict::Error);
-    let caveats = remarks(caveats(findings));
-    let table = table::table(findings);
-    let cases =
-        each(findings.iter().enumerate(), |(index, it)| case::case(index, it, findings.len() > 1));
-    let (command, inputs) = (markup(command), inputs(findings));
-    let version = env!("CARGO_PKG_VERSION");
     // Only our own script may run, and nothing may be fetched.
     let policy = format!(
         "default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'; \
          script-src 'sha256-{}'; base-uri 'none'; form-action 'none'",
         BASE64_STANDARD.encode(Sha256::digest(SCRIPT))
     );
-    format!(
-        r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{headline}{TITLE_END}
-<link rel="icon" href="data:,">
-<style>{STYLE}</style>
-</head>
-<body>
-<header class="{worst}"><p class="brand">Earwitness report</p><h1>{headline}</h1>{caveats}</header>
-<main>
-{table}
-{cases}
-<section id="reproduce"><h2>To reproduce</h2>
-<p>With Earwitness {version}:</p><pre>{command}</pre>{inputs}</section>
-</main>
-<script>{SCRIPT}</script>
-</body>
-</html>
-"#
-    )
+    let content = html! {
+        header class=(worst) {
+            p.brand { "Earwitness report" }
+            h1 { (headline) }
+            (remarks(caveats(findings)))
+        }
+        main {
+            (table::table(findings))
+            @for (index, finding) in findings.iter().enumerate() {
+                (case::case(index, finding, findings.len() > 1))
+            }
+            section #reproduce {
+                h2 { "To reproduce" }
+                p { "With Earwitness " (env!("CARGO_PKG_VERSION")) ":" }
+                pre { (command) }
+                (inputs(findings))
+            }
+        }
+    };
+    let page = html! {
+        (PreEscaped(DOCTYPE))
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (headline) (TITLE_END) }
+                link rel="icon" href="data:,";
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                // Our markup has no control characters, so any in `content` came from a user's text.
+                (PreEscaped(document_text(&content.into_string())))
+                script { (PreEscaped(SCRIPT)) }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+/// Whether `head` is the start of a page that any release of Earwitness wrote.
+pub(super) fn is_page(head: &str) -> bool {
+    head.starts_with(DOCTYPE) && head.contains(&format!("{TITLE_END}</title>"))
 }
 
 fn headline(findings: &[Finding]) -> String {
@@ -80,41 +95,24 @@ fn headline(findings: &[Finding]) -> String {
     }
 }
 
-/// Every file behind a verdict, once.
-fn inputs(findings: &[Finding]) -> String {
+/// Lists every input file of the findings, once.
+fn inputs(findings: &[Finding]) -> Markup {
     let references = findings.iter().flat_map(|it| &it.comparisons).flat_map(|it| &it.inputs);
     let candidates = findings.iter().flat_map(|it| &it.exhibit).flat_map(|it| &it.inputs);
-    let heard = findings.iter().flat_map(|it| &it.basis).flat_map(|it| &it.1);
+    let heard = findings.iter().flat_map(|it| &it.basis).flat_map(|(_, inputs)| inputs);
     let inputs: std::collections::BTreeSet<_> = references
         .chain(candidates)
         .chain(heard)
         .map(|Input { name, sha256 }| (name, sha256))
         .collect();
-    if inputs.is_empty() {
-        return String::new();
+    html! {
+        @if !inputs.is_empty() {
+            table.inputs {
+                thead { tr { th { "Input" } th { "SHA-256" } } }
+                tbody {
+                    @for (name, sha256) in inputs { tr { td { (name) } td { code { (sha256) } } } }
+                }
+            }
+        }
     }
-    let rows = each(inputs, |(name, sha256)| {
-        format!("<tr><td>{}<td><code>{}</code>", markup(name), markup(sha256))
-    });
-    format!(r#"<table class="inputs"><thead><tr><th>Input<th>SHA-256<tbody>{rows}</table>"#)
-}
-
-fn remarks(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    each(texts, |text| format!(r#"<p class="remark">{}</p>"#, markup(text.as_ref())))
-}
-
-fn badge(verdict: Verdict) -> String {
-    format!(r#"<span class="badge {verdict}">{verdict}</span>"#)
-}
-
-/// The markup of each item, one after the other.
-fn each<T, M: Display>(
-    items: impl IntoIterator<Item = T>,
-    mut write: impl FnMut(T) -> M,
-) -> String {
-    items.into_iter().map(|item| write(item).to_string()).collect()
-}
-
-fn data_url(media_type: &str, bytes: &[u8]) -> String {
-    format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes))
 }

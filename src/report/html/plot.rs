@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::{each, markup};
+use maud::{Markup, html};
 
 /// The width of every picture, in its own units.
 pub const WIDTH: usize = 1000;
@@ -17,27 +17,30 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// 0 at its start and 1 at its end.
+    /// Returns the position of a time on the axis, from 0 at the start to 1 at the end.
     pub fn place(&self, seconds: f64) -> f64 {
         (seconds - self.seconds.start) / (self.seconds.end - self.seconds.start)
     }
 
-    /// `caption` is text. The playhead finds the times in the attributes.
-    pub fn figure(&self, caption: &str, lanes: &str) -> String {
+    /// Puts `lanes` above this axis. The page's script reads the `data-` times to place the playhead.
+    pub fn figure(&self, caption: &str, lanes: &Markup) -> Markup {
         let mark = self.moment.map(|it| self.place(it)).filter(|it| (0.0..=1.0).contains(it));
-        let mark =
-            each(mark, |it| format!(r#"<i class="mark" style="left:{:.2}%"></i>"#, 100.0 * it));
-        format!(
-            r#"<figure><figcaption>{}</figcaption><div class="plot" data-start="{:.6}" data-end="{:.6}">{lanes}{mark}<i class="playhead" hidden></i></div><div class="axis" aria-hidden="true">{}</div></figure>"#,
-            markup(caption),
-            self.seconds.start,
-            self.seconds.end,
-            self.ticks()
-        )
+        let [start, end] = [self.seconds.start, self.seconds.end].map(|it| format!("{it:.6}"));
+        html! {
+            figure {
+                figcaption { (caption) }
+                div.plot data-start=(start) data-end=(end) {
+                    (lanes)
+                    @if let Some(place) = mark { i.mark style=(left(place)) {} }
+                    i.playhead hidden {}
+                }
+                div.axis aria-hidden="true" { (self.ticks()) }
+            }
+        }
     }
 
-    /// At multiples of 1, 2 or 5 times a power of ten.
-    fn ticks(&self) -> String {
+    /// Returns labels at multiples of 1, 2 or 5 times a power of ten.
+    fn ticks(&self) -> Markup {
         let least = (self.seconds.end - self.seconds.start) / MOST_TICKS;
         let power = 10f64.powf(least.log10().floor());
         let mut steps = [1.0, 2.0, 5.0].into_iter().map(|it| it * power);
@@ -45,27 +48,30 @@ impl Axis {
         let decimals = (-step.log10() - 1e-9).ceil().clamp(0.0, 6.0) as usize;
         let first = (self.seconds.start / step).ceil();
         let times = (0..=MOST_TICKS as u8).map(|index| (first + f64::from(index)) * step);
-        each(times.filter(|&it| self.place(it) < 0.97), |it| {
-            format!(r#"<span style="left:{:.2}%">{it:.decimals$} s</span>"#, 100.0 * self.place(it))
-        })
+        html! {
+            @for seconds in times.filter(|&it| self.place(it) < 0.97) {
+                span style=(left(self.place(seconds))) { (format!("{seconds:.decimals$} s")) }
+            }
+        }
     }
 }
 
-/// `name` and `scale` are text.
-pub fn lane(class: &str, name: &str, scale: &str, picture: &str) -> String {
-    format!(
-        r#"<div class="lane {class}"><span class="name">{}<small>{}</small></span>{picture}</div>"#,
-        markup(name),
-        markup(scale)
-    )
+/// Returns the style that puts an element at `place`, from 0 at the left edge to 1 at the right.
+fn left(place: f64) -> String {
+    format!("left:{:.2}%", 100.0 * place)
 }
 
-/// A drawing that is [`WIDTH`] wide and spans `heights` from top to bottom.
-pub fn drawing(alternative: &str, heights: Range<i32>, shapes: &str) -> String {
-    format!(
-        r#"<svg role="img" aria-label="{}" viewBox="0 {} {WIDTH} {}" preserveAspectRatio="none">{shapes}</svg>"#,
-        markup(alternative),
-        heights.start,
-        heights.len()
-    )
+/// Returns one row of a figure: a picture, labelled with its name and scale.
+pub fn lane(class: &str, name: &str, scale: &str, picture: &Markup) -> Markup {
+    html! { div class={ "lane " (class) } { span.name { (name) small { (scale) } } (picture) } }
+}
+
+/// Returns an SVG drawing that is [`WIDTH`] wide and spans `heights` from top to bottom.
+pub fn drawing(alternative: &str, heights: Range<i32>, shapes: &Markup) -> Markup {
+    let view_box = format!("0 {} {WIDTH} {}", heights.start, heights.len());
+    html! {
+        svg role="img" aria-label=(alternative) viewBox=(view_box) preserveAspectRatio="none" {
+            (shapes)
+        }
+    }
 }

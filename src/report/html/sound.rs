@@ -2,23 +2,34 @@
 
 use std::io::Cursor;
 
+use maud::{Markup, html};
+
+use super::common::{data_url, remarks};
 use super::plot::{Axis, lane};
 use super::spectrogram::{scale, spectrogram};
 use super::waveform::{curve, outline, peak, waveform};
-use super::{data_url, each, remarks};
-use crate::audio::{Format, Labels, Stereo};
+use crate::audio::{AudioFormat, Labels, Stereo};
 use crate::error::Result;
 use crate::harness::{Exhibit, Part, Voices};
 use crate::report::text::time;
 use crate::trace::{Comparison, Timing};
 
-/// Half of it reaches back from a mixer's sound to the frame that made it.
+/// The width of the zoomed plot. Half of this reaches back from a mixer's sound to the frame that
+/// made the sound.
 const ZOOM_SECONDS: f64 = 0.045;
 
-/// A class of the style sheet, a name and samples: of A, B and the residual.
-type Signals<'a> = [(&'static str, &'static str, &'a [Stereo]); 3];
+/// A, B or the residual.
+#[derive(Clone, Copy)]
+struct PlottedSignal<'a> {
+    /// The class in the style sheet that gives its colour.
+    class: &'static str,
+    name: &'static str,
+    pcm: &'a [Stereo],
+}
 
-pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) -> String {
+type Signals<'a> = [PlottedSignal<'a>; 3];
+
+pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) -> Markup {
     let name = match part.voices {
         Voices::All | Voices::Recorded => "Sound",
         Voices::Mixer => "Sound of the mixer",
@@ -27,9 +38,10 @@ pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) ->
     };
     let ([a, b], residual) = (&part.sides, part.residual());
     if peak(a).max(peak(b)) == 0 {
-        return format!("<h3>{name} <small>both sides are silent in these seconds</small></h3>");
+        return html! { h3 { (name) " " small { "both sides are silent in these seconds" } } };
     }
-    let signals = [("a", "A", &a[..]), ("b", "B", b), ("r", "A − B", &residual)];
+    let signals = [("a", "A", &a[..]), ("b", "B", b), ("r", "A − B", &residual)]
+        .map(|(class, name, pcm)| PlottedSignal { class, name, pcm });
     let axis = Axis { seconds: exhibit.window.clone(), moment: exhibit.moment };
     let caveat = match comparison {
         Some(it) => on_phase(it, part.voices),
@@ -38,26 +50,26 @@ pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) ->
              and drift taken out. Both are rounded to 16 bits here, but not for the verdict.",
         ),
     };
-    let media = |made: Result<String>| made.unwrap_or_else(|cause| remarks([cause.to_string()]));
-    // Beside a difference, a part that has none is of less interest.
+    let media = |made: Result<Markup>| made.unwrap_or_else(|cause| remarks([cause.to_string()]));
+    // When the item has a difference, a part without one is less interesting and starts collapsed.
     let is_open = a != b || exhibit.moment.is_none() || exhibit.parts.len() == 1;
-    format!(
-        r#"<details class="sound"{}><summary><h3>{name} <small>{}</small></h3></summary>{}{}{}{}{}</details>"#,
-        if is_open { " open" } else { "" },
-        depth(part, &residual),
-        remarks(caveat),
-        if exhibit.has_clips {
-            media(clips(&signals, part.rate, axis.seconds.start))
-        } else {
-            remarks(["A match has no clips, which would hold the game's music; --clips adds them."])
-        },
-        waveforms(&axis, &signals),
-        zoom(&axis, &signals, part),
-        media(spectrograms(&axis, &signals, part.rate)),
-    )
+    html! {
+        details.sound open[is_open] {
+            summary { h3 { (name) " " small { (depth(part, &residual)) } } }
+            (remarks(caveat))
+            @if exhibit.has_clips {
+                (media(clips(&signals, part.rate, axis.seconds.start)))
+            } @else {
+                (remarks(["A match has no clips, which would hold the game's music; --clips adds them."]))
+            }
+            (waveforms(&axis, &signals))
+            (zoom(&axis, &signals, part))
+            (media(spectrograms(&axis, &signals, part.rate)))
+        }
+    }
 }
 
-/// What a reader must know of waves that run freely, whose phase depends on the cycle of a write.
+/// Returns a caveat about free-running waves, whose phase depends on the cycle of a write.
 fn on_phase(comparison: &Comparison, voices: Voices) -> Option<&'static str> {
     if comparison.tolerance_seconds.is_some() {
         return Some(
@@ -89,25 +101,32 @@ fn depth(part: &Part, residual: &[Stereo]) -> String {
     }
 }
 
-fn clips(signals: &Signals, rate: u32, start_seconds: f64) -> Result<String> {
-    let clip = |&(class, name, pcm): &(&str, &str, &[Stereo])| {
-        let mut flac = Cursor::new(Vec::new());
-        Format::Flac.write(&mut flac, &Labels { rate, ..Labels::default() }, |samples| {
-            samples.extend(pcm);
-            Ok(false)
-        })?;
-        Ok(format!(
-            r#"<div class="{class}"><b>{name}</b><audio controls preload="metadata" aria-label="Clip of {name}" data-start="{start_seconds:.6}" src="{}"></audio></div>"#,
-            data_url("audio/flac", flac.get_ref())
-        ))
-    };
-    Ok(format!(
-        r#"<div class="clips">{}</div>"#,
-        signals.iter().map(clip).collect::<Result<String>>()?
-    ))
+fn clips(signals: &Signals, rate: u32, start_seconds: f64) -> Result<Markup> {
+    let start = format!("{start_seconds:.6}");
+    Ok(html! {
+        div.clips {
+            @for signal in signals {
+                div class=(signal.class) {
+                    b { (signal.name) }
+                    audio controls preload="metadata" aria-label={ "Clip of " (signal.name) }
+                        data-start=(start) src=(flac_url(signal.pcm, rate)?) {}
+                }
+            }
+        }
+    })
 }
 
-/// The peak at which both sides fill their lanes, that for the residual, and what to say of it.
+fn flac_url(pcm: &[Stereo], rate: u32) -> Result<String> {
+    let mut flac = Cursor::new(Vec::new());
+    AudioFormat::Flac.write(&mut flac, &Labels { rate, ..Labels::default() }, |samples| {
+        samples.extend(pcm);
+        Ok(false)
+    })?;
+    Ok(data_url("audio/flac", flac.get_ref()))
+}
+
+/// Returns the peak that fills the lanes of A and B, the peak that fills the residual's lane, and a
+/// label for the residual's scale.
 fn scales([a, b, residual]: [&[Stereo]; 3]) -> (u16, u16, String) {
     let (full, residual) = (peak(a).max(peak(b)), peak(residual));
     match full.checked_div(residual).map(|ratio| 1 << ratio.max(1).ilog2()) {
@@ -118,17 +137,15 @@ fn scales([a, b, residual]: [&[Stereo]; 3]) -> (u16, u16, String) {
     }
 }
 
-fn waveforms(axis: &Axis, signals: &Signals) -> String {
-    let (full, of_residual, enlarged) = scales(signals.map(|it| it.2));
-    let lanes = each(signals, |&(class, name, pcm)| {
-        let (peak, scale) = if class == "r" { (of_residual, &*enlarged) } else { (full, "") };
-        lane(
-            class,
-            name,
-            scale,
-            &waveform(&format!("Waveform of {name}"), &outline(class, pcm, peak)),
-        )
-    });
+fn waveforms(axis: &Axis, signals: &Signals) -> Markup {
+    let (full, of_residual, enlarged) = scales(signals.map(|signal| signal.pcm));
+    let lanes = html! {
+        @for &PlottedSignal { class, name, pcm } in signals {
+            @let (peak, scale) = if class == "r" { (of_residual, &*enlarged) } else { (full, "") };
+            @let picture = waveform(&format!("Waveform of {name}"), &outline(class, pcm, peak));
+            (lane(class, name, scale, &picture))
+        }
+    };
     let level = format!("{:.1}", 20.0 * (f64::from(full) / 32768.0).log10()).replace('-', "−");
     axis.figure(
         &format!("Waveforms of both channels. A lane's edge is at {level} dB of full scale."),
@@ -136,12 +153,13 @@ fn waveforms(axis: &Axis, signals: &Signals) -> String {
     )
 }
 
-/// Single samples where the sound parts, which is often some frames after the events do.
-fn zoom(axis: &Axis, signals: &Signals, part: &Part) -> String {
-    let (rate, residual) = (f64::from(part.rate), signals[2].2);
+/// Plots single samples where the sound first differs. That is often some frames after the events
+/// first differ.
+fn zoom(axis: &Axis, signals: &Signals, part: &Part) -> Markup {
+    let (rate, residual) = (f64::from(part.rate), signals[2].pcm);
     let seconds = |index: usize| axis.seconds.start + index as f64 / rate;
     let onset = residual.iter().position(|it| *it != [0; 2]);
-    let (Some(moment), Some(onset)) = (axis.moment, onset) else { return String::new() };
+    let (Some(moment), Some(onset)) = (axis.moment, onset) else { return html! {} };
     // Recordings and captures leave some residual everywhere.
     let (focus, place) =
         if part.voices == Voices::Recorded || seconds(onset) < moment - ZOOM_SECONDS {
@@ -151,22 +169,25 @@ fn zoom(axis: &Axis, signals: &Signals, part: &Part) -> String {
         };
     let length = ((ZOOM_SECONDS * rate) as usize).min(residual.len());
     let start = focus.saturating_sub(length / 2).min(residual.len() - length);
-    let [a, b, residual] = signals.map(|it| &it.2[start..start + length]);
+    let [a, b, residual] = signals.map(|signal| &signal.pcm[start..start + length]);
     let loudness = |channel: usize| residual.iter().map(|it| it[channel].unsigned_abs()).max();
     let channel = usize::from(loudness(1) > loudness(0));
     let (full, of_residual, enlarged) = scales([a, b, residual]);
-    let both = curve("a", a, channel, full) + &curve("b", b, channel, full);
+    let both = html! { (curve("a", a, channel, full)) (curve("b", b, channel, full)) };
     let residual = curve("r", residual, channel, of_residual);
-    let lanes = lane("both", "A and B", "", &waveform("A and B, sample by sample", &both))
-        + &lane("r", "A − B", &enlarged, &waveform("The residual, sample by sample", &residual));
+    let lanes = html! {
+        (lane("both", "A and B", "", &waveform("A and B, sample by sample", &both)))
+        (lane("r", "A − B", &enlarged, &waveform("The residual, sample by sample", &residual)))
+    };
     let axis = Axis { seconds: seconds(start)..seconds(start + length), moment: Some(moment) };
     axis.figure(&format!("The {} channel {place}.", ["left", "right"][channel]), &lanes)
 }
 
-fn spectrograms(axis: &Axis, signals: &Signals, rate: u32) -> Result<String> {
-    let lanes = signals.iter().map(|&(class, name, pcm)| {
-        Ok(lane(&format!("spectrum {class}"), name, "", &spectrogram(name, pcm, rate)?))
-    });
-    let lanes = lanes.collect::<Result<String>>()?;
-    Ok(axis.figure("Spectrograms, all on one scale.", &lanes) + &scale())
+fn spectrograms(axis: &Axis, signals: &Signals, rate: u32) -> Result<Markup> {
+    let lanes = html! {
+        @for &PlottedSignal { class, name, pcm } in signals {
+            (lane(&format!("spectrum {class}"), name, "", &spectrogram(name, pcm, rate)?))
+        }
+    };
+    Ok(html! { (axis.figure("Spectrograms, all on one scale.", &lanes)) (scale()) })
 }

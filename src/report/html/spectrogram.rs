@@ -2,9 +2,10 @@
 
 use std::f32::consts::PI;
 
+use maud::{Markup, html};
 use realfft::RealFftPlanner;
 
-use super::{data_url, each, markup};
+use super::common::{data_url, tick};
 use crate::audio::Stereo;
 use crate::error::{Error, Result};
 
@@ -17,12 +18,13 @@ const HIGHEST_HZ: f32 = 20_000.0;
 /// The darkest shade, against a sine at full scale.
 const FLOOR_DB: f32 = -100.0;
 const SHADES: u8 = 48;
-/// Evenly spaced from the floor to full scale, and ever lighter, so that they also read in grey.
+/// The colours, evenly spaced from the floor to full scale. Each is lighter than the last, so the
+/// picture is also readable in grey.
 const COLOURS: [[u8; 3]; 6] =
     [[8, 8, 24], [48, 20, 100], [140, 40, 120], [226, 84, 78], [252, 176, 66], [255, 252, 205]];
 
 /// The picture of `pcm`, which is called `name`, with its axis of frequency.
-pub fn spectrogram(name: &str, pcm: &[Stereo], rate: u32) -> Result<String> {
+pub fn spectrogram(name: &str, pcm: &[Stereo], rate: u32) -> Result<Markup> {
     let mut png = Vec::new();
     let mut encoder = png::Encoder::new(&mut png, COLUMNS as u32, ROWS as u32);
     encoder.set_color(png::ColorType::Indexed);
@@ -30,24 +32,25 @@ pub fn spectrogram(name: &str, pcm: &[Stereo], rate: u32) -> Result<String> {
     let mut writer = encoder.write_header().map_err(Error::new)?;
     writer.write_image_data(&shades(pcm, rate)?).map_err(Error::new)?;
     writer.finish().map_err(Error::new)?;
-    let ticks = each([(100.0, "100 Hz"), (1e3, "1 kHz"), (1e4, "10 kHz")], |(hz, text)| {
-        let place = f32::log(hz / LOWEST_HZ, HIGHEST_HZ / LOWEST_HZ);
-        format!(
-            r#"<span class="tick" aria-hidden="true" style="bottom:{:.1}%">{text}</span>"#,
-            100.0 * place
-        )
-    });
-    let (name, url) = (markup(name), data_url("image/png", &png));
-    Ok(format!(r#"<img alt="Spectrogram of {name}" src="{url}">{ticks}"#))
+    Ok(html! {
+        img alt={ "Spectrogram of " (name) } src=(data_url("image/png", &png));
+        @for (hz, text) in [(100.0, "100 Hz"), (1e3, "1 kHz"), (1e4, "10 kHz")] {
+            @let place = f32::log(hz / LOWEST_HZ, HIGHEST_HZ / LOWEST_HZ);
+            (tick((100.0 * place).into(), text))
+        }
+    })
 }
 
-/// What the colours mean.
-pub fn scale() -> String {
-    let stops = each(COLOURS, |[r, g, b]| format!(",rgb({r} {g} {b})"));
-    format!(
-        r#"<p class="scale">−{} dB<i style="background:linear-gradient(90deg{stops})"></i>0 dB of full scale</p>"#,
-        -FLOOR_DB
-    )
+/// Returns the key that says which level each colour stands for.
+pub fn scale() -> Markup {
+    let stops = COLOURS.map(|[r, g, b]| format!("rgb({r} {g} {b})")).join(",");
+    html! {
+        p.scale {
+            (format!("−{} dB", -FLOOR_DB))
+            i style={ "background:linear-gradient(90deg," (stops) ")" } {}
+            "0 dB of full scale"
+        }
+    }
 }
 
 fn colour(shade: u8) -> [u8; 3] {
@@ -59,7 +62,8 @@ fn colour(shade: u8) -> [u8; 3] {
     })
 }
 
-/// Rows from the top. The channels' powers are added, since their samples could cancel.
+/// Returns each pixel's shade, row by row from the top. The channels' powers are added, since their
+/// samples could cancel.
 fn shades(pcm: &[Stereo], rate: u32) -> Result<Vec<u8>> {
     let fft = RealFftPlanner::<f32>::new().plan_fft_forward(FFT_SAMPLES);
     let (mut input, mut output) = (fft.make_input_vec(), fft.make_output_vec());

@@ -2,24 +2,26 @@
 
 use std::collections::BTreeSet;
 
+use maud::{Markup, html};
+
+use super::common::remarks;
 use super::plot::{Axis, WIDTH, drawing, lane};
-use super::{each, remarks};
 use crate::harness::{Exhibit, Stroke};
 use crate::report::text::time;
 
 /// The least range of a lane, so that a vibrato does not look like a melody.
 const LEAST_CENTS: i32 = 600;
 
-pub fn timeline(exhibit: &Exhibit) -> String {
+pub fn timeline(exhibit: &Exhibit) -> Markup {
     let names = exhibit.notes.iter().flatten().map(|it| it.note.track.as_str());
     // Shorter names first puts `track2` ahead of `track10`.
     let tracks: BTreeSet<(usize, &str)> = names.map(|name| (name.len(), name)).collect();
     if tracks.is_empty() {
-        return String::new();
+        return html! {};
     }
     let axis = Axis { seconds: exhibit.window.clone(), moment: exhibit.moment };
-    let lanes = each(tracks, |(_, name)| track(&axis, name, &exhibit.notes));
-    let silent = ["A", "B"].into_iter().zip(&exhibit.notes).filter(|it| it.1.is_empty());
+    let lanes = html! { @for (_, name) in tracks { (track(&axis, name, &exhibit.notes)) } };
+    let silent = ["A", "B"].into_iter().zip(&exhibit.notes).filter(|(_, notes)| notes.is_empty());
     let silent = silent.map(|(name, _)| {
         format!("{name} plays no notes here, or lacks the events that would tell of them.")
     });
@@ -28,39 +30,38 @@ pub fn timeline(exhibit: &Exhibit) -> String {
         time(axis.seconds.start),
         if axis.moment.is_some() { " A pitch that only one has is shaded." } else { "" }
     );
-    format!("<h3>Notes</h3>{}{}", axis.figure(&caption, &lanes), remarks(silent))
+    html! { h3 { "Notes" } (axis.figure(&caption, &lanes)) (remarks(silent)) }
 }
 
-fn track(axis: &Axis, name: &str, notes: &[Vec<Stroke>; 2]) -> String {
+fn track(axis: &Axis, name: &str, notes: &[Vec<Stroke>; 2]) -> Markup {
     let of_side = |side: usize| notes[side].iter().filter(move |it| it.note.track == name);
     let cents = || of_side(0).chain(of_side(1)).map(|it| it.note.cents);
     let (low, high) = (cents().min().unwrap_or(0), cents().max().unwrap_or(0));
     let margin = (LEAST_CENTS - (high - low)).max(0) / 2 + (high - low).max(LEAST_CENTS) / 6;
     let x = |seconds| axis.place(seconds) * WIDTH as f64;
     let layers = [(0, "a"), (1, "b")].into_iter().flat_map(|it| [(it, true), (it, false)]);
-    let shapes = each(layers, |((side, class), is_released)| {
-        let strokes = of_side(side).filter(|it| it.note.is_released == is_released);
-        let path = each(strokes, |Stroke { note, seconds }| {
-            format!("M{:.0} {}H{:.0}", x(seconds.start), -note.cents, x(seconds.end))
-        });
-        let faint = if is_released { " faint" } else { "" };
-        format!(r#"<path class="{class}{faint}" d="{path}"/>"#)
-    });
     // A side with no notes at all may only lack the events.
     let is_shaded = axis.moment.is_some() && notes.iter().all(|it| !it.is_empty());
     let alone = [0, 1].into_iter().filter(|_| is_shaded).flat_map(|side| {
         of_side(side).filter(move |it| !of_side(1 - side).any(|other| meet(it, other)))
     });
     let (top, bottom) = (-high - margin, margin - low);
-    let shade = each(alone, |Stroke { seconds, .. }| {
-        format!(
-            "M{:.0} {top}H{:.0}V{bottom}H{:.0}z",
-            x(seconds.start),
-            x(seconds.end),
-            x(seconds.start)
-        )
-    });
-    let shapes = format!(r#"<path class="alone" d="{shade}"/>{shapes}"#);
+    let shapes = html! {
+        path.alone d={
+            @for Stroke { seconds, .. } in alone {
+                @let (left, right) = (x(seconds.start), x(seconds.end));
+                (format!("M{left:.0} {top}H{right:.0}V{bottom}H{left:.0}z"))
+            }
+        } {}
+        @for ((side, class), is_released) in layers {
+            @let strokes = of_side(side).filter(|it| it.note.is_released == is_released);
+            path class={ (class) @if is_released { " faint" } } d={
+                @for Stroke { note, seconds } in strokes {
+                    (format!("M{:.0} {}H{:.0}", x(seconds.start), -note.cents, x(seconds.end)))
+                }
+            } {}
+        }
+    };
     let range = if pitch(low) == pitch(high) {
         pitch(low)
     } else {

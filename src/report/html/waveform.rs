@@ -1,6 +1,7 @@
 //! Samples as drawings.
 
-use super::each;
+use maud::{Markup, html};
+
 use super::plot::{WIDTH, drawing};
 use crate::audio::Stereo;
 
@@ -13,8 +14,8 @@ pub fn peak(pcm: &[Stereo]) -> u16 {
 }
 
 /// A drawing of shapes from [`outline`] and [`curve`].
-pub fn waveform(alternative: &str, shapes: &str) -> String {
-    let shapes = format!(r#"<path class="zero" d="M0 0H{WIDTH}"/>{shapes}"#);
+pub fn waveform(alternative: &str, shapes: &Markup) -> Markup {
+    let shapes = html! { path.zero d={ "M0 0H" (WIDTH) } {} (shapes) };
     drawing(alternative, -HEIGHT - 8..HEIGHT + 8, &shapes)
 }
 
@@ -22,23 +23,24 @@ fn height(sample: i16, peak: u16) -> i32 {
     -i32::from(sample) * HEIGHT / i32::from(peak.max(1))
 }
 
-/// The least and greatest sample of either channel in each column, so that no click is missed.
-pub fn outline(class: &str, pcm: &[Stereo], peak: u16) -> String {
+/// Draws the least and greatest sample of either channel in each column, so that no click is
+/// missed.
+pub fn outline(class: &str, pcm: &[Stereo], peak: u16) -> Markup {
     let column = |x: usize| {
         let start = x * pcm.len() / WIDTH;
         pcm[start..((x + 1) * pcm.len() / WIDTH).max(start + 1)].as_flattened().iter().copied()
     };
     let point = |x, sample: Option<i16>| format!("{x},{} ", height(sample.unwrap_or(0), peak));
-    let top = each(0..WIDTH, |x| point(x, column(x).max()));
-    let bottom = each((0..WIDTH).rev(), |x| point(x, column(x).min()));
-    format!(r#"<polygon class="{class}" points="{top}{bottom}"/>"#)
+    let top = (0..WIDTH).map(|x| point(x, column(x).max()));
+    let bottom = (0..WIDTH).rev().map(|x| point(x, column(x).min()));
+    html! { polygon class=(class) points=(top.chain(bottom).collect::<String>()) {} }
 }
 
-/// Every sample of one channel.
-pub fn curve(class: &str, pcm: &[Stereo], channel: usize, peak: u16) -> String {
-    let points = each(pcm.iter().enumerate(), |(index, sample)| {
+/// Draws every sample of one channel.
+pub fn curve(class: &str, pcm: &[Stereo], channel: usize, peak: u16) -> Markup {
+    let points = pcm.iter().enumerate().map(|(index, sample)| {
         let x = (index * WIDTH) as f64 / pcm.len() as f64;
         format!("{x:.1},{} ", height(sample[channel], peak))
     });
-    format!(r#"<polyline class="{class}" points="{points}"/>"#)
+    html! { polyline class=(class) points=(points.collect::<String>()) {} }
 }

@@ -1,15 +1,12 @@
-//! Any part of a recording, as long as the parts are asked for in order.
+//! Reads ranges of a recording, which must be requested in ascending order.
 
 use std::ops::Range;
 
-use super::line::Line;
-use super::{Pcm, Recording};
+use super::line::{Sides, TimeMap};
+use super::recording::{Pcm, Recording};
 use crate::error::Result;
 
-/// Left and right, of equal length.
-pub type Sides = [Vec<f32>; 2];
-
-/// `range` of `values`, with zeros beyond their ends.
+/// Copies `range` of `values`, with zeros beyond their ends.
 pub fn cut(values: &[f32], range: Range<i64>) -> Vec<f32> {
     let length = (range.end - range.start) as usize;
     let [start, end] = [range.start, range.end].map(|it| it.clamp(0, values.len() as i64) as usize);
@@ -33,28 +30,28 @@ impl Clip {
     }
 
     /// The sound where `line` puts each sample of `range`.
-    pub fn along(&self, line: Line, range: &Range<i64>) -> Sides {
+    pub fn along(&self, line: TimeMap, range: &Range<i64>) -> Sides {
         let Range { start, end } = line.reach(range);
         let part = |side: &Vec<f32>| cut(side, start - self.first..end - self.first);
         line.read(range, self.sides.each_ref().map(part))
     }
 }
 
-pub struct Tape<'a> {
+pub struct ForwardReader<'a> {
     pcm: Box<dyn Pcm + 'a>,
     has_more: bool,
     packet: Vec<[f64; 2]>,
     held: Clip,
 }
 
-impl<'a> Tape<'a> {
+impl<'a> ForwardReader<'a> {
     pub fn open(recording: &'a dyn Recording) -> Result<Self> {
         let pcm = recording.open()?;
         Ok(Self { pcm, has_more: true, packet: Vec::new(), held: Clip::default() })
     }
 
-    /// As [`Clip::along`]. What lies ahead of `range` is forgotten.
-    pub fn along(&mut self, line: Line, range: Range<i64>) -> Result<Sides> {
+    /// Like [`Clip::along`]. The samples before `range` are discarded.
+    pub fn along(&mut self, line: TimeMap, range: Range<i64>) -> Result<Sides> {
         let (reach, held) = (line.reach(&range), &mut self.held);
         let spent = (reach.start.min(held.end()) - held.first).max(0);
         held.sides.iter_mut().for_each(|side| drop(side.drain(..spent as usize)));

@@ -1,25 +1,26 @@
-//! Takes a trace a frame at a time, and leaves out what the filter does.
+//! Reads a trace one frame at a time, and applies the filter.
 
 use std::collections::BTreeSet;
 
-use super::Filter;
-use super::cells::{self, Cell};
+use super::cells::{self, NamedValue};
+use super::filter::Filter;
 use crate::engine::System;
 use crate::error::{Result, bail};
 use crate::harness::system_of;
+use crate::text::short_list;
 use crate::trace::{
     Body, Clock, Event, FRAMES_PER_SECOND, Ledger, Legend, Listener, MAX_RUN, Source, too_long,
 };
 
-/// A frame with more is handed on in parts.
+/// A frame with more events than this is handed on in parts.
 const MAX_EVENTS: usize = 100_000;
-/// Tracks, columns or signals. MP2K's state has at most some 25,000 fields.
+/// The limit on tracks, columns or signals. The largest known driver state has about 25,000 fields.
 pub const MAX_NAMES: usize = 1 << 16;
 /// How many names an error lists.
 const LISTED: usize = 60;
 
 /// An event that the filter lets through.
-pub struct Kept {
+pub struct KeptEvent {
     pub t: u64,
     pub event: Event,
     pub track: Option<String>,
@@ -27,16 +28,17 @@ pub struct Kept {
 
 pub struct Frame<'a> {
     pub number: u32,
-    /// Where it begins.
+    /// The cycle at which the frame begins.
     pub t: u64,
-    /// Whether it lies within the filter's time. Earlier ones matter only for what they leave set.
+    /// Whether the frame lies within the filter's time. Earlier frames matter only for the values
+    /// that they leave set.
     pub is_shown: bool,
-    pub events: &'a [Kept],
-    /// The pitch and level of each track, at its end.
-    pub notes: Vec<Cell>,
+    pub events: &'a [KeptEvent],
+    /// The pitch and level of each track at the end of the frame.
+    pub notes: Vec<NamedValue>,
 }
 
-pub struct Walk<'a> {
+pub struct FrameReader<'a> {
     filter: &'a Filter,
     system: &'static dyn System,
     pub clock: Clock,
@@ -47,7 +49,7 @@ pub struct Walk<'a> {
     tracks: BTreeSet<String>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> FrameReader<'a> {
     pub fn new(source: &dyn Source, filter: &'a Filter) -> Result<Self> {
         let system = system_of(source.header())?;
         let (clock, legend) = (system.clock_of(source.header())?, system.legend());
@@ -112,7 +114,10 @@ impl<'a> Walk<'a> {
         let is_known = |wanted: &&String| self.tracks.iter().any(|track| is_called(track, wanted));
         match self.filter.tracks.iter().find(|wanted| !is_known(wanted)) {
             Some(wanted) => {
-                bail!("there is no track `{wanted}`; the trace has {}", listing(&self.tracks))
+                bail!(
+                    "there is no track `{wanted}`; the trace has {}",
+                    short_list(self.tracks.iter(), LISTED)
+                )
             }
             None => Ok(()),
         }
@@ -138,7 +143,7 @@ impl<'a> Walk<'a> {
             if self.is_wanted(track.as_deref())
                 && (self.filter.kinds.is_empty() || self.filter.kinds.contains(&event.kind()))
             {
-                events.push(Kept { t: event.t.unwrap_or(start), event, track });
+                events.push(KeptEvent { t: event.t.unwrap_or(start), event, track });
             }
         }
         let notes = self
@@ -156,7 +161,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The events of a frame that lie within the filter's time.
-    pub fn shown<'b>(&self, frame: &Frame<'b>) -> impl Iterator<Item = &'b Kept> {
+    pub fn shown<'b>(&self, frame: &Frame<'b>) -> impl Iterator<Item = &'b KeptEvent> {
         frame.events.iter().filter(|kept| self.is_shown(kept.t))
     }
 }
@@ -169,14 +174,14 @@ fn is_called(track: &str, wanted: &str) -> bool {
         .any(|name| name.eq_ignore_ascii_case(wanted.trim()))
 }
 
-/// Picks the cells that the filter names, and remembers what else there was.
-pub struct Picker<'a> {
+/// Picks the values that the filter names, and remembers the other names for an error message.
+pub struct FieldPicker<'a> {
     wanted: &'a [String],
     found: Vec<bool>,
     others: BTreeSet<String>,
 }
 
-impl<'a> Picker<'a> {
+impl<'a> FieldPicker<'a> {
     pub fn new(filter: &'a Filter) -> Self {
         Self {
             wanted: &filter.fields,
@@ -185,7 +190,7 @@ impl<'a> Picker<'a> {
         }
     }
 
-    pub fn picks(&mut self, cell: &Cell) -> bool {
+    pub fn picks(&mut self, cell: &NamedValue) -> bool {
         let mut is_picked = self.wanted.is_empty();
         for (wanted, found) in self.wanted.iter().zip(&mut self.found) {
             let is_called = cell.is_called(wanted.trim());
@@ -199,20 +204,14 @@ impl<'a> Picker<'a> {
 
     /// Refuses a name that picked nothing.
     pub fn finish(self) -> Result<()> {
-        match self.wanted.iter().zip(self.found).find(|it| !it.1) {
+        match self.wanted.iter().zip(self.found).find(|(_, is_found)| !is_found) {
             Some((wanted, _)) => {
-                bail!("there is no field `{wanted}`; the trace has {}", listing(&self.others))
+                bail!(
+                    "there is no field `{wanted}`; the trace has {}",
+                    short_list(self.others.iter(), LISTED)
+                )
             }
             None => Ok(()),
         }
-    }
-}
-
-fn listing(names: &BTreeSet<String>) -> String {
-    let shown: Vec<&str> = names.iter().take(LISTED).map(String::as_str).collect();
-    match names.len() {
-        0 => "none".to_owned(),
-        1..=LISTED => shown.join(", "),
-        count => format!("{} and {} more", shown.join(", "), count - LISTED),
     }
 }

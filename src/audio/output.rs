@@ -17,13 +17,16 @@ const DEVICE_SAMPLES: u16 = 1024;
 const POLL: Duration = Duration::from_millis(5);
 
 #[derive(Default)]
-struct Flow {
-    /// Whether more samples are due, so that running out of them is a fault.
+struct UnderrunCounter {
+    /// Whether more samples are expected. Only then does an empty ring count as an underrun.
     is_expected: AtomicBool,
     underruns: AtomicU64,
 }
 
-struct Callback(HeapCons<Stereo>, Arc<Flow>);
+struct Callback {
+    ring: HeapCons<Stereo>,
+    counter: Arc<UnderrunCounter>,
+}
 
 impl AudioCallback for Callback {
     type Channel = i16;
@@ -31,41 +34,41 @@ impl AudioCallback for Callback {
     /// Runs on SDL's audio thread, so it neither locks nor allocates.
     fn callback(&mut self, output: &mut [i16]) {
         let output = output.as_chunks_mut().0;
-        let filled = self.0.pop_slice(output);
+        let filled = self.ring.pop_slice(output);
         output[filled..].fill([0; 2]);
-        if filled < output.len() && self.1.is_expected.load(Relaxed) {
-            self.1.underruns.fetch_add(1, Relaxed);
+        if filled < output.len() && self.counter.is_expected.load(Relaxed) {
+            self.counter.underruns.fetch_add(1, Relaxed);
         }
     }
 }
 
 /// The default audio device.
-pub struct Speaker {
+pub struct AudioOutput {
     device: AudioDevice<Callback>,
     ring: HeapProd<Stereo>,
-    flow: Arc<Flow>,
+    counter: Arc<UnderrunCounter>,
     rate: u32,
 }
 
-impl Speaker {
-    /// Opens it for `rate` samples a second, with room for `buffer` of them.
+impl AudioOutput {
+    /// Opens the device at `rate` samples a second, with a queue that holds `buffer` of sound.
     pub fn open(rate: u32, buffer: Duration) -> Result<Self> {
         // SDL would otherwise swallow Ctrl-C as an event.
         sdl2::hint::set("SDL_NO_SIGNAL_HANDLERS", "1");
         let samples = (buffer.as_secs_f64() * f64::from(rate)) as usize;
         let (ring, consumer) = HeapRb::new(samples.max(2 * usize::from(DEVICE_SAMPLES))).split();
-        let flow = Arc::<Flow>::default();
+        let counter = Arc::<UnderrunCounter>::default();
         let spec = AudioSpecDesired {
             freq: Some(rate as i32),
             channels: Some(2),
             samples: Some(DEVICE_SAMPLES),
         };
         let device = sdl2::init()
-            .and_then(|sdl| sdl.audio()?.open_playback(None, &spec, |_| Callback(consumer, flow.clone())))
+            .and_then(|sdl| sdl.audio()?.open_playback(None, &spec, |_| Callback { ring: consumer, counter: counter.clone() }))
             .map_err(|cause| {
                 Error::new(format!("no audio device could be opened ({cause}); `earwitness render` writes a file instead"))
             })?;
-        Ok(Self { device, ring, flow, rate })
+        Ok(Self { device, ring, counter, rate })
     }
 
     /// Queues the samples for which there is room, and returns their number.
@@ -73,19 +76,19 @@ impl Speaker {
         self.ring.push_slice(pcm)
     }
 
-    /// The samples that the device has yet to take.
+    /// Returns the number of samples that the device has not yet taken.
     pub fn queued(&self) -> usize {
         self.ring.occupied_len()
     }
 
     /// Says whether more samples are due. If not, running out of them is no underrun.
     pub fn expect_more(&self, is_expected: bool) {
-        self.flow.is_expected.store(is_expected, Relaxed);
+        self.counter.is_expected.store(is_expected, Relaxed);
     }
 
-    /// How often the device has asked for samples that were due and not there.
+    /// Returns how often the device has asked for samples that were expected but not yet queued.
     pub fn underruns(&self) -> u64 {
-        self.flow.underruns.load(Relaxed)
+        self.counter.underruns.load(Relaxed)
     }
 
     /// Stops the sound, and keeps what is queued.
@@ -96,7 +99,7 @@ impl Speaker {
     /// Stops the sound, and forgets what is queued.
     pub fn clear(&mut self) {
         self.pause();
-        self.device.lock().0.clear();
+        self.device.lock().ring.clear();
     }
 
     /// Queues samples, waiting for room. Sound starts once the ring is full.

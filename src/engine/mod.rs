@@ -13,6 +13,7 @@ mod chip;
 mod driver;
 mod export;
 mod file;
+pub(crate) mod folder;
 mod game;
 mod length;
 mod platform;

@@ -39,7 +39,7 @@ pub struct Transfer {
 }
 
 #[derive(Clone, Copy)]
-struct Channel {
+struct DmaChannel {
     index: usize,
     /// SAD (two), DAD (two), CNT_L and CNT_H, which is `EITT GWRS SDD. ....` (enable, IRQ, trigger,
     /// cartridge request, word, repeat, source step, destination step).
@@ -57,7 +57,7 @@ struct Channel {
 const CONTROL: usize = 5;
 const ENABLE: u16 = 1 << 15;
 
-impl Channel {
+impl DmaChannel {
     fn control(&self) -> u16 {
         self.registers[CONTROL]
     }
@@ -148,11 +148,11 @@ impl Channel {
 }
 
 #[derive(Clone)]
-pub struct Dma([Channel; 4]);
+pub struct Dma([DmaChannel; 4]);
 
 impl Dma {
     pub fn new() -> Self {
-        Self(std::array::from_fn(|index| Channel {
+        Self(std::array::from_fn(|index| DmaChannel {
             index,
             registers: [0; 6],
             source: 0,

@@ -1,20 +1,18 @@
 //! The CPU joined to the bus, and the controls that a harness works.
 
-use std::cell::RefCell;
+use std::sync::{Arc, Mutex};
 
+use super::bios::{self, services};
 use super::bus::SystemBus;
-use super::{Fault, ROM_BASE, Rom, bios, video};
-use crate::cpu::arm::{AnyCore, Core, CoreKind, Decoded, Exit, LR, PC, SP, Width};
+use super::{Fault, ROM_BASE, Rom, video};
+use crate::cpu::arm::{AnyCore, Core, CoreKind, ExitReason, LR, PC, SP, Width};
 use crate::trace::Event;
 
 /// Where a call made by the harness returns to. It is unmapped, so it disturbs no memory.
 const RETURN_ADDRESS: u32 = 0x01FF_FFF0;
 const REGISTER_ARGUMENTS: usize = 4;
 
-thread_local! {
-    /// Shared by a thread's machines, so that making or cloning one costs nothing more.
-    static DECODED: RefCell<Decoded<SystemBus>> = RefCell::default();
-}
+type CoreCache = <AnyCore as Core>::Cache<SystemBus>;
 
 /// Why a run ended without a [`Fault`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +30,8 @@ pub enum Stop {
 pub struct Machine {
     cpu: AnyCore,
     bus: SystemBus,
+    /// Shared with clones, so that a clone neither copies the decoded code nor decodes it again.
+    cache: Arc<Mutex<CoreCache>>,
     breakpoint: Option<u32>,
     /// The address of the latest SWI, which a fault inside the BIOS is blamed on.
     bios_caller: u32,
@@ -41,8 +41,14 @@ impl Machine {
     /// The console as the BIOS leaves it, at cycle 0 of line 0, with nothing yet to run.
     pub fn new(rom: Rom) -> Self {
         let mut cpu = AnyCore::default();
-        bios::reset_stacks(&mut cpu);
-        Self { cpu, bus: SystemBus::new(rom), breakpoint: None, bios_caller: 0 }
+        services::reset_stacks(&mut cpu);
+        Self {
+            cpu,
+            bus: SystemBus::new(rom),
+            cache: Arc::default(),
+            breakpoint: None,
+            bios_caller: 0,
+        }
     }
 
     /// Changes the core, before anything has run. Pokes and a call that has been begun are kept.
@@ -70,7 +76,7 @@ impl Machine {
     /// mode on fresh stacks. The two fetches that fill the pipeline take their time at once.
     pub fn begin_call(&mut self, addr: u32, args: &[u32]) {
         self.bus.end_halt();
-        bios::reset_stacks(&mut self.cpu);
+        services::reset_stacks(&mut self.cpu);
         let (in_registers, on_stack) = args.split_at(args.len().min(REGISTER_ARGUMENTS));
         for (n, &value) in in_registers.iter().enumerate() {
             self.cpu.set_register(n, value);
@@ -91,6 +97,16 @@ impl Machine {
 
     /// Runs the CPU until something stops it. Stopping and resuming moves no cycle.
     pub fn run(&mut self, until_cycle: u64) -> Result<Stop, Fault> {
+        let shared = Arc::clone(&self.cache);
+        if let Ok(mut cache) = shared.try_lock() {
+            return self.run_with(&mut cache, until_cycle);
+        }
+        // A clone is running on another thread, so this machine takes a cache of its own.
+        self.cache = Arc::default();
+        self.run(until_cycle)
+    }
+
+    fn run_with(&mut self, cache: &mut CoreCache, until_cycle: u64) -> Result<Stop, Fault> {
         self.bus.stop_at(until_cycle);
         loop {
             self.bus.catch_up();
@@ -99,7 +115,7 @@ impl Machine {
                 return Ok(Stop::Returned);
             }
             if !self.bus.is_executable(pc) {
-                return Err(bios::fault_at(pc, self.cpu.register(LR)));
+                return Err(services::fault_at(pc, self.cpu.register(LR)));
             }
             if self.now() >= until_cycle {
                 return Ok(Stop::Reached);
@@ -113,8 +129,8 @@ impl Machine {
             } else if self.bus.signals_irq() && self.cpu.interrupt(&mut self.bus) {
                 // The handler's first instruction is looked at like any other.
             } else if self.bus.is_service_entry(pc) {
-                bios::serve(&mut self.cpu, &mut self.bus, self.bios_caller)?;
-            } else if self.execute()? {
+                services::serve(&mut self.cpu, &mut self.bus, self.bios_caller)?;
+            } else if self.execute(cache)? {
                 return Ok(Stop::Breakpoint);
             }
         }
@@ -134,8 +150,8 @@ impl Machine {
     }
 
     /// Whether a call with no stack arguments has left the stack as it found it.
-    pub fn is_stack_balanced(&self) -> bool {
-        self.cpu.register(SP) == bios::SYSTEM_STACK
+    pub(crate) fn is_stack_balanced(&self) -> bool {
+        self.cpu.register(SP) == services::SYSTEM_STACK
     }
 
     /// Sets register `n` (0 to 14), say to give a call that has been begun a deeper stack.
@@ -165,21 +181,15 @@ impl Machine {
     }
 
     /// Gives the core a turn, and says whether it ended at the breakpoint.
-    fn execute(&mut self) -> Result<bool, Fault> {
-        let exit = match &mut self.cpu {
-            AnyCore::Own(own) => DECODED.with_borrow_mut(|decoded| {
-                own.run_decoded(&mut self.bus, decoded, self.breakpoint)
-            }),
-            AnyCore::Shim(shim) => shim.run(&mut self.bus),
-        };
-        match exit {
-            Exit::Paused => self.bus.reschedule(),
-            Exit::Branched => return Ok(self.breakpoint == Some(self.cpu.register(PC))),
-            Exit::SoftwareInterrupt { addr } => {
+    fn execute(&mut self, cache: &mut CoreCache) -> Result<bool, Fault> {
+        match self.cpu.run_direct(&mut self.bus, cache, self.breakpoint) {
+            ExitReason::Paused => self.bus.reschedule(),
+            ExitReason::Branched => return Ok(self.breakpoint == Some(self.cpu.register(PC))),
+            ExitReason::SoftwareInterrupt { addr } => {
                 self.bios_caller = addr;
-                bios::check_call(&self.cpu, &self.bus, addr)?;
+                services::check_call(&self.cpu, &self.bus, addr)?;
             }
-            Exit::Undefined { addr, opcode } => {
+            ExitReason::Undefined { addr, opcode } => {
                 return Err(Fault::UndefinedInstruction { addr, opcode });
             }
         }

@@ -3,6 +3,9 @@
 //! [`Machine`] runs a cartridge's code and reports what it does to the sound hardware;
 //! [`SoundChip`] turns such reports, from any engine, into sound.
 //!
+//! Time is counted in cycles of the system [`CLOCK`], 2^24 Hz, from power-on. A frame of the display
+//! takes [`FRAME_CYCLES`] of them.
+//!
 //! ```
 //! use earwitness::gba::{FRAME_CYCLES, Machine, ROM_BASE, Rom, Stop};
 //!
@@ -28,7 +31,8 @@ mod sound;
 mod timers;
 mod video;
 
-pub use bios::{Bios, midi_key_to_frequency};
+pub use bios::Bios;
+pub(crate) use bios::midi_key_to_frequency;
 pub use boot::Boot;
 pub use fault::Fault;
 pub use gsf::Gsf;
@@ -38,7 +42,7 @@ pub use machine::{Machine, Stop};
 pub use names::{decode_write, psg_channel_at};
 pub use rom::{ROM_BASE, ROM_LIMIT, Rom};
 pub(crate) use sound::shift_noise;
-pub use sound::{MIX_LATENCY_SAMPLES, Psg, SoundChip, SoundRegisters};
+pub use sound::{MIX_LATENCY_SAMPLES, Psg, SoundChip};
 pub use video::{FRAME_CYCLES, LINE_CYCLES};
 
 use crate::trace::Clock;

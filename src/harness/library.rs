@@ -185,7 +185,7 @@ impl Entry<'_> {
         match (engine.unwrap_or_else(default), self.cores) {
             (EngineKind::Emulated, Cores::One(core)) => on(core),
             (EngineKind::Emulated, Cores::CrossChecked) => {
-                Ok(Box::new(CrossCheck([on(CoreKind::Own)?, on(CoreKind::Armv4tEmu)?])))
+                Ok(Box::new(CrossCheck([on(CoreKind::Interpreter)?, on(CoreKind::Armv4tEmu)?])))
             }
             (engine, _) => self.game.start(&self.id, engine, length),
         }

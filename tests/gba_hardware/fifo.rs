@@ -1,10 +1,10 @@
 //! The sound unit as code sees it, and the samples that it reports.
 
-use earwitness::gba::{CLOCK, FRAME_CYCLES, Machine, SoundRegisters};
+use earwitness::gba::{CLOCK, FRAME_CYCLES, Machine};
 use earwitness::trace::{Body, Dac, Fifo};
 
 use crate::support::{
-    DATA, FIFO_A, IF, NR52, SOUNDBIAS, SOUNDCNT_H, TIMER0, blank, events, put, read16, start_dma,
+    DATA, FIFO_A, IF, NR52, SOUNDCNT_H, TIMER0, blank, events, put, read16, start_dma,
 };
 
 fn sound_on() -> Machine {
@@ -131,23 +131,6 @@ fn a_run_ends_after_a_frame_or_when_its_spacing_changes() {
         shapes.collect::<Vec<_>>(),
         [(second, first, 1254, 224), (third, second, 1254, 2), (second + 4000, third, 1000, 2)]
     );
-}
-
-#[test]
-fn registers_read_back_through_their_masks_and_only_with_sound_on() {
-    let mut registers = SoundRegisters::new();
-    let fill_and_read = |registers: &mut SoundRegisters| {
-        (0x0400_0060..NR52).step_by(4).for_each(|addr| registers.write(addr, 4, u32::MAX));
-        [0x60, 0x62, 0x63, 0x64, 0x65, 0x73, 0x7C, 0x81, 0x83]
-            .map(|n| registers.read8(0x0400_0000 + n))
-    };
-    assert_eq!(registers.read8(SOUNDBIAS + 1), 2);
-    assert_eq!(fill_and_read(&mut registers), [0, 0, 0, 0, 0, 0, 0, 0, 0x77]);
-    registers.write(NR52, 1, 0x8F);
-    assert_eq!(fill_and_read(&mut registers), [0x7F, 0xC0, 0xFF, 0, 0x40, 0xE0, 0xFF, 0xFF, 0x77]);
-    assert_eq!(registers.read8(NR52), 0x80);
-    registers.write(NR52, 1, 0);
-    assert_eq!(registers.read8(0x0400_0063), 0);
 }
 
 #[test]

@@ -175,3 +175,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn clones_run_different_code_at_one_address_on_several_threads() {
+    const IWRAM: u32 = 0x0300_0000;
+    let original = Machine::new(Rom::new(Vec::new()));
+    std::thread::scope(|scope| {
+        for step in 1..=4 {
+            let mut machine = original.clone();
+            scope.spawn(move || {
+                // add r0, r0, #step; subs r1, r1, #1; bne IWRAM; bx lr
+                let code = [0xE280_0000 | step, 0xE251_1001, 0x1AFF_FFFC, 0xE12F_FF1E];
+                (IWRAM..).step_by(4).zip(code).for_each(|(addr, word)| machine.poke(addr, 4, word));
+                for _ in 0..20 {
+                    machine.begin_call(IWRAM, &[0, 50_000]);
+                    assert_eq!(machine.run(machine.now() + FRAME_CYCLES), Ok(Stop::Returned));
+                    assert_eq!(machine.register(0), 50_000 * step);
+                }
+            });
+        }
+    });
+}

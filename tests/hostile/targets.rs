@@ -283,7 +283,7 @@ pub fn trace(data: &[u8]) -> Result<()> {
 
 /// Both cores, on a cartridge of these bytes that is also in both RAMs.
 pub fn arm(data: &[u8]) -> Result<()> {
-    for core in [CoreKind::Own, CoreKind::Armv4tEmu] {
+    for core in [CoreKind::Interpreter, CoreKind::Armv4tEmu] {
         let mut machine = Machine::new(Rom::new(data.to_vec())).with_core(core);
         for (offset, &word) in (0..).step_by(4).zip(data.as_chunks().0) {
             machine.poke(0x0200_0000 + offset, 4, u32::from_le_bytes(word));

@@ -122,7 +122,7 @@ impl ArmCores {
     pub fn get(&self) -> Cores {
         match self.core {
             _ if self.cross_check => Cores::CrossChecked,
-            CoreName::Own => Cores::One(CoreKind::Own),
+            CoreName::Own => Cores::One(CoreKind::Interpreter),
             CoreName::Armv4tEmu => Cores::One(CoreKind::Armv4tEmu),
         }
     }

@@ -1,13 +1,13 @@
 //! The choice between the cores, made at run time.
 
-use super::{Bus, Core, Exit, Own, PC, Shim, psr};
+use super::{Bus, Core, Direct, ExitReason, Interpreter, PC, Shim, psr};
 
 /// Which implementation of the ARM7TDMI a machine runs on. Both give the same trace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CoreKind {
     /// Our own interpreter, which is the fast one.
     #[default]
-    Own,
+    Interpreter,
     /// The `armv4t_emu` crate, as a second opinion.
     Armv4tEmu,
 }
@@ -15,8 +15,8 @@ pub enum CoreKind {
 /// Either core.
 #[derive(Clone)]
 pub enum AnyCore {
-    /// See [`CoreKind::Own`].
-    Own(Own),
+    /// See [`CoreKind::Interpreter`].
+    Interpreter(Interpreter),
     /// See [`CoreKind::Armv4tEmu`].
     Shim(Shim),
 }
@@ -24,7 +24,7 @@ pub enum AnyCore {
 macro_rules! either {
     ($any:expr, $core:ident => $body:expr) => {
         match $any {
-            AnyCore::Own($core) => $body,
+            AnyCore::Interpreter($core) => $body,
             AnyCore::Shim($core) => $body,
         }
     };
@@ -35,7 +35,7 @@ impl AnyCore {
     #[must_use]
     pub fn converted(mut self, kind: CoreKind) -> Self {
         let mut new = match kind {
-            CoreKind::Own => Self::Own(Own::default()),
+            CoreKind::Interpreter => Self::Interpreter(Interpreter::default()),
             CoreKind::Armv4tEmu => Self::Shim(Shim::default()),
         };
         let cpsr = self.cpsr();
@@ -53,11 +53,13 @@ impl AnyCore {
 
 impl Default for AnyCore {
     fn default() -> Self {
-        Self::Own(Own::default())
+        Self::Interpreter(Interpreter::default())
     }
 }
 
 impl Core for AnyCore {
+    type Cache<B: Direct> = <Interpreter as Core>::Cache<B>;
+
     fn register(&self, n: usize) -> u32 {
         either!(self, core => core.register(n))
     }
@@ -82,7 +84,19 @@ impl Core for AnyCore {
         either!(self, core => core.interrupt(bus))
     }
 
-    fn run(&mut self, bus: &mut impl Bus) -> Exit {
+    fn run(&mut self, bus: &mut impl Bus) -> ExitReason {
         either!(self, core => core.run(bus))
+    }
+
+    fn run_direct<B: Direct>(
+        &mut self,
+        bus: &mut B,
+        cache: &mut Self::Cache<B>,
+        breakpoint: Option<u32>,
+    ) -> ExitReason {
+        match self {
+            Self::Interpreter(core) => core.run_direct(bus, cache, breakpoint),
+            Self::Shim(core) => core.run_direct(bus, &mut (), breakpoint),
+        }
     }
 }

@@ -133,7 +133,7 @@ impl Thumb {
 
 /// LDM, STM, PUSH or POP, in either instruction set.
 #[derive(Clone, Copy)]
-pub struct Block {
+pub struct BlockFields {
     pub base: usize,
     pub load: bool,
     pub ascending: bool,
@@ -144,7 +144,7 @@ pub struct Block {
     pub loads_pc: bool,
 }
 
-impl Block {
+impl BlockFields {
     /// `.... 100P USWL nnnn llll llll llll llll`
     pub fn arm(op: Opcode) -> Self {
         Self {

@@ -21,14 +21,14 @@ macro_rules! handlers {
 
 /// The bus as the crate sees it.
 #[derive(Clone)]
-struct Port<B> {
+struct BusAdapter<B> {
     bus: B,
     /// The next read is that of a read-modify-write, which writes the old value back while it
     /// works out the new one.
     modifying: bool,
 }
 
-impl<B: Bus> mos6502::memory::Bus for Port<B> {
+impl<B: Bus> mos6502::memory::Bus for BusAdapter<B> {
     fn get_byte(&mut self, address: u16) -> u8 {
         let value = self.bus.read(address);
         if self.modifying {
@@ -46,13 +46,13 @@ impl<B: Bus> mos6502::memory::Bus for Port<B> {
 /// An NMOS 6502 and the bus that it drives.
 #[derive(Clone)]
 pub struct Cpu<B: Bus> {
-    core: CPU<Port<B>, Nmos6502>,
+    core: CPU<BusAdapter<B>, Nmos6502>,
 }
 
 impl<B: Bus> Cpu<B> {
     /// A CPU about to execute address 0. There is no reset sequence.
     pub fn new(bus: B) -> Self {
-        Self { core: CPU::new(Port { bus, modifying: false }, Nmos6502) }
+        Self { core: CPU::new(BusAdapter { bus, modifying: false }, Nmos6502) }
     }
 
     /// The bus.

@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{BYTES, CHECKSUM};
 use crate::engine::File;
 use crate::error::{Result, bail};
+
+/// The size of the BIOS region.
+pub const BYTES: u32 = 0x4000;
+/// What GetBiosChecksum gives on a GBA: the sum of the BIOS's words.
+pub const CHECKSUM: u32 = 0xBAAE_187F;
 
 /// Serves SWIs and IRQs in the substitute's place. Its start-up, with the logo, is never run.
 #[derive(Clone)]

@@ -92,7 +92,7 @@ fn huffman(packed: &mut Packed, size: usize, symbol_bits: u32) -> Vec<u8> {
     let pairs = packed.byte();
     let mut tree = vec![pairs];
     tree.extend((0..=2 * usize::from(pairs)).map(|_| packed.byte()));
-    let (mut output, mut node) = (Fields::default(), ROOT);
+    let (mut output, mut node) = (BitPacker::default(), ROOT);
     while output.bytes.len() < size {
         let code = packed.take(Width::Word);
         for side in (0..32).rev().map(|bit| (code >> bit & 1) as usize) {
@@ -137,7 +137,7 @@ fn widen_bits(packed: &mut Packed, info: u32) -> Vec<u8> {
     let mut info = Packed { bus: packed.bus, addr: info };
     let [count, from, to, offset] =
         [Width::Half, Width::Byte, Width::Byte, Width::Word].map(|width| info.take(width));
-    let mut output = Fields::default();
+    let mut output = BitPacker::default();
     if matches!(from, 1 | 2 | 4 | 8) && matches!(to, 1 | 2 | 4 | 8 | 16 | 32) {
         for byte in (0..count).map(|_| u32::from(packed.byte())) {
             for field in (0..8 / from).map(|index| byte >> (index * from) & ((1 << from) - 1)) {
@@ -151,13 +151,13 @@ fn widen_bits(packed: &mut Packed, info: u32) -> Vec<u8> {
 
 /// Fields gathered into words, from the low bits up.
 #[derive(Default)]
-struct Fields {
+struct BitPacker {
     bytes: Vec<u8>,
     word: u32,
     used_bits: u32,
 }
 
-impl Fields {
+impl BitPacker {
     /// `bits` divides 32.
     fn push(&mut self, field: u32, bits: u32) {
         self.word |= field << self.used_bits;

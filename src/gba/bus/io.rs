@@ -1,14 +1,11 @@
 //! The I/O registers at 0x0400_0000, routed to their devices.
 
-use super::{SystemBus, lane};
+use super::{IO_BYTES, SystemBus, lane};
 use crate::cpu::arm::Width;
 use crate::gba::{Lanes, bios, video};
 use crate::trace::Write;
 
 const BASE: u32 = 0x0400_0000;
-const END: u32 = 0x400;
-/// How many 16-bit registers there is room for.
-pub const REGISTERS: usize = END as usize / 2;
 
 const DISPSTAT: u32 = 0x004;
 const VCOUNT: u32 = 0x006;
@@ -89,7 +86,7 @@ impl SystemBus {
             DISPSTAT => self.display.read(self.now),
             VCOUNT => video::line(self.now) as u16,
             SOUND..FIFOS => self.sound.read(self.now, BASE + offset),
-            FIFOS..DMA | DMA_END..TIMERS | END.. => return None,
+            FIFOS..DMA | DMA_END..TIMERS | IO_BYTES.. => return None,
             DMA..DMA_END => self.dma.read(offset - DMA)?,
             TIMERS..TIMERS_END => self.timers.read(self.now, offset - TIMERS),
             // No key is down.
@@ -115,7 +112,7 @@ impl SystemBus {
             IME => self.interrupts.write_master(self.now, lanes),
             // Only the BIOS may halt. Approximate: its Stop mode is our Halt.
             POWER if lanes.mask > 0xFF && self.fetched.0 < bios::BYTES => self.begin_halt(),
-            POWER | END.. => {}
+            POWER | IO_BYTES.. => {}
             _ => {
                 let register = &mut self.inert[offset as usize / 2];
                 *register = lanes.over(*register);

@@ -21,12 +21,13 @@ mod schedule;
 mod transfer;
 mod waits;
 
+use super::bios::{self, region};
 use super::dma::Dma;
 use super::irq::Interrupts;
-use super::sound::Sound;
+use super::sound::SoundUnit;
 use super::timers::Timers;
 use super::video::DisplayStatus;
-use super::{Bios, NEVER, Rom, bios};
+use super::{Bios, NEVER, Rom};
 use crate::cpu::arm::{Access, Bus, Width};
 use memory::Memory;
 use save::Save;
@@ -35,6 +36,8 @@ use waits::Waits;
 /// Where a game polls its EEPROM, in a cartridge of up to 16 MiB. Ours is always ready, and
 /// stores nothing.
 const EEPROM: u32 = 0x0D00_0000;
+/// The size of the I/O region.
+const IO_BYTES: u32 = 0x400;
 
 #[derive(Clone)]
 pub struct SystemBus {
@@ -65,9 +68,9 @@ pub struct SystemBus {
     interrupts: Interrupts,
     timers: Timers,
     dma: Dma,
-    pub sound: Sound,
+    pub sound: SoundUnit,
     /// I/O registers that do nothing here but hold a value.
-    inert: [u16; io::REGISTERS],
+    inert: [u16; IO_BYTES as usize / 2],
 }
 
 impl SystemBus {
@@ -83,7 +86,7 @@ impl SystemBus {
             halted_until: 0,
             dma_has_bus: false,
             fetched: (super::ROM_BASE, Width::Word),
-            bios_latch: bios::LATCH_AFTER_BOOT,
+            bios_latch: region::LATCH_AFTER_BOOT,
             rom,
             memory: Memory::new(),
             save: Save::Untouched,
@@ -92,8 +95,8 @@ impl SystemBus {
             interrupts: Interrupts::RESET,
             timers: Timers::RESET,
             dma: Dma::new(),
-            sound: Sound::new(),
-            inert: [0; io::REGISTERS],
+            sound: SoundUnit::new(),
+            inert: [0; _],
         }
     }
 
@@ -104,7 +107,7 @@ impl SystemBus {
     /// Whether `addr` holds something that could be code.
     pub fn is_executable(&self, addr: u32) -> bool {
         match addr >> 24 {
-            0x00 => bios::is_code(self.rom.bios(), addr),
+            0x00 => region::is_code(self.rom.bios(), addr),
             0x02 | 0x03 | 0x05..=0x07 => true,
             0x08..=0x0D => self.rom.covers(addr),
             _ => false,
@@ -118,7 +121,7 @@ impl SystemBus {
 
     /// Whether the BIOS substitute steps in at `addr`.
     pub fn is_service_entry(&self, addr: u32) -> bool {
-        bios::is_service_entry(self.rom.bios(), addr)
+        region::is_service_entry(self.rom.bios(), addr)
     }
 
     /// Reads RAM or the cartridge without spending time. Anything else is 0.
@@ -179,7 +182,7 @@ impl SystemBus {
     #[cold]
     fn read_unmapped(&self, addr: u32, width: Width) -> u32 {
         let word = match (addr < bios::BYTES, self.fetched.0 < bios::BYTES) {
-            (true, true) => bios::word(self.rom.bios(), addr),
+            (true, true) => region::word(self.rom.bios(), addr),
             (true, false) => self.bios_latch,
             (false, _) => self.open_bus(),
         };
@@ -207,7 +210,7 @@ impl SystemBus {
             self.attention_at = 0;
         }
         if addr < bios::BYTES {
-            self.bios_latch = bios::word(self.rom.bios(), addr);
+            self.bios_latch = region::word(self.rom.bios(), addr);
         }
         self.contents(addr, width).unwrap_or_else(|| self.read_unmapped(addr, width))
     }

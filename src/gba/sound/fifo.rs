@@ -13,7 +13,7 @@ const REFILL_WORDS: usize = 4;
 
 /// A ring of seven words, and an eighth that is being played.
 #[derive(Clone, Default)]
-pub struct Queue {
+pub struct FifoQueue {
     ring: [u32; WORDS],
     oldest: usize,
     len: usize,
@@ -21,7 +21,7 @@ pub struct Queue {
     playing_bytes: u8,
 }
 
-impl Queue {
+impl FifoQueue {
     /// A narrow write changes part of the slot, `lane` bytes in, but still pushes all of it.
     /// Unverified: that a write to a full ring leaves it empty, as a three-bit count would.
     pub fn push(&mut self, lane: u32, width: Width, value: u32) {
@@ -73,9 +73,9 @@ impl Queue {
 
 /// The evenly spaced samples that have left a FIFO and are not yet reported.
 #[derive(Clone)]
-pub struct Run(Dac);
+pub struct DacRecorder(Dac);
 
-impl Run {
+impl DacRecorder {
     pub fn new(fifo: Fifo) -> Self {
         // A run of one sample has no spacing of its own, and keeps that of the run before.
         Self(Dac { fifo, start: 0, period: 1, samples: Vec::new() })
@@ -85,7 +85,7 @@ impl Run {
     /// Unverified: the level once the FIFO runs dry. No sample leaves, so the last one is held.
     pub fn play(
         &mut self,
-        queue: &mut Queue,
+        queue: &mut FifoQueue,
         clock: Overflows,
         count: u64,
         events: &mut Vec<Event>,

@@ -12,13 +12,12 @@ mod registers;
 
 pub use chip::{MIX_LATENCY_SAMPLES, SoundChip, shift_noise};
 pub use psg::Psg;
-pub use registers::SoundRegisters;
 
 use super::NEVER;
 use super::timers::Overflows;
 use crate::cpu::arm::Width;
 use crate::trace::{Body, Event, Fifo, Write};
-use fifo::{Queue, Run};
+use fifo::{DacRecorder, FifoQueue};
 use registers::{SOUNDCNT_H_HIGH, bytes_of};
 
 /// Where FIFOs A and B are written.
@@ -26,21 +25,21 @@ pub const FIFOS: [u32; 2] = [0x0400_00A0, 0x0400_00A4];
 
 /// The sound unit as the bus sees it. FIFO A is index 0 and B is 1.
 #[derive(Clone)]
-pub struct Sound {
+pub struct SoundUnit {
     psg: Psg,
-    queues: [Queue; 2],
-    runs: [Run; 2],
+    queues: [FifoQueue; 2],
+    recorders: [DacRecorder; 2],
     /// The overflows of timers 0 and 1 that have yet to be played.
     clocks: [Overflows; 2],
     events: Vec<Event>,
 }
 
-impl Sound {
+impl SoundUnit {
     pub fn new() -> Self {
         Self {
             psg: Psg::new(),
             queues: Default::default(),
-            runs: [Fifo::A, Fifo::B].map(Run::new),
+            recorders: [Fifo::A, Fifo::B].map(DacRecorder::new),
             clocks: [Overflows::NONE; 2],
             events: Vec::new(),
         }
@@ -66,7 +65,7 @@ impl Sound {
             }
         }
         if !self.psg.registers().enabled() {
-            self.queues.iter_mut().for_each(Queue::clear);
+            self.queues.iter_mut().for_each(FifoQueue::clear);
         }
     }
 
@@ -106,10 +105,11 @@ impl Sound {
     fn play(&mut self, t: u64) {
         let (clocks, reported) = (self.clocks, self.events.len());
         let counts = self.clocks.each_mut().map(|clock| clock.pass(t));
-        for (fifo, (run, queue)) in self.runs.iter_mut().zip(&mut self.queues).enumerate() {
+        for (fifo, (recorder, queue)) in self.recorders.iter_mut().zip(&mut self.queues).enumerate()
+        {
             let timer = usize::from(self.psg.registers().fifo_timer(fifo));
-            run.play(queue, clocks[timer], counts[timer], &mut self.events);
-            run.close_if_old(t, &mut self.events);
+            recorder.play(queue, clocks[timer], counts[timer], &mut self.events);
+            recorder.close_if_old(t, &mut self.events);
         }
         self.events[reported..].sort_by_key(|event| event.t);
     }
@@ -121,8 +121,8 @@ impl Sound {
 
     pub fn take_events(&mut self, t: u64, into: &mut Vec<Event>) {
         self.play(t);
-        for run in &mut self.runs {
-            run.close(t, &mut self.events);
+        for recorder in &mut self.recorders {
+            recorder.close(t, &mut self.events);
         }
         into.append(&mut self.events);
     }

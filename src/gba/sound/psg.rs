@@ -3,15 +3,14 @@
 //! The rules are the Game Boy's, from "Audio Details" in Pan Docs. Not modelled: its "zombie" volume
 //! changes when NRx2 is written without a trigger, and the envelope's late start.
 
-use super::SoundRegisters;
-use super::registers::{NR10, NR30, NR52, NRX1, NRX2, NRX4, WAVE};
+use super::registers::{NR10, NR30, NR52, NRX1, NRX2, NRX4, SoundRegisters, WAVE};
 
 /// The sequencer runs at 512 Hz. Unverified: its phase, which we count from power-on.
 const TICK_CYCLES: u64 = 1 << 15;
 const MAX_FREQUENCY: u16 = 0x7FF;
 
 #[derive(Clone, Copy, Default)]
-struct Channel {
+struct PsgChannel {
     on: bool,
     /// Ticks of 256 Hz left.
     length: u16,
@@ -21,7 +20,7 @@ struct Channel {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Sweep {
+struct SweepUnit {
     /// Decided at the trigger, so that a later write to NR10 starts no sweep.
     is_enabled: bool,
     /// Whether a frequency has been worked out by subtraction since the trigger.
@@ -36,8 +35,8 @@ struct Sweep {
 #[derive(Clone)]
 pub struct Psg {
     registers: SoundRegisters,
-    channels: [Channel; 4],
-    sweep: Sweep,
+    channels: [PsgChannel; 4],
+    sweep: SweepUnit,
     next_tick: u64,
 }
 
@@ -53,13 +52,13 @@ impl Psg {
         Self {
             registers: SoundRegisters::new(),
             channels: Default::default(),
-            sweep: Sweep::default(),
+            sweep: SweepUnit::default(),
             next_tick: 0,
         }
     }
 
     /// As last written.
-    pub fn registers(&self) -> &SoundRegisters {
+    pub(super) fn registers(&self) -> &SoundRegisters {
         &self.registers
     }
 
@@ -125,7 +124,7 @@ impl Psg {
 
     fn trigger(&mut self, index: usize) {
         let length = self.channels[index].length;
-        self.channels[index] = Channel {
+        self.channels[index] = PsgChannel {
             on: self.registers.powered(index),
             length: if length == 0 { full_length(index) } else { length },
             volume: self.registers.initial_volume(index),
@@ -136,10 +135,10 @@ impl Psg {
         }
         if index == 0 {
             let shifts = self.registers.sweep_shift() != 0;
-            self.sweep = Sweep {
+            self.sweep = SweepUnit {
                 is_enabled: shifts || self.registers.sweep_period() != 0,
                 shadow: self.registers.frequency(0),
-                ..Sweep::default()
+                ..SweepUnit::default()
             };
             if shifts {
                 self.next_swept_frequency();

@@ -60,12 +60,6 @@ pub struct SoundRegisters {
     wave_ram: [u8; 32],
 }
 
-impl Default for SoundRegisters {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl SoundRegisters {
     /// As the BIOS leaves them: sound off, and a bias of 0x200.
     pub fn new() -> Self {
@@ -238,5 +232,30 @@ impl SoundRegisters {
     /// From 0, nine bits at 32,768 Hz, to 3, six bits at 262,144 Hz.
     pub(super) fn resolution(&self) -> u32 {
         u32::from(self.get16(SOUNDBIAS) >> 14)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn registers_read_back_through_their_masks_and_only_with_sound_on() {
+        let mut registers = SoundRegisters::new();
+        let fill_and_read = |registers: &mut SoundRegisters| {
+            (0x0400_0060..NR52).step_by(4).for_each(|addr| registers.write(addr, 4, u32::MAX));
+            [0x60, 0x62, 0x63, 0x64, 0x65, 0x73, 0x7C, 0x81, 0x83]
+                .map(|n| registers.read8(0x0400_0000 + n))
+        };
+        assert_eq!(registers.read8(SOUNDBIAS + 1), 2);
+        assert_eq!(fill_and_read(&mut registers), [0, 0, 0, 0, 0, 0, 0, 0, 0x77]);
+        registers.write(NR52, 1, 0x8F);
+        assert_eq!(
+            fill_and_read(&mut registers),
+            [0x7F, 0xC0, 0xFF, 0, 0x40, 0xE0, 0xFF, 0xFF, 0x77]
+        );
+        assert_eq!(registers.read8(NR52), 0x80);
+        registers.write(NR52, 1, 0);
+        assert_eq!(registers.read8(0x0400_0063), 0);
     }
 }

@@ -1,19 +1,19 @@
 //! ARM instructions, and the corrections that each needs.
 
-use super::{Flow, Shim};
-use crate::cpu::arm::format::{Arm, Block, Opcode};
+use super::{ControlFlow, Shim};
+use crate::cpu::arm::format::{Arm, BlockFields, Opcode};
 use crate::cpu::arm::{Bus, Core, PC, psr, timing};
 
 impl Shim {
     #[inline]
-    pub(super) fn execute_arm(&mut self, bus: &mut impl Bus, op: Opcode) -> Flow {
+    pub(super) fn execute_arm(&mut self, bus: &mut impl Bus, op: Opcode) -> ControlFlow {
         // Correction: the crate takes condition 15 as "always"; on ARMv4 it is "never".
         if !psr::passes(op.0 >> 28, self.cpsr()) {
-            return Flow::Next;
+            return ControlFlow::Next;
         }
         let format = Arm::of(op);
         let internal_cycles = timing::arm_internal_cycles(format, op, |n| self.get(n));
-        let mut flow = Flow::Next;
+        let mut flow = ControlFlow::Next;
         match format {
             Arm::DataProcessing => flow = self.data_processing(bus, op),
             Arm::StatusRead => {
@@ -34,14 +34,14 @@ impl Shim {
                 if odd {
                     self.correct_odd_halfword(op.register(12), op.bit(6));
                 }
-                flow = Flow::branch_if(op.bit(20) && op.register(12) == PC);
+                flow = ControlFlow::branch_if(op.bit(20) && op.register(12) == PC);
             }
             Arm::BlockTransfer => {
-                let block = Block::arm(op);
+                let block = BlockFields::arm(op);
                 if block.loads_pc && op.bit(22) {
                     self.make_spsr_restorable();
                     self.block_transfer(bus, op, block);
-                    flow = Flow::ExceptionReturn;
+                    flow = ControlFlow::ExceptionReturn;
                 } else {
                     flow = self.block_transfer(bus, op, block);
                 }
@@ -52,10 +52,10 @@ impl Shim {
                     // Correction: the crate reads the PC as 4 ahead here, not 8.
                     self.set_crate_pc(self.crate_pc().wrapping_add(4));
                 }
-                flow = Flow::Branch;
+                flow = ControlFlow::Branch;
             }
-            Arm::SoftwareInterrupt => flow = Flow::SoftwareInterrupt,
-            Arm::Undefined => flow = Flow::Undefined,
+            Arm::SoftwareInterrupt => flow = ControlFlow::SoftwareInterrupt,
+            Arm::Undefined => flow = ControlFlow::Undefined,
         }
         self.pipeline.internal(bus, internal_cycles);
         flow
@@ -63,7 +63,7 @@ impl Shim {
 
     /// `.... 00Io oooS nnnn dddd ssss ssss ssss`
     #[inline]
-    fn data_processing(&mut self, bus: &mut impl Bus, op: Opcode) -> Flow {
+    fn data_processing(&mut self, bus: &mut impl Bus, op: Opcode) -> ControlFlow {
         /// One bit for each of AND, EOR, TST, TEQ, ORR, MOV, BIC and MVN.
         const LOGICAL: u32 = 0xF303;
         let operation = op.0 >> 21 & 15;
@@ -73,11 +73,11 @@ impl Shim {
             let before = self.cpsr();
             self.step(bus, op);
             if !matches!(operation, 8..=11) {
-                return Flow::ExceptionReturn;
+                return ControlFlow::ExceptionReturn;
             }
             // A comparison with Rd = 15 restores the CPSR but leaves the pipeline as it is.
             self.replace_cpsr_bits(psr::THUMB, before);
-            return Flow::Next;
+            return ControlFlow::Next;
         }
         if op.0 & 0x0210_0F00 == 0x0210_0000 && LOGICAL >> operation & 1 != 0 {
             // An immediate that is not rotated has no carry out.
@@ -85,7 +85,7 @@ impl Shim {
         } else {
             self.step(bus, op);
         }
-        Flow::branch_if(writes_pc)
+        ControlFlow::branch_if(writes_pc)
     }
 
     /// MSR. Correction: the crate panics on invalid mode bits, and where there is no SPSR it

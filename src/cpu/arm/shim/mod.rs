@@ -1,19 +1,19 @@
 //! `armv4t_emu` with a pipeline, timing, and corrections where it differs from an ARM7TDMI.
 //!
-//! The crate executes one opcode at a time from a `Port`. Each correction is made beside the
+//! The crate executes one opcode at a time from a `BusAdapter`. Each correction is made beside the
 //! instruction that needs it, and has a test in `tests/gba_hardware/cpu.rs`. Opcodes on which the crate
 //! would panic never reach it.
 
+mod adapter;
 mod arm;
-mod port;
 mod thumb;
 
 use armv4t_emu::{Cpu, Mode, reg};
 
-use super::format::{Block, Opcode};
+use super::format::{BlockFields, Opcode};
 use super::timing::Pipeline;
-use super::{Bus, Core, Exit, IRQ_VECTOR, LR, PC, SWI_VECTOR, Width, psr};
-use port::Port;
+use super::{Bus, Core, Direct, ExitReason, IRQ_VECTOR, LR, PC, SWI_VECTOR, Width, psr};
+use adapter::BusAdapter;
 
 /// An ARM7TDMI built on the `armv4t_emu` crate.
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub struct Shim {
 
 /// What an instruction did to the flow of control. A target is in the crate's PC.
 #[derive(Clone, Copy)]
-enum Flow {
+enum ControlFlow {
     Next,
     Branch,
     ExceptionReturn,
@@ -32,7 +32,7 @@ enum Flow {
     Undefined,
 }
 
-impl Flow {
+impl ControlFlow {
     fn branch_if(taken: bool) -> Self {
         if taken { Self::Branch } else { Self::Next }
     }
@@ -47,6 +47,8 @@ impl Default for Shim {
 }
 
 impl Core for Shim {
+    type Cache<B: Direct> = ();
+
     fn register(&self, n: usize) -> u32 {
         if n == PC { self.pipeline.pc() } else { self.get(n) }
     }
@@ -78,7 +80,7 @@ impl Core for Shim {
         taken
     }
 
-    fn run(&mut self, bus: &mut impl Bus) -> Exit {
+    fn run(&mut self, bus: &mut impl Bus) -> ExitReason {
         loop {
             let addr = self.pipeline.pc();
             let op = self.pipeline.advance(bus);
@@ -88,21 +90,21 @@ impl Core for Shim {
                 _ => self.execute_thumb(bus, op),
             };
             match flow {
-                Flow::Next if bus.needs_attention() => return Exit::Paused,
-                Flow::Next => {}
-                Flow::Branch => {
+                ControlFlow::Next if bus.needs_attention() => return ExitReason::Paused,
+                ControlFlow::Next => {}
+                ControlFlow::Branch => {
                     self.refill(bus, self.crate_pc());
-                    return Exit::Branched;
+                    return ExitReason::Branched;
                 }
-                Flow::ExceptionReturn => {
+                ControlFlow::ExceptionReturn => {
                     self.refill(bus, self.crate_pc());
-                    return Exit::Paused;
+                    return ExitReason::Paused;
                 }
-                Flow::SoftwareInterrupt => {
+                ControlFlow::SoftwareInterrupt => {
                     self.enter_exception(bus, psr::MODE_SUPERVISOR, SWI_VECTOR, self.pipeline.pc());
-                    return Exit::SoftwareInterrupt { addr };
+                    return ExitReason::SoftwareInterrupt { addr };
                 }
-                Flow::Undefined => return Exit::Undefined { addr, opcode: op.0 },
+                ControlFlow::Undefined => return ExitReason::Undefined { addr, opcode: op.0 },
             }
         }
     }
@@ -171,7 +173,12 @@ impl Shim {
     /// Lets the crate execute `op`, handing it each loaded word rotated right by `rotation` bits.
     #[inline]
     fn step_rotating(&mut self, bus: &mut impl Bus, op: Opcode, rotation: u32) {
-        self.cpu.step(&mut Port { bus, pipeline: &mut self.pipeline, opcode: op.0, rotation });
+        self.cpu.step(&mut BusAdapter {
+            bus,
+            pipeline: &mut self.pipeline,
+            opcode: op.0,
+            rotation,
+        });
     }
 
     /// Correction: restores `flags`, which the crate clears in `op` although it should not.
@@ -189,18 +196,23 @@ impl Shim {
         self.set_register(rd, value);
     }
 
-    fn block_transfer(&mut self, bus: &mut impl Bus, op: Opcode, block: Block) -> Flow {
+    fn block_transfer(
+        &mut self,
+        bus: &mut impl Bus,
+        op: Opcode,
+        block: BlockFields,
+    ) -> ControlFlow {
         if block.empty {
             return self.empty_block_transfer(bus, block);
         }
         // Correction: the crate rotates words from a misaligned base, so turn them back first.
         let rotation = (self.get(block.base) & 3) * 8;
         self.step_rotating(bus, op, 32 - rotation);
-        Flow::branch_if(block.loads_pc)
+        ControlFlow::branch_if(block.loads_pc)
     }
 
     /// Correction: an empty list transfers the PC, at the lowest address of a full list's 16 words.
-    fn empty_block_transfer(&mut self, bus: &mut impl Bus, block: Block) -> Flow {
+    fn empty_block_transfer(&mut self, bus: &mut impl Bus, block: BlockFields) -> ControlFlow {
         let base = self.get(block.base);
         let moved = base.wrapping_add_signed(if block.ascending { 0x40 } else { -0x40 });
         let lowest = if block.ascending { base } else { moved };
@@ -215,6 +227,6 @@ impl Shim {
             let pc = self.crate_pc().wrapping_add(3 * self.pipeline.width().bytes());
             self.pipeline.write(bus, addr, Width::Word, pc);
         }
-        Flow::branch_if(block.load)
+        ControlFlow::branch_if(block.load)
     }
 }

@@ -1,15 +1,15 @@
 //! Thumb instructions, and the corrections that each needs.
 
-use super::{Flow, Shim};
-use crate::cpu::arm::format::{Block, Opcode, Thumb};
+use super::{ControlFlow, Shim};
+use crate::cpu::arm::format::{BlockFields, Opcode, Thumb};
 use crate::cpu::arm::{Bus, Core, PC, psr, timing};
 
 impl Shim {
     #[inline]
-    pub(super) fn execute_thumb(&mut self, bus: &mut impl Bus, op: Opcode) -> Flow {
+    pub(super) fn execute_thumb(&mut self, bus: &mut impl Bus, op: Opcode) -> ControlFlow {
         let format = Thumb::of(op);
         let internal_cycles = timing::thumb_internal_cycles(format, op, |n| self.get(n));
-        let mut flow = Flow::Next;
+        let mut flow = ControlFlow::Next;
         match format {
             Thumb::Simple | Thumb::ShiftByRegister | Thumb::Load | Thumb::Store => {
                 self.step(bus, op);
@@ -26,22 +26,22 @@ impl Shim {
                     self.correct_odd_halfword(op.low_register(0), by_register && op.bit(10));
                 }
             }
-            Thumb::PushPop => flow = self.block_transfer(bus, op, Block::push_pop(op)),
-            Thumb::BlockTransfer => flow = self.block_transfer(bus, op, Block::thumb(op)),
+            Thumb::PushPop => flow = self.block_transfer(bus, op, BlockFields::push_pop(op)),
+            Thumb::BlockTransfer => flow = self.block_transfer(bus, op, BlockFields::thumb(op)),
             Thumb::ConditionalBranch if !psr::passes(op.0 >> 8 & 15, self.cpsr()) => {}
             Thumb::ConditionalBranch | Thumb::Branch => {
                 self.step(bus, op);
-                flow = Flow::Branch;
+                flow = ControlFlow::Branch;
             }
-            Thumb::SoftwareInterrupt => flow = Flow::SoftwareInterrupt,
-            Thumb::Undefined => flow = Flow::Undefined,
+            Thumb::SoftwareInterrupt => flow = ControlFlow::SoftwareInterrupt,
+            Thumb::Undefined => flow = ControlFlow::Undefined,
         }
         self.pipeline.internal(bus, internal_cycles);
         flow
     }
 
     /// ADD, CMP or MOV: `0100 01oo Dsss sddd`.
-    fn high_register(&mut self, bus: &mut impl Bus, op: Opcode) -> Flow {
+    fn high_register(&mut self, bus: &mut impl Bus, op: Opcode) -> ControlFlow {
         const CMP_R0_R0: Opcode = Opcode(0x4500);
         let rd_is_pc = op.0 & 0x87 == 0x87;
         let compares = op.bit(8);
@@ -58,6 +58,6 @@ impl Shim {
         } else {
             self.set_crate_pc(self.crate_pc().wrapping_add(4).wrapping_mul(2));
         }
-        Flow::branch_if(rd_is_pc && !compares)
+        ControlFlow::branch_if(rd_is_pc && !compares)
     }
 }

@@ -4,7 +4,7 @@ const SLOTS: usize = u64::BITS as usize;
 /// At its finest resolution the DAC takes a sample every 2^9 cycles.
 const SLOWEST_SHIFT: u32 = 9;
 
-pub struct Block {
+pub struct DacBlock {
     /// The cycle of slot 0. Unverified: the DAC's phase, which we count from power-on.
     first: u64,
     end: u64,
@@ -16,7 +16,7 @@ pub struct Block {
     touched: u64,
 }
 
-impl Block {
+impl DacBlock {
     pub fn new() -> Self {
         Self { first: 0, end: 0, shift: 0, rises: [[0; 2]; SLOTS], touched: 0 }
     }

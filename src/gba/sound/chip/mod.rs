@@ -15,9 +15,9 @@ use crate::audio::Steps;
 use crate::engine::Chip;
 use crate::gba::{FRAME_CYCLES, NEVER, video};
 use crate::trace::{Body, Event, Write};
-use block::Block;
-use stream::Stream;
-use voices::Voice;
+use block::DacBlock;
+use stream::FifoStream;
+use voices::Oscillator;
 pub use voices::shift_noise;
 
 /// From the VBlank after a `mix` event to its first sample leaving the FIFO: the samples queued
@@ -38,9 +38,9 @@ const DEFAULT_FIFO_GAINS: [[i32; 2]; 2] = [[0, 8], [8, 0]];
 /// until it has had one, from its `mix` events.
 pub struct SoundChip {
     psg: Psg,
-    voices: [Voice; 4],
+    voices: [Oscillator; 4],
     /// FIFO A, then B.
-    streams: [Stream; 2],
+    streams: [FifoStream; 2],
     writes: VecDeque<(u64, Write)>,
     has_written: bool,
     has_dac: bool,
@@ -48,7 +48,7 @@ pub struct SoundChip {
     fed: u64,
     /// The first cycle not yet rendered.
     now: u64,
-    block: Block,
+    block: DacBlock,
     /// What the DAC holds on each side.
     output: [i32; 2],
 }
@@ -64,14 +64,14 @@ impl SoundChip {
     pub fn new() -> Self {
         Self {
             psg: Psg::new(),
-            voices: std::array::from_fn(Voice::new),
+            voices: std::array::from_fn(Oscillator::new),
             streams: Default::default(),
             writes: VecDeque::new(),
             has_written: false,
             has_dac: false,
             fed: 0,
             now: 0,
-            block: Block::new(),
+            block: DacBlock::new(),
             output: [DAC_MIDDLE; 2],
         }
     }
@@ -84,7 +84,7 @@ impl SoundChip {
                     self.voices[channel].trigger(self.now, self.psg.registers());
                 } else if !self.psg.registers().enabled() {
                     // Only this takes a square back to the start of its duty cycle.
-                    self.voices = std::array::from_fn(Voice::new);
+                    self.voices = std::array::from_fn(Oscillator::new);
                 }
             }
         }

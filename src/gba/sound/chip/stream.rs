@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::block::Block;
+use super::block::DacBlock;
 
 /// Samples that may wait to be rendered, which is 25 s at MP2K's highest rate. More are dropped.
 const SAMPLE_LIMIT: usize = 1 << 20;
 
 /// Evenly spaced samples.
-struct Run {
+struct SampleRun {
     /// The cycle of the first sample not yet played.
     next: u64,
     period: u64,
@@ -16,7 +16,7 @@ struct Run {
     played: usize,
 }
 
-impl Run {
+impl SampleRun {
     /// How many of the samples not yet played come before cycle `t`.
     fn count_before(&self, t: u64) -> usize {
         let due = t.saturating_sub(self.next).div_ceil(self.period);
@@ -25,15 +25,15 @@ impl Run {
 }
 
 #[derive(Default)]
-pub struct Stream {
+pub struct FifoStream {
     /// In order, and none overlaps the next.
-    runs: VecDeque<Run>,
+    runs: VecDeque<SampleRun>,
     /// The samples in `runs`, played or not.
     stored: usize,
     held: i8,
 }
 
-impl Stream {
+impl FifoStream {
     /// Forgets the samples from cycle `t` on.
     pub fn cut(&mut self, t: u64) {
         while let Some(run) = self.runs.back_mut() {
@@ -61,11 +61,16 @@ impl Stream {
     fn push(&mut self, next: u64, period: u64, samples: &[u8]) {
         let samples = samples[..samples.len().min(SAMPLE_LIMIT - self.stored)].to_vec();
         self.stored += samples.len();
-        self.runs.extend((!samples.is_empty()).then_some(Run { next, period, samples, played: 0 }));
+        self.runs.extend((!samples.is_empty()).then_some(SampleRun {
+            next,
+            period,
+            samples,
+            played: 0,
+        }));
     }
 
     /// Adds the FIFO's level to a block.
-    pub fn add_to(&mut self, block: &mut Block, gains: [i32; 2]) {
+    pub fn add_to(&mut self, block: &mut DacBlock, gains: [i32; 2]) {
         let Some(horizon) = block.horizon() else { return };
         let mut held = i32::from(self.held);
         block.rise(0, held, gains);

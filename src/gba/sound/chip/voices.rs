@@ -3,9 +3,8 @@
 //! Unverified: a channel's level runs from 0 up to its volume, rather than about a middle. Where
 //! the references disagree on a waveform, `docs/gsf.md` says which we follow.
 
-use super::block::Block;
-use crate::gba::sound::SoundRegisters;
-use crate::gba::sound::registers::{NOISE, WAVE};
+use super::block::DacBlock;
+use crate::gba::sound::registers::{NOISE, SoundRegisters, WAVE};
 
 /// The eighths of a period that are high, first in bit 0: 12.5%, 25%, 50% and 75%.
 const DUTIES: [u8; 4] = [0b1000_0000, 0b1000_0001, 0b1110_0001, 0b0111_1110];
@@ -18,7 +17,7 @@ pub fn shift_noise(state: &mut u64, bits: u32) -> bool {
     is_high
 }
 
-pub struct Voice {
+pub struct Oscillator {
     channel: usize,
     /// The cycle at which the divider next runs out.
     next_step: u64,
@@ -27,7 +26,7 @@ pub struct Voice {
     noise_high: bool,
 }
 
-impl Voice {
+impl Oscillator {
     pub fn new(channel: usize) -> Self {
         Self { channel, next_step: 0, state: 0, noise_high: false }
     }
@@ -48,7 +47,7 @@ impl Voice {
         registers: &SoundRegisters,
         volume: u8,
         gains: [i32; 2],
-        block: &mut Block,
+        block: &mut DacBlock,
         end: u64,
     ) {
         let period = self.step_cycles(registers);

@@ -9,30 +9,20 @@ mod exact;
 mod fast;
 mod idle;
 mod registers;
+mod state;
 mod thumb;
 mod transfer;
 
-pub use fast::Decoded;
+pub use fast::DecodeCache;
+pub use state::Interpreter;
 
-use super::timing::Pipeline;
-use super::{Bus, Core, Direct, Exit, IRQ_VECTOR, PC, Width, psr};
-use fast::Sprint;
-use registers::{Banked, Reg};
+use super::{Bus, Core, Direct, ExitReason, IRQ_VECTOR, PC, psr};
+use fast::FastOutcome;
+use registers::Reg;
 
-/// An ARM7TDMI that can run from pre-decoded instructions.
-#[derive(Clone)]
-pub struct Own {
-    registers: Banked,
-    pipeline: Pipeline,
-}
+impl Core for Interpreter {
+    type Cache<B: Direct> = DecodeCache<B>;
 
-impl Default for Own {
-    fn default() -> Self {
-        Self { registers: Banked::new(), pipeline: Pipeline::EMPTY }
-    }
-}
-
-impl Core for Own {
     fn register(&self, n: usize) -> u32 {
         if n == PC { self.pipeline.pc() } else { self.registers.current[Reg::of(n as u32)] }
     }
@@ -50,8 +40,7 @@ impl Core for Own {
     }
 
     fn jump(&mut self, bus: &mut impl Bus, target: u32) {
-        self.registers.set_thumb(target & 1 != 0);
-        self.refill(bus, target);
+        self.branch_exchange(bus, target);
     }
 
     fn interrupt(&mut self, bus: &mut impl Bus) -> bool {
@@ -64,73 +53,46 @@ impl Core for Own {
         taken
     }
 
-    fn run(&mut self, bus: &mut impl Bus) -> Exit {
+    fn run(&mut self, bus: &mut impl Bus) -> ExitReason {
         loop {
             if let Some(exit) = self.step(bus) {
                 return exit;
             }
             if bus.needs_attention() {
-                return Exit::Paused;
+                return ExitReason::Paused;
             }
         }
     }
-}
 
-impl Own {
-    /// Has the effect of [`Core::run`] called one or more times, but is much faster. It passes over
-    /// only branches that land in plain memory, and not on `breakpoint`.
-    pub fn run_decoded<B: Direct>(
+    fn run_direct<B: Direct>(
         &mut self,
         bus: &mut B,
-        decoded: &mut Decoded<B>,
+        cache: &mut DecodeCache<B>,
         breakpoint: Option<u32>,
-    ) -> Exit {
+    ) -> ExitReason {
         loop {
-            match self.sprint(bus, decoded, breakpoint) {
-                Sprint::Jumped => return Exit::Branched,
-                Sprint::Ran if bus.needs_attention() => return Exit::Paused,
-                Sprint::Ran | Sprint::Refused => {}
+            match self.run_fast(bus, cache, breakpoint) {
+                FastOutcome::Jumped => return ExitReason::Branched,
+                FastOutcome::Ran if bus.needs_attention() => return ExitReason::Paused,
+                FastOutcome::Ran | FastOutcome::Refused => {}
             }
             let addr = self.pipeline.pc();
             let quiet_until = bus.quiet_until(self.registers.has(psr::IRQ_MASKED));
             match self.step(bus) {
-                Some(Exit::Branched) => {
+                Some(ExitReason::Branched) => {
                     let target = self.pipeline.pc();
                     let longest = idle::LONGEST_LOOP * self.pipeline.width().bytes();
                     let watches = addr.wrapping_sub(target) < longest && breakpoint != Some(target);
                     return if watches {
                         self.watch_loop(bus, quiet_until)
                     } else {
-                        Exit::Branched
+                        ExitReason::Branched
                     };
                 }
                 Some(exit) => return exit,
-                None if bus.needs_attention() => return Exit::Paused,
+                None if bus.needs_attention() => return ExitReason::Paused,
                 None => {}
             }
         }
-    }
-
-    pub(super) fn pipeline(&self) -> &Pipeline {
-        &self.pipeline
-    }
-
-    /// Takes over the opcodes that another core has fetched, and their instruction set.
-    pub(super) fn adopt(&mut self, pipeline: Pipeline) {
-        self.registers.set_thumb(pipeline.width() == Width::Half);
-        self.pipeline = pipeline;
-    }
-
-    fn refill(&mut self, bus: &mut impl Bus, target: u32) {
-        let width = if self.registers.has(psr::THUMB) { Width::Half } else { Width::Word };
-        self.pipeline.refill(bus, target, width);
-    }
-
-    fn enter_exception(&mut self, bus: &mut impl Bus, mode: u32, vector: u32, link: u32) {
-        let interrupted = self.cpsr();
-        self.registers.replace_cpsr_bits(psr::MODE | psr::IRQ_MASKED, mode | psr::IRQ_MASKED);
-        self.registers.set_spsr(interrupted);
-        self.registers.current[Reg::Lr] = link;
-        self.jump(bus, vector);
     }
 }

@@ -3,23 +3,23 @@
 //! One turn is executed under watch. If it wrote nothing and left every register as it found it,
 //! then each later turn is the same until something that it read changes or an event is due.
 
-use super::Own;
 use super::alu;
 use super::registers::Reg;
+use super::state::Interpreter;
 use super::thumb::Expanded;
 use crate::cpu::arm::format::{Arm, Opcode};
-use crate::cpu::arm::{Access, Bus, Direct, Exit, Width};
+use crate::cpu::arm::{Access, Bus, Direct, ExitReason, Width};
 
 /// The most instructions that a loop may have and still be watched.
 pub const LONGEST_LOOP: u32 = 8;
 
 /// A bus that notes for how long the accesses made through it could be repeated to no effect.
-struct Watch<'a, B> {
+struct WatchedBus<'a, B> {
     bus: &'a mut B,
     steady_until: u64,
 }
 
-impl<B: Direct> Bus for Watch<'_, B> {
+impl<B: Direct> Bus for WatchedBus<'_, B> {
     fn fetch(&mut self, addr: u32, width: Width, access: Access) -> u32 {
         self.bus.fetch(addr, width, access)
     }
@@ -43,27 +43,27 @@ impl<B: Direct> Bus for Watch<'_, B> {
     }
 }
 
-impl Own {
+impl Interpreter {
     /// With the pipeline just refilled at the head of a short loop: runs one turn, and skips as
     /// many more as are sure to be the same.
     ///
     /// `quiet_until` is from before the branch, because DMA amid a refill leaves the cartridge's
     /// prefetcher ahead, and the turn after that is shorter than the rest.
-    pub(super) fn watch_loop(&mut self, bus: &mut impl Direct, quiet_until: u64) -> Exit {
+    pub(super) fn watch_loop(&mut self, bus: &mut impl Direct, quiet_until: u64) -> ExitReason {
         let (head, began) = (self.pipeline.pc(), bus.now());
         let steady_until = quiet_until.min(bus.steady_until(head));
         if steady_until <= began {
-            return Exit::Branched;
+            return ExitReason::Branched;
         }
         let before = self.registers.clone();
-        let mut watch = Watch { bus, steady_until };
+        let mut watch = WatchedBus { bus, steady_until };
         let exit = loop {
             match self.step(&mut watch) {
                 Some(exit) => break exit,
-                None if watch.bus.now() >= watch.steady_until => return Exit::Paused,
-                None if watch.needs_attention() => return Exit::Paused,
+                None if watch.bus.now() >= watch.steady_until => return ExitReason::Paused,
+                None if watch.needs_attention() => return ExitReason::Paused,
                 None if self.pipeline.pc().wrapping_sub(head) > 4 * LONGEST_LOOP => {
-                    return Exit::Paused;
+                    return ExitReason::Paused;
                 }
                 None => {}
             }
@@ -71,12 +71,12 @@ impl Own {
         let (ended, steady_until) = (watch.bus.now(), watch.steady_until);
         // Between instructions r15 means nothing.
         self.registers.current[Reg::Pc] = before.current[Reg::Pc];
-        if exit == Exit::Branched && self.pipeline.pc() == head && self.registers == before {
+        if exit == ExitReason::Branched && self.pipeline.pc() == head && self.registers == before {
             let period = ended - began;
             // The last cycles before the limit are always really run.
-            let turns = steady_until.saturating_sub(ended + 1) / period;
-            if turns != 0 {
-                bus.repeat_refill(ended + turns * period, head, self.pipeline.width());
+            let iterations = steady_until.saturating_sub(ended + 1) / period;
+            if iterations != 0 {
+                bus.repeat_refill(ended + iterations * period, head, self.pipeline.width());
             }
         }
         exit

@@ -5,21 +5,21 @@ use super::compute::{
 };
 use super::flow::{self, ALWAYS};
 use super::memory::{self, BY_IMMEDIATE, BY_SCALED, BY_SHIFTED, KEEP_BASE, POST_INDEX, PRE_INDEX};
-use super::pairs::{Kind, Shape};
-use super::turn::{Handler, Lane, Op};
-use crate::cpu::arm::format::{Arm, Block, Opcode};
-use crate::cpu::arm::own::alu::{self, ADD, ASR, LSL, LSR, MOV, ROR};
-use crate::cpu::arm::own::idle;
-use crate::cpu::arm::own::registers::Reg;
-use crate::cpu::arm::own::thumb::{self, Expanded};
-use crate::cpu::arm::own::transfer::{self, BYTE, HALF, SIGNED_BYTE, SIGNED_HALF, WORD};
+use super::pairs::{HandlerShape, OpKind};
+use super::slice::{CodeKind, Handler, Op};
+use crate::cpu::arm::format::{Arm, BlockFields, Opcode};
+use crate::cpu::arm::interpreter::alu::{self, ADD, ASR, LSL, LSR, MOV, ROR};
+use crate::cpu::arm::interpreter::idle;
+use crate::cpu::arm::interpreter::registers::Reg;
+use crate::cpu::arm::interpreter::thumb::{self, Expanded};
+use crate::cpu::arm::interpreter::transfer::{self, BYTE, HALF, SIGNED_BYTE, SIGNED_HALF, WORD};
 use crate::cpu::arm::{Direct, Width};
 
 /// Turns values into const parameters: `specialise!(f[] a in [1, 2]; b in [true];)` is
-/// `Some(f::<B, L, a, b>)`, or `None` if a value is not among those listed.
+/// `Some(f::<B, K, a, b>)`, or `None` if a value is not among those listed.
 macro_rules! specialise {
     ($module:ident::$name:ident[$($chosen:tt)*]) => {
-        Some($module::$name::<B, L, $($chosen),*> as Handler<B>)
+        Some($module::$name::<B, K, $($chosen),*> as Handler<B>)
     };
     ($module:ident::$name:ident $chosen:tt $value:ident in [$($choice:tt),*]; $($more:tt)*) => {
         specialise!(@each $module::$name $chosen $value [$($more)*] $($choice)*)
@@ -38,66 +38,70 @@ macro_rules! specialise {
 }
 
 /// The op for the instruction that is `offset` bytes into `page`, and its kind.
-pub fn decode<B: Direct, L: Lane>(page: &[u8], offset: usize) -> (Op<B>, Kind) {
-    let mut kind = (ALWAYS, Shape::Other);
+pub fn decode<B: Direct, K: CodeKind>(page: &[u8], offset: usize) -> (Op<B>, OpKind) {
+    let mut kind = (ALWAYS, HandlerShape::Other);
     let mut op = Op { is_decoded: true, ..Op::undecoded(offset) };
-    let run = match instruction::<L>(page, offset) {
-        Expanded::Arm(opcode) if closes_idle_loop::<L>(page, offset, opcode) => None,
-        Expanded::Arm(opcode) => arm::<B, L>(&mut op, &mut kind, opcode),
+    let run = match instruction::<K>(page, offset) {
+        Expanded::Arm(opcode) if closes_idle_loop::<K>(page, offset, opcode) => None,
+        Expanded::Arm(opcode) => arm::<B, K>(&mut op, &mut kind, opcode),
         Expanded::LinkHigh(distance) => {
             op.immediate = distance.wrapping_add(offset as u32 + 4);
-            Some(flow::link_high::<B, L> as Handler<B>)
+            Some(flow::link_high::<B, K> as Handler<B>)
         }
         Expanded::LinkLow(distance) => {
             op.immediate = distance;
-            Some(flow::link_low::<B, L> as Handler<B>)
+            Some(flow::link_low::<B, K> as Handler<B>)
         }
     };
     (Op { run: run.unwrap_or(flow::decline), ..op }, kind)
 }
 
-fn instruction<L: Lane>(page: &[u8], offset: usize) -> Expanded {
-    let opcode = Opcode(L::WIDTH.read(page, offset).unwrap_or(0));
-    if L::WIDTH == Width::Word { Expanded::Arm(opcode) } else { thumb::expand(opcode) }
+fn instruction<K: CodeKind>(page: &[u8], offset: usize) -> Expanded {
+    let opcode = Opcode(K::WIDTH.read(page, offset).unwrap_or(0));
+    if K::WIDTH == Width::Word { Expanded::Arm(opcode) } else { thumb::expand(opcode) }
 }
 
 /// The offset from the page at which a branch lands.
-fn branch_target<L: Lane>(offset: usize, opcode: Opcode) -> u32 {
-    (offset as u32 + 2 * L::WIDTH.bytes()).wrapping_add_signed(opcode.branch_distance(L::WIDTH))
+fn branch_target<K: CodeKind>(offset: usize, opcode: Opcode) -> u32 {
+    (offset as u32 + 2 * K::WIDTH.bytes()).wrapping_add_signed(opcode.branch_distance(K::WIDTH))
 }
 
 /// Such a branch is left to the exact tier, which watches the loop. If the body changes later, the
 /// op is merely slower than it could be.
-fn closes_idle_loop<L: Lane>(page: &[u8], offset: usize, opcode: Opcode) -> bool {
-    let (head, size) = (branch_target::<L>(offset, opcode) as usize, L::WIDTH.bytes() as usize);
+fn closes_idle_loop<K: CodeKind>(page: &[u8], offset: usize, opcode: Opcode) -> bool {
+    let (head, size) = (branch_target::<K>(offset, opcode) as usize, K::WIDTH.bytes() as usize);
     Arm::of(opcode) == Arm::Branch
         && offset.checked_sub(head).is_some_and(|bytes| bytes / size < idle::LONGEST_LOOP as usize)
-        && idle::looks_idle((head..=offset).step_by(size).map(|at| instruction::<L>(page, at)))
+        && idle::looks_idle((head..=offset).step_by(size).map(|at| instruction::<K>(page, at)))
 }
 
-fn arm<B: Direct, L: Lane>(op: &mut Op<B>, kind: &mut Kind, opcode: Opcode) -> Option<Handler<B>> {
+fn arm<B: Direct, K: CodeKind>(
+    op: &mut Op<B>,
+    kind: &mut OpKind,
+    opcode: Opcode,
+) -> Option<Handler<B>> {
     [op.rm, op.rs, op.rd, op.rn] = [0, 8, 12, 16].map(|at| Reg::field(opcode, at));
     let (shift, amount) = alu::shift_fields(opcode);
     (op.shift_kind, op.shift_amount) = (shift, amount as u8);
-    let mut shape = Shape::Other;
+    let mut shape = HandlerShape::Other;
     let (format, condition) = (Arm::of(opcode), opcode.condition());
     let body = match format {
-        Arm::DataProcessing => process::<B, L>(op, &mut shape, opcode),
-        Arm::Multiply | Arm::MultiplyLong => multiply::<B, L>(op, &mut shape, format, opcode),
+        Arm::DataProcessing => process::<B, K>(op, &mut shape, opcode),
+        Arm::Multiply | Arm::MultiplyLong => multiply::<B, K>(op, &mut shape, format, opcode),
         Arm::Transfer | Arm::HalfwordTransfer => {
-            single_transfer::<B, L>(op, &mut shape, format, opcode)
+            single_transfer::<B, K>(op, &mut shape, format, opcode)
         }
-        Arm::BlockTransfer => block_transfer::<B, L>(op, opcode),
+        Arm::BlockTransfer => block_transfer::<B, K>(op, opcode),
         Arm::Branch => {
-            op.immediate = branch_target::<L>(op.offset.into(), opcode);
+            op.immediate = branch_target::<K>(op.offset.into(), opcode);
             if !opcode.bit(24) {
-                *kind = (ALWAYS, Shape::Branch(condition));
+                *kind = (ALWAYS, HandlerShape::Branch(condition));
                 return specialise!(flow::branch[]
                     condition in [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14];);
             }
-            Some(flow::call::<B, L> as Handler<B>)
+            Some(flow::call::<B, K> as Handler<B>)
         }
-        Arm::BranchExchange => Some(flow::exchange::<B, L> as Handler<B>),
+        Arm::BranchExchange => Some(flow::exchange::<B, K> as Handler<B>),
         _ => None,
     };
     op.body = body.unwrap_or(flow::decline);
@@ -129,9 +133,9 @@ fn pc_read_aligned<B>(op: &Op<B>, format: Arm, opcode: Opcode) -> Option<bool> {
     }
 }
 
-fn process<B: Direct, L: Lane>(
+fn process<B: Direct, K: CodeKind>(
     op: &mut Op<B>,
-    shape: &mut Shape,
+    shape: &mut HandlerShape,
     opcode: Opcode,
 ) -> Option<Handler<B>> {
     let (operation, sets_flags) = (alu::operation(opcode), opcode.bit(20));
@@ -152,14 +156,14 @@ fn process<B: Direct, L: Lane>(
         let is_simple = !sets_flags && (adds || operation == MOV) && matches!(form, REGISTER | LSL);
         return specialise!(flow::computed_branch[] adds in [false, true];).filter(|_| is_simple);
     }
-    *shape = Shape::Process(operation, form, sets_flags);
-    if L::IS_THUMB && operation != MOV {
+    *shape = HandlerShape::Process(operation, form, sets_flags);
+    if K::IS_THUMB && operation != MOV {
         return specialise!(compute::process[]
             operation in [0, 1, 2, 3, 4, 5, 6, 8, 10, 11, 12, 14, 15];
             form in [REGISTER, IMMEDIATE];
             sets_flags in [false, true];);
     }
-    if L::IS_THUMB {
+    if K::IS_THUMB {
         return specialise!(compute::process[MOV]
             form in [LSL, LSR, ASR, REGISTER, IMMEDIATE, WHOLE_SHIFT, SHIFT_BY_REGISTER];
             sets_flags in [false, true];);
@@ -173,9 +177,9 @@ fn process<B: Direct, L: Lane>(
         sets_flags in [false, true];)
 }
 
-fn multiply<B: Direct, L: Lane>(
+fn multiply<B: Direct, K: CodeKind>(
     op: &mut Op<B>,
-    shape: &mut Shape,
+    shape: &mut HandlerShape,
     format: Arm,
     opcode: Opcode,
 ) -> Option<Handler<B>> {
@@ -185,7 +189,7 @@ fn multiply<B: Direct, L: Lane>(
     if [op.rn, op.rm, op.rs].contains(&Reg::Pc) {
         None
     } else if format == Arm::Multiply {
-        *shape = Shape::Multiply(accumulates, sets_flags);
+        *shape = HandlerShape::Multiply(accumulates, sets_flags);
         specialise!(compute::multiply[] accumulates in [false, true]; sets_flags in [false, true];)
     } else {
         specialise!(compute::multiply_long[] signed in [false, true]; accumulates in [false, true];)
@@ -193,9 +197,9 @@ fn multiply<B: Direct, L: Lane>(
     }
 }
 
-fn single_transfer<B: Direct, L: Lane>(
+fn single_transfer<B: Direct, K: CodeKind>(
     op: &mut Op<B>,
-    shape: &mut Shape,
+    shape: &mut HandlerShape,
     format: Arm,
     opcode: Opcode,
 ) -> Option<Handler<B>> {
@@ -215,18 +219,18 @@ fn single_transfer<B: Direct, L: Lane>(
         (false, _) => POST_INDEX,
     };
     let datum = transfer::datum(format, opcode);
-    if L::IS_THUMB && opcode.bit(20) {
+    if K::IS_THUMB && opcode.bit(20) {
         specialise!(memory::load[]
             datum in [WORD, HALF, BYTE, SIGNED_HALF, SIGNED_BYTE];
             offset in [BY_IMMEDIATE, BY_SCALED];
             indexing in [KEEP_BASE];)
-    } else if L::IS_THUMB {
+    } else if K::IS_THUMB {
         specialise!(memory::store[]
             datum in [WORD, HALF, BYTE];
             offset in [BY_IMMEDIATE, BY_SCALED];
             indexing in [KEEP_BASE];)
     } else if opcode.bit(20) {
-        *shape = Shape::Load(datum, offset, indexing);
+        *shape = HandlerShape::Load(datum, offset, indexing);
         specialise!(memory::load[]
             datum in [WORD, HALF, BYTE, SIGNED_HALF, SIGNED_BYTE];
             offset in [BY_IMMEDIATE, BY_SCALED, BY_SHIFTED];
@@ -239,8 +243,8 @@ fn single_transfer<B: Direct, L: Lane>(
     }
 }
 
-fn block_transfer<B: Direct, L: Lane>(op: &mut Op<B>, opcode: Opcode) -> Option<Handler<B>> {
-    let (block, list) = (Block::arm(opcode), opcode.0 & 0xFFFF);
+fn block_transfer<B: Direct, K: CodeKind>(op: &mut Op<B>, opcode: Opcode) -> Option<Handler<B>> {
+    let (block, list) = (BlockFields::arm(opcode), opcode.0 & 0xFFFF);
     let (start, step) = transfer::block_offsets(block, list.count_ones());
     op.immediate = list;
     op.block_words = list.count_ones() as u8;
@@ -253,6 +257,6 @@ fn block_transfer<B: Direct, L: Lane>(op: &mut Op<B>, opcode: Opcode) -> Option<
     } else if block.load {
         specialise!(memory::load_block[] loads_pc in [false, true];)
     } else {
-        (!opcode.bit(15) && !stores_moving_base).then_some(memory::store_block::<B, L>)
+        (!opcode.bit(15) && !stores_moving_base).then_some(memory::store_block::<B, K>)
     }
 }

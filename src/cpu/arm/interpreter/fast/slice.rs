@@ -8,17 +8,17 @@
 
 use std::slice::Iter;
 
-use crate::cpu::arm::own::registers::{Reg, Registers};
+use crate::cpu::arm::interpreter::registers::{Reg, Registers};
 use crate::cpu::arm::{Access, Direct, FAST_RAM, PAGE_BYTES, Width};
 
 /// An instruction set and a kind of memory, for which handlers are specialised.
-pub trait Lane {
+pub trait CodeKind {
     const IS_THUMB: bool;
     const WIDTH: Width = if Self::IS_THUMB { Width::Half } else { Width::Word };
     /// Whether the code is in ROM, where the bus times each fetch. In the fast RAM each is a cycle.
     const IN_ROM: bool;
     /// The same lane, knowing nothing of the next instruction. Rare paths share its handlers.
-    type Plain: Lane;
+    type Plain: CodeKind;
 
     /// The handler of `next`, which follows the op that is done.
     #[inline(always)]
@@ -47,14 +47,14 @@ pub trait Lane {
     }
 }
 
-/// A plain [`Lane`].
-pub struct Code<const THUMB: bool, const IN_ROM: bool>;
-pub type ArmInRam = Code<false, false>;
-pub type ArmInRom = Code<false, true>;
-pub type ThumbInRam = Code<true, false>;
-pub type ThumbInRom = Code<true, true>;
+/// A plain [`CodeKind`].
+pub struct PlainCode<const THUMB: bool, const IN_ROM: bool>;
+pub type ArmInRam = PlainCode<false, false>;
+pub type ArmInRom = PlainCode<false, true>;
+pub type ThumbInRam = PlainCode<true, false>;
+pub type ThumbInRom = PlainCode<true, true>;
 
-impl<const THUMB: bool, const IN_ROM: bool> Lane for Code<THUMB, IN_ROM> {
+impl<const THUMB: bool, const IN_ROM: bool> CodeKind for PlainCode<THUMB, IN_ROM> {
     const IS_THUMB: bool = THUMB;
     const IN_ROM: bool = IN_ROM;
     type Plain = Self;
@@ -74,14 +74,14 @@ pub fn is_late(spare: i64, cycles: u32) -> bool {
 }
 
 /// The address of the instruction that is next, and the cycles to spare.
-pub type Place = (u32, i64);
+pub type ResumePoint = (u32, i64);
 
 /// The ops that follow the one executing, to the end of the window.
 pub type Rest<'a, B> = Iter<'a, Op<B>>;
 
 /// Executes an op and those after it. The arguments all fit in the host's registers.
 pub type Handler<B> =
-    for<'a> fn(&mut Registers, &mut Turn<'a, B>, i64, &'a Op<B>, Rest<'a, B>) -> Place;
+    for<'a> fn(&mut Registers, &mut TimeSlice<'a, B>, i64, &'a Op<B>, Rest<'a, B>) -> ResumePoint;
 
 /// A decoded instruction. Its handler gives the fields their meaning.
 #[repr(align(32))]
@@ -107,7 +107,7 @@ pub struct Op<B> {
 
 impl<B> Op<B> {
     pub fn undecoded(offset: usize) -> Self {
-        let run: Handler<B> = |_, turn, spare, op, _| turn.leave(Leave::Undecoded, op, spare);
+        let run: Handler<B> = |_, slice, spare, op, _| slice.leave(SliceEnd::Undecoded, op, spare);
         Self {
             run,
             body: run,
@@ -134,7 +134,7 @@ impl<B> Op<B> {
 
 /// Why a turn ended.
 #[derive(Clone, Copy)]
-pub enum Leave {
+pub enum SliceEnd {
     /// The window or the time ran out.
     Finished,
     /// The next instruction has yet to be decoded.
@@ -146,7 +146,7 @@ pub enum Leave {
 }
 
 /// A run of ops within one window.
-pub struct Turn<'a, B> {
+pub struct TimeSlice<'a, B> {
     pub bus: &'a mut B,
     pub window: &'a [Op<B>],
     /// Where the window begins and ends in its page.
@@ -162,10 +162,10 @@ pub struct Turn<'a, B> {
     pub next_fetch: Access,
     /// The region and width of the latest slow load, and its cycles. Kept for code in the fast RAM.
     pub known_load: (u32, u32),
-    pub leave: Leave,
+    pub leave: SliceEnd,
 }
 
-impl<B> Turn<'_, B> {
+impl<B> TimeSlice<'_, B> {
     #[inline(always)]
     pub fn address(&self, op: &Op<B>) -> u32 {
         self.page + u32::from(op.offset)
@@ -174,20 +174,20 @@ impl<B> Turn<'_, B> {
     /// Ends the turn with `op` not executed.
     #[cold]
     #[inline(never)]
-    pub fn leave(&mut self, why: Leave, op: &Op<B>, spare: i64) -> Place {
+    pub fn leave(&mut self, why: SliceEnd, op: &Op<B>, spare: i64) -> ResumePoint {
         self.leave = why;
         (self.address(op), spare)
     }
 
     #[inline(always)]
-    pub fn decline(&mut self, op: &Op<B>, spare: i64) -> Place {
-        self.leave(Leave::Declined, op, spare)
+    pub fn decline(&mut self, op: &Op<B>, spare: i64) -> ResumePoint {
+        self.leave(SliceEnd::Declined, op, spare)
     }
 }
 
-impl<'a, B: Direct> Turn<'a, B> {
+impl<'a, B: Direct> TimeSlice<'a, B> {
     #[inline(always)]
-    pub fn new<L: Lane>(
+    pub fn new<K: CodeKind>(
         bus: &'a mut B,
         window: &'a [Op<B>],
         pc: u32,
@@ -198,46 +198,51 @@ impl<'a, B: Direct> Turn<'a, B> {
             bus,
             window,
             window_offset: window[0].offset.into(),
-            window_end: u32::from(window[0].offset) + window.len() as u32 * L::WIDTH.bytes(),
-            guarded_bytes: (window.len() as u32 + 2) * L::WIDTH.bytes(),
+            window_end: u32::from(window[0].offset) + window.len() as u32 * K::WIDTH.bytes(),
+            guarded_bytes: (window.len() as u32 + 2) * K::WIDTH.bytes(),
             page: pc & !(PAGE_BYTES as u32 - 1),
             last_start,
             next_fetch,
             known_load: (0, 0),
-            leave: Leave::Finished,
+            leave: SliceEnd::Finished,
         }
     }
 
     /// Runs from `pc`, which is in the window.
     #[inline(always)]
-    pub fn run<L: Lane>(&mut self, registers: &mut Registers, pc: u32, spare: i64) -> Place {
-        let (op, rest) = self.find::<L>(pc - self.page).expect("the window was opened there");
+    pub fn run<K: CodeKind>(
+        &mut self,
+        registers: &mut Registers,
+        pc: u32,
+        spare: i64,
+    ) -> ResumePoint {
+        let (op, rest) = self.find::<K>(pc - self.page).expect("the window was opened there");
         (op.run)(registers, self, spare, op, rest)
     }
 
     /// The op that is `offset` bytes into the page, if it is in the window.
     #[inline(always)]
-    pub fn find<L: Lane>(&self, offset: u32) -> Option<(&'a Op<B>, Rest<'a, B>)> {
-        let index = offset.wrapping_sub(self.window_offset) / L::WIDTH.bytes();
+    pub fn find<K: CodeKind>(&self, offset: u32) -> Option<(&'a Op<B>, Rest<'a, B>)> {
+        let index = offset.wrapping_sub(self.window_offset) / K::WIDTH.bytes();
         let (op, rest) = self.window.get(index as usize..)?.split_first()?;
         Some((op, rest.iter()))
     }
 
     /// Goes on from `op`, which is done.
     #[inline(always)]
-    pub fn proceed<L: Lane>(
+    pub fn proceed<K: CodeKind>(
         &mut self,
         registers: &mut Registers,
         spare: i64,
         op: &Op<B>,
         mut rest: Rest<'a, B>,
-    ) -> Place {
+    ) -> ResumePoint {
         // The two ways out are kept apart, or the compiler joins their tests at twice the cost.
         if spare < 0 {
-            return self.leave_after::<L::Plain>(op, spare);
+            return self.leave_after::<K::Plain>(op, spare);
         }
         match rest.next() {
-            Some(next) => L::next_handler(next)(registers, self, spare, next, rest),
+            Some(next) => K::next_handler(next)(registers, self, spare, next, rest),
             None => self.leave_window(spare),
         }
     }
@@ -245,42 +250,42 @@ impl<'a, B: Direct> Turn<'a, B> {
     /// Ends the turn with the window's last op done.
     #[cold]
     #[inline(never)]
-    fn leave_window(&self, spare: i64) -> Place {
+    fn leave_window(&self, spare: i64) -> ResumePoint {
         (self.page + self.window_end, spare)
     }
 
     /// Ends the turn with `op` done.
     #[cold]
     #[inline(never)]
-    pub fn leave_after<L: Lane>(&self, op: &Op<B>, spare: i64) -> Place {
-        (self.address(op) + L::WIDTH.bytes(), spare)
+    pub fn leave_after<K: CodeKind>(&self, op: &Op<B>, spare: i64) -> ResumePoint {
+        (self.address(op) + K::WIDTH.bytes(), spare)
     }
 
     /// Spends the first cycle of `op`, as `Pipeline::advance` does.
     #[inline(always)]
-    pub fn fetch<L: Lane>(&mut self, op: &Op<B>, spare: i64) -> i64 {
-        if !L::IN_ROM {
+    pub fn fetch<K: CodeKind>(&mut self, op: &Op<B>, spare: i64) -> i64 {
+        if !K::IN_ROM {
             return spare - 1;
         }
         let access = std::mem::replace(&mut self.next_fetch, Access::Sequential);
-        self.fetch_from_rom::<L>(self.address(op) + 2 * L::WIDTH.bytes(), access, spare)
+        self.fetch_from_rom::<K>(self.address(op) + 2 * K::WIDTH.bytes(), access, spare)
     }
 
     /// Spends the fetches of a branch, as `Pipeline::refill` does.
     #[inline(always)]
-    pub fn refill<L: Lane>(&mut self, target: u32, spare: i64) -> i64 {
-        if !L::IN_ROM {
+    pub fn refill<K: CodeKind>(&mut self, target: u32, spare: i64) -> i64 {
+        if !K::IN_ROM {
             return spare - 2;
         }
         self.next_fetch = Access::Sequential;
-        let spare = self.fetch_from_rom::<L>(target, Access::NonSequential, spare);
-        self.fetch_from_rom::<L>(target + L::WIDTH.bytes(), Access::Sequential, spare)
+        let spare = self.fetch_from_rom::<K>(target, Access::NonSequential, spare);
+        self.fetch_from_rom::<K>(target + K::WIDTH.bytes(), Access::Sequential, spare)
     }
 
     /// Spends I cycles or cycles in the fast RAM, after either of which the next fetch is N.
     #[inline(always)]
-    pub fn spend<L: Lane>(&mut self, cycles: u32, spare: i64) -> i64 {
-        if L::IN_ROM {
+    pub fn spend<K: CodeKind>(&mut self, cycles: u32, spare: i64) -> i64 {
+        if K::IN_ROM {
             self.next_fetch = Access::NonSequential;
         }
         spare - i64::from(cycles)
@@ -288,14 +293,20 @@ impl<'a, B: Direct> Turn<'a, B> {
 
     /// Spends a data access to plain memory.
     #[inline(always)]
-    pub fn access<L: Lane>(&mut self, addr: u32, width: Width, access: Access, spare: i64) -> i64 {
+    pub fn access<K: CodeKind>(
+        &mut self,
+        addr: u32,
+        width: Width,
+        access: Access,
+        spare: i64,
+    ) -> i64 {
         let cycles = self.bus.data_cycles(self.now(spare), addr, width, access);
-        self.spend::<L>(cycles, spare)
+        self.spend::<K>(cycles, spare)
     }
 
     #[inline(always)]
-    fn fetch_from_rom<L: Lane>(&mut self, addr: u32, access: Access, spare: i64) -> i64 {
-        spare - i64::from(self.bus.fetch_cycles(self.now(spare), addr, L::WIDTH, access))
+    fn fetch_from_rom<K: CodeKind>(&mut self, addr: u32, access: Access, spare: i64) -> i64 {
+        spare - i64::from(self.bus.fetch_cycles(self.now(spare), addr, K::WIDTH, access))
     }
 
     #[inline(always)]
@@ -304,21 +315,21 @@ impl<'a, B: Direct> Turn<'a, B> {
     }
 }
 
-/// Defines a [`Handler`] that is generic over the bus `B`, the lane `L` and any constants.
+/// Defines a [`Handler`] that is generic over the bus `B`, the lane `K` and any constants.
 macro_rules! handler {
     (
         $(#[$attribute:meta])*
         $visibility:vis fn $name:ident<$($constant:ident: $type:ty),*>
-        ($registers:pat, $turn:pat, $spare:pat, $op:pat, $rest:pat) $body:block
+        ($registers:pat, $slice:pat, $spare:pat, $op:pat, $rest:pat) $body:block
     ) => {
         $(#[$attribute])*
-        $visibility fn $name<'a, B: Direct, L: Lane, $(const $constant: $type),*>(
+        $visibility fn $name<'a, B: Direct, K: CodeKind, $(const $constant: $type),*>(
             $registers: &mut Registers,
-            $turn: &mut Turn<'a, B>,
+            $slice: &mut TimeSlice<'a, B>,
             $spare: i64,
             $op: &'a Op<B>,
             $rest: Rest<'a, B>,
-        ) -> Place $body
+        ) -> ResumePoint $body
     };
 }
 pub(super) use handler;

@@ -10,11 +10,11 @@ use std::marker::PhantomData;
 use super::compute::{Form, IMMEDIATE, REGISTER, multiply, process};
 use super::flow::{ALWAYS, branch};
 use super::memory::{BY_IMMEDIATE, BY_SCALED, Indexing, KEEP_BASE, Offset, PRE_INDEX, load};
-use super::turn::{ArmInRam, Handler, Lane, Op, Place, Rest, Turn};
+use super::slice::{ArmInRam, CodeKind, Handler, Op, Rest, ResumePoint, TimeSlice};
 use crate::cpu::arm::Direct;
-use crate::cpu::arm::own::alu::{ADD, ASR, BIC, LSL, LSR, MOV, ROR, SUB};
-use crate::cpu::arm::own::registers::Registers;
-use crate::cpu::arm::own::transfer::{Datum, SIGNED_BYTE, WORD};
+use crate::cpu::arm::interpreter::alu::{ADD, ASR, BIC, LSL, LSR, MOV, ROR, SUB};
+use crate::cpu::arm::interpreter::registers::Registers;
+use crate::cpu::arm::interpreter::transfer::{Datum, SIGNED_BYTE, WORD};
 
 const EQ: u8 = 0;
 const NE: u8 = 1;
@@ -26,7 +26,7 @@ const LE: u8 = 13;
 
 /// Which handler an instruction has, with its constants.
 #[derive(Clone, Copy)]
-pub enum Shape {
+pub enum HandlerShape {
     Process(u8, Form, bool),
     Multiply(bool, bool),
     Load(Datum, Offset, Indexing),
@@ -35,23 +35,23 @@ pub enum Shape {
 }
 
 /// A shape, and the condition that is tested before its handler.
-pub type Kind = (u8, Shape);
+pub type OpKind = (u8, HandlerShape);
 
-/// A [`Kind`] as a type.
-trait Step {
-    fn run<'a, B: Direct, L: Lane>(
+/// A [`OpKind`] as a type.
+trait PairStep {
+    fn run<'a, B: Direct, K: CodeKind>(
         registers: &mut Registers,
-        turn: &mut Turn<'a, B>,
+        slice: &mut TimeSlice<'a, B>,
         spare: i64,
         op: &'a Op<B>,
         rest: Rest<'a, B>,
-    ) -> Place;
+    ) -> ResumePoint;
 }
 
 /// [`ArmInRam`], where the next instruction is known to be an `S`.
 struct Before<S>(PhantomData<S>);
 
-impl<S: Step> Lane for Before<S> {
+impl<S: PairStep> CodeKind for Before<S> {
     const IS_THUMB: bool = false;
     const IN_ROM: bool = false;
     type Plain = ArmInRam;
@@ -67,36 +67,36 @@ macro_rules! steps {
         $(
             struct $name;
 
-            impl Step for $name {
+            impl PairStep for $name {
                 #[inline(always)]
-                fn run<'a, B: Direct, L: Lane>(
+                fn run<'a, B: Direct, K: CodeKind>(
                     registers: &mut Registers,
-                    turn: &mut Turn<'a, B>,
+                    slice: &mut TimeSlice<'a, B>,
                     spare: i64,
                     op: &'a Op<B>,
                     rest: Rest<'a, B>,
-                ) -> Place {
+                ) -> ResumePoint {
                     if registers.flags.satisfy($condition) {
-                        return $handler::<B, L, $($constant),*>(registers, turn, spare, op, rest);
+                        return $handler::<B, K, $($constant),*>(registers, slice, spare, op, rest);
                     }
-                    let spare = turn.fetch::<L>(op, spare);
-                    turn.proceed::<L>(registers, spare, op, rest)
+                    let spare = slice.fetch::<K>(op, spare);
+                    slice.proceed::<K>(registers, spare, op, rest)
                 }
             }
         )*
 
-        /// The handler for an instruction of `kind` in lane `L`, if it is one of the steps.
-        pub fn single<B: Direct, L: Lane>(kind: Kind) -> Option<Handler<B>> {
+        /// The handler for an instruction of `kind` in lane `K`, if it is one of the steps.
+        pub fn single<B: Direct, K: CodeKind>(kind: OpKind) -> Option<Handler<B>> {
             match kind {
-                $(($condition, Shape::$shape($($constant),*)) => Some($name::run::<B, L>),)*
+                $(($condition, HandlerShape::$shape($($constant),*)) => Some($name::run::<B, K>),)*
                 _ => None,
             }
         }
 
         /// The handler for two ARM instructions in the fast RAM, if both are steps.
-        pub fn pair<B: Direct>(first: Kind, second: Kind) -> Option<Handler<B>> {
+        pub fn pair<B: Direct>(first: OpKind, second: OpKind) -> Option<Handler<B>> {
             match second {
-                $(($condition, Shape::$shape($($constant),*)) => single::<B, Before<$name>>(first),)*
+                $(($condition, HandlerShape::$shape($($constant),*)) => single::<B, Before<$name>>(first),)*
                 _ => None,
             }
         }

@@ -1,8 +1,8 @@
 //! Handlers for data processing and multiplication. None of them writes r15.
 
-use super::turn::{Lane, Op, Place, Rest, Turn, handler, is_late};
-use crate::cpu::arm::own::alu;
-use crate::cpu::arm::own::registers::Registers;
+use super::slice::{CodeKind, Op, Rest, ResumePoint, TimeSlice, handler, is_late};
+use crate::cpu::arm::interpreter::alu;
+use crate::cpu::arm::interpreter::registers::Registers;
 use crate::cpu::arm::{Direct, timing};
 
 /// The form of a second operand. Below these are the `alu`'s four kinds of shift, by 1 to 31.
@@ -18,9 +18,9 @@ pub const SHIFT_BY_REGISTER: Form = 8;
 
 handler! {
     #[inline(always)]
-    pub fn process<OPERATION: u8, FORM: Form, SETS_FLAGS: bool>(r, turn, spare, op, rest) {
+    pub fn process<OPERATION: u8, FORM: Form, SETS_FLAGS: bool>(r, slice, spare, op, rest) {
         if FORM == SHIFT_BY_REGISTER && is_late(spare, timing::REGISTER_SHIFT_CYCLES) {
-            return turn.decline(op, spare);
+            return slice.decline(op, spare);
         }
         let (value, carry) = (r[op.rm], r.flags.carry);
         let operand = match FORM {
@@ -36,21 +36,21 @@ handler! {
         if alu::has_result(OPERATION) {
             r[op.rd] = result;
         }
-        let mut spare = turn.fetch::<L>(op, spare);
+        let mut spare = slice.fetch::<K>(op, spare);
         if FORM == SHIFT_BY_REGISTER {
-            spare = turn.spend::<L>(timing::REGISTER_SHIFT_CYCLES, spare);
+            spare = slice.spend::<K>(timing::REGISTER_SHIFT_CYCLES, spare);
         }
-        turn.proceed::<L>(r, spare, op, rest)
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }
 
 handler! {
     /// `rd = rm * rs + rn`
     #[inline(always)]
-    pub fn multiply<ACCUMULATES: bool, SETS_FLAGS: bool>(r, turn, spare, op, rest) {
+    pub fn multiply<ACCUMULATES: bool, SETS_FLAGS: bool>(r, slice, spare, op, rest) {
         let cycles = timing::multiply_cycles(r[op.rs], ACCUMULATES);
         if is_late(spare, cycles) {
-            return turn.decline(op, spare);
+            return slice.decline(op, spare);
         }
         let addend = if ACCUMULATES { r[op.rn] } else { 0 };
         let result = r[op.rm].wrapping_mul(r[op.rs]).wrapping_add(addend);
@@ -58,25 +58,25 @@ handler! {
         if SETS_FLAGS {
             r.flags.describe(result);
         }
-        let spare = turn.fetch::<L>(op, spare);
-        let spare = turn.spend::<L>(cycles, spare);
-        turn.proceed::<L>(r, spare, op, rest)
+        let spare = slice.fetch::<K>(op, spare);
+        let spare = slice.spend::<K>(cycles, spare);
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }
 
 handler! {
     /// `rd:rn = rm * rs + rd:rn`, without flags.
-    pub fn multiply_long<SIGNED: bool, ACCUMULATES: bool>(r, turn, spare, op, rest) {
+    pub fn multiply_long<SIGNED: bool, ACCUMULATES: bool>(r, slice, spare, op, rest) {
         let cycles = timing::long_multiply_cycles(r[op.rs], SIGNED, ACCUMULATES);
         if is_late(spare, cycles) {
-            return turn.decline(op, spare);
+            return slice.decline(op, spare);
         }
         let addend = if ACCUMULATES { u64::from(r[op.rd]) << 32 | u64::from(r[op.rn]) } else { 0 };
         let result = alu::multiply_long(r[op.rm], r[op.rs], SIGNED, addend);
         r[op.rd] = (result >> 32) as u32;
         r[op.rn] = result as u32;
-        let spare = turn.fetch::<L>(op, spare);
-        let spare = turn.spend::<L>(cycles, spare);
-        turn.proceed::<L>(r, spare, op, rest)
+        let spare = slice.fetch::<K>(op, spare);
+        let spare = slice.spend::<K>(cycles, spare);
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }

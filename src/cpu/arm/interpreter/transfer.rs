@@ -1,7 +1,7 @@
 //! What loads and stores move, and where.
 
 use crate::cpu::arm::Width;
-use crate::cpu::arm::format::{Arm, Block, Opcode};
+use crate::cpu::arm::format::{Arm, BlockFields, Opcode};
 
 /// What a single transfer moves. A number, so that it can be a const parameter.
 pub type Datum = u8;
@@ -53,7 +53,7 @@ pub fn loaded(datum: Datum, addr: u32, raw: u32) -> u32 {
 }
 
 /// How far from its base a block of `words` begins, and how far write-back moves the base.
-pub fn block_offsets(block: Block, words: u32) -> (i32, i32) {
+pub fn block_offsets(block: BlockFields, words: u32) -> (i32, i32) {
     let bytes = 4 * words as i32;
     let skipped = if block.before == block.ascending { 4 } else { 0 };
     if block.ascending { (skipped, bytes) } else { (skipped - bytes, -bytes) }

@@ -4,7 +4,7 @@ use crate::cpu::arm::timing::Pipeline;
 use crate::cpu::arm::{Bus, Width};
 
 /// Serves the opcode that the pipeline already holds, and passes data to the bus.
-pub struct Port<'a, B> {
+pub struct BusAdapter<'a, B> {
     pub bus: &'a mut B,
     pub pipeline: &'a mut Pipeline,
     pub opcode: u32,
@@ -12,7 +12,7 @@ pub struct Port<'a, B> {
     pub rotation: u32,
 }
 
-impl<B: Bus> armv4t_emu::Memory for Port<'_, B> {
+impl<B: Bus> armv4t_emu::Memory for BusAdapter<'_, B> {
     fn x16(&mut self, _: u32) -> u16 {
         self.opcode as u16
     }

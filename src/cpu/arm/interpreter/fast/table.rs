@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::decode::decode;
-use super::pairs::{self, Kind};
-use super::turn::{ArmInRam, Lane, Op};
+use super::pairs::{self, OpKind};
+use super::slice::{ArmInRam, CodeKind, Op};
 use crate::cpu::arm::{Direct, PAGE_BYTES, Width};
 
 /// Code is compared this many bytes at a time.
@@ -14,17 +14,25 @@ const CHUNK_BYTES: usize = 32;
 const ARM_REACH: (usize, usize) = (48, 80);
 const THUMB_REACH: (usize, usize) = (24, 72);
 
-/// All pages share one table, as a direct-mapped cache.
-pub struct Table<B> {
-    ops: Box<[Op<B>]>,
+/// All pages share one table, as a direct-mapped cache. It covers only as much of a page as code
+/// has reached, because a whole table is larger than all the console's RAM.
+pub struct OpTable<B> {
+    ops: Vec<Op<B>>,
     /// Every decoded op was decoded from these bytes.
-    source: Box<[u8]>,
+    source: Vec<u8>,
 }
 
-impl<B: Direct> Table<B> {
-    pub fn new(width: Width) -> Self {
-        let offsets = (0..PAGE_BYTES).step_by(width.bytes() as usize);
-        Self { ops: offsets.map(Op::undecoded).collect(), source: vec![0; PAGE_BYTES].into() }
+impl<B: Direct> OpTable<B> {
+    pub const EMPTY: Self = Self { ops: Vec::new(), source: Vec::new() };
+
+    /// Makes the table cover the first `bytes` of a page.
+    #[cold]
+    fn grow(&mut self, bytes: usize, width: Width) {
+        let size = width.bytes() as usize;
+        // Room that is never written costs no memory, and reserving it saves copying the ops later.
+        self.ops.reserve_exact((PAGE_BYTES + CHUNK_BYTES) / size - self.ops.len());
+        self.ops.extend((self.source.len()..bytes).step_by(size).map(Op::undecoded));
+        self.source.resize(bytes, 0);
     }
 
     pub fn ops(&self, window: Range<usize>) -> &[Op<B>] {
@@ -36,11 +44,16 @@ impl<B: Direct> Table<B> {
     /// It leaves out the breakpoint, so that no branch lands there unseen, and the last two
     /// instructions of the page, which fetch from beyond it.
     #[inline]
-    pub fn open<L: Lane>(&mut self, page: &[u8], pc: u32, breakpoint: u32) -> Option<Range<usize>> {
-        let size = L::WIDTH.bytes() as usize;
+    pub fn open<K: CodeKind>(
+        &mut self,
+        page: &[u8],
+        pc: u32,
+        breakpoint: u32,
+    ) -> Option<Range<usize>> {
+        let size = K::WIDTH.bytes() as usize;
         let (chunks, _) = page.as_chunks::<CHUNK_BYTES>();
         let index = pc as usize % PAGE_BYTES / size;
-        let (back, ahead) = if L::IS_THUMB { THUMB_REACH } else { ARM_REACH };
+        let (back, ahead) = if K::IS_THUMB { THUMB_REACH } else { ARM_REACH };
         let mut start = index.saturating_sub(back);
         let mut end = (index + ahead).min((page.len() / size).saturating_sub(2));
         end = end.min(chunks.len() * CHUNK_BYTES / size);
@@ -55,39 +68,43 @@ impl<B: Direct> Table<B> {
         }
         let span = start * size / CHUNK_BYTES..(end * size).div_ceil(CHUNK_BYTES);
         let bytes = span.start * CHUNK_BYTES..span.end * CHUNK_BYTES;
+        // The second half of a pair may lie just beyond the window.
+        if bytes.end >= self.source.len() {
+            self.grow(bytes.end + CHUNK_BYTES, K::WIDTH);
+        }
         if page[bytes.clone()] != self.source[bytes] {
-            span.for_each(|n| self.forget_changes::<L>(n * CHUNK_BYTES, &chunks[n]));
+            span.for_each(|n| self.forget_changes::<K>(n * CHUNK_BYTES, &chunks[n]));
         }
         Some(start..end)
     }
 
     /// Decodes the instruction at `pc`, which is in an open window.
     #[cold]
-    pub fn decode<L: Lane>(&mut self, page: &[u8], pc: u32) {
+    pub fn decode<K: CodeKind>(&mut self, page: &[u8], pc: u32) {
         let offset = pc as usize % PAGE_BYTES;
-        let first = self.decode_one::<L>(page, offset);
-        if !L::IS_THUMB
-            && !L::IN_ROM
+        let first = self.decode_one::<K>(page, offset);
+        if !K::IS_THUMB
+            && !K::IN_ROM
             && let Some(single) = pairs::single::<B, ArmInRam>(first)
         {
-            let second = self.decode_one::<L>(page, offset + 4);
+            let second = self.decode_one::<K>(page, offset + 4);
             self.ops[offset / 4].run = pairs::pair(first, second).unwrap_or(single);
             // Its fields serve the pair. If it is ever run alone, it may start a pair of its own.
             self.ops[offset / 4 + 1].forget_handler();
         }
     }
 
-    fn decode_one<L: Lane>(&mut self, page: &[u8], offset: usize) -> Kind {
-        let size = L::WIDTH.bytes() as usize;
+    fn decode_one<K: CodeKind>(&mut self, page: &[u8], offset: usize) -> OpKind {
+        let size = K::WIDTH.bytes() as usize;
         self.source[offset..][..size].copy_from_slice(&page[offset..][..size]);
-        let (op, kind) = decode::<B, L>(page, offset);
+        let (op, kind) = decode::<B, K>(page, offset);
         self.ops[offset / size] = op;
         kind
     }
 
     #[inline]
-    fn forget_changes<L: Lane>(&mut self, offset: usize, chunk: &[u8; CHUNK_BYTES]) {
-        let size = L::WIDTH.bytes() as usize;
+    fn forget_changes<K: CodeKind>(&mut self, offset: usize, chunk: &[u8; CHUNK_BYTES]) {
+        let size = K::WIDTH.bytes() as usize;
         let source = &mut self.source[offset..][..CHUNK_BYTES];
         if source == chunk {
             return;

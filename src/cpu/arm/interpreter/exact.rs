@@ -4,13 +4,14 @@
 //! which is what the shim gives.
 
 use super::registers::{Reg, listed};
+use super::state::Interpreter;
 use super::thumb::{self, Expanded};
-use super::{Own, alu, transfer};
-use crate::cpu::arm::format::{Arm, Block, Opcode};
-use crate::cpu::arm::{Bus, Exit, SWI_VECTOR, Width, psr, timing};
+use super::{alu, transfer};
+use crate::cpu::arm::format::{Arm, BlockFields, Opcode};
+use crate::cpu::arm::{Bus, ExitReason, SWI_VECTOR, Width, psr, timing};
 
 /// What an instruction does to the flow of control.
-enum Flow {
+enum ControlFlow {
     Next,
     Branch(u32),
     ExceptionReturn(u32),
@@ -18,9 +19,9 @@ enum Flow {
     Undefined,
 }
 
-impl Own {
+impl Interpreter {
     /// Executes one instruction. `None` if the one after it is next.
-    pub(super) fn step(&mut self, bus: &mut impl Bus) -> Option<Exit> {
+    pub(super) fn step(&mut self, bus: &mut impl Bus) -> Option<ExitReason> {
         let addr = self.pipeline.pc();
         let fetched = self.pipeline.advance(bus);
         self.registers.current[Reg::Pc] = self.pipeline.pc();
@@ -36,30 +37,30 @@ impl Own {
             Expanded::LinkLow(offset) => {
                 let link = self.pipeline.pc() | 1;
                 let high = std::mem::replace(&mut self.registers.current[Reg::Lr], link);
-                Flow::Branch(high.wrapping_add(offset))
+                ControlFlow::Branch(high.wrapping_add(offset))
             }
         };
         match flow {
-            Flow::Next => None,
-            Flow::Branch(target) => {
+            ControlFlow::Next => None,
+            ControlFlow::Branch(target) => {
                 self.refill(bus, target);
-                Some(Exit::Branched)
+                Some(ExitReason::Branched)
             }
-            Flow::ExceptionReturn(target) => {
+            ControlFlow::ExceptionReturn(target) => {
                 self.refill(bus, target);
-                Some(Exit::Paused)
+                Some(ExitReason::Paused)
             }
-            Flow::SoftwareInterrupt => {
+            ControlFlow::SoftwareInterrupt => {
                 self.enter_exception(bus, psr::MODE_SUPERVISOR, SWI_VECTOR, self.pipeline.pc());
-                Some(Exit::SoftwareInterrupt { addr })
+                Some(ExitReason::SoftwareInterrupt { addr })
             }
-            Flow::Undefined => Some(Exit::Undefined { addr, opcode: fetched.0 }),
+            ControlFlow::Undefined => Some(ExitReason::Undefined { addr, opcode: fetched.0 }),
         }
     }
 
-    fn execute(&mut self, bus: &mut impl Bus, op: Opcode) -> Flow {
+    fn execute(&mut self, bus: &mut impl Bus, op: Opcode) -> ControlFlow {
         if !self.registers.current.flags.satisfy(op.condition()) {
-            return Flow::Next;
+            return ControlFlow::Next;
         }
         let format = Arm::of(op);
         let internal_cycles =
@@ -81,15 +82,15 @@ impl Own {
                     self.registers.current[Reg::Lr] = self.pipeline.pc();
                 }
                 let distance = op.branch_distance(self.pipeline.width());
-                Flow::Branch(self.operand(Reg::Pc, 1).wrapping_add_signed(distance))
+                ControlFlow::Branch(self.operand(Reg::Pc, 1).wrapping_add_signed(distance))
             }
             Arm::BranchExchange => {
                 let target = self.operand(Reg::field(op, 0), 1);
                 self.registers.set_thumb(target & 1 != 0);
-                Flow::Branch(target)
+                ControlFlow::Branch(target)
             }
-            Arm::SoftwareInterrupt => Flow::SoftwareInterrupt,
-            Arm::Undefined => Flow::Undefined,
+            Arm::SoftwareInterrupt => ControlFlow::SoftwareInterrupt,
+            Arm::Undefined => ControlFlow::Undefined,
         };
         self.pipeline.internal(bus, internal_cycles);
         flow
@@ -111,13 +112,13 @@ impl Own {
         self.registers.current[Reg::field(op, at)]
     }
 
-    fn write_result(&mut self, rd: Reg, value: u32) -> Flow {
+    fn write_result(&mut self, rd: Reg, value: u32) -> ControlFlow {
         self.registers.current[rd] = value;
-        if rd == Reg::Pc { Flow::Branch(value) } else { Flow::Next }
+        if rd == Reg::Pc { ControlFlow::Branch(value) } else { ControlFlow::Next }
     }
 
     /// `.... 00Io oooS nnnn dddd ssss ssss ssss`
-    fn process_data(&mut self, op: Opcode) -> Flow {
+    fn process_data(&mut self, op: Opcode) -> ControlFlow {
         let [rm, rd, rn] = [0, 12, 16].map(|at| Reg::field(op, at));
         let carry = self.registers.current.flags.carry;
         let (kind, amount) = alu::shift_fields(op);
@@ -140,18 +141,18 @@ impl Own {
         }
         match (alu::has_result(operation), restores) {
             (true, false) => self.write_result(rd, result),
-            (true, true) => Flow::ExceptionReturn(result),
-            (false, false) => Flow::Next,
+            (true, true) => ControlFlow::ExceptionReturn(result),
+            (false, false) => ControlFlow::Next,
             (false, true) => {
                 // The pipeline is not refilled, so it goes on holding ARM code.
                 self.registers.set_thumb(false);
-                Flow::Next
+                ControlFlow::Next
             }
         }
     }
 
     /// `.... 00I1 0R10 f..c .... ssss ssss ssss`
-    fn write_status(&mut self, op: Opcode) -> Flow {
+    fn write_status(&mut self, op: Opcode) -> ControlFlow {
         let value = if op.bit(25) { alu::immediate(op).0 } else { self.field(op, 0) };
         let mask = psr::writable_bits(op, self.registers.cpsr());
         if op.bit(22) {
@@ -159,13 +160,13 @@ impl Own {
         } else {
             self.registers.replace_cpsr_bits(mask & !psr::THUMB, value);
         }
-        Flow::Next
+        ControlFlow::Next
     }
 
     /// `.... 0000 00AS dddd nnnn ssss 1001 mmmm`
     ///
     /// Unverified: hardware leaves a by-product of its Booth multiplier in C; we keep C.
-    fn multiply(&mut self, op: Opcode) -> Flow {
+    fn multiply(&mut self, op: Opcode) -> ControlFlow {
         let addend = if op.bit(21) { self.field(op, 12) } else { 0 };
         let result = self.field(op, 0).wrapping_mul(self.field(op, 8)).wrapping_add(addend);
         if op.bit(20) {
@@ -175,7 +176,7 @@ impl Own {
     }
 
     /// `.... 0000 1UAS hhhh llll ssss 1001 mmmm`
-    fn multiply_long(&mut self, op: Opcode) -> Flow {
+    fn multiply_long(&mut self, op: Opcode) -> ControlFlow {
         let old = u64::from(self.field(op, 16)) << 32 | u64::from(self.field(op, 12));
         let addend = if op.bit(21) { old } else { 0 };
         let result = alu::multiply_long(self.field(op, 0), self.field(op, 8), op.bit(22), addend);
@@ -188,7 +189,7 @@ impl Own {
     }
 
     /// `.... 0001 0B00 nnnn dddd 0000 1001 mmmm`
-    fn swap(&mut self, bus: &mut impl Bus, op: Opcode) -> Flow {
+    fn swap(&mut self, bus: &mut impl Bus, op: Opcode) -> ControlFlow {
         let datum = transfer::datum(Arm::Swap, op);
         let (addr, width) = (self.field(op, 16), transfer::width(datum));
         let raw = self.pipeline.read(bus, addr, width);
@@ -197,7 +198,7 @@ impl Own {
     }
 
     /// `.... 01IP UBWL nnnn dddd oooo oooo oooo` or `.... 000P UIWL nnnn dddd oooo 1SH1 oooo`
-    fn transfer(&mut self, bus: &mut impl Bus, format: Arm, op: Opcode) -> Flow {
+    fn transfer(&mut self, bus: &mut impl Bus, format: Arm, op: Opcode) -> ControlFlow {
         let offset = transfer::immediate_offset(format, op).unwrap_or_else(|| {
             let (kind, amount) =
                 if format == Arm::Transfer { alu::shift_fields(op) } else { (alu::LSL, 0) };
@@ -217,13 +218,13 @@ impl Own {
             return self.write_result(rd, transfer::loaded(datum, addr, raw));
         }
         self.pipeline.write(bus, addr, width, stored & width.mask());
-        Flow::Next
+        ControlFlow::Next
     }
 
     /// `.... 100P USWL nnnn llll llll llll llll`
-    fn transfer_block(&mut self, bus: &mut impl Bus, op: Opcode) -> Flow {
+    fn transfer_block(&mut self, bus: &mut impl Bus, op: Opcode) -> ControlFlow {
         const PC_BIT: u32 = 1 << 15;
-        let (block, rn) = (Block::arm(op), Reg::field(op, 16));
+        let (block, rn) = (BlockFields::arm(op), Reg::field(op, 16));
         // An empty list transfers the PC, but moves the base as a full one does.
         let list = if block.empty { PC_BIT } else { op.0 & 0xFFFF };
         let words = if block.empty { 16 } else { list.count_ones() };
@@ -251,11 +252,11 @@ impl Own {
         let target = self.registers.current[Reg::Pc];
         if block.loads_pc && op.bit(22) {
             self.registers.restore_cpsr();
-            Flow::ExceptionReturn(target)
+            ControlFlow::ExceptionReturn(target)
         } else if block.load && list & PC_BIT != 0 {
-            Flow::Branch(target)
+            ControlFlow::Branch(target)
         } else {
-            Flow::Next
+            ControlFlow::Next
         }
     }
 }

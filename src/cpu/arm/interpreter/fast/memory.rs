@@ -6,10 +6,10 @@
 #![expect(clippy::inline_always, reason = "each handler must end in a jump of its own")]
 
 use super::flow;
-use super::turn::{Lane, Op, Place, Rest, Turn, handler, is_late, slowest_access};
-use crate::cpu::arm::own::alu;
-use crate::cpu::arm::own::registers::{Reg, Registers, listed};
-use crate::cpu::arm::own::transfer::{self, Datum};
+use super::slice::{CodeKind, Op, Rest, ResumePoint, TimeSlice, handler, is_late, slowest_access};
+use crate::cpu::arm::interpreter::alu;
+use crate::cpu::arm::interpreter::registers::{Reg, Registers, listed};
+use crate::cpu::arm::interpreter::transfer::{self, Datum};
 use crate::cpu::arm::timing::LOAD_CYCLES;
 use crate::cpu::arm::{Access, Direct, FAST_RAM, PAGE_BYTES, Width};
 
@@ -48,40 +48,45 @@ fn ram_offset(addr: u32, width: Width) -> usize {
 
 /// Whether a store to the fast RAM is close enough to the code to need [`spares_code`].
 #[inline(always)]
-fn nears_code<B, L: Lane>(turn: &Turn<B>, offset: usize, bytes: u32) -> bool {
+fn nears_code<B, K: CodeKind>(slice: &TimeSlice<B>, offset: usize, bytes: u32) -> bool {
     let last = offset as u32 + bytes - 1;
-    !L::IN_ROM && last.wrapping_sub(turn.window_offset) < turn.guarded_bytes + bytes - 1
+    !K::IN_ROM && last.wrapping_sub(slice.window_offset) < slice.guarded_bytes + bytes - 1
 }
 
 /// Whether a store by `op` misses both the pipeline and every decoded op in the window.
-fn spares_code<B: Direct, L: Lane>(turn: &Turn<B>, op: &Op<B>, offset: usize, bytes: u32) -> bool {
-    let (offset, size) = (offset as u32, L::WIDTH.bytes());
-    (L::WIDTH.align(offset)..offset + bytes).step_by(size as usize).all(|at| {
+fn spares_code<B: Direct, K: CodeKind>(
+    slice: &TimeSlice<B>,
+    op: &Op<B>,
+    offset: usize,
+    bytes: u32,
+) -> bool {
+    let (offset, size) = (offset as u32, K::WIDTH.bytes());
+    (K::WIDTH.align(offset)..offset + bytes).step_by(size as usize).all(|at| {
         let fetched = at.wrapping_sub(op.offset.into()) <= 2 * size;
-        !fetched && turn.find::<L>(at).is_none_or(|(op, _)| !op.is_decoded)
+        !fetched && slice.find::<K>(at).is_none_or(|(op, _)| !op.is_decoded)
     })
 }
 
 handler! {
     #[inline(always)]
-    pub fn load<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
+    pub fn load<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, slice, spare, op, rest) {
         let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
         let width = transfer::width(DATUM);
         let aligned_in_fast_ram = addr & (0xFF00_0000 | (width.bytes() - 1)) == FAST_RAM << 24;
         if !aligned_in_fast_ram {
-            return load_again::<B, L::Plain, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest);
+            return load_again::<B, K::Plain, DATUM, OFFSET, INDEXING>(r, slice, spare, op, rest);
         }
         if is_late(spare, 1 + LOAD_CYCLES) {
-            return turn.decline(op, spare);
+            return slice.decline(op, spare);
         }
-        let raw = width.read(turn.bus.fast_ram(), ram_offset(addr, width)).unwrap_or(0);
+        let raw = width.read(slice.bus.fast_ram(), ram_offset(addr, width)).unwrap_or(0);
         if INDEXING != KEEP_BASE {
             r[op.rn] = moved;
         }
         r[op.rd] = transfer::loaded(DATUM, 0, raw);
-        let spare = turn.fetch::<L>(op, spare);
-        let spare = turn.spend::<L>(1 + LOAD_CYCLES, spare);
-        turn.proceed::<L>(r, spare, op, rest)
+        let spare = slice.fetch::<K>(op, spare);
+        let spare = slice.spend::<K>(1 + LOAD_CYCLES, spare);
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }
 
@@ -94,89 +99,89 @@ fn load_class(addr: u32, width: Width) -> u32 {
 handler! {
     /// A load like the last slow one, as when a mixer reads samples from ROM.
     #[inline(never)]
-    fn load_again<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
+    fn load_again<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, slice, spare, op, rest) {
         let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
         let width = transfer::width(DATUM);
-        let (class, cycles) = turn.known_load;
+        let (class, cycles) = slice.known_load;
         let left = spare - 1 - i64::from(cycles) - i64::from(LOAD_CYCLES);
-        if !L::IN_ROM
+        if !K::IN_ROM
             && class == load_class(addr, width)
             && left >= 0
-            && let Some(raw) = turn.bus.plain(width.align(addr), width)
+            && let Some(raw) = slice.bus.plain(width.align(addr), width)
         {
             if INDEXING != KEEP_BASE {
                 r[op.rn] = moved;
             }
             r[op.rd] = transfer::loaded(DATUM, addr, raw);
-            return turn.proceed::<L>(r, left, op, rest);
+            return slice.proceed::<K>(r, left, op, rest);
         }
-        load_slowly::<B, L, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest)
+        load_slowly::<B, K, DATUM, OFFSET, INDEXING>(r, slice, spare, op, rest)
     }
 }
 
 handler! {
     #[inline(never)]
-    fn load_slowly<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
+    fn load_slowly<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, slice, spare, op, rest) {
         let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
         let width = transfer::width(DATUM);
         let in_time = spare >= slowest_access::<B>(width) + i64::from(LOAD_CYCLES);
-        let Some(raw) = turn.bus.plain(width.align(addr), width).filter(|_| in_time) else {
-            return turn.decline(op, spare);
+        let Some(raw) = slice.bus.plain(width.align(addr), width).filter(|_| in_time) else {
+            return slice.decline(op, spare);
         };
         if INDEXING != KEEP_BASE {
             r[op.rn] = moved;
         }
         r[op.rd] = transfer::loaded(DATUM, addr, raw);
-        let fetched = turn.fetch::<L>(op, spare);
-        let spare = turn.access::<L>(width.align(addr), width, Access::NonSequential, fetched);
-        turn.known_load = (load_class(addr, width), (fetched - spare) as u32);
-        let spare = turn.spend::<L>(LOAD_CYCLES, spare);
-        turn.proceed::<L>(r, spare, op, rest)
+        let fetched = slice.fetch::<K>(op, spare);
+        let spare = slice.access::<K>(width.align(addr), width, Access::NonSequential, fetched);
+        slice.known_load = (load_class(addr, width), (fetched - spare) as u32);
+        let spare = slice.spend::<K>(LOAD_CYCLES, spare);
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }
 
 handler! {
-    pub fn store<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
+    pub fn store<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, slice, spare, op, rest) {
         let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
         let width = transfer::width(DATUM);
         let offset = ram_offset(addr, width);
-        if addr >> 24 != FAST_RAM || nears_code::<B, L>(turn, offset, width.bytes()) {
-            return store_slowly::<B, L, DATUM, OFFSET, INDEXING>(r, turn, spare, op, rest);
+        if addr >> 24 != FAST_RAM || nears_code::<B, K>(slice, offset, width.bytes()) {
+            return store_slowly::<B, K, DATUM, OFFSET, INDEXING>(r, slice, spare, op, rest);
         }
         if is_late(spare, 1) {
-            return turn.decline(op, spare);
+            return slice.decline(op, spare);
         }
-        width.write(turn.bus.fast_ram_mut(), offset, r[op.rd]);
+        width.write(slice.bus.fast_ram_mut(), offset, r[op.rd]);
         if INDEXING != KEEP_BASE {
             r[op.rn] = moved;
         }
-        let spare = turn.fetch::<L>(op, spare);
-        let spare = turn.spend::<L>(1, spare);
-        turn.proceed::<L>(r, spare, op, rest)
+        let spare = slice.fetch::<K>(op, spare);
+        let spare = slice.spend::<K>(1, spare);
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }
 
 handler! {
     #[inline(never)]
-    fn store_slowly<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, turn, spare, op, rest) {
+    fn store_slowly<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, slice, spare, op, rest) {
         let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
         let width = transfer::width(DATUM);
-        if spare < slowest_access::<B>(width) || !may_store::<B, L>(turn, op, addr, width, 1) {
-            return turn.decline(op, spare);
+        if spare < slowest_access::<B>(width) || !may_store::<B, K>(slice, op, addr, width, 1) {
+            return slice.decline(op, spare);
         }
-        let spare = turn.fetch::<L>(op, spare);
-        let spare = write::<B, L>(turn, addr, width, Access::NonSequential, r[op.rd], spare);
+        let spare = slice.fetch::<K>(op, spare);
+        let spare = write::<B, K>(slice, addr, width, Access::NonSequential, r[op.rd], spare);
         if INDEXING != KEEP_BASE {
             r[op.rn] = moved;
         }
-        turn.proceed::<L>(r, spare, op, rest)
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }
 
 /// Whether `op` may store `count` values from `addr` on without the exact tier.
 #[inline(never)]
-fn may_store<B: Direct, L: Lane>(
-    turn: &Turn<B>,
+fn may_store<B: Direct, K: CodeKind>(
+    slice: &TimeSlice<B>,
     op: &Op<B>,
     addr: u32,
     width: Width,
@@ -185,15 +190,15 @@ fn may_store<B: Direct, L: Lane>(
     let (offset, bytes) = (ram_offset(addr, width), count * width.bytes());
     offset + bytes as usize <= PAGE_BYTES
         && match addr >> 24 {
-            FAST_RAM => L::IN_ROM || spares_code::<B, L>(turn, op, offset, bytes),
-            _ => turn.bus.is_slow_ram(addr),
+            FAST_RAM => K::IN_ROM || spares_code::<B, K>(slice, op, offset, bytes),
+            _ => slice.bus.is_slow_ram(addr),
         }
 }
 
 /// Makes a store that [`may_store`] has allowed, and spends its time.
 #[inline(always)]
-fn write<B: Direct, L: Lane>(
-    turn: &mut Turn<B>,
+fn write<B: Direct, K: CodeKind>(
+    slice: &mut TimeSlice<B>,
     addr: u32,
     width: Width,
     access: Access,
@@ -201,11 +206,11 @@ fn write<B: Direct, L: Lane>(
     spare: i64,
 ) -> i64 {
     if addr >> 24 == FAST_RAM {
-        width.write(turn.bus.fast_ram_mut(), ram_offset(addr, width), value);
-        return turn.spend::<L>(1, spare);
+        width.write(slice.bus.fast_ram_mut(), ram_offset(addr, width), value);
+        return slice.spend::<K>(1, spare);
     }
-    turn.bus.set_slow_ram(width.align(addr), width, value);
-    turn.access::<L>(width.align(addr), width, access, spare)
+    slice.bus.set_slow_ram(width.align(addr), width, value);
+    slice.access::<K>(width.align(addr), width, access, spare)
 }
 
 /// The lowest address of a block transfer, whose immediate is its list, and the new base.
@@ -231,93 +236,93 @@ fn burst() -> impl Iterator<Item = Access> {
 }
 
 handler! {
-    pub fn load_block<LOADS_PC: bool>(r, turn, spare, op, rest) {
+    pub fn load_block<LOADS_PC: bool>(r, slice, spare, op, rest) {
         let (addr, moved) = block_addresses(r, op);
         let cycles = u32::from(op.block_words) + LOAD_CYCLES;
         let Some(offset) = block_in_fast_ram(addr) else {
-            return load_block_slowly::<B, L, LOADS_PC>(r, turn, spare, op, rest);
+            return load_block_slowly::<B, K, LOADS_PC>(r, slice, spare, op, rest);
         };
         if is_late(spare, cycles) {
-            return turn.decline(op, spare);
+            return slice.decline(op, spare);
         }
         r[op.rn] = moved;
-        let (block, _) = turn.bus.fast_ram()[offset..][..BLOCK_BYTES].as_chunks();
+        let (block, _) = slice.bus.fast_ram()[offset..][..BLOCK_BYTES].as_chunks();
         for (reg, &word) in listed(op.immediate).zip(block) {
             r[reg] = u32::from_le_bytes(word);
         }
-        let spare = turn.fetch::<L>(op, spare);
-        let spare = turn.spend::<L>(cycles, spare);
+        let spare = slice.fetch::<K>(op, spare);
+        let spare = slice.spend::<K>(cycles, spare);
         if LOADS_PC {
-            return flow::jump::<B, L>(r, turn, spare, op, r[Reg::Pc]);
+            return flow::jump::<B, K>(r, slice, spare, op, r[Reg::Pc]);
         }
-        turn.proceed::<L>(r, spare, op, rest)
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }
 
 handler! {
     #[inline(never)]
-    fn load_block_slowly<LOADS_PC: bool>(r, turn, spare, op, rest) {
+    fn load_block_slowly<LOADS_PC: bool>(r, slice, spare, op, rest) {
         let (mut addr, moved) = block_addresses(r, op);
         let words = u32::from(op.block_words);
         let slowest = i64::from(words) * slowest_access::<B>(Width::Word) + i64::from(LOAD_CYCLES);
         let last = addr.wrapping_add(4 * (words - 1));
-        let is_plain = |addr| turn.bus.plain(addr, Width::Word).is_some();
+        let is_plain = |addr| slice.bus.plain(addr, Width::Word).is_some();
         if spare < slowest || addr >> 24 != last >> 24 || !is_plain(addr) || !is_plain(last) {
-            return turn.decline(op, spare);
+            return slice.decline(op, spare);
         }
         r[op.rn] = moved;
-        let mut spare = turn.fetch::<L>(op, spare);
+        let mut spare = slice.fetch::<K>(op, spare);
         for (reg, access) in listed(op.immediate).zip(burst()) {
-            r[reg] = turn.bus.plain(addr, Width::Word).unwrap_or(0);
-            spare = turn.access::<L>(addr, Width::Word, access, spare);
+            r[reg] = slice.bus.plain(addr, Width::Word).unwrap_or(0);
+            spare = slice.access::<K>(addr, Width::Word, access, spare);
             addr += 4;
         }
-        let spare = turn.spend::<L>(LOAD_CYCLES, spare);
+        let spare = slice.spend::<K>(LOAD_CYCLES, spare);
         if LOADS_PC {
-            return flow::jump::<B, L>(r, turn, spare, op, r[Reg::Pc]);
+            return flow::jump::<B, K>(r, slice, spare, op, r[Reg::Pc]);
         }
-        turn.proceed::<L>(r, spare, op, rest)
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }
 
 handler! {
     /// The list holds neither the PC nor a base that is written back.
-    pub fn store_block<>(r, turn, spare, op, rest) {
+    pub fn store_block<>(r, slice, spare, op, rest) {
         let (addr, moved) = block_addresses(r, op);
         let words = u32::from(op.block_words);
-        let is_data = |&offset: &usize| !nears_code::<B, L>(turn, offset, 4 * words);
+        let is_data = |&offset: &usize| !nears_code::<B, K>(slice, offset, 4 * words);
         let Some(offset) = block_in_fast_ram(addr).filter(is_data) else {
-            return store_block_slowly::<B, L>(r, turn, spare, op, rest);
+            return store_block_slowly::<B, K>(r, slice, spare, op, rest);
         };
         if is_late(spare, words) {
-            return turn.decline(op, spare);
+            return slice.decline(op, spare);
         }
-        let (block, _) = turn.bus.fast_ram_mut()[offset..][..BLOCK_BYTES].as_chunks_mut();
+        let (block, _) = slice.bus.fast_ram_mut()[offset..][..BLOCK_BYTES].as_chunks_mut();
         for (reg, word) in listed(op.immediate).zip(block) {
             *word = r[reg].to_le_bytes();
         }
         r[op.rn] = moved;
-        let spare = turn.fetch::<L>(op, spare);
-        let spare = turn.spend::<L>(words, spare);
-        turn.proceed::<L>(r, spare, op, rest)
+        let spare = slice.fetch::<K>(op, spare);
+        let spare = slice.spend::<K>(words, spare);
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }
 
 handler! {
     #[inline(never)]
-    fn store_block_slowly<>(r, turn, spare, op, rest) {
+    fn store_block_slowly<>(r, slice, spare, op, rest) {
         let (mut addr, moved) = block_addresses(r, op);
         let words = u32::from(op.block_words);
         let in_time = spare >= i64::from(words) * slowest_access::<B>(Width::Word);
-        if !in_time || !may_store::<B, L>(turn, op, addr, Width::Word, words) {
-            return turn.decline(op, spare);
+        if !in_time || !may_store::<B, K>(slice, op, addr, Width::Word, words) {
+            return slice.decline(op, spare);
         }
-        let mut spare = turn.fetch::<L>(op, spare);
+        let mut spare = slice.fetch::<K>(op, spare);
         for (reg, access) in listed(op.immediate).zip(burst()) {
-            spare = write::<B, L>(turn, addr, Width::Word, access, r[reg], spare);
+            spare = write::<B, K>(slice, addr, Width::Word, access, r[reg], spare);
             addr += 4;
         }
         r[op.rn] = moved;
-        turn.proceed::<L>(r, spare, op, rest)
+        slice.proceed::<K>(r, spare, op, rest)
     }
 }

@@ -10,7 +10,7 @@ const MAGIC: &[u8] = b"EWSONGS1";
 
 /// Songs linked for an address near the top of the cartridge space.
 #[derive(Clone)]
-pub struct Bank {
+pub struct SongBank {
     pub file: File,
     address: u32,
     pub song_count: u32,
@@ -18,7 +18,7 @@ pub struct Bank {
     names: u32,
 }
 
-impl Bank {
+impl SongBank {
     pub fn bundled() -> File {
         File::new("songs.bin", include_bytes!("../../roms/gba/songs.bin"))
     }

@@ -1,8 +1,10 @@
 //! Songs, voices and waves as they lie in a cartridge.
 
-use super::profile::MAX_TRACKS;
 use crate::error::{Result, bail};
 use crate::gba::{ROM_BASE, Rom};
+
+/// The most tracks that a song or a player can have.
+pub const MAX_TRACKS: u8 = 16;
 
 /// The address space as song data sees it. A native driver has no RAM image and no bus, so all
 /// but the cartridge reads as 0; the original also zeroes most reads from below 0x0200_0000.
@@ -58,7 +60,7 @@ impl Data {
     }
 
     /// Reads a song's header, and refuses junk.
-    pub fn song(&self, entry: SongEntry, player_count: usize) -> Result<Song> {
+    pub fn song(&self, entry: SongEntry, player_count: usize) -> Result<SongHeader> {
         let SongEntry { header, player, .. } = entry;
         if !self.contains(header) {
             bail!("its table entry points at {header:#010x}, outside the cartridge");
@@ -80,7 +82,7 @@ impl Data {
         if track_count > 0 && !self.contains(bank) {
             bail!("{junk}: its voices would lie at {bank:#010x}, outside the cartridge");
         }
-        Ok(Song { header, player, priority, reverb, bank, tracks })
+        Ok(SongHeader { header, player, priority, reverb, bank, tracks })
     }
 
     pub fn voice(&self, bank: u32, index: u8) -> Voice {
@@ -112,7 +114,7 @@ pub struct SongEntry {
 }
 
 #[derive(Clone, Debug)]
-pub struct Song {
+pub struct SongHeader {
     pub header: u32,
     pub player: usize,
     pub priority: u8,

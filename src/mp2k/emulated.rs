@@ -7,14 +7,14 @@
 use super::cutoff::CutoffWatch;
 use super::data::Data;
 use super::guest::{Guest, sound_info};
+use super::mode::{RING_BYTES, RING_OFFSET};
 use super::mute::Mutes;
-use super::profile::{LostAge, Profile, RING_BYTES, RING_OFFSET};
-use super::revision::{Mixer, Revision};
-use super::run::{Frames, frame_start};
-use super::script::Action;
+use super::profile::{LostAgeCode, Profile};
+use super::run::{FrameEngine, frame_start};
+use super::script::GameAction;
 use super::state::{
-    Channel, DriverState, Globals, Links, MEMORY_BYTES, PCM_CHANNELS, PSG_CHANNELS, Pcm, Player,
-    Psg, Track, TrackId, Wrapper,
+    Channel, DriverState, Globals, Links, MEMORY_BYTES, MusicPlayer, PCM_CHANNELS, PSG_CHANNELS,
+    Pcm, PsgState, Track, TrackId, Wrapper,
 };
 use crate::cpu::arm::CoreKind;
 use crate::error::{Result, bail};
@@ -65,7 +65,13 @@ impl Original {
         let guest = Guest {
             machine: Guest::new(rom, profile.code.camelot.as_ref()).machine.with_core(core),
         };
-        Self { guest, layout, state: DriverState::new(profile), notes: 0, runs_itself: false }
+        Self {
+            guest,
+            layout,
+            state: DriverState::new(&profile.players),
+            notes: 0,
+            runs_itself: false,
+        }
     }
 
     /// Lets a program that starts its own sound run up to its first VSync. Returns it with the
@@ -116,12 +122,14 @@ impl Original {
         Ok(())
     }
 
-    fn perform(&mut self, action: Action) -> Result<()> {
+    fn perform(&mut self, action: GameAction) -> Result<()> {
         let Profile { code, players, .. } = &self.layout.profile;
         let (routine, arguments) = match action {
-            Action::Start(number) => (Some(code.song_start), [number.into(), 0, 0]),
-            Action::Request(request) => (code.camelot.map(|it| it.request), [request.into(), 0, 0]),
-            Action::Call(call) => {
+            GameAction::Start(number) => (Some(code.song_start), [number.into(), 0, 0]),
+            GameAction::Request(request) => {
+                (code.camelot.map(|it| it.request), [request.into(), 0, 0])
+            }
+            GameAction::Call(call) => {
                 (code.controls.get(&call.control).copied(), call.arguments(&players[call.player]))
             }
         };
@@ -136,7 +144,7 @@ impl Original {
         let lost_age = code.camelot.and_then(|camelot| camelot.lost_age);
         if !self.runs_itself {
             guest.call(code.vsync, &[], CALL_LIMIT_FRAMES)?;
-            if let Some(LostAge { countdown_copy, ramps, .. }) = lost_age {
+            if let Some(LostAgeCode { countdown_copy, ramps, .. }) = lost_age {
                 guest.machine.poke(
                     countdown_copy,
                     1,
@@ -161,7 +169,7 @@ impl Original {
                 guest.machine.poke(at + CHANNEL_VOLUMES, 2, 0);
             }
         }
-        let is_limited = mode.max_lines != 0 && revision.model().is_some();
+        let is_limited = mode.max_lines != 0 && revision.is_modelled();
         let watch = CutoffWatch::begin(
             guest,
             &layout.channels[..if is_limited { mode.channels.into() } else { 0 }],
@@ -171,7 +179,7 @@ impl Original {
         } else {
             guest.finish_call(CALL_LIMIT_FRAMES)?;
         }
-        if let Some(LostAge { output, .. }) = lost_age {
+        if let Some(LostAgeCode { output, .. }) = lost_age {
             guest.call(output, &[], CALL_LIMIT_FRAMES)?;
         }
         for (at, both) in volumes {
@@ -183,13 +191,14 @@ impl Original {
     fn read_state(&mut self) -> Result<()> {
         let Self { guest, layout, state, .. } = self;
         let (layout, profile) = (&*layout, &layout.profile);
-        if profile.revision == Revision::GoldenSun {
+        if profile.revision.library.has_game_wrapper {
             let address = profile.sound_info.wrapping_sub(Wrapper::BYTES as u32);
             state.wrapper = Wrapper::load(guest.ram(address, Wrapper::BYTES)?, layout);
         }
         state.globals = Globals::load(guest.ram(profile.sound_info, 0x10)?, layout);
         for (index, slot) in profile.players.iter().enumerate() {
-            state.players[index] = Player::load(guest.ram(slot.address, Player::BYTES)?, layout);
+            state.players[index] =
+                MusicPlayer::load(guest.ram(slot.address, MusicPlayer::BYTES)?, layout);
             let tracks = guest.ram(slot.tracks, usize::from(slot.track_count) * Track::BYTES)?;
             for (track, bytes) in state.tracks[index].iter_mut().zip(tracks.chunks(Track::BYTES)) {
                 *track = Track::load(bytes, layout);
@@ -201,33 +210,29 @@ impl Original {
             let bytes = guest.ram(address, Channel::BYTES)?;
             state.channels[index] = Channel::load(bytes, layout);
             match index.checked_sub(PCM_CHANNELS) {
-                Some(psg) => state.psg[psg] = Psg::load(bytes, layout),
+                Some(psg) => state.psg[psg] = PsgState::load(bytes, layout),
                 None => state.pcm[index] = Pcm::load(bytes, layout),
             }
         }
         Ok(())
     }
 
-    fn read_mix(&self, mixer: Mixer) -> Result<Mix> {
+    fn read_mix(&self, is_mono: bool) -> Result<Mix> {
         let Profile { mode, sound_info, .. } = self.layout.profile;
         let segment = mode.segment(self.state.globals.dma_countdown);
         let side = |ring: usize| {
             let start = sound_info + RING_OFFSET + (ring * RING_BYTES + segment.start) as u32;
             self.guest.ram(start, segment.len()).map(<[u8]>::to_vec)
         };
-        Ok(Mix {
-            right: side(0)?,
-            left: side((mixer != Mixer::Mono).into())?,
-            period: mode.sample_cycles(),
-        })
+        Ok(Mix { right: side(0)?, left: side((!is_mono).into())?, period: mode.sample_cycles() })
     }
 }
 
-impl Frames for Original {
+impl FrameEngine for Original {
     fn run(
         &mut self,
         frame: u32,
-        actions: &[Action],
+        actions: &[GameAction],
         mutes: &Mutes,
         events: &mut Vec<Event>,
     ) -> Result<u64> {
@@ -243,8 +248,8 @@ impl Frames for Original {
         let now = self.guest.machine.now();
         events.extend(cutoff.map(|channel| Event::at(now, Body::Cutoff { channel })));
         // Where an unknown mixer keeps its output is unknown too; `dac` has what it played.
-        if let Some(model) = self.layout.profile.revision.model().filter(|_| frame > 0) {
-            events.push(Event::at(now, Body::Mix(self.read_mix(model.mixer)?)));
+        if let Some(mixer) = self.layout.profile.revision.mixer().filter(|_| frame > 0) {
+            events.push(Event::at(now, Body::Mix(self.read_mix(mixer.is_mono())?)));
         }
         Ok(now)
     }

@@ -1,18 +1,18 @@
 //! A cartridge with MP2K, or our songs on one, as the harness sees it.
 
-use super::bank::Bank;
-use super::data::{Data, Song};
+use super::bank::SongBank;
+use super::data::{Data, SongHeader};
 use super::detect;
 use super::emulated::Original;
 use super::export::{self, Piece};
-use super::legend::Names;
+use super::legend::Mp2kNames;
 use super::mute::track_names;
-use super::native::Driver;
+use super::native::NativeEngine;
 use super::profile::Profile;
 use super::revision::Revision;
-use super::run::{Frames, MAX_TAIL_FRAMES, Run, Until, frame_start};
+use super::run::{EngineSource, FrameEngine, MAX_TAIL_FRAMES, Until, frame_start};
 use super::script::{self, Script};
-use super::survey::{Shape, survey};
+use super::survey::{SongForm, survey};
 use super::system::Mp2k;
 use crate::cpu::arm::CoreKind;
 use crate::engine::{Artifact, Export, File, Game, Item, Length, Scenario, System};
@@ -23,7 +23,7 @@ use crate::trace::{EngineKind, Header, Kind, Legend, Reference, Source, Timing};
 pub struct Cartridge {
     /// Absent where a golden of our own songs is verified without its game.
     file: Option<File>,
-    bank: Option<Bank>,
+    bank: Option<SongBank>,
     data: Data,
     profile: Profile,
     scenario: Option<Scenario>,
@@ -41,7 +41,7 @@ pub(super) fn describe(
     engine: EngineKind,
 ) -> Result<Header> {
     let mut kinds = vec![Kind::State, Kind::Write];
-    if profile.revision.model().is_some() {
+    if profile.revision.is_modelled() {
         kinds.extend((profile.mode.max_lines != 0).then_some(Kind::Cutoff));
         kinds.push(Kind::Mix);
     }
@@ -65,7 +65,7 @@ impl Cartridge {
     /// Puts the image together. With a bank, its songs take the place of the game's.
     pub fn new(
         file: Option<&File>,
-        bank: Option<Bank>,
+        bank: Option<SongBank>,
         bios: Option<Bios>,
         mut profile: Profile,
         scenario: Option<Scenario>,
@@ -93,7 +93,7 @@ impl Cartridge {
         self.data.0.is_stand_in()
     }
 
-    fn song(&self, id: &str) -> Result<(u16, Song)> {
+    fn song(&self, id: &str) -> Result<(u16, SongHeader)> {
         let Ok(number) = id.parse() else { bail!("there is no song `{id}`") };
         Ok((number, script::song(&self.data, &self.profile, number)?))
     }
@@ -134,23 +134,23 @@ impl Cartridge {
             let song = action.song().map(|number| script::song(&self.data, &self.profile, number));
             let shape =
                 song.map(|song| survey(&self.data, &self.profile, &song?, loops)).transpose()?;
-            last_frame = last_frame.max(match shape.unwrap_or(Shape::Ends(0)) {
-                Shape::Ends(last_command) => frame + last_command + MAX_TAIL_FRAMES,
-                Shape::Loops { end, .. } => frame + end - 1,
+            last_frame = last_frame.max(match shape.unwrap_or(SongForm::Ends(0)) {
+                SongForm::Ends(last_command) => frame + last_command + MAX_TAIL_FRAMES,
+                SongForm::Loops { end, .. } => frame + end - 1,
             });
         }
         Ok(Until::Silence(last_frame))
     }
 
-    fn run<F: Frames>(
+    fn run<F: FrameEngine>(
         &self,
         id: &str,
         engine: EngineKind,
         length: Length,
         driver: F,
-    ) -> Result<Run<F>> {
+    ) -> Result<EngineSource<F>> {
         let (script, header) = (self.script(id)?, self.header(id, engine, length)?);
-        Ok(Run::new(header, &self.profile, driver, &script, self.until(&script, length)?))
+        Ok(EngineSource::new(header, &self.profile, driver, &script, self.until(&script, length)?))
     }
 
     /// The native engine, which `prepare` may alter before it runs.
@@ -158,9 +158,9 @@ impl Cartridge {
         &self,
         id: &str,
         length: Length,
-        prepare: impl FnOnce(&mut Driver),
-    ) -> Result<Run<Driver>> {
-        let mut driver = Driver::new(self.data.clone(), &self.profile);
+        prepare: impl FnOnce(&mut NativeEngine),
+    ) -> Result<EngineSource<NativeEngine>> {
+        let mut driver = NativeEngine::new(self.data.clone(), &self.profile);
         prepare(&mut driver);
         self.run(id, EngineKind::Native, length, driver)
     }
@@ -258,8 +258,8 @@ impl Game for Cartridge {
         if engine == EngineKind::Emulated && self.file.is_none() {
             bail!("the cartridge was not given");
         }
-        if engine != EngineKind::Emulated && self.profile.revision.model().is_none() {
-            let what = if self.profile.revision == Revision::LostAge {
+        if engine != EngineKind::Emulated && !self.profile.revision.is_modelled() {
+            let what = if self.profile.revision == Revision::LOST_AGE {
                 "The Lost Age's driver"
             } else {
                 "this game's mixer, which is not one that we know"
@@ -291,6 +291,6 @@ impl Game for Cartridge {
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names { data: Some(self.data.clone()) })
+        Box::new(Mp2kNames { data: Some(self.data.clone()) })
     }
 }

@@ -1,6 +1,7 @@
 //! Calls the original's routines on an emulated machine, and looks at its RAM.
 
-use super::profile::{Camelot, RING_BYTES, RING_OFFSET};
+use super::mode::{RING_BYTES, RING_OFFSET};
+use super::profile::CamelotCode;
 use crate::error::{Error, Result, bail};
 use crate::gba::{FRAME_CYCLES, Machine, Rom, Stop};
 
@@ -8,6 +9,8 @@ use crate::gba::{FRAME_CYCLES, Machine, Rom, Stop};
 pub const SOUND_INFO_POINTER: u32 = 0x0300_7FF0;
 /// "Smsh": SoundInfo and each player hold it while they are open and unlocked.
 pub const IDENT: u32 = 0x6873_6D53;
+/// The offset of `IDENT` in a player.
+pub const PLAYER_IDENT: u32 = 0x34;
 /// With one ring, as the mono revision has it.
 const SOUND_INFO_BYTES: usize = RING_OFFSET as usize + RING_BYTES;
 pub const WAITCNT: u32 = 0x0400_0204;
@@ -32,10 +35,10 @@ pub struct Guest {
 
 impl Guest {
     /// The start of the sound-only boot.
-    pub fn new(rom: &Rom, camelot: Option<&Camelot>) -> Self {
+    pub fn new(rom: &Rom, camelot: Option<&CamelotCode>) -> Self {
         const IWRAM_BYTES: u32 = 0x8000;
         let mut machine = Machine::new(rom.clone());
-        if let Some(&Camelot { block: [from, to, bytes], .. }) = camelot {
+        if let Some(&CamelotCode { block: [from, to, bytes], .. }) = camelot {
             for offset in (0..bytes.min(IWRAM_BYTES)).step_by(4) {
                 machine.poke(to.wrapping_add(offset), 4, rom.read32(from.wrapping_add(offset)));
             }

@@ -3,22 +3,22 @@
 
 use super::command::{self as op, LENGTHS};
 use super::data::Data;
-use super::listener::Notes;
+use super::listener::NoteListener;
 use super::state::{
-    Channel, Globals, PCM_CHANNELS, Pcm, Player, Psg, Track, TrackId, TrackLink, Wrapper,
-    channel_unit, player_unit, track_unit,
+    Channel, Globals, MusicPlayer, PCM_CHANNELS, Pcm, PsgState, Track, TrackId, Wrapper,
+    channel_unit, player_unit, track_at, track_unit,
 };
 use crate::gba;
 use crate::trace::{Body, Event, Ledger, Legend, Listener, Origin, Register, Subject, Write};
 
 const COMMANDS_SHOWN: usize = 8;
 
-pub struct Names {
+pub struct Mp2kNames {
     /// The song data, where the game is at hand.
     pub data: Option<Data>,
 }
 
-impl Legend for Names {
+impl Legend for Mp2kNames {
     fn register(&self, write: &Write) -> Option<Register> {
         gba::decode_write(write)
     }
@@ -31,10 +31,10 @@ impl Legend for Names {
             _ if unit.contains(".track") => (2, [Track::FIELDS, &[]]),
             // A player's status only sums up its tracks.
             _ if unit.starts_with("player") => {
-                (if field == "status" { 3 } else { 1 }, [Player::FIELDS, &[]])
+                (if field == "status" { 3 } else { 1 }, [MusicPlayer::FIELDS, &[]])
             }
             "memory" => (3, [&[], &[]]),
-            _ if unit.starts_with("psg") => (4, [Channel::FIELDS, Psg::FIELDS]),
+            _ if unit.starts_with("psg") => (4, [Channel::FIELDS, PsgState::FIELDS]),
             _ => (5, [Channel::FIELDS, Pcm::FIELDS]),
         };
         100 * stage + fields.concat().iter().position(|&name| name == field).unwrap_or(99)
@@ -70,7 +70,7 @@ impl Legend for Names {
     }
 
     fn listener(&self) -> Option<Box<dyn Listener>> {
-        Some(Box::<Notes>::default())
+        Some(Box::<NoteListener>::default())
     }
 
     fn origins(&self, subject: Subject<'_>, state: &Ledger) -> Vec<Origin> {
@@ -99,16 +99,12 @@ impl Legend for Names {
     }
 }
 
-pub(super) fn track_at(link: i64) -> Option<TrackId> {
-    TrackLink(link.try_into().ok()?).get()
-}
-
 fn parse_track_unit(unit: &str) -> Option<TrackId> {
     let (player, track) = unit.strip_prefix("player")?.split_once(".track")?;
     Some(TrackId { player: player.parse().ok()?, track: track.parse::<u8>().ok()?.into() })
 }
 
-impl Names {
+impl Mp2kNames {
     /// The commands that a track ran in the latest frame in which it ran any.
     fn origin(&self, id: TrackId, channel: Option<String>, state: &Ledger) -> Option<Origin> {
         let track = track_unit(id);

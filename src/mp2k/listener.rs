@@ -1,13 +1,12 @@
 //! The notes of an MP2K trace, from its `state` events.
 
-use super::legend::track_at;
-use super::state::{Channel, PCM_CHANNELS, PSG_CHANNELS, channel_unit, track_unit};
+use super::state::{Channel, PCM_CHANNELS, PSG_CHANNELS, channel_unit, track_at, track_unit};
 use crate::trace::{Body, Event, Ledger, Listener, Note};
 
 #[derive(Default)]
-pub struct Notes(Ledger);
+pub struct NoteListener(Ledger);
 
-impl Notes {
+impl NoteListener {
     fn note(&self, index: usize) -> Option<Note> {
         let channel = channel_unit(index);
         let value = |field| self.0.value(&channel, field) as u8;
@@ -26,7 +25,7 @@ impl Notes {
     }
 }
 
-impl Listener for Notes {
+impl Listener for NoteListener {
     fn hear(&mut self, event: &Event) {
         if let Body::State(state) = &event.body {
             // It fails only on more fields than any driver has, and those are of no note.

@@ -16,7 +16,7 @@ const NR51: u32 = 0x0400_0081;
 /// The names of the tracks of every song that `script` starts.
 pub fn track_names(data: &Data, profile: &Profile, script: &Script) -> Result<Vec<String>> {
     let mut counts = vec![0; profile.players.len()];
-    for number in script.actions.iter().filter_map(|action| action.1.song()) {
+    for number in script.actions.iter().filter_map(|(_, action)| action.song()) {
         let song = script::song(data, profile, number)?;
         let count = song.tracks.len().min(profile.players[song.player].track_count.into());
         counts[song.player] = count.max(counts[song.player]);

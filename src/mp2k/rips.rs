@@ -6,11 +6,11 @@ use super::detect::{self, Overrides};
 use super::emulated::Original;
 use super::export::{self, Piece};
 use super::game::describe;
-use super::legend::Names;
+use super::legend::Mp2kNames;
 use super::mute::track_names;
-use super::native::Driver;
+use super::native::NativeEngine;
 use super::profile::Profile;
-use super::run::{Run, Until};
+use super::run::{EngineSource, Until};
 use super::script::{self, Script};
 use crate::cpu::arm::CoreKind;
 use crate::engine::{Artifact, Export, Game, Item, Length, System, Tags};
@@ -49,9 +49,15 @@ impl Rips {
         let header = describe(self.0.header(id, &data.0, length)?, &data, &profile, engine)?;
         let script = Script::of_song(&profile, song);
         Ok(if engine == EngineKind::Emulated {
-            Box::new(Run::new(header, &profile, original, &script, until))
+            Box::new(EngineSource::new(header, &profile, original, &script, until))
         } else {
-            Box::new(Run::new(header, &profile, Driver::new(data, &profile), &script, until))
+            Box::new(EngineSource::new(
+                header,
+                &profile,
+                NativeEngine::new(data, &profile),
+                &script,
+                until,
+            ))
         })
     }
 
@@ -60,7 +66,7 @@ impl Rips {
         let start = || {
             let (data, profile) =
                 (Data(image.rom.clone()), detect::profile(&image.rom, &Overrides::default())?);
-            if profile.revision.model().is_none() {
+            if !profile.revision.is_modelled() {
                 bail!("its mixer is not one that we model");
             }
             let (original, song) =
@@ -139,6 +145,6 @@ impl Game for Rips {
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names { data: None })
+        Box::new(Mp2kNames { data: None })
     }
 }

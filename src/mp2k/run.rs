@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::mute::Mutes;
 use super::profile::Profile;
-use super::script::{Action, Script};
+use super::script::{GameAction, Script};
 use super::state::{DriverState, Recorder};
 use crate::error::{Place, Result};
 use crate::gba::{FRAME_CYCLES, LINE_CYCLES};
@@ -21,13 +21,13 @@ pub fn frame_start(frame: u32) -> u64 {
 }
 
 /// Either engine's driver.
-pub trait Frames: Send {
+pub trait FrameEngine: Send {
     /// Performs `actions`, runs a frame and appends its events. Returns the cycle at which the
     /// driver was done.
     fn run(
         &mut self,
         frame: u32,
-        actions: &[Action],
+        actions: &[GameAction],
         mutes: &Mutes,
         events: &mut Vec<Event>,
     ) -> Result<u64>;
@@ -54,12 +54,12 @@ pub enum Until {
     Silence(u32),
 }
 
-pub struct Run<F> {
+pub struct EngineSource<F> {
     header: Header,
     driver: F,
     /// Absent if nobody wants `state` events.
     recorder: Option<Recorder>,
-    actions: VecDeque<(u32, Action)>,
+    actions: VecDeque<(u32, GameAction)>,
     mutes: Mutes,
     until: Until,
     frame: u32,
@@ -69,7 +69,7 @@ pub struct Run<F> {
     ring_frames: u8,
 }
 
-impl<F: Frames> Run<F> {
+impl<F: FrameEngine> EngineSource<F> {
     pub fn new(
         header: Header,
         profile: &Profile,
@@ -77,7 +77,8 @@ impl<F: Frames> Run<F> {
         script: &Script,
         until: Until,
     ) -> Self {
-        let (recorder, ring_frames) = (Some(Recorder::new(profile)), profile.mode.ring_frames());
+        let (recorder, ring_frames) =
+            (Some(Recorder::new(&profile.players)), profile.mode.ring_frames());
         let actions = script.actions.iter().copied().collect();
         Self {
             header,
@@ -115,7 +116,7 @@ fn is_quiet(event: &Event) -> bool {
     })
 }
 
-impl<F: Frames> Source for Run<F> {
+impl<F: FrameEngine> Source for EngineSource<F> {
     fn header(&self) -> &Header {
         &self.header
     }
@@ -138,8 +139,8 @@ impl<F: Frames> Source for Run<F> {
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
         let (first, frame) = (events.len(), self.frame);
         let engine = self.header.engine;
-        let due = std::iter::from_fn(|| self.actions.pop_front_if(|action| action.0 <= frame));
-        let actions: Vec<Action> = due.map(|action| action.1).collect();
+        let due = std::iter::from_fn(|| self.actions.pop_front_if(|(due, _)| *due <= frame));
+        let actions: Vec<GameAction> = due.map(|(_, action)| action).collect();
         let done = self
             .driver
             .run(frame, &actions, &self.mutes, events)

@@ -1,9 +1,8 @@
 //! What the game asks of the driver, and in which frame: one song's start, or a scenario.
 
-use serde::{Deserialize, Serialize};
-
-use super::data::{Data, Song};
-use super::profile::{PlayerSlot, Profile};
+use super::data::{Data, SongHeader};
+use super::player::{Control, PlayerCall};
+use super::profile::Profile;
 use crate::engine::{Scenario, parse_number};
 use crate::error::{Place, Result, bail};
 use crate::gba::{CLOCK, FRAME_CYCLES};
@@ -15,86 +14,16 @@ pub const FADE_EFFECT: u16 = 289;
 /// The bits of a request that select; those above are flags.
 pub const REQUEST_NUMBER: u16 = 0x0FFF;
 
-/// The library's calls on a player.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Control {
-    Stop,
-    Fade,
-    Tempo,
-    Volume,
-    Pitch,
-    Pan,
-    ModDepth,
-    LfoSpeed,
-}
-
-impl Control {
-    pub const ALL: [Self; 8] = [
-        Self::Stop,
-        Self::Fade,
-        Self::Tempo,
-        Self::Volume,
-        Self::Pitch,
-        Self::Pan,
-        Self::ModDepth,
-        Self::LfoSpeed,
-    ];
-
-    pub fn takes_tracks(self) -> bool {
-        self >= Self::Volume
-    }
-
-    /// The values that its last argument takes, if it has one.
-    fn values(self) -> Option<std::ops::RangeInclusive<i32>> {
-        Some(match self {
-            Self::Stop => return None,
-            Self::Fade | Self::Tempo | Self::Volume => 0..=0xFFFF,
-            Self::Pitch => -0x8000..=0x7FFF,
-            Self::Pan => -128..=127,
-            Self::ModDepth | Self::LfoSpeed => 0..=255,
-        })
-    }
-}
-
-impl std::fmt::Display for Control {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
-pub struct Call {
-    pub control: Control,
-    pub player: usize,
-    /// A bit for each track.
-    pub tracks: u16,
-    pub value: i32,
-}
-
-impl Call {
-    /// As the original takes them.
-    pub fn arguments(self, slot: &PlayerSlot) -> [u32; 3] {
-        match self.control {
-            Control::Stop => [slot.address, 0, 0],
-            control if control.takes_tracks() => {
-                [slot.address, self.tracks.into(), self.value as u32]
-            }
-            _ => [slot.address, self.value as u32, 0],
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Action {
+pub enum GameAction {
     /// The library's song start.
     Start(u16),
     /// Golden Sun's play request.
     Request(u16),
-    Call(Call),
+    Call(PlayerCall),
 }
 
-impl Action {
+impl GameAction {
     /// The song that it may start.
     pub fn song(self) -> Option<u16> {
         match self {
@@ -109,13 +38,13 @@ impl Action {
 #[derive(Clone, Debug, Default)]
 pub struct Script {
     /// In order of their frames. Those of a frame come ahead of its VSync.
-    pub actions: Vec<(u32, Action)>,
+    pub actions: Vec<(u32, GameAction)>,
     /// The last frame, where a scenario gives it.
     pub end: Option<u32>,
 }
 
 /// Reads an entry of the song table, and refuses junk.
-pub fn song(data: &Data, profile: &Profile, number: u16) -> Result<Song> {
+pub fn song(data: &Data, profile: &Profile, number: u16) -> Result<SongHeader> {
     if u32::from(number) >= profile.song_count {
         bail!(
             "there is no song {number}; the ids run from 0 to {}",
@@ -128,7 +57,7 @@ pub fn song(data: &Data, profile: &Profile, number: u16) -> Result<Song> {
 impl Script {
     /// Starts a song as the game would: through its request, where one reaches the song.
     pub fn of_song(profile: &Profile, number: u16) -> Self {
-        let request = Action::Request(number);
+        let request = GameAction::Request(number);
         let is_reached = match profile.code.camelot.map(|camelot| camelot.lost_age) {
             Some(None) => request.song() == Some(number),
             // The Lost Age's other requests are fades, or do nothing.
@@ -136,7 +65,7 @@ impl Script {
             None => false,
         };
         Self {
-            actions: vec![(0, if is_reached { request } else { Action::Start(number) })],
+            actions: vec![(0, if is_reached { request } else { GameAction::Start(number) })],
             end: None,
         }
     }
@@ -163,17 +92,17 @@ fn parse(
     arguments: &[&str],
     profile: &Profile,
     latest_player: usize,
-) -> Result<Action> {
+) -> Result<GameAction> {
     let control = Control::ALL.into_iter().find(|control| control.to_string() == verb);
     let control = match (verb, arguments, control) {
         ("start", [number], _) => {
-            return Ok(Action::Start(parse_number(number, 0..=0xFFFF)? as u16));
+            return Ok(GameAction::Start(parse_number(number, 0..=0xFFFF)? as u16));
         }
         ("request", _, _) if profile.code.camelot.is_none() => {
             bail!("only Golden Sun has requests; use `start`")
         }
         ("request", [number], _) => {
-            return Ok(Action::Request(parse_number(number, 0..=0xFFFF)? as u16));
+            return Ok(GameAction::Request(parse_number(number, 0..=0xFFFF)? as u16));
         }
         ("start" | "request", _, _) => bail!("this takes one number"),
         (_, _, Some(control)) => control,
@@ -203,5 +132,10 @@ fn parse(
         .zip(value.first())
         .map(|(range, text)| parse_number(text, (*range.start()).into()..=(*range.end()).into()));
     let value = value.transpose()?.unwrap_or(0) as i32;
-    Ok(Action::Call(Call { control, player: player as usize, tracks: tracks as u16, value }))
+    Ok(GameAction::Call(PlayerCall {
+        control,
+        player: player as usize,
+        tracks: tracks as u16,
+        value,
+    }))
 }

@@ -6,8 +6,8 @@
 
 use std::collections::HashMap;
 
-use super::data::{Data, Song};
-use super::native::Driver;
+use super::data::{Data, SongHeader};
+use super::native::NativeEngine;
 use super::profile::Profile;
 use super::run::frame_start;
 use super::state::{DriverState, MEMORY_BYTES, Track};
@@ -23,7 +23,7 @@ const MAX_COMMON_PERIOD: u64 = 8;
 
 /// How a song goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum SongForm {
     /// Its last command runs in this frame.
     Ends(u32),
     /// Frames: where its loop begins, where the second pass does, and where the last ends.
@@ -31,7 +31,7 @@ pub enum Shape {
     Loops { start: u32, second: u32, end: u32, ticks: [u64; 2] },
 }
 
-impl Shape {
+impl SongForm {
     pub fn item(self) -> Item {
         match self {
             Self::Ends(frame) => Item { cycles: frame_start(frame), looping: None },
@@ -47,27 +47,28 @@ impl Shape {
 }
 
 /// Measures `song`, with `loops` passes through its loop.
-pub fn survey(data: &Data, profile: &Profile, song: &Song, loops: u32) -> Result<Shape> {
-    let mut driver = Driver::new(data.clone(), profile);
+pub fn survey(data: &Data, profile: &Profile, song: &SongHeader, loops: u32) -> Result<SongForm> {
+    let mut driver = NativeEngine::new(data.clone(), profile);
     driver.start_song(song);
-    let mut watches: Vec<Watch> = song.tracks.iter().map(|_| Watch::default()).collect();
+    let mut histories: Vec<TrackHistory> =
+        song.tracks.iter().map(|_| TrackHistory::default()).collect();
     let mut tick_frames: Vec<u32> = Vec::new();
     let mut found: Option<Period> = None;
     for frame in 1.. {
         let is_over = driver.run_silently(song.player, |state| {
             if found.is_none() {
-                found = watch_tick(&mut watches, state, song.player, tick_frames.len() as u64);
+                found = record_tick(&mut histories, state, song.player, tick_frames.len() as u64);
             }
             tick_frames.push(frame);
         })?;
         if is_over {
-            return Ok(Shape::Ends(frame));
+            return Ok(SongForm::Ends(frame));
         }
         if let Some(Period { start, ticks }) = found {
             let frame_of = |pass: u32| tick_frames.get((start + u64::from(pass) * ticks) as usize);
             let ticks = [start, start + ticks];
             if let [Some(&start), Some(&second), Some(&end)] = [0, 1, loops].map(frame_of) {
-                return Ok(Shape::Loops { start, second, end, ticks });
+                return Ok(SongForm::Loops { start, second, end, ticks });
             }
             if frame_start(frame) > CLOCK.cycles(MAX_RUN) {
                 return Err(too_long(format_args!("a run of {loops} loops")));
@@ -87,28 +88,28 @@ struct Period {
 }
 
 /// Returns the song's period once every track has ended or proved its own.
-fn watch_tick(
-    watches: &mut [Watch],
+fn record_tick(
+    histories: &mut [TrackHistory],
     state: &DriverState,
     player: usize,
     tick: u64,
 ) -> Option<Period> {
     let tracks = &state.tracks[player];
     let mut is_news = false;
-    for (watch, track) in watches.iter_mut().zip(tracks) {
-        is_news |= watch.see(track, state.memory, tick);
+    for (history, track) in histories.iter_mut().zip(tracks) {
+        is_news |= history.record(track, state.memory, tick);
     }
     if !is_news {
         return None;
     }
     let (mut start, mut common, mut longest) = (0, 1u64, 0);
-    for (watch, track) in watches.iter().zip(tracks) {
+    for (history, track) in histories.iter().zip(tracks) {
         if track.is_live() {
-            let period = watch.proved()?;
+            let period = history.proved()?;
             common = (common / gcd(common, period.ticks)).saturating_mul(period.ticks);
             (start, longest) = (start.max(period.start), longest.max(period.ticks));
         } else {
-            start = start.max(watch.visits.last().map_or(0, |visit| visit.1));
+            start = start.max(history.visits.last().map_or(0, |&(_, tick)| tick));
         }
     }
     let ticks = if common <= MAX_COMMON_PERIOD * longest { common } else { longest };
@@ -122,7 +123,7 @@ fn gcd(a: u64, b: u64) -> u64 {
 /// All that decides where a track goes next, but for its running command. That may differ on the
 /// first pass without changing the music; where it does change it, the second pass shows.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Place {
+struct TrackPosition {
     cursor: u32,
     returns: [u32; 3],
     counts: [u16; 3],
@@ -131,32 +132,32 @@ struct Place {
 
 /// One track's history.
 #[derive(Default)]
-struct Watch {
+struct TrackHistory {
     /// Where it stood after each tick in which it ran commands, and that tick.
-    visits: Vec<(Place, u64)>,
+    visits: Vec<(TrackPosition, u64)>,
     /// The latest index in `visits` of each place.
-    latest: HashMap<Place, usize>,
+    latest: HashMap<TrackPosition, usize>,
     /// A loop that has held so far: the index of its first visit, and its number of visits.
     guess: Option<(usize, usize)>,
     is_waiting: bool,
 }
 
-impl Watch {
+impl TrackHistory {
     /// Returns whether the track ran commands in this tick.
-    fn see(&mut self, track: &Track, memory: [u8; MEMORY_BYTES], tick: u64) -> bool {
+    fn record(&mut self, track: &Track, memory: [u8; MEMORY_BYTES], tick: u64) -> bool {
         if std::mem::replace(&mut self.is_waiting, track.wait > 0 || !track.is_live()) {
             return false;
         }
         let mut returns = [track.return_0, track.return_1, track.return_2];
         returns[track.pattern_depth.into()..].fill(0);
         let counts = [track.wait.into(), track.repeat_count.into(), track.long_wait_count];
-        let place = Place { cursor: track.cursor, returns, counts, memory };
+        let position = TrackPosition { cursor: track.cursor, returns, counts, memory };
         let index = self.visits.len();
-        self.guess = self.guess.filter(|&(_, count)| self.visits[index - count].0 == place);
-        if let Some(earlier) = self.latest.insert(place, index) {
+        self.guess = self.guess.filter(|&(_, count)| self.visits[index - count].0 == position);
+        if let Some(earlier) = self.latest.insert(position, index) {
             self.guess.get_or_insert((earlier, index - earlier));
         }
-        self.visits.push((place, tick));
+        self.visits.push((position, tick));
         true
     }
 

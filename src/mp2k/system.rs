@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use super::bank::Bank;
+use super::bank::SongBank;
 use super::detect::{self, Overrides};
 use super::game::Cartridge;
-use super::legend::Names;
+use super::legend::Mp2kNames;
 use super::profile::Profile;
 use super::rips::Rips;
 use super::run::frame_start;
@@ -28,7 +28,7 @@ fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn 
         return Ok(Box::new(Boot::of_cartridge(&Mp2k, cartridge, setup)?));
     }
     let overrides = Overrides::new(setup)?;
-    let bank = bank.map(|file| Bank::new(file).at(file.path().display())).transpose()?;
+    let bank = bank.map(|file| SongBank::new(file).at(file.path().display())).transpose()?;
     let name = cartridge.path().display();
     let bios = setup.bios.as_ref().map(Bios::new).transpose()?;
     let rom = Rom::of_cartridge(cartridge).at(&name)?.with_bios(bios.clone());
@@ -48,13 +48,13 @@ pub(super) fn reopen(header: &Header, files: &[File]) -> Result<Option<Cartridge
     let Some(profile) = &header.profile else { return Ok(None) };
     let profile = Profile::deserialize(profile).map_err(Error::new).at("header: profile")?;
     let scenario = Scenario::from_options(&header.options)?;
-    let bundled = [demo_cartridge(), Bank::bundled(), Bank::bundled_random()];
+    let bundled = [demo_cartridge(), SongBank::bundled(), SongBank::bundled_random()];
     let find = |input| File::find(&bundled, input).or_else(|| File::find(files, input));
     let found: Vec<Option<&File>> = header.inputs.iter().map(find).collect();
     // The inputs are the cartridge, any bank and any BIOS. The last two are told by their contents.
     let (cartridge, bank, bios) = match found[..] {
         [cartridge @ Some(_)] => (cartridge, None, None),
-        [cartridge, Some(bank)] if Bank::recognises(bank) => (cartridge, Some(bank), None),
+        [cartridge, Some(bank)] if SongBank::recognises(bank) => (cartridge, Some(bank), None),
         [cartridge @ Some(_), bios @ Some(_)] => (cartridge, None, bios),
         // Without the cartridge only the native engine runs, and that needs no BIOS.
         [cartridge @ None, bank @ Some(_), bios] | [cartridge, bank @ Some(_), bios @ Some(_)] => {
@@ -62,7 +62,7 @@ pub(super) fn reopen(header: &Header, files: &[File]) -> Result<Option<Cartridge
         }
         _ => return Ok(None),
     };
-    let (bank, bios) = (bank.map(Bank::new).transpose()?, bios.map(Bios::new).transpose()?);
+    let (bank, bios) = (bank.map(SongBank::new).transpose()?, bios.map(Bios::new).transpose()?);
     Cartridge::new(cartridge, bank, bios, profile, scenario).map(Some)
 }
 
@@ -82,10 +82,10 @@ impl System for Mp2k {
     fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
         let is_cartridge = |file: &File| Rom::is_cartridge(file.head());
         match (files, &setup.driver) {
-            ([bank], Some(driver)) if Bank::recognises(bank) => {
+            ([bank], Some(driver)) if SongBank::recognises(bank) => {
                 open(driver, Some(bank), setup).map(Some)
             }
-            ([bank], None) if Bank::recognises(bank) => {
+            ([bank], None) if SongBank::recognises(bank) => {
                 bail!(
                     "{}: a song bank needs --driver, a cartridge to play it on",
                     bank.path().display()
@@ -112,7 +112,7 @@ impl System for Mp2k {
             return Ok(None);
         }
         match &setup.driver {
-            Some(driver) => open(driver, Some(&Bank::bundled()), setup),
+            Some(driver) => open(driver, Some(&SongBank::bundled()), setup),
             None => open(&demo_cartridge(), None, setup),
         }
         .map(Some)
@@ -138,6 +138,6 @@ impl System for Mp2k {
     }
 
     fn legend(&self) -> Box<dyn Legend> {
-        Box::new(Names { data: None })
+        Box::new(Mp2kNames { data: None })
     }
 }

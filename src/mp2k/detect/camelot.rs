@@ -9,7 +9,7 @@ use memchr::memmem;
 use crate::error::{Error, Result};
 use crate::gba::ROM_BASE;
 use crate::mp2k::data::Data;
-use crate::mp2k::profile::{Camelot, LostAge};
+use crate::mp2k::profile::{CamelotCode, LostAgeCode};
 use crate::mp2k::revision::Revision;
 
 const IWRAM: u32 = 0x0300_0000;
@@ -18,11 +18,10 @@ const PULSE: [u8; 8] = [0x02, 0x60, 0xD3, 0xE5, 0x06, 0x2C, 0x82, 0xE0];
 
 /// The routines that take the place of the library's.
 pub struct Found {
-    pub revision: Revision,
     pub init: u32,
     pub vsync: u32,
     pub main: u32,
-    pub camelot: Camelot,
+    pub camelot: CamelotCode,
 }
 
 /// The address of the first match of `pattern`: hex, with `..` for any byte.
@@ -48,7 +47,7 @@ pub fn find(data: &Data) -> Option<Found> {
 
 /// Refuses the library's own mixer in a game that also has Camelot's.
 pub fn check_is_no_decoy(data: &Data, revision: Revision) -> Result<()> {
-    if revision == Revision::Stereo && pulse(data).is_some() {
+    if revision == Revision::STEREO && pulse(data).is_some() {
         return Err(Error::new(
             "it holds Camelot's mixer, but not the routines that call it in Golden Sun",
         ));
@@ -64,7 +63,7 @@ fn broken_seal(data: &Data, pulse: u32) -> Option<Found> {
     let request = search(data, "E0 B5 F0 25 .. 4B 06 1C 2D 02 35 40 1E 40 11 2E")?;
     let channel_loop =
         (data.word(main + 0x60) & !1).checked_sub(IWRAM).filter(|&it| it < 0x7000)?;
-    let camelot = Camelot {
+    let camelot = CamelotCode {
         block: [
             (pulse - PULSE_OFFSET).wrapping_sub(channel_loop),
             IWRAM,
@@ -76,7 +75,6 @@ fn broken_seal(data: &Data, pulse: u32) -> Option<Found> {
         lost_age: None,
     };
     Some(Found {
-        revision: Revision::GoldenSun,
         init: (request + 0x3B8) | 1,
         vsync: (request + 0x168) | 1,
         main: main | 1,
@@ -87,19 +85,17 @@ fn broken_seal(data: &Data, pulse: u32) -> Option<Found> {
 fn lost_age(data: &Data) -> Option<Found> {
     let main = search(data, "05 A1 0D C9 69 46 81 42 03 D3 18 68 03 68 9A 42 08 D0")?;
     let request = search(data, "E0 B5 06 1C .. .. .. .. .. 4B F0 25 DB 78 2D 02 1F 1C 35 40")?;
-    let lost_age = LostAge {
+    let lost_age = LostAgeCode {
         countdown_copy: data.word(main + 0x84).wrapping_add(1),
         ramps: (request + 0x180) | 1,
         output: 0x0300_0D41,
     };
     let block = [main + 0x88, IWRAM + 0x100, 0x1000];
-    let camelot =
-        Camelot { block, request: request | 1, long_echo_songs: [0; 3], lost_age: Some(lost_age) };
-    Some(Found {
-        revision: Revision::LostAge,
-        init: (request - 0x94) | 1,
-        vsync: (main - 0x48) | 1,
-        main: main | 1,
-        camelot,
-    })
+    let camelot = CamelotCode {
+        block,
+        request: request | 1,
+        long_echo_songs: [0; 3],
+        lost_age: Some(lost_age),
+    };
+    Some(Found { init: (request - 0x94) | 1, vsync: (main - 0x48) | 1, main: main | 1, camelot })
 }

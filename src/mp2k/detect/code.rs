@@ -9,7 +9,7 @@ const LOAD_REACH: usize = 1024;
 /// How far before the load a routine's entry is looked for.
 const ENTRY_REACH: usize = 0x200;
 
-pub struct Thumb<'a> {
+pub struct ThumbCode<'a> {
     image: &'a [u8],
     /// For each halfword, whether some `bl` leads to it.
     called: OnceCell<Vec<bool>>,
@@ -33,7 +33,7 @@ pub fn literal_of(image: &[u8], address: u32, value: u32) -> Option<usize> {
     literals.find(|&at| image.get(at..at + 4) == Some(&value.to_le_bytes()))
 }
 
-impl<'a> Thumb<'a> {
+impl<'a> ThumbCode<'a> {
     pub fn new(image: &'a [u8]) -> Self {
         Self { image, called: OnceCell::new() }
     }

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::NoLinks;
-use crate::mp2k::guest::{Guest, IDENT};
-use crate::mp2k::profile::PlayerSlot;
-use crate::mp2k::script::{Call, Control};
-use crate::mp2k::state::{Player, Track};
+use crate::mp2k::guest::{Guest, IDENT, PLAYER_IDENT};
+use crate::mp2k::player::{Control, PlayerCall, PlayerSlot};
+use crate::mp2k::state::{MusicPlayer, NoLinks, Track};
 
 /// Unlike any default, and no valid address.
 const VALUE: u8 = 0x54;
@@ -18,12 +16,12 @@ pub fn find(booted: &Guest, slot: &PlayerSlot, routines: &[u32]) -> BTreeMap<Con
     playing.machine.poke(slot.tracks, 1, Track::LIVE.into());
     let acts_as = |control: Control, routine: u32| {
         let mut guest = playing.clone();
-        let call = Call { control, player: 0, tracks: 1, value: VALUE.into() };
+        let call = PlayerCall { control, player: 0, tracks: 1, value: VALUE.into() };
         guest.call(routine, &call.arguments(slot), 1).ok()?;
-        let player = Player::load(guest.ram(slot.address, Player::BYTES).ok()?, &NoLinks);
+        let player = MusicPlayer::load(guest.ram(slot.address, MusicPlayer::BYTES).ok()?, &NoLinks);
         let track = Track::load(guest.ram(slot.tracks, Track::BYTES).ok()?, &NoLinks);
         let has_acted = match control {
-            Control::Stop => player.status == Player::PAUSED | 1,
+            Control::Stop => player.status == MusicPlayer::PAUSED | 1,
             // Its siblings fade in, or keep the tracks, and mark that in the level.
             Control::Fade => (player.fade_interval, player.fade_level) == (u16::from(VALUE), 256),
             Control::Tempo => player.tempo_scale == u16::from(VALUE),
@@ -33,7 +31,7 @@ pub fn find(booted: &Guest, slot: &PlayerSlot, routines: &[u32]) -> BTreeMap<Con
             Control::ModDepth => track.lfo_depth == VALUE,
             Control::LfoSpeed => track.lfo_speed == VALUE,
         };
-        let is_unlocked = guest.word(slot.address + super::PLAYER_IDENT) == IDENT;
+        let is_unlocked = guest.word(slot.address + PLAYER_IDENT) == IDENT;
         (has_acted && is_unlocked && guest.machine.is_stack_balanced())
             .then_some((control, routine))
     };

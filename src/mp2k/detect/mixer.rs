@@ -4,24 +4,17 @@ use sha2::{Digest, Sha256};
 
 use crate::gba::{FRAME_CYCLES, Stop};
 use crate::mp2k::guest::Guest;
+use crate::mp2k::mixer::Fingerprint;
 use crate::mp2k::revision::Revision;
-
-/// The length of each mixer's code, and the start of its [`digest`]: from FireRed and Ruby, Sonic
-/// Advance 2, The Minish Cap's library, and The Broken Seal.
-const KNOWN: [(Revision, usize, &str); 4] = [
-    (Revision::Pokemon, 0x704, "7a5e584ab249dec2"),
-    (Revision::Stereo, 0x3A4, "5162e5287ed89237"),
-    (Revision::Mono, 0x330, "175b110bc90fc3cd"),
-    (Revision::GoldenSun, 0x7A0, "99895e61381d43c9"),
-];
 
 /// The revision whose mixer is the first code in RAM that `main` reaches.
 pub fn identify(guest: &Guest, main: u32) -> Revision {
-    let Some(entry) = first_in_ram(guest.clone(), main) else { return Revision::Unknown };
-    let is_known = |&(_, bytes, known): &(_, usize, &str)| {
-        guest.ram(entry, bytes).is_ok_and(|code| digest(code).starts_with(known))
+    let Some(entry) = first_in_ram(guest.clone(), main) else { return Revision::UNKNOWN };
+    let matches = |Fingerprint { code_bytes, digest_start }| {
+        guest.ram(entry, code_bytes).is_ok_and(|code| digest(code).starts_with(digest_start))
     };
-    KNOWN.into_iter().find(is_known).map_or(Revision::Unknown, |known| known.0)
+    let runs = |revision: &Revision| revision.mixer().is_some_and(|it| matches(it.fingerprint()));
+    Revision::ALL.iter().copied().find(runs).unwrap_or(Revision::UNKNOWN)
 }
 
 fn first_in_ram(mut guest: Guest, main: u32) -> Option<u32> {

@@ -13,12 +13,14 @@ mod tables;
 
 pub use overrides::Overrides;
 
-use self::code::Thumb;
+use self::code::ThumbCode;
 use super::data::Data;
-use super::guest::{Guest, IDENT, SOUND_INFO_POINTER, sound_info};
-use super::profile::{Code, Mode, PlayerSlot, Profile, RING_OFFSET};
+use super::guest::{Guest, IDENT, PLAYER_IDENT, SOUND_INFO_POINTER, sound_info};
+use super::mode::{Mode, RING_OFFSET};
+use super::player::PlayerSlot;
+use super::profile::{Profile, Routines};
 use super::revision::Revision;
-use super::state::{Globals, Links, Player, TrackId};
+use super::state::{Globals, MusicPlayer, NoLinks};
 use crate::error::{Error, Result, bail};
 use crate::gba::{ROM_BASE, Rom};
 use crate::trace::Body;
@@ -28,7 +30,6 @@ const TRIAL_FRAMES: u64 = 6;
 /// These bound the time spent on a file full of things that look like tables or routines.
 const MAX_TABLES: usize = 4;
 const MAX_TRIALS: usize = 160;
-const PLAYER_IDENT: u32 = 0x34;
 const SOUNDBIAS_HIGH: u32 = 0x0400_0089;
 
 pub fn profile(rom: &Rom, overrides: &Overrides) -> Result<Profile> {
@@ -38,10 +39,10 @@ pub fn profile(rom: &Rom, overrides: &Overrides) -> Result<Profile> {
         pairs.retain(|pair| pair.players == players);
     }
     if let (Some(players), Some(songs)) = (overrides.player_table, overrides.song_table) {
-        pairs.push(tables::Pair { players, songs });
+        pairs.push(tables::TablePair { players, songs });
     }
     let camelot = camelot::find(&data);
-    let search = Search { thumb: Thumb::new(rom.bytes()), data, overrides, camelot };
+    let search = DriverSearch { thumb: ThumbCode::new(rom.bytes()), data, overrides, camelot };
     let mut first_error = None;
     for &pair in pairs.iter().take(MAX_TABLES) {
         match search.profile(pair) {
@@ -55,7 +56,7 @@ pub fn profile(rom: &Rom, overrides: &Overrides) -> Result<Profile> {
 }
 
 /// Makes the routines in `image` that take a song's number read `table`.
-pub fn redirect_song_table(image: &mut [u8], code: &Code, table: u32) -> Result<()> {
+pub fn redirect_song_table(image: &mut [u8], code: &Routines, table: u32) -> Result<()> {
     for routine in [code.song_start].into_iter().chain(code.camelot.map(|it| it.request)) {
         let Some(offset) = code::literal_of(image, routine, code.song_table) else {
             bail!("the routine at {:#010x} does not load the song table", routine & !1);
@@ -65,15 +66,15 @@ pub fn redirect_song_table(image: &mut [u8], code: &Code, table: u32) -> Result<
     Ok(())
 }
 
-struct Search<'a> {
+struct DriverSearch<'a> {
     data: Data,
-    thumb: Thumb<'a>,
+    thumb: ThumbCode<'a>,
     overrides: &'a Overrides,
     camelot: Option<camelot::Found>,
 }
 
-impl Search<'_> {
-    fn profile(&self, pair: tables::Pair) -> Result<Profile> {
+impl DriverSearch<'_> {
+    fn profile(&self, pair: tables::TablePair) -> Result<Profile> {
         let mut players = tables::players(&self.data, pair.players);
         let is_open =
             |guest: &Guest, player: &PlayerSlot| guest.word(player.address + PLAYER_IDENT) == IDENT;
@@ -94,10 +95,12 @@ impl Search<'_> {
         let main = self.main(&booted, info)?;
         let song_start = self.song_start(&booted, pair.songs, &players)?;
 
-        let revision = match camelot.map(|it| it.revision) {
-            Some(Revision::LostAge) => Revision::LostAge,
-            _ if self.data.0.is_stand_in() => Revision::Pokemon,
-            _ => mixer::identify(&booted, main),
+        let revision = if self.is_lost_age() {
+            Revision::LOST_AGE
+        } else if self.data.0.is_stand_in() {
+            Revision::POKEMON
+        } else {
+            mixer::identify(&booted, main)
         };
         camelot::check_is_no_decoy(&self.data, revision)?;
         let controls = controls::find(&booted, &players[0], &self.candidates(IDENT));
@@ -111,10 +114,22 @@ impl Search<'_> {
             song_table,
             song_count: self.overrides.songs.unwrap_or_else(count),
             players,
-            code: Code { init, song_start, vsync, main, song_table: pair.songs, controls, camelot },
+            code: Routines {
+                init,
+                song_start,
+                vsync,
+                main,
+                song_table: pair.songs,
+                controls,
+                camelot,
+            },
         };
         profile.check()?;
         Ok(profile)
+    }
+
+    fn is_lost_age(&self) -> bool {
+        self.camelot.as_ref().is_some_and(|found| found.camelot.lost_age.is_some())
     }
 
     /// VSync counts the DMA countdown down, and reloads it.
@@ -134,7 +149,7 @@ impl Search<'_> {
     /// The main routine runs the PSG update, and mixes silence over what the ring held.
     fn main(&self, booted: &Guest, info: u32) -> Result<u32> {
         let given = self.camelot.as_ref().map(|it| it.main).or(self.overrides.main);
-        let has_own_ring = self.camelot.as_ref().is_some_and(|it| it.revision == Revision::LostAge);
+        let has_own_ring = self.is_lost_age();
         let found = self.routine("main", given, SOUND_INFO_POINTER, booted, |guest, routine| {
             guest.machine.poke(info + RING_OFFSET, 1, 0x40);
             guest.call(routine, &[], 1).ok()?;
@@ -162,7 +177,8 @@ impl Search<'_> {
             |guest, routine| {
                 (0..2).try_for_each(|_| {
                     guest.call(routine, &[number], 1).ok()?;
-                    let state = Player::load(guest.ram(player, Player::BYTES).ok()?, &NoLinks);
+                    let state =
+                        MusicPlayer::load(guest.ram(player, MusicPlayer::BYTES).ok()?, &NoLinks);
                     guest.machine.poke(player + 0x04, 4, 1);
                     (state.song == trial.header && state.status == 0).then_some(())
                 })
@@ -223,18 +239,5 @@ fn read_mode(guest: &mut Guest, info: u32) -> Mode {
         max_lines: guest.byte(info + sound_info::MAX_LINES),
         rate_index: guest.byte(info + sound_info::RATE_INDEX),
         dac_bits: 9 - resolution.unwrap_or(0),
-    }
-}
-
-/// For structures that hold no links.
-struct NoLinks;
-
-impl Links for NoLinks {
-    fn channel(&self, _: u32) -> Option<usize> {
-        None
-    }
-
-    fn track(&self, _: u32) -> Option<TrackId> {
-        None
     }
 }

@@ -37,11 +37,11 @@ impl Overrides {
             None => Default::default(),
         };
         for (name, value) in &setup.addresses {
-            let Some(index) = NAMES.iter().position(|known| known.0.eq_ignore_ascii_case(name))
+            let Some(index) = NAMES.iter().position(|(known, _)| known.eq_ignore_ascii_case(name))
             else {
                 bail!(
                     "--address: `{name}` is unknown; use {}",
-                    NAMES.map(|known| known.0).join(", ")
+                    NAMES.map(|(known, _)| known).join(", ")
                 );
             };
             if NAMES[index].0 != "songs" && value.wrapping_sub(ROM_BASE) as usize >= ROM_LIMIT {

@@ -1,8 +1,9 @@
 //! Recognises the player table and the song table by their shape.
 
 use crate::gba::ROM_BASE;
-use crate::mp2k::data::Data;
-use crate::mp2k::profile::{MAX_PLAYERS, MAX_TRACKS, PlayerSlot};
+use crate::mp2k::data::{Data, MAX_TRACKS};
+use crate::mp2k::player::PlayerSlot;
+use crate::mp2k::profile::MAX_PLAYERS;
 
 /// How many words apart the two tables' addresses may lie in a literal pool.
 const POOL_REACH: usize = 3;
@@ -13,14 +14,14 @@ const MAX_ZEROED_GAP: u32 = 2048;
 const MAX_PAIRS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pair {
+pub struct TablePair {
     pub players: u32,
     pub songs: u32,
 }
 
 /// Tables whose addresses stand together somewhere, as they do after each routine that takes a
 /// song's number. Those with the most songs come first, since graphics can pass for a few.
-pub fn pairs(data: &Data) -> Vec<Pair> {
+pub fn pairs(data: &Data) -> Vec<TablePair> {
     let words = data.0.bytes().as_chunks::<4>().0;
     let size = data.0.bytes().len() as u32;
     let pointer = |word: &[u8; 4]| {
@@ -36,8 +37,8 @@ pub fn pairs(data: &Data) -> Vec<Pair> {
         let player_count = players(data, table).len();
         let pool = words[index.saturating_sub(POOL_REACH)..].iter().take(2 * POOL_REACH + 1);
         for songs in pool.filter_map(pointer) {
-            let pair = Pair { players: table, songs };
-            if songs != table && pairs.iter().all(|known: &(Pair, _)| known.0 != pair) {
+            let pair = TablePair { players: table, songs };
+            if songs != table && pairs.iter().all(|&(known, _)| known != pair) {
                 let count = song_count(data, songs, player_count);
                 let has_tracks = |&number: &u32| {
                     data.song(data.song_entry(songs, number), player_count)
@@ -50,8 +51,8 @@ pub fn pairs(data: &Data) -> Vec<Pair> {
             break;
         }
     }
-    pairs.sort_by_key(|pair| std::cmp::Reverse(pair.1));
-    pairs.into_iter().map(|pair| pair.0).collect()
+    pairs.sort_by_key(|&(_, song_count)| std::cmp::Reverse(song_count));
+    pairs.into_iter().map(|(pair, _)| pair).collect()
 }
 
 fn player(data: &Data, entry: u32) -> Option<PlayerSlot> {
@@ -69,7 +70,7 @@ pub fn players(data: &Data, table: u32) -> Vec<PlayerSlot> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Entry {
+enum EntryKind {
     Song,
     /// Shaped like an entry, but its song is junk.
     Broken,
@@ -77,21 +78,21 @@ enum Entry {
     Other,
 }
 
-fn entry(data: &Data, table: u32, number: u32, player_count: usize) -> Entry {
+fn entry(data: &Data, table: u32, number: u32, player_count: usize) -> EntryKind {
     let entry = data.song_entry(table, number);
     if (entry.header, entry.player, entry.player_again) == (0, 0, 0) {
-        Entry::Zeroed
+        EntryKind::Zeroed
     } else if entry.player >= player_count || entry.player_again >= MAX_PLAYERS {
-        Entry::Other
+        EntryKind::Other
     } else if entry.header.is_multiple_of(4)
         && data.contains(entry.header)
         && data.song(entry, player_count).is_ok()
     {
-        Entry::Song
+        EntryKind::Song
     } else if entry.player == entry.player_again && entry.header != 0 {
-        Entry::Broken
+        EntryKind::Broken
     } else {
-        Entry::Other
+        EntryKind::Other
     }
 }
 
@@ -101,10 +102,12 @@ pub fn song_count(data: &Data, table: u32, player_count: usize) -> u32 {
     let (mut count, mut junk, mut zeroed) = (0, 0, 0);
     for number in 0..1 << 16 {
         match entry(data, table, number, player_count) {
-            Entry::Song => (count, junk, zeroed) = (number + 1, 0, 0),
-            Entry::Zeroed => zeroed += 1,
-            Entry::Broken if number == count && count > 0 => (count, junk) = (count + 1, junk + 1),
-            Entry::Broken | Entry::Other => junk += 1,
+            EntryKind::Song => (count, junk, zeroed) = (number + 1, 0, 0),
+            EntryKind::Zeroed => zeroed += 1,
+            EntryKind::Broken if number == count && count > 0 => {
+                (count, junk) = (count + 1, junk + 1)
+            }
+            EntryKind::Broken | EntryKind::Other => junk += 1,
         }
         if junk > MAX_GAP || zeroed > MAX_ZEROED_GAP {
             break;

@@ -2,11 +2,10 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::FRAME_SECONDS;
+use super::piece::FRAME_SECONDS;
 use super::sf2::{Generator, Modulator, timecents};
 use crate::mp2k::data::Voice;
 use crate::mp2k::native::TICK;
-use crate::mp2k::revision::Revision;
 use crate::mp2k::state::Track;
 
 const MODULATION: u8 = 1;
@@ -57,11 +56,11 @@ pub struct Controls {
 }
 
 impl Controls {
-    pub fn of(track: &Track, tempo: u16, revision: Revision) -> Self {
+    pub fn of(track: &Track, tempo: u16, has_mono_mixer: bool) -> Self {
         let lfo = |target| if track.lfo_target == target { track.lfo_output.into() } else { 0.0 };
         let is_psg = track.voice_type & (Voice::KEY_SPLIT | Voice::RHYTHM) == 0
             && track.voice_type & Voice::PSG != 0;
-        let is_mono = revision == Revision::Mono && !is_psg;
+        let is_mono = has_mono_mixer && !is_psg;
         let pan = if is_mono { 0.0 } else { 2.0 * f64::from(track.pan) + lfo(2) };
         let (pan, gain) = constant_power(sides(pan, is_psg));
         let tick_seconds = f64::from(TICK) / f64::from(tempo.max(1)) * FRAME_SECONDS;

@@ -1,6 +1,6 @@
 //! A voice's envelope as a SoundFont's, whose attack is linear and whose falls are exponential.
 
-use super::FRAME_SECONDS;
+use super::piece::FRAME_SECONDS;
 use super::sf2::{Generator, timecents};
 use crate::mp2k::data::Voice;
 

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::controls::{self, constant_power};
-use super::samples::Source;
+use super::envelope;
+use super::piece::{FRAME_SECONDS, Piece};
+use super::samples::SampleSource;
 use super::score::Score;
-use super::sf2::{self, Generator, Instrument, Modulator, Preset, ROOT_KEY, Sample, Zone};
-use super::{FRAME_SECONDS, Piece, envelope};
+use super::sf2::{self, Generator, Modulator, Preset, ROOT_KEY, Sample, Sf2Instrument, Zone};
 use crate::error::{Place, Result, bail};
 use crate::mp2k::data::Voice;
-use crate::mp2k::native::{Driver, Sound};
+use crate::mp2k::native::{NativeEngine, ResolvedVoice};
 
 /// Twice what the largest cartridge holds. Only waves that overlap, as junk does, can reach it.
 const MAX_POINTS: usize = 64 << 20;
@@ -27,7 +28,7 @@ pub struct Font {
     /// Each voice's zones by key. Voice tables that repeat a voice share its instrument.
     instruments: BTreeMap<Voice, BTreeMap<u8, Zone>>,
     samples: Vec<Sample>,
-    sample_indices: HashMap<Source, usize>,
+    sample_indices: HashMap<SampleSource, usize>,
     points: usize,
 }
 
@@ -38,7 +39,7 @@ impl Font {
 
     /// Adds all that it can. The error is that of the first note that has no sound.
     pub fn add(&mut self, piece: &Piece, score: &Score) -> Result<()> {
-        let (bank, driver) = (piece.bank(), Driver::new(piece.data.clone(), &piece.profile));
+        let (bank, driver) = (piece.bank(), NativeEngine::new(piece.data.clone(), &piece.profile));
         let mut played = BTreeMap::<u8, BTreeSet<u8>>::new();
         for note in score.parts.iter().flat_map(|part| &part.notes) {
             played.entry(note.program).or_default().insert(note.key);
@@ -62,27 +63,33 @@ impl Font {
         outcome
     }
 
-    fn add_key(&mut self, piece: &Piece, driver: &Driver, outer: Voice, key: u8) -> Result<()> {
+    fn add_key(
+        &mut self,
+        piece: &Piece,
+        driver: &NativeEngine,
+        outer: Voice,
+        key: u8,
+    ) -> Result<()> {
         if self.instruments.entry(outer).or_default().contains_key(&key) {
             return Ok(());
         }
         let Some(sound) = driver.resolve(outer, key)? else { return Ok(()) };
-        let sample = self.sample(piece, driver, &sound)?;
+        let sample = self.sample(piece, &sound)?;
         let loops = self.samples[sample].looping.is_some();
         let zone = zone(&sound, outer.kind & Voice::RHYTHM != 0, sample, loops);
         self.instruments.entry(outer).or_default().insert(key, zone);
         Ok(())
     }
 
-    fn sample(&mut self, piece: &Piece, driver: &Driver, sound: &Sound) -> Result<usize> {
-        let source = Source::of(sound.voice, sound.key)?;
+    fn sample(&mut self, piece: &Piece, sound: &ResolvedVoice) -> Result<usize> {
+        let source = SampleSource::of(sound.voice, sound.key)?;
         if let Some(&index) = self.sample_indices.get(&source) {
             return Ok(index);
         }
         if self.points > MAX_POINTS {
             bail!("the samples pass the limit of {} MiB", (2 * MAX_POINTS) >> 20);
         }
-        let sample = source.sample(sound.voice, piece, driver)?;
+        let sample = source.sample(sound.voice, piece)?;
         self.points += sample.points.len();
         self.sample_indices.insert(source, self.samples.len());
         self.samples.push(sample);
@@ -99,14 +106,14 @@ impl Font {
             Some(Preset { bank: bank.try_into().ok()?, program, instrument })
         };
         let presets: Vec<Preset> = self.presets.iter().filter_map(preset).collect();
-        let instruments: Vec<Instrument> =
+        let instruments: Vec<Sf2Instrument> =
             self.instruments.iter().map(|(&voice, keys)| instrument(voice, keys)).collect();
         sf2::write(title, &presets, &instruments, &self.samples)
     }
 }
 
-fn instrument(voice: Voice, keys: &BTreeMap<u8, Zone>) -> Instrument {
-    let name = match Source::of(voice, ROOT_KEY) {
+fn instrument(voice: Voice, keys: &BTreeMap<u8, Zone>) -> Sf2Instrument {
+    let name = match SampleSource::of(voice, ROOT_KEY) {
         _ if voice.kind & Voice::RHYTHM != 0 => format!("drums {:08x}", voice.wave),
         Ok(source) if voice.kind & Voice::KEY_SPLIT == 0 => source.name(),
         _ => format!("split {:08x}", voice.wave),
@@ -119,13 +126,17 @@ fn instrument(voice: Voice, keys: &BTreeMap<u8, Zone>) -> Instrument {
     global.generators.push((Generator::Hold, sf2::timecents(FRAME_SECONDS / 2.0)));
     global.modulators.push(Modulator::NO_VELOCITY_FILTER);
     let keys: Vec<(&u8, &Zone)> = keys.iter().collect();
-    let runs = keys.chunk_by(|a, b| a.0 + 1 == *b.0 && a.1 == b.1);
-    let zones = runs.map(|run| run[0].1.for_keys(*run[0].0..=*run[run.len() - 1].0));
-    Instrument { name, zones: [global].into_iter().chain(zones).collect() }
+    let runs =
+        keys.chunk_by(|&(key, zone), &(next_key, next)| key + 1 == *next_key && zone == next);
+    let zones = runs.map(|run| {
+        let ((&first, zone), (&last, _)) = (run[0], run[run.len() - 1]);
+        zone.for_keys(first..=last)
+    });
+    Sf2Instrument { name, zones: [global].into_iter().chain(zones).collect() }
 }
 
 fn zone(
-    &Sound { voice, key, drum_pan }: &Sound,
+    &ResolvedVoice { voice, key, drum_pan }: &ResolvedVoice,
     is_drum: bool,
     sample: usize,
     loops: bool,
@@ -155,7 +166,9 @@ fn zone(
         // A PSG channel plays one note, so a new one cuts off the release of the last.
         (Generator::ExclusiveClass, psg.into(), 0),
     ];
-    let settings = settings.into_iter().filter(|it| it.1 != it.2).map(|it| (it.0, it.1));
+    let settings = settings
+        .into_iter()
+        .filter_map(|(generator, value, default)| (value != default).then_some((generator, value)));
     let generators =
         settings.chain(envelope::generators(voice)).chain([(Generator::Sample, sample as i16)]);
     Zone {

@@ -6,8 +6,8 @@ use midly::{
 };
 
 use super::controls::{Controls, level};
-use super::score::{Part, Score};
-use super::{PERCUSSION_BANK, Piece};
+use super::piece::{PERCUSSION_BANK, Piece};
+use super::score::{Score, ScoreTrack};
 use crate::error::{Result, bail};
 
 /// The driver's own, so ticks carry over as they are.
@@ -85,14 +85,14 @@ fn conductor<'a>(piece: &'a Piece, score: &Score) -> Result<Timed<TrackEventKind
 
 /// Within a tick: releases, controls, new notes. All settings are stated again where the loop
 /// starts, for a player that jumps there.
-fn messages(part: &Part, loop_start: Option<u32>) -> Timed<MidiMessage> {
+fn messages(part: &ScoreTrack, loop_start: Option<u32>) -> Timed<MidiMessage> {
     let mut messages = Vec::new();
     for note in &part.notes {
         messages.push((note.end, MidiMessage::NoteOff { key: note.key.into(), vel: 0.into() }));
     }
     let mut last = None;
     for (index, &(tick, controls)) in part.controls.iter().enumerate() {
-        let until = part.controls.get(index + 1).map_or(u32::MAX, |next| next.0);
+        let until = part.controls.get(index + 1).map_or(u32::MAX, |&(tick, _)| tick);
         if loop_start != Some(tick) {
             messages.extend(changes(last, controls).into_iter().map(|it| (tick, it)));
         }
@@ -140,7 +140,7 @@ fn controller(number: u8, value: u8) -> MidiMessage {
 
 fn track(mut events: Timed<TrackEventKind<'_>>, end: u32) -> Vec<TrackEvent<'_>> {
     events.push((end, TrackEventKind::Meta(MetaMessage::EndOfTrack)));
-    events.sort_by_key(|event| event.0);
+    events.sort_by_key(|&(tick, _)| tick);
     let mut now = 0u32;
     let event = |(tick, kind): (u32, _)| TrackEvent {
         delta: (tick - std::mem::replace(&mut now, tick)).into(),

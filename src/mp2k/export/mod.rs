@@ -8,47 +8,20 @@ mod envelope;
 mod font;
 pub mod gsf;
 mod midi;
+mod piece;
 mod samples;
 mod score;
 mod sf2;
 mod startup;
 
-use std::collections::HashSet;
-
 use rayon::prelude::*;
 
 use self::font::Font;
+pub use self::piece::Piece;
 use self::score::Score;
-use super::data::{Data, Song};
-use super::profile::Profile;
-use super::script;
+use super::data::Data;
 use crate::engine::Artifact;
 use crate::error::Result;
-use crate::gba::{CLOCK, FRAME_CYCLES};
-
-const FRAME_SECONDS: f64 = FRAME_CYCLES as f64 / CLOCK.0 as f64;
-/// The bank that a SoundFont keeps for channel 10.
-const PERCUSSION_BANK: usize = 128;
-
-/// A song, with all that it takes to play it.
-pub struct Piece {
-    pub data: Data,
-    pub profile: Profile,
-    pub song: Song,
-    pub title: Option<String>,
-}
-
-impl Piece {
-    /// Voice tables are numbered in the order in which the song table first uses them, so a
-    /// song's bank does not depend on what is exported with it.
-    fn bank(&self) -> usize {
-        let songs = (0..self.profile.song_count)
-            .filter_map(|number| script::song(&self.data, &self.profile, number as u16).ok());
-        let tables = songs.filter(|song| !song.tracks.is_empty()).map(|song| song.bank);
-        let earlier: HashSet<u32> = tables.take_while(|&table| table != self.song.bank).collect();
-        earlier.len() + usize::from(earlier.len() >= PERCUSSION_BANK)
-    }
-}
 
 /// A MIDI file for each of `ids`.
 pub fn midi(ids: &[String], piece: impl Fn(&str) -> Result<Piece> + Sync) -> Vec<Artifact> {

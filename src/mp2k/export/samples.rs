@@ -5,11 +5,12 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::Piece;
+use super::piece::Piece;
 use super::sf2::Sample;
 use crate::error::{Result, bail};
 use crate::mp2k::data::Voice;
-use crate::mp2k::native::Driver;
+use crate::mp2k::mixer::camelot::CamelotMixer;
+use crate::mp2k::mixer::{Mixer, ONE_SAMPLE, Sampler};
 
 /// The format wants loops at least this long, and some points after them.
 const MIN_LOOP_POINTS: u32 = 32;
@@ -24,19 +25,17 @@ const BAND_TOPS: [u8; 5] = [59, 71, 83, 95, 127];
 /// Shifts a second at key 60, and the points for each, which keep the steps square.
 const NOISE_HZ: u32 = 4096;
 const NOISE_POINTS: usize = 4;
-/// Four cycles of a synthesiser, which at middle C last about a frame.
-const SYNTH_FRAME_POINTS: usize = 256;
 
 /// All that decides a sample.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Source {
+pub enum SampleSource {
     Wave { address: u32, kind: u8 },
     Square { duty: u8, top_key: u8 },
     Table { address: u32, top_key: u8 },
     Noise { is_short: bool },
 }
 
-impl Source {
+impl SampleSource {
     pub fn of(voice: Voice, key: u8) -> Result<Self> {
         let top_key = BAND_TOPS.into_iter().find(|&top| key <= top).unwrap_or(127);
         Ok(match voice.kind & Voice::PSG {
@@ -58,9 +57,9 @@ impl Source {
         }
     }
 
-    pub fn sample(self, voice: Voice, piece: &Piece, driver: &Driver) -> Result<Sample> {
+    pub fn sample(self, voice: Voice, piece: &Piece) -> Result<Sample> {
         let (cycle, rate_hz) = match self {
-            Self::Wave { .. } => return wave(self.name(), voice, piece, driver),
+            Self::Wave { .. } => return wave(self.name(), voice, piece),
             Self::Square { duty, top_key } => {
                 let high = [1, 2, 4, 6][usize::from(duty)];
                 tone(&[0, 1, 2, 3, 4, 5, 6, 7].map(|it| 15 * u8::from(it < high)), 1.0, top_key)
@@ -80,30 +79,30 @@ impl Source {
     }
 }
 
-fn wave(name: String, voice: Voice, piece: &Piece, driver: &Driver) -> Result<Sample> {
+fn wave(name: String, voice: Voice, piece: &Piece) -> Result<Sample> {
     let (data, profile, address) = (&piece.data, &piece.profile, voice.wave);
     if !data.contains(address) {
         bail!("its wave is at {address:#010x}, outside the cartridge");
     }
-    let (wave, is_camelot) = (data.wave(address), profile.code.camelot.is_some());
+    let wave = data.wave(address);
     let is_fixed = voice.kind & Voice::FIXED != 0;
     let rate_hz =
         if is_fixed { profile.mode.rate_hz() } else { wave.rate.saturating_add(512) >> 10 };
     if rate_hz == 0 {
         bail!("its wave at {address:#010x} has a rate of 0");
     }
-    // Camelot's mixer has no master volume.
-    let gain = 16 * (1 + if is_camelot { 15 } else { i16::from(profile.mode.master_volume) });
+    let mixer = profile.revision.mixer_or_nearest();
+    // The Lost Age's mixer has no model, but it has the synthesisers and the scale of The Broken Seal's.
+    let camelot = CamelotMixer::default();
+    let synth: &dyn Mixer = if profile.code.camelot.is_some() { &camelot } else { &*mixer };
+    let master_volume = if synth.has_master_volume() { profile.mode.master_volume } else { 15 };
+    let gain = 16 * (1 + i16::from(master_volume));
     let scaled = |points: &[i16]| points.iter().map(|point| point.saturating_mul(gain)).collect();
-    if is_camelot && wave.length == 0 {
-        // A pulse's width goes round once in 256 / speed frames. The saw's filter needs one to settle.
-        let speed = data.byte(wave.samples.wrapping_add(3)) as i8;
-        let frames = 256usize.checked_div(speed.unsigned_abs().into()).unwrap_or(1);
-        let points = driver.audition_synth(voice, 1 + frames, SYNTH_FRAME_POINTS)?;
-        let cycle: Vec<i16> = scaled(&points[SYNTH_FRAME_POINTS..]);
+    if let Some(period) = Sampler::audition(data, voice, |note| synth.synthesise_period(note))? {
+        let cycle: Vec<i16> = scaled(&period);
         return Ok(endless(name, &cycle, rate_hz));
     }
-    let has_extras = profile.revision.model_or_nearest().has_pokemon_extras;
+    let has_extras = mixer.has_reverse_and_dpcm();
     let is_packed = has_extras && wave.is_compressed;
     let (length, loop_start) = (wave.length, wave.loop_start);
     if length == 0 || (length >> u8::from(is_packed)) as usize > data.from(wave.samples).len() {
@@ -116,7 +115,9 @@ fn wave(name: String, voice: Voice, piece: &Piece, driver: &Driver) -> Result<Sa
     let looping = (loops && loop_start < length)
         .then(|| loop_start..loop_start + MIN_LOOP_POINTS.next_multiple_of(length - loop_start));
     let count = looping.as_ref().map_or(length, |it| it.end) as usize + POINTS_AFTER_LOOP;
-    Ok(Sample { name, points: scaled(&driver.audition(voice, count)?), rate_hz, looping })
+    let mut points = vec![0; count];
+    Sampler::audition(data, voice, |note| mixer.read_wave(note, &mut points, ONE_SAMPLE))?;
+    Ok(Sample { name, points: scaled(&points), rate_hz, looping })
 }
 
 fn endless(name: String, cycle: &[i16], rate_hz: u32) -> Sample {

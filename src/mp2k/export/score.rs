@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 
-use super::{FRAME_SECONDS, Piece, controls::Controls};
+use super::controls::Controls;
+use super::piece::{FRAME_SECONDS, Piece};
 use crate::error::{Result, bail};
 use crate::mp2k::command as op;
-use crate::mp2k::native::{Driver, Ran, TICK};
-use crate::mp2k::run::Frames;
-use crate::mp2k::survey::{Shape, survey};
+use crate::mp2k::native::{ExecutedCommand, NativeEngine, TICK};
+use crate::mp2k::run::FrameEngine;
+use crate::mp2k::survey::{SongForm, survey};
 
 /// Bounds the memory that a junk song can take. Real ones have some thousands.
 const MAX_EVENTS: usize = 1 << 21;
 
 pub struct Score {
-    pub parts: Vec<Part>,
+    pub parts: Vec<ScoreTrack>,
     /// When each tick is due, in seconds, up to and including the tick at which the score ends.
     /// The driver runs it in the first frame from then on.
     pub times: Vec<f64>,
@@ -24,9 +25,9 @@ pub struct Score {
 
 /// One track's share.
 #[derive(Default)]
-pub struct Part {
+pub struct ScoreTrack {
     /// All that are written, whether or not the console has a channel for them.
-    pub notes: Vec<Note>,
+    pub notes: Vec<ScoreNote>,
     /// Each with the tick from which it holds.
     pub controls: Vec<(u32, Controls)>,
     program: Option<u8>,
@@ -36,7 +37,7 @@ pub struct Part {
 }
 
 #[derive(Clone, Copy)]
-pub struct Note {
+pub struct ScoreNote {
     pub start: u32,
     pub end: u32,
     pub program: u8,
@@ -48,13 +49,15 @@ impl Score {
     pub fn of(piece: &Piece) -> Result<Self> {
         let Piece { data, profile, song, .. } = piece;
         let (loop_start, last_tick) = match survey(data, profile, song, 1)? {
-            Shape::Ends(_) => (None, usize::MAX),
-            Shape::Loops { ticks: [start, end], .. } => (Some(start as u32), end as usize),
+            SongForm::Ends(_) => (None, usize::MAX),
+            SongForm::Loops { ticks: [start, end], .. } => (Some(start as u32), end as usize),
         };
-        let mut driver = Driver::new(data.clone(), profile);
+        let mut driver = NativeEngine::new(data.clone(), profile);
         driver.start_song(song);
         driver.take_commands();
-        let mut parts: Vec<Part> = song.tracks.iter().map(|_| Part::default()).collect();
+        let mut parts: Vec<ScoreTrack> =
+            song.tracks.iter().map(|_| ScoreTrack::default()).collect();
+        let is_mono = profile.revision.mixer_or_nearest().is_mono();
         let mut times = Vec::new();
         for frame in 0u32.. {
             // A change of tempo counts only from the next frame.
@@ -64,7 +67,7 @@ impl Score {
                 let frames_late = (f64::from(player.tempo_sum) - f64::from(TICK)) / tempo;
                 times.push((f64::from(frame) - frames_late) * FRAME_SECONDS);
                 for (part, track) in parts.iter_mut().zip(&state.tracks[song.player]) {
-                    part.see(tick, Controls::of(track, player.tempo, profile.revision));
+                    part.see(tick, Controls::of(track, player.tempo, is_mono));
                     if !track.is_live() {
                         part.ends_at.get_or_insert(tick);
                     }
@@ -95,15 +98,19 @@ impl Score {
     }
 }
 
-impl Part {
+impl ScoreTrack {
     fn see(&mut self, tick: u32, controls: Controls) {
-        if self.controls.last().is_none_or(|last| last.1 != controls) {
+        if self.controls.last().is_none_or(|(_, last)| *last != controls) {
             self.controls.push((tick, controls));
         }
     }
 
     /// `argument` is the command's last byte.
-    fn follow(&mut self, &Ran { tick, command, track, .. }: &Ran, argument: u8) -> Result<()> {
+    fn follow(
+        &mut self,
+        &ExecutedCommand { tick, command, track, .. }: &ExecutedCommand,
+        argument: u8,
+    ) -> Result<()> {
         if command == op::VOICE {
             self.program = Some(argument);
         }
@@ -121,7 +128,7 @@ impl Part {
             let end = if track.gate == 0 { u32::MAX } else { tick + u32::from(track.gate) };
             let (key, velocity) = (track.key, track.velocity);
             self.latest.insert(key, self.notes.len());
-            self.notes.push(Note { start: tick, end, program, key, velocity });
+            self.notes.push(ScoreNote { start: tick, end, program, key, velocity });
         }
         Ok(())
     }

@@ -80,7 +80,7 @@ pub struct Sample {
     pub looping: Option<Range<u32>>,
 }
 
-pub struct Instrument {
+pub struct Sf2Instrument {
     pub name: String,
     pub zones: Vec<Zone>,
 }
@@ -100,7 +100,7 @@ pub fn timecents(seconds: f64) -> i16 {
 pub fn write(
     title: &str,
     presets: &[Preset],
-    instruments: &[Instrument],
+    instruments: &[Sf2Instrument],
     samples: &[Sample],
 ) -> Result<Vec<u8>> {
     let (mut phdr, mut preset_zones) = (Vec::new(), Zones::default());
@@ -115,7 +115,7 @@ pub fn write(
     preset_header("EOP", 0, 0, preset_zones.add(&[])?);
 
     let (mut inst, mut zones) = (Vec::new(), Zones::default());
-    let end = Instrument { name: "EOI".to_owned(), zones: Vec::new() };
+    let end = Sf2Instrument { name: "EOI".to_owned(), zones: Vec::new() };
     for instrument in instruments.iter().chain([&end]) {
         inst.extend([name(&instrument.name), halves([zones.add(&instrument.zones)?])].concat());
     }

@@ -3,8 +3,8 @@
 //! It makes the calls that `emulated` makes, and sleeps in the BIOS between frames.
 
 use crate::mp2k::guest::{USUAL_WAIT_STATES, WAITCNT, sound_info};
-use crate::mp2k::profile::{Camelot, LostAge, Profile};
-use crate::mp2k::script::{Action, Script};
+use crate::mp2k::profile::{CamelotCode, LostAgeCode, Profile};
+use crate::mp2k::script::{GameAction, Script};
 
 const DISPSTAT: u32 = 0x0400_0004;
 const DISPSTAT_VBLANK_IRQ: u32 = 8;
@@ -34,7 +34,7 @@ const BX_LR: u32 = 0xE12F_FF1E;
 /// What a miniGSF lays over the start of the code: a song's number, and the routine to give it to.
 pub fn choice(profile: &Profile, number: u16) -> [u32; 2] {
     let routine = match (Script::of_song(profile, number).actions.first(), profile.code.camelot) {
-        (Some((_, Action::Request(_))), Some(camelot)) => camelot.request,
+        (Some((_, GameAction::Request(_))), Some(camelot)) => camelot.request,
         _ => profile.code.song_start,
     };
     [number.into(), routine]
@@ -49,7 +49,7 @@ pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
     arm.words.push(BX_LR);
 
     let (entry, code) = (arm.here(), &profile.code);
-    if let Some(Camelot { block: [from, to, bytes], .. }) = code.camelot {
+    if let Some(CamelotCode { block: [from, to, bytes], .. }) = code.camelot {
         arm.load(0, from);
         arm.load(1, to);
         arm.load(2, CPU_SET_WORDS | bytes.div_ceil(4));
@@ -68,14 +68,14 @@ pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
     let (frame, lost_age) = (arm.here(), code.camelot.and_then(|camelot| camelot.lost_age));
     arm.words.push(SWI_VBLANK_INTR_WAIT);
     arm.call(code.vsync);
-    if let Some(LostAge { countdown_copy, ramps, .. }) = lost_age {
+    if let Some(LostAgeCode { countdown_copy, ramps, .. }) = lost_age {
         arm.load(0, countdown_copy);
         arm.load(1, profile.sound_info + sound_info::DMA_COUNTDOWN);
         arm.words.extend([LDRB_R1_AT_R1, STRB_R1_AT_R0]);
         arm.call(ramps);
     }
     arm.call(code.main);
-    if let Some(LostAge { output, .. }) = lost_age {
+    if let Some(LostAgeCode { output, .. }) = lost_age {
         arm.call(output);
     }
     arm.words.push(branch(arm.here(), frame));

@@ -1,34 +1,115 @@
-//! One channel's frame in Camelot's mixer: a sampled wave, or a pulse, saw or triangle.
+//! Camelot's mixer in Golden Sun: The Broken Seal. It has synthesisers, clipping and an echo.
+//!
+//! The mixer sums into one 32-bit word a sample, the right side in the low half and the left in
+//! the high. One multiplication serves both, so a negative right side borrows 1 from the left.
 
 use std::borrow::Cow;
 use std::hint::select_unpredictable;
 
-use crate::error::{Result, bail};
-use crate::mp2k::data::{self, Data, Wave};
-use crate::mp2k::native::quirk::{Quirk, Quirks};
-use crate::mp2k::native::sampler::{FRACTION_BITS, ONE_SAMPLE, RESIDUE_MASK, fixed_rate};
+use super::envelope;
+use super::interface::{Fingerprint, MixInput, Mixer};
+use super::sampler::{FRACTION_BITS, ONE_SAMPLE, RESIDUE_MASK, Sampler, fixed_rate};
+use crate::error::{Place, Result, bail};
+use crate::mp2k::data::{Data, Voice, Wave};
+use crate::mp2k::quirk::{Quirk, Quirks};
 use crate::mp2k::state::{Channel, Pcm};
+use crate::trace::Mix;
 
+/// The echo preset in the code that the game boots with.
+const FIRST_ECHO: u8 = 2;
 /// The bit of the voice type with which the mixer marks a channel whose wave has no samples.
 const SYNTH: u8 = 0x40;
+/// Four cycles of a synthesiser, which at middle C last about a frame.
+const SYNTH_FRAME_SAMPLES: usize = 256;
 
-pub struct Voice<'a> {
-    pub data: &'a Data,
-    pub wave: Wave,
-    pub channel: &'a mut Channel,
-    pub pcm: &'a mut Pcm,
-    /// Samples of the wave for each of the output, with 23 fraction bits.
-    pub step: u32,
-    pub quirks: Quirks,
+pub struct CamelotMixer {
+    /// Never cleared: the output stage leaves the next frame's echo here.
+    sums: Vec<u32>,
+    /// The echo preset, 0 to 4.
+    echo: u8,
 }
 
-impl Voice<'_> {
-    /// `samples` is room to work in.
-    pub fn add_to(self, sums: &mut [u32], samples: &mut Vec<i16>) -> Result<()> {
+impl Default for CamelotMixer {
+    fn default() -> Self {
+        Self { sums: Vec::new(), echo: FIRST_ECHO }
+    }
+}
+
+impl Mixer for CamelotMixer {
+    /// Taken from The Broken Seal.
+    fn fingerprint(&self) -> Fingerprint {
+        Fingerprint { code_bytes: 0x7A0, digest_start: "99895e61381d43c9" }
+    }
+
+    /// Master volume, the song's reverb and the scanline limit play no part.
+    fn mix(&mut self, input: MixInput<'_>) -> Result<Mix> {
+        let MixInput { data, mode, state, ring, quirks, .. } = input;
+        self.sums.resize(mode.samples_per_frame(), 0);
+        for index in 0..state.globals.channel_count.into() {
+            let (channel, pcm) = (&mut state.channels[index], &mut state.pcm[index]);
+            if !channel.in_use() {
+                continue;
+            }
+            let wave = data.wave(channel.wave);
+            if envelope::step(channel, pcm, &wave, 0, quirks) {
+                let step = mode.step_factor().wrapping_mul(channel.frequency);
+                ChannelFrame { data, wave, channel, pcm, step, quirks }
+                    .add_to(&mut self.sums, &mut ring.samples)
+                    .at(format_args!("PCM channel {index}"))?;
+            }
+        }
+        let segment = mode.segment(state.globals.dma_countdown);
+        let (right, left) = (&mut ring.right[segment.clone()], &mut ring.left[segment]);
+        output_stage(&mut self.sums, right, left, self.echo, quirks);
+        Ok(Mix { left: left.to_vec(), right: right.to_vec(), period: mode.sample_cycles() })
+    }
+
+    fn has_master_volume(&self) -> bool {
+        false
+    }
+
+    fn select_echo(&mut self, preset: u8) {
+        self.echo = preset;
+    }
+
+    fn synthesise_period(&self, sampler: Sampler<'_>) -> Result<Option<Vec<i16>>> {
+        let Sampler { data, wave, channel, pcm, quirks } = sampler;
+        if wave.length != 0 {
+            return Ok(None);
+        }
+        // A pulse's width repeats every 256 / speed frames.
+        let speed = data.byte(wave.samples.wrapping_add(3)) as i8;
+        let frames = 256usize.checked_div(speed.unsigned_abs().into()).unwrap_or(1);
+        // A gain of 2, which the saw can still halve.
+        (channel.right, channel.envelope) = (128, 8);
+        // The saw's filter needs one more frame to settle, and that frame is dropped.
+        let mut sums = vec![0; (1 + frames) * SYNTH_FRAME_SAMPLES];
+        for frame in sums.chunks_mut(SYNTH_FRAME_SAMPLES) {
+            ChannelFrame { data, wave, channel, pcm, step: ONE_SAMPLE, quirks }
+                .add_to(frame, &mut Vec::new())?;
+        }
+        Ok(Some(sums[SYNTH_FRAME_SAMPLES..].iter().map(|&sum| sum as i16 / 2).collect()))
+    }
+}
+
+/// One channel during one frame. It plays a sampled wave, or a pulse, saw or triangle.
+struct ChannelFrame<'a> {
+    data: &'a Data,
+    wave: Wave,
+    channel: &'a mut Channel,
+    pcm: &'a mut Pcm,
+    /// Samples of the wave for each of the output, with 23 fraction bits.
+    step: u32,
+    quirks: Quirks,
+}
+
+impl ChannelFrame<'_> {
+    /// Adds the channel's frame to `sums`. `samples` is scratch space.
+    fn add_to(self, sums: &mut [u32], samples: &mut Vec<i16>) -> Result<()> {
         samples.clear();
         samples.resize(sums.len(), 0);
         let mut moved = *self.pcm;
-        let (sounds, gains) = if self.channel.voice_type & data::Voice::FIXED != 0 {
+        let (sounds, gains) = if self.channel.voice_type & Voice::FIXED != 0 {
             if moved.samples_left <= 0 {
                 bail!("a fixed-rate voice has no samples; the original overwrites its memory");
             }
@@ -171,5 +252,63 @@ impl Voice<'_> {
             }),
         }
         self.gains(|gain| if shape == 1 { gain / 2 } else { gain })
+    }
+}
+
+/// Clips the sums of a frame into `right` and `left`, and seeds the next frame's sums with echo.
+/// The echo comes from what `right` and `left` held before.
+fn output_stage(sums: &mut [u32], right: &mut [u8], left: &mut [u8], preset: u8, quirks: Quirks) {
+    let keeps_low_bits = quirks.keeps(Quirk::ClippingKeepsLowBits);
+    let tapped = [&*right, &*left].map(|ring| {
+        // The original rotates a word of four bytes, so each tap has its predecessor below it.
+        let taps =
+            |&[a, b, c, d]: &[u8; 4]| [[d, a], [a, b], [b, c], [c, d]].map(i16::from_le_bytes);
+        ring.as_chunks().0.iter().map(taps).collect::<Vec<_>>().into_flattened()
+    });
+    let taps = tapped[0].iter().zip(&tapped[1]);
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for ((sum, (right, left)), taps) in
+                sums.iter_mut().zip(right.iter_mut().zip(left)).zip(taps)
+            {
+                let sides =
+                    [clip(*sum as i16, keeps_low_bits), clip((*sum >> 16) as i16, keeps_low_bits)];
+                (*right, *left) = ((sides[0] >> 7) as u8, (sides[1] >> 7) as u8);
+                let [right, left] = echo(preset, sides, [(*taps.0).into(), (*taps.1).into()]);
+                *sum = right.wrapping_add(left << 16) as u32;
+            }
+        },
+    );
+}
+
+#[inline]
+fn clip(half: i16, keeps_low_bits: bool) -> i32 {
+    let low_bits = if keeps_low_bits { half & 0x3F } else { 0 };
+    i32::from(match half {
+        0x4000.. => 0x3FC0 | low_bits,
+        ..-0x4000 => -0x4000 | low_bits,
+        _ => half,
+    })
+}
+
+/// What each side (right, left) starts the next frame with, from this frame's clipped sums and the
+/// output of four frames ago. A bias on negative values lets the echo die.
+#[inline]
+fn echo(preset: u8, sums: [i32; 2], taps: [i32; 2]) -> [i32; 2] {
+    let biased = |value: i32, bias| if value < 0 { value + bias } else { value };
+    let crossed = |own: [i32; 2], own_shift: u32, other_shift: u32, bias| {
+        [0, 1].map(|side| biased((own[side] >> own_shift) + (taps[1 - side] >> other_shift), bias))
+    };
+    match preset {
+        0 => {
+            let right = taps[0] >> 4;
+            let both = biased(if right < 0 { right } else { right & !0x1F } + (taps[1] >> 4), 32);
+            [both + (both >> 1); 2]
+        }
+        1 => crossed(taps, 3, 4, 48),
+        2 => crossed(sums, 2, 3, 40),
+        3 => crossed(sums, 3, 2, 72),
+        _ => [0; 2],
     }
 }

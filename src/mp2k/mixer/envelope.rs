@@ -1,7 +1,7 @@
 //! A PCM channel's envelope: 0 to 255, one step a frame.
 
-use super::quirk::{Quirk, Quirks};
 use crate::mp2k::data::Wave;
+use crate::mp2k::quirk::{Quirk, Quirks};
 use crate::mp2k::state::{Channel, Pcm};
 
 /// Takes a frame's step, starting the note at sample `offset` if it is new.

@@ -1,18 +1,15 @@
-//! Reads one channel's wave at its pitch: plain, fixed-rate, reversed or compressed.
+//! Reads one channel's wave at its pitch, with linear interpolation or at a fixed rate.
 
-use super::quirk::{Quirk, Quirks};
+use super::envelope;
 use crate::error::{Result, bail};
 use crate::mp2k::data::{Data, Voice, Wave};
+use crate::mp2k::quirk::{Quirk, Quirks};
 use crate::mp2k::state::{Channel, Pcm};
 
 pub const FRACTION_BITS: u32 = 23;
 pub const ONE_SAMPLE: u32 = 1 << FRACTION_BITS;
 /// What stays of a fraction once whole samples are taken from it.
 pub const RESIDUE_MASK: u32 = 0xC07F_FFFF;
-const BLOCK_SAMPLES: u32 = 64;
-const BLOCK_BYTES: u32 = 33;
-/// What `decoded_block` holds before the frame's first block.
-const NO_BLOCK: u32 = 0xFF00_0000;
 
 pub struct Sampler<'a> {
     pub data: &'a Data,
@@ -24,36 +21,47 @@ pub struct Sampler<'a> {
 
 /// How to walk a wave.
 #[derive(Clone, Copy)]
-struct Walk {
+pub(super) struct Traversal {
     /// Added to the fraction for each sample put out.
-    step: u32,
+    pub step: u32,
     /// 1, or -1 in reverse.
-    direction: u32,
+    pub direction: u32,
     /// The position and length of the loop. A length of 0 ends the note there.
-    looping: (u32, i32),
+    pub looping: (u32, i32),
 }
 
 impl Sampler<'_> {
-    /// Fills `samples`, which start as zeros. A wave that ends frees its channel at once.
-    pub fn fill(
-        mut self,
-        samples: &mut [i16],
-        step_factor: u32,
-        has_pokemon_extras: bool,
-    ) -> Result<()> {
-        let (kind, wave, data) = (self.channel.voice_type, self.wave, self.data);
-        let walk = Walk {
-            step: if kind & Voice::FIXED == 0 {
+    /// Calls `listen` with a new note of `voice` that belongs to no driver, at a frequency of 1.
+    pub fn audition<T>(data: &Data, voice: Voice, listen: impl FnOnce(Sampler<'_>) -> T) -> T {
+        let (wave, pcm, quirks) = (data.wave(voice.wave), &mut Pcm::default(), Quirks::default());
+        let channel = &mut Channel {
+            status: Channel::STARTING,
+            voice_type: voice.kind,
+            wave: voice.wave,
+            frequency: 1,
+            ..Channel::default()
+        };
+        envelope::step(channel, pcm, &wave, 0, quirks);
+        listen(Sampler { data, wave, channel, pcm, quirks })
+    }
+
+    /// How the channel moves through a plain wave.
+    pub(super) fn forward_walk(&self, step_factor: u32) -> Traversal {
+        Traversal {
+            step: if self.channel.voice_type & Voice::FIXED == 0 {
                 step_factor.wrapping_mul(self.channel.frequency)
             } else {
                 ONE_SAMPLE
             },
             direction: 1,
-            looping: wave.looping(self.channel.is(Channel::LOOPS)),
-        };
-        if has_pokemon_extras && kind & (Voice::REVERSE | Voice::COMPRESSED) != 0 {
-            return self.fill_special(samples, walk);
+            looping: self.wave.looping(self.channel.is(Channel::LOOPS)),
         }
+    }
+
+    /// Fills `samples`, which start as zeros. A wave that ends frees its channel at once.
+    pub fn fill(self, samples: &mut [i16], step_factor: u32) -> Result<()> {
+        let (kind, data, walk) =
+            (self.channel.voice_type, self.data, self.forward_walk(step_factor));
         let mut moved = *self.pcm;
         let sounds = if kind & Voice::FIXED == 0 {
             self.interpolate(samples, &mut moved, walk, |position| data.pair(position))?
@@ -69,58 +77,13 @@ impl Sampler<'_> {
         Ok(())
     }
 
-    fn fill_special(&mut self, samples: &mut [i16], mut walk: Walk) -> Result<()> {
-        let (wave, data) = (self.wave, self.data);
-        let reverse = self.channel.voice_type & Voice::REVERSE != 0;
-        let mut pcm = *self.pcm;
-        if !self.channel.is(Channel::PREPARED) {
-            self.channel.status |= Channel::PREPARED;
-            let offset = pcm.position.wrapping_sub(wave.samples);
-            let index = if reverse { wave.length.wrapping_sub(offset) } else { offset };
-            pcm.position = index.wrapping_add(if wave.is_compressed { 0 } else { wave.samples });
-        }
-        // In reverse, the stored position lies one above the sample being played.
-        let above = u32::from(reverse);
-        pcm.position = pcm.position.wrapping_sub(above);
-        walk.looping.0 = wave.loop_start;
-        if reverse {
-            (walk.direction, walk.looping.1) = (u32::MAX, 0);
-        }
-        let sounds = if wave.is_compressed {
-            let mut decoder =
-                Decoder { data, start: wave.samples, block: NO_BLOCK, samples: [0; _] };
-            let sounds = self.interpolate(samples, &mut pcm, walk, |index| {
-                [index, index.wrapping_add(walk.direction)].map(|index| decoder.sample(index))
-            })?;
-            pcm.decoded_block = decoder.block;
-            sounds
-        } else {
-            // A compressed voice with a plain wave is silent, and stands still.
-            !reverse
-                || self.interpolate(samples, &mut pcm, walk, |position| {
-                    [position, position.wrapping_sub(1)].map(|position| data.byte(position))
-                })?
-        };
-        if sounds {
-            pcm.position = pcm.position.wrapping_add(above);
-        } else {
-            // Here the original stores its working registers even for a channel that has ended.
-            self.channel.status = 0;
-            pcm.samples_left = 0;
-            let lookahead = if wave.is_compressed { walk.direction } else { 0 };
-            pcm.position = pcm.position.wrapping_add(lookahead);
-        }
-        *self.pcm = pcm;
-        Ok(())
-    }
-
     /// Linear interpolation, in the original's 32-bit arithmetic. `read` gives the sample at a
     /// position and the next in the walk's direction. Returns false if the wave ends.
-    fn interpolate(
+    pub(super) fn interpolate(
         &self,
         mut samples: &mut [i16],
         pcm: &mut Pcm,
-        Walk { step, direction, looping: (loop_start, loop_length) }: Walk,
+        Traversal { step, direction, looping: (loop_start, loop_length) }: Traversal,
         mut read: impl FnMut(u32) -> [u8; 2],
     ) -> Result<bool> {
         let kept_bits = if self.quirks.keeps(Quirk::LargeStepLeavesResidue) {
@@ -209,32 +172,4 @@ pub fn fixed_rate(
         }
     }
     true
-}
-
-/// Decodes DPCM. A block is a raw sample and 63 nibbles, the first alone in the low half of a byte.
-struct Decoder<'a> {
-    data: &'a Data,
-    start: u32,
-    block: u32,
-    samples: [u8; BLOCK_SAMPLES as usize],
-}
-
-impl Decoder<'_> {
-    fn sample(&mut self, index: u32) -> u8 {
-        if self.block != index / BLOCK_SAMPLES {
-            self.block = index / BLOCK_SAMPLES;
-            let address = self.start.wrapping_add(self.block.wrapping_mul(BLOCK_BYTES));
-            let bytes: [u8; BLOCK_BYTES as usize] = self.data.bytes(address);
-            self.samples[0] = bytes[0];
-            for i in 1..self.samples.len() {
-                let nibble = if i % 2 == 0 {
-                    bytes[1 + i / 2] as i8 >> 4
-                } else {
-                    (bytes[1 + i / 2] << 4) as i8 >> 4
-                };
-                self.samples[i] = self.samples[i - 1].wrapping_add_signed(nibble * nibble.abs());
-            }
-        }
-        self.samples[(index % BLOCK_SAMPLES) as usize]
-    }
 }

@@ -1,34 +1,35 @@
 //! What a game can ask of a player: start, stop, fade, and the controls on its tracks.
 
-use super::Driver;
+use super::NativeEngine;
 use super::sequencer::TICK;
 use crate::Result;
-use crate::mp2k::data::{Song, Voice};
-use crate::mp2k::script::{self, Action, Call, Control};
-use crate::mp2k::state::{ChannelLink, Player, Track, TrackId, TrackLink};
+use crate::mp2k::data::{SongHeader, Voice};
+use crate::mp2k::player::{Control, PlayerCall};
+use crate::mp2k::script::{self, GameAction};
+use crate::mp2k::state::{ChannelLink, MusicPlayer, Track, TrackId, TrackLink};
 
 /// A fade's level is the API volume times 4, and falls by 4 of 64 at each step.
 const FULL_FADE_LEVEL: u16 = 256;
 const FADE_STEP: u16 = 16;
 
-impl Driver {
-    pub fn perform(&mut self, action: Action) -> Result<()> {
+impl NativeEngine {
+    pub fn perform(&mut self, action: GameAction) -> Result<()> {
         match action {
-            Action::Start(number) => {
+            GameAction::Start(number) => {
                 self.start_song(&script::song(&self.data, &self.profile, number)?)
             }
-            Action::Request(request) => self.request(request)?,
-            Action::Call(call) => self.call(call),
+            GameAction::Request(request) => self.request(request)?,
+            GameAction::Call(call) => self.call(call),
         }
         Ok(())
     }
 
-    pub fn start_song(&mut self, song: &Song) {
+    pub fn start_song(&mut self, song: &SongHeader) {
         if self.refuses(song) {
             return;
         }
         let player = &mut self.state.players[song.player];
-        *player = Player {
+        *player = MusicPlayer {
             song: song.header,
             bank: song.bank,
             priority: song.priority,
@@ -37,7 +38,7 @@ impl Driver {
             tempo: TICK as u16,
             fade_countdown: player.fade_countdown,
             fade_level: player.fade_level,
-            ..Player::default()
+            ..MusicPlayer::default()
         };
         self.cut_notes(song.player);
         for (index, track) in self.state.tracks[song.player].iter_mut().enumerate() {
@@ -53,7 +54,7 @@ impl Driver {
     }
 
     /// Whether the player checks priorities, and is playing or about to play a stronger song.
-    fn refuses(&self, song: &Song) -> bool {
+    fn refuses(&self, song: &SongHeader) -> bool {
         let player = &self.state.players[song.player];
         let is_fresh =
             self.state.tracks[song.player].first().is_some_and(|it| it.flags & Track::FRESH != 0);
@@ -78,11 +79,14 @@ impl Driver {
         }
     }
 
-    pub(super) fn call(&mut self, Call { control, player: index, tracks, value }: Call) {
+    pub(super) fn call(
+        &mut self,
+        PlayerCall { control, player: index, tracks, value }: PlayerCall,
+    ) {
         let player = &mut self.state.players[index];
         match control {
             Control::Stop => {
-                player.status |= Player::PAUSED;
+                player.status |= MusicPlayer::PAUSED;
                 self.cut_notes(index);
             }
             Control::Fade => {
@@ -120,20 +124,20 @@ impl Driver {
         player.fade_level -= FADE_STEP;
         let value = player.fade_level.into();
         if value > 0 {
-            return self.call(Call {
+            return self.call(PlayerCall {
                 control: Control::Volume,
                 player: index,
                 tracks: u16::MAX,
                 value,
             });
         }
-        (player.status, player.fade_interval) = (Player::PAUSED, 0);
+        (player.status, player.fade_interval) = (MusicPlayer::PAUSED, 0);
         self.cut_notes(index);
         self.state.tracks[index].iter_mut().for_each(|track| track.flags = 0);
     }
 }
 
-impl Player {
+impl MusicPlayer {
     pub(super) fn scale_tempo(&mut self) {
         self.tempo = ((u32::from(self.song_tempo) * u32::from(self.tempo_scale)) >> 8) as u16;
     }

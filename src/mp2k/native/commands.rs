@@ -1,6 +1,6 @@
 //! What each command of a track does.
 
-use super::Driver;
+use super::NativeEngine;
 use super::hardware::{SOUND_BASE, SOUND_BYTES};
 use crate::error::{Result, bail};
 use crate::mp2k::command::{self as op, LENGTHS};
@@ -8,12 +8,12 @@ use crate::mp2k::data::Data;
 use crate::mp2k::state::{MEMORY_BYTES, Track, TrackId};
 
 /// A track's cursor over the song data.
-struct Stream<'a> {
+struct CommandReader<'a> {
     data: &'a Data,
     track: &'a mut Track,
 }
 
-impl Stream<'_> {
+impl CommandReader<'_> {
     fn take<const N: usize>(&mut self) -> [u8; N] {
         let bytes = self.data.bytes(self.track.cursor);
         self.track.cursor = self.track.cursor.wrapping_add(N as u32);
@@ -112,7 +112,7 @@ impl Stream<'_> {
     }
 
     /// Returns false if the command ends the track.
-    fn extended(&mut self, has_pokemon_extras: bool) -> Result<bool> {
+    fn extended(&mut self, has_extra_commands: bool) -> Result<bool> {
         match self.byte() {
             0 | 3 => return Ok(false),
             1 => self.track.voice_wave = u32::from_le_bytes(self.take()),
@@ -125,8 +125,8 @@ impl Stream<'_> {
             9 => self.track.echo_length = self.byte(),
             10 => self.track.voice_length = self.byte(),
             11 => self.track.voice_pan_sweep = self.byte(),
-            12 if has_pokemon_extras => self.long_wait(),
-            13 if has_pokemon_extras => self.track.sample_offset = u32::from_le_bytes(self.take()),
+            12 if has_extra_commands => self.long_wait(),
+            13 if has_extra_commands => self.track.sample_offset = u32::from_le_bytes(self.take()),
             number => bail!("this driver has no XCMD {number}; the original jumps to junk"),
         }
         Ok(true)
@@ -195,47 +195,47 @@ impl Stream<'_> {
     }
 }
 
-impl Driver {
+impl NativeEngine {
     /// Runs the command at a track's cursor.
     pub(super) fn run_command(&mut self, id: TrackId) -> Result<()> {
         let player = &mut self.state.players[id.player];
         let track = &mut self.state.tracks[id.player][id.track];
-        let mut stream = Stream { data: &self.data, track };
+        let mut reader = CommandReader { data: &self.data, track };
         let mut goes_on = true;
-        let command = stream.command()?;
+        let command = reader.command()?;
         match command {
             ..=op::LAST_WAIT => {
-                stream.track.wait = LENGTHS[usize::from(command - op::WAIT)];
+                reader.track.wait = LENGTHS[usize::from(command - op::WAIT)];
             }
             op::TIE.. => {
-                stream.note_arguments(command);
+                reader.note_arguments(command);
                 self.start_note(id)?;
             }
             op::EOT => {
-                stream.track.key = stream.optional().unwrap_or(stream.track.key);
+                reader.track.key = reader.optional().unwrap_or(reader.track.key);
                 self.end_tie(id);
             }
             op::FINE => goes_on = false,
-            op::GOTO => stream.jump_if(true),
-            op::PATT => goes_on = stream.call(),
-            op::PEND => stream.end_pattern(),
-            op::REPT => stream.repeat(),
-            op::MEMACC => stream.memory_access(&mut self.state.memory)?,
-            op::XCMD => goes_on = stream.extended(self.model.has_pokemon_extras)?,
-            op::VOICE => stream.select_voice(player.bank),
+            op::GOTO => reader.jump_if(true),
+            op::PATT => goes_on = reader.call(),
+            op::PEND => reader.end_pattern(),
+            op::REPT => reader.repeat(),
+            op::MEMACC => reader.memory_access(&mut self.state.memory)?,
+            op::XCMD => goes_on = reader.extended(self.library.has_extra_commands)?,
+            op::VOICE => reader.select_voice(player.bank),
             op::TEMPO => {
-                player.song_tempo = 2 * u16::from(stream.byte());
+                player.song_tempo = 2 * u16::from(reader.byte());
                 player.scale_tempo();
             }
             op::PORT => {
-                let [offset, value] = stream.take();
+                let [offset, value] = reader.take();
                 if offset >= SOUND_BYTES {
                     bail!("PORT writes at offset {offset:#x}, past the sound registers");
                 }
                 self.hardware.write8(SOUND_BASE + u32::from(offset), value);
             }
             // A byte that has no meaning ends the track too.
-            _ => goes_on = stream.setting(command),
+            _ => goes_on = reader.setting(command),
         }
         self.log_command(id, command);
         if !goes_on {

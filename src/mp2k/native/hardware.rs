@@ -1,8 +1,9 @@
 //! The native driver's writes: set-up of the sound unit, timer and DMAs, and a log of them all.
 
 use crate::gba::Psg;
-use crate::mp2k::profile::{Mode, Profile, RING_BYTES, RING_OFFSET};
-use crate::mp2k::revision::{Mixer, Model};
+use crate::mp2k::mode::{Mode, RING_BYTES, RING_OFFSET};
+use crate::mp2k::profile::Profile;
+use crate::mp2k::revision::LibraryVersion;
 use crate::trace::{Body, Event, Write};
 
 pub const SOUND_BASE: u32 = 0x0400_0060;
@@ -56,9 +57,9 @@ pub struct Hardware {
 
 impl Hardware {
     /// Makes the writes of the driver's initialisation, in the order of the originals' traces.
-    pub fn initialised(profile: &Profile, model: Model) -> Self {
-        let (dmas, routing) =
-            if model.mixer == Mixer::Mono { (&DMAS[..1], 0x0B0E) } else { (&DMAS[..], 0xA90E) };
+    pub fn initialised(profile: &Profile, is_mono: bool) -> Self {
+        let library = profile.revision.library;
+        let (dmas, routing) = if is_mono { (&DMAS[..1], 0x0B0E) } else { (&DMAS[..], 0xA90E) };
         let mut hardware =
             Self { psg: Psg::new(), now: 0, writes: Vec::new(), dmas, dma_runs: false };
         hardware.stop_dma();
@@ -71,10 +72,10 @@ impl Hardware {
             hardware.write(dma + DMA_DESTINATION, 4, FIFOS[side]);
         }
         // The library starts at its default rate, and only then applies the game's mode.
-        hardware.set_rate(Mode { rate_index: 4, ..profile.mode }, model);
+        hardware.set_rate(Mode { rate_index: 4, ..profile.mode }, library);
         hardware.silence_psg();
         hardware.set_dac_bits(profile.mode.dac_bits);
-        hardware.set_rate(profile.mode, model);
+        hardware.set_rate(profile.mode, library);
         hardware
     }
 
@@ -98,15 +99,15 @@ impl Hardware {
         self.write8(SOUNDBIAS_HIGH, self.read8(SOUNDBIAS_HIGH) & 0x3F | (9 - bits) << 6);
     }
 
-    fn set_rate(&mut self, mode: Mode, model: Model) {
+    fn set_rate(&mut self, mode: Mode, library: LibraryVersion) {
         let reload = 0x1_0000 - mode.sample_cycles();
         if self.dma_runs {
-            if model.starts_timer_late {
+            if library.starts_timer_late {
                 self.write(TM0CNT_H, 2, 0);
             }
             self.stop_dma();
         }
-        if model.starts_timer_late {
+        if library.starts_timer_late {
             self.start_dma();
             self.write(TM0CNT_L, 2, reload);
         } else {

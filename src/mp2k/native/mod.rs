@@ -4,21 +4,17 @@
 //! guest code and sees no emulator; of the hardware it knows only what the registers read back.
 //!
 //! A frame is VSync, then each player's ticks (`sequencer`, `commands`, `notes`), the PSG update
-//! (`psg`), and the PCM channels' envelopes and samples (`envelope`, `mixer`). The game acts through
-//! `calls`. Golden Sun's mixer and requests are in `camelot`.
+//! (`psg`), and the revision's [`Mixer`]. The game acts through `calls`, and in Golden Sun through
+//! `requests`.
 
-mod audition;
 mod calls;
-mod camelot;
+mod command_log;
 mod commands;
-mod envelope;
 mod hardware;
-mod mixer;
 mod notes;
 mod pitch;
 mod psg;
-mod quirk;
-mod sampler;
+mod requests;
 mod sequencer;
 #[cfg(test)]
 mod tests;
@@ -26,19 +22,18 @@ mod tests;
 use std::collections::VecDeque;
 use std::mem::take;
 
-pub use self::{audition::Ran, notes::Sound, sequencer::TICK};
+pub use self::{notes::ResolvedVoice, sequencer::TICK};
 
-use self::camelot::Camelot;
 use self::hardware::Hardware;
-use self::mixer::Ring;
-use self::quirk::Quirks;
 use super::data::Data;
+use super::mixer::{MixInput, Mixer, Ring};
 use super::mute::Mutes;
 use super::profile::Profile;
-use super::revision::{Mixer, Model};
-use super::run::{Frames, frame_start};
-use super::script::Action;
-use super::state::{Channel, DriverState, PCM_CHANNELS, Player, Wrapper};
+use super::quirk::Quirks;
+use super::revision::LibraryVersion;
+use super::run::{FrameEngine, frame_start};
+use super::script::GameAction;
+use super::state::{Channel, DriverState, MusicPlayer, PCM_CHANNELS, Track, TrackId, Wrapper};
 use crate::Result;
 use crate::trace::{Body, Event};
 
@@ -46,45 +41,56 @@ use crate::trace::{Body, Event};
 /// typically reaches the PSG update about here.
 const MAIN_OFFSET_CYCLES: u64 = 4_000;
 
-pub struct Driver {
+/// A command that a track has run.
+pub struct ExecutedCommand {
+    pub id: TrackId,
+    pub tick: u32,
+    /// Also where the data left it to the running command.
+    pub command: u8,
+    /// As the command left it.
+    pub track: Track,
+}
+
+pub struct NativeEngine {
     data: Data,
     profile: Profile,
-    model: Model,
+    library: LibraryVersion,
     quirks: Quirks,
     state: DriverState,
     hardware: Hardware,
     ring: Ring,
-    camelot: Camelot,
+    mixer: Box<dyn Mixer>,
     /// Kept only for an export.
-    commands: Option<Vec<Ran>>,
+    commands: Option<Vec<ExecutedCommand>>,
     /// The frames in which the original is known to drop channels, each with the first of them.
     cutoffs: VecDeque<(u32, u8)>,
     notes: u64,
 }
 
-impl Driver {
+impl NativeEngine {
     /// The driver as its initialisation leaves it.
     pub fn new(data: Data, profile: &Profile) -> Self {
-        let (mut state, model) = (DriverState::new(profile), profile.revision.model_or_nearest());
+        let (library, mixer) = (profile.revision.library, profile.revision.mixer_or_nearest());
+        let mut state = DriverState::new(&profile.players);
         state.globals.channel_count = profile.mode.channels;
         state.globals.master_volume = profile.mode.master_volume;
         state.globals.reverb = profile.mode.reverb;
-        state.players.iter_mut().for_each(|player| player.status = Player::PAUSED);
+        state.players.iter_mut().for_each(|player| player.status = MusicPlayer::PAUSED);
         for (channel, number) in state.channels[PCM_CHANNELS..].iter_mut().zip(1..) {
             channel.voice_type = number;
         }
-        if model.mixer == Mixer::Camelot {
+        if library.has_game_wrapper {
             state.wrapper = Wrapper::INITIAL;
         }
         Self {
             data,
             profile: profile.clone(),
-            model,
+            library,
             quirks: Quirks::default(),
             state,
-            hardware: Hardware::initialised(profile, model),
+            hardware: Hardware::initialised(profile, mixer.is_mono()),
             ring: Ring::default(),
-            camelot: Camelot::new(profile.mode.samples_per_frame()),
+            mixer,
             commands: None,
             cutoffs: VecDeque::new(),
             notes: 0,
@@ -92,7 +98,7 @@ impl Driver {
     }
 
     fn vsync(&mut self) {
-        if self.model.mixer == Mixer::Camelot {
+        if self.library.has_game_wrapper {
             self.ramp();
         }
         let countdown = &mut self.state.globals.dma_countdown;
@@ -112,15 +118,22 @@ impl Driver {
         self.notes += starting.count() as u64;
         self.update_psg()?;
         self.hardware.take_writes(events);
-        let cutoff = self.cutoffs.pop_front_if(|cutoff| cutoff.0 <= frame).map(|cutoff| cutoff.1);
+        let cutoff =
+            self.cutoffs.pop_front_if(|(due, _)| *due <= frame).map(|(_, channel)| channel);
         let mut volumes = Vec::new();
         for (index, channel) in self.state.channels[..PCM_CHANNELS].iter_mut().enumerate() {
             if mutes.silences(index, channel) {
                 volumes.push((index, take(&mut channel.right), take(&mut channel.left)));
             }
         }
-        let mix =
-            if self.model.mixer == Mixer::Camelot { self.mix_camelot() } else { self.mix(cutoff) }?;
+        let mix = self.mixer.mix(MixInput {
+            data: &self.data,
+            mode: self.profile.mode,
+            state: &mut self.state,
+            ring: &mut self.ring,
+            quirks: self.quirks,
+            cutoff,
+        })?;
         for (index, right, left) in volumes {
             let channel = &mut self.state.channels[index];
             (channel.right, channel.left) = (right, left);
@@ -131,11 +144,11 @@ impl Driver {
     }
 }
 
-impl Frames for Driver {
+impl FrameEngine for NativeEngine {
     fn run(
         &mut self,
         frame: u32,
-        actions: &[Action],
+        actions: &[GameAction],
         mutes: &Mutes,
         events: &mut Vec<Event>,
     ) -> Result<u64> {

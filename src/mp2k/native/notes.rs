@@ -2,28 +2,30 @@
 
 use std::cmp::Reverse;
 
-use super::quirk::Quirk;
-use super::{Driver, pitch};
+use super::{NativeEngine, pitch};
 use crate::error::{Result, bail};
 use crate::gba::midi_key_to_frequency;
 use crate::mp2k::data::Voice;
+use crate::mp2k::quirk::Quirk;
 use crate::mp2k::state::{
-    Channel, ChannelLink, PCM_CHANNELS, PSG_CHANNELS, Psg, Track, TrackId, TrackLink,
+    Channel, ChannelLink, PCM_CHANNELS, PSG_CHANNELS, PsgState, Track, TrackId, TrackLink,
 };
 
 /// Orders claims on a channel: by priority, and then the track at the lower address wins.
 type Strength = (u8, Reverse<u32>);
 
 /// A voice once key splits and rhythms are resolved.
-pub struct Sound {
+pub struct ResolvedVoice {
     pub voice: Voice,
     pub key: u8,
     pub drum_pan: i8,
 }
 
-impl Driver {
+impl NativeEngine {
     pub(super) fn start_note(&mut self, id: TrackId) -> Result<()> {
-        let Some(Sound { voice, key, drum_pan }) = self.resolve_voice(id)? else { return Ok(()) };
+        let Some(ResolvedVoice { voice, key, drum_pan }) = self.resolve_voice(id)? else {
+            return Ok(());
+        };
         let priority =
             self.state.players[id.player].priority.saturating_add(self.state.track(id).priority);
         let strength = (priority, Reverse(self.profile.track_address(id)));
@@ -71,7 +73,7 @@ impl Driver {
             let is_sweep = voice.pan_sweep & 0x80 == 0 && voice.pan_sweep & 0x70 != 0;
             self.state.psg[psg].sweep = if is_sweep { voice.pan_sweep } else { 0x08 };
             self.state.psg[psg].length = voice.length;
-        } else if self.model.has_pokemon_extras {
+        } else if self.library.has_extra_commands {
             // The first envelope step takes the starting offset from here.
             self.state.pcm[index].samples_left = track.sample_offset as i32;
         }
@@ -80,7 +82,7 @@ impl Driver {
         Ok(())
     }
 
-    fn resolve_voice(&self, id: TrackId) -> Result<Option<Sound>> {
+    fn resolve_voice(&self, id: TrackId) -> Result<Option<ResolvedVoice>> {
         let track = &self.state.tracks[id.player][id.track];
         let outer = Voice {
             kind: track.voice_type,
@@ -99,9 +101,9 @@ impl Driver {
     }
 
     /// `None` for a split within a split, which drops the note.
-    pub fn resolve(&self, outer: Voice, key: u8) -> Result<Option<Sound>> {
+    pub fn resolve(&self, outer: Voice, key: u8) -> Result<Option<ResolvedVoice>> {
         const SPLITS: u8 = Voice::KEY_SPLIT | Voice::RHYTHM;
-        let mut sound = Sound { voice: outer, key, drum_pan: 0 };
+        let mut sound = ResolvedVoice { voice: outer, key, drum_pan: 0 };
         if outer.kind & Voice::KEY_SPLIT != 0 {
             self.check_in_cartridge("key map", outer.envelope)?;
             let index = self.data.byte(outer.envelope.wrapping_add(key.into()));
@@ -167,11 +169,11 @@ impl Driver {
             let mut dirty = 0;
             if flags & Track::VOLUME_DIRTY != 0 {
                 driver.follow_volume(index, id);
-                dirty |= Psg::VOLUME_DIRTY;
+                dirty |= PsgState::VOLUME_DIRTY;
             }
             if flags & Track::PITCH_DIRTY != 0 {
                 driver.follow_pitch(index, id);
-                dirty |= Psg::PITCH_DIRTY;
+                dirty |= PsgState::PITCH_DIRTY;
             }
             if let Some(psg) = index.checked_sub(PCM_CHANNELS) {
                 driver.state.psg[psg].dirty |= dirty;

@@ -2,13 +2,13 @@
 //!
 //! Levels are 0 to 15. Attack, decay and release are frames a step, and 0 skips the stage.
 
-use super::Driver;
+use super::NativeEngine;
 use super::hardware::{Hardware, NR51, NR52, PsgRegisters, SOUNDBIAS_HIGH, WAVE_RAM};
-use super::quirk::{Quirk, Quirks};
 use crate::error::{Result, bail};
 use crate::mp2k::command::LENGTHS;
 use crate::mp2k::data::{Data, Voice};
-use crate::mp2k::state::{Channel, PCM_CHANNELS, PSG_CHANNELS, Psg};
+use crate::mp2k::quirk::{Quirk, Quirks};
+use crate::mp2k::state::{Channel, PCM_CHANNELS, PSG_CHANNELS, PsgState};
 
 const SQUARE_1: usize = 0;
 const WAVE: usize = 2;
@@ -26,7 +26,7 @@ const SUSTAIN_REFRESH_STEPS: u8 = 7;
 
 /// What an envelope does after a change of stage.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Next {
+enum EnvelopeAction {
     /// Its countdown runs.
     Count,
     /// It holds the echo level.
@@ -35,10 +35,10 @@ enum Next {
 }
 
 /// One channel during its update.
-struct Update<'a> {
+struct ChannelUpdate<'a> {
     number: usize,
     channel: &'a mut Channel,
-    psg: &'a mut Psg,
+    psg: &'a mut PsgState,
     hardware: &'a mut Hardware,
     registers: PsgRegisters,
     quirks: Quirks,
@@ -48,7 +48,7 @@ struct Update<'a> {
     has_stopped: bool,
 }
 
-impl Driver {
+impl NativeEngine {
     pub(super) fn update_psg(&mut self) -> Result<()> {
         // The hardware steps its envelopes at 64 Hz; 16 steps in 15 frames keep up with that.
         let counter = &mut self.state.globals.psg_counter;
@@ -60,9 +60,9 @@ impl Driver {
                 let registers = PsgRegisters::of(number);
                 let pace = self.hardware.read8(registers.volume);
                 let has_stopped =
-                    self.model.polls_psg_status && self.hardware.read8(NR52) >> number & 1 == 0;
+                    self.library.polls_psg_status && self.hardware.read8(NR52) >> number & 1 == 0;
                 let (psg, hardware) = (&mut self.state.psg[number], &mut self.hardware);
-                Update {
+                ChannelUpdate {
                     number,
                     channel,
                     psg,
@@ -79,28 +79,28 @@ impl Driver {
     }
 }
 
-impl Update<'_> {
+impl ChannelUpdate<'_> {
     fn run(mut self, data: &Data, extra_step: bool) -> Result<()> {
         let mut next = self.first_step(data);
-        if next == Next::Count {
+        if next == EnvelopeAction::Count {
             self.psg.step_countdown = self.psg.step_countdown.wrapping_sub(1);
             if extra_step {
                 next = self.step();
-                if next == Next::Count {
+                if next == EnvelopeAction::Count {
                     self.psg.step_countdown = self.psg.step_countdown.wrapping_sub(1);
                 }
             }
         }
         let dirty = std::mem::take(&mut self.psg.dirty);
-        if next == Next::Off {
+        if next == EnvelopeAction::Off {
             self.hardware.turn_off(self.number);
             self.channel.status = 0;
             return Ok(());
         }
-        if dirty & Psg::PITCH_DIRTY != 0 {
+        if dirty & PsgState::PITCH_DIRTY != 0 {
             self.write_pitch();
         }
-        if dirty & Psg::VOLUME_DIRTY != 0 {
+        if dirty & PsgState::VOLUME_DIRTY != 0 {
             if !self.quirks.keeps(Quirk::PsgLevelIsStale) {
                 self.measure();
             }
@@ -109,13 +109,13 @@ impl Update<'_> {
         Ok(())
     }
 
-    fn first_step(&mut self, data: &Data) -> Next {
+    fn first_step(&mut self, data: &Data) -> EnvelopeAction {
         let channel = &mut *self.channel;
         if channel.is(Channel::STARTING) {
-            if channel.is(Channel::RELEASED) { Next::Off } else { self.start(data) }
+            if channel.is(Channel::RELEASED) { EnvelopeAction::Off } else { self.start(data) }
         } else if channel.is(Channel::ECHOING) || self.has_stopped {
             channel.echo_length = channel.echo_length.wrapping_sub(1);
-            if channel.echo_length as i8 <= 0 { Next::Off } else { Next::Hold }
+            if channel.echo_length as i8 <= 0 { EnvelopeAction::Off } else { EnvelopeAction::Hold }
         } else if channel.is(Channel::RELEASED) && channel.is(Channel::STAGE) {
             channel.status &= !Channel::STAGE;
             self.psg.step_countdown = channel.release;
@@ -129,9 +129,9 @@ impl Update<'_> {
         }
     }
 
-    fn start(&mut self, data: &Data) -> Next {
+    fn start(&mut self, data: &Data) -> EnvelopeAction {
         self.channel.status = Channel::ATTACK;
-        self.psg.dirty = Psg::VOLUME_DIRTY | Psg::PITCH_DIRTY;
+        self.psg.dirty = PsgState::VOLUME_DIRTY | PsgState::PITCH_DIRTY;
         self.measure();
         let (wave, length) = (self.channel.wave, self.psg.length);
         self.psg.control = if length == 0 { 0 } else { USE_LENGTH };
@@ -173,13 +173,13 @@ impl Update<'_> {
     }
 
     /// Moves the level by one if the countdown has expired.
-    fn step(&mut self) -> Next {
+    fn step(&mut self) -> EnvelopeAction {
         if self.psg.step_countdown != 0 {
-            return Next::Count;
+            return EnvelopeAction::Count;
         }
         if self.number == WAVE {
             // It has no hardware envelope, so each step is written.
-            self.psg.dirty |= Psg::VOLUME_DIRTY;
+            self.psg.dirty |= PsgState::VOLUME_DIRTY;
         }
         self.measure();
         let channel = &mut *self.channel;
@@ -199,10 +199,10 @@ impl Update<'_> {
             _ if channel.envelope as i8 <= 0 => return self.begin_echo(),
             _ => channel.release,
         };
-        Next::Count
+        EnvelopeAction::Count
     }
 
-    fn begin_decay(&mut self) -> Next {
+    fn begin_decay(&mut self) -> EnvelopeAction {
         self.channel.status -= 1;
         self.psg.step_countdown = self.channel.decay;
         if self.channel.decay == 0 {
@@ -212,7 +212,7 @@ impl Update<'_> {
         self.set_pace(self.channel.decay)
     }
 
-    fn begin_sustain(&mut self) -> Next {
+    fn begin_sustain(&mut self) -> EnvelopeAction {
         if self.channel.sustain == 0 {
             self.channel.status &= !Channel::STAGE;
             return self.begin_echo();
@@ -222,27 +222,27 @@ impl Update<'_> {
         self.sustain()
     }
 
-    fn sustain(&mut self) -> Next {
+    fn sustain(&mut self) -> EnvelopeAction {
         self.channel.envelope = self.psg.sustain_level;
         self.psg.step_countdown = SUSTAIN_REFRESH_STEPS;
-        Next::Count
+        EnvelopeAction::Count
     }
 
-    fn begin_echo(&mut self) -> Next {
+    fn begin_echo(&mut self) -> EnvelopeAction {
         let level = (u32::from(self.psg.peak) * u32::from(self.channel.echo_volume) + 255) >> 8;
         self.channel.envelope = level as u8;
         if level == 0 {
-            return Next::Off;
+            return EnvelopeAction::Off;
         }
         self.channel.status |= Channel::ECHOING;
         self.set_pace(UP);
-        Next::Hold
+        EnvelopeAction::Hold
     }
 
-    fn set_pace(&mut self, pace: u8) -> Next {
+    fn set_pace(&mut self, pace: u8) -> EnvelopeAction {
         self.pace = pace;
-        self.psg.dirty |= Psg::VOLUME_DIRTY;
-        Next::Count
+        self.psg.dirty |= PsgState::VOLUME_DIRTY;
+        EnvelopeAction::Count
     }
 
     /// Derives pan, peak and sustain level from the channel's two volumes.

@@ -1,10 +1,9 @@
-//! The game's wrapper around the library: play requests, jingles, and the music's volume ramp.
+//! Golden Sun's wrapper around the library: play requests, jingles, and the music's volume ramp.
 
+use super::NativeEngine;
 use crate::Result;
-use crate::mp2k::native::Driver;
-use crate::mp2k::script::{
-    self, Call, Control, FADE_EFFECT, FADE_MUSIC, NO_REQUEST, REQUEST_NUMBER,
-};
+use crate::mp2k::player::{Control, PlayerCall};
+use crate::mp2k::script::{self, FADE_EFFECT, FADE_MUSIC, NO_REQUEST, REQUEST_NUMBER};
 use crate::mp2k::state::Wrapper;
 
 const JINGLE_PLAYER: usize = 0;
@@ -33,15 +32,15 @@ impl Wrapper {
     };
 }
 
-impl Driver {
-    pub(in crate::mp2k::native) fn request(&mut self, request: u16) -> Result<()> {
+impl NativeEngine {
+    pub(super) fn request(&mut self, request: u16) -> Result<()> {
         let number = request & REQUEST_NUMBER;
         let song = || script::song(&self.data, &self.profile, number);
         let game = self.state.wrapper;
         match number {
             FADE_MUSIC if game.fade_requested == 0 => {
                 self.state.wrapper = Wrapper { fade_requested: 1, music: NO_MUSIC, ..game };
-                self.call(Call {
+                self.call(PlayerCall {
                     control: Control::Fade,
                     player: MUSIC_PLAYER,
                     tracks: 0,
@@ -49,7 +48,7 @@ impl Driver {
                 });
             }
             FADE_MUSIC | NO_REQUEST => {}
-            FADE_EFFECT => self.call(Call {
+            FADE_EFFECT => self.call(PlayerCall {
                 control: Control::Fade,
                 player: FADED_EFFECT_PLAYER,
                 tracks: 0,
@@ -79,8 +78,8 @@ impl Driver {
                 let jingle_countdown = game.jingle_countdown;
                 self.state.wrapper =
                     Wrapper { music: number as u8, volume, jingle_countdown, ..Wrapper::INITIAL };
-                self.camelot.echo =
-                    self.profile.code.camelot.map_or(0, |camelot| camelot.echo_for(number));
+                let echo = self.profile.code.camelot.map_or(0, |camelot| camelot.echo_for(number));
+                self.mixer.select_echo(echo);
                 self.start_song(&song);
             }
         }
@@ -96,7 +95,7 @@ impl Driver {
     /// Only the first eight tracks follow, so the last two play on under a jingle.
     fn set_music_volume(&mut self, volume: u16) {
         self.state.wrapper.volume = volume;
-        self.call(Call {
+        self.call(PlayerCall {
             control: Control::Volume,
             player: MUSIC_PLAYER,
             tracks: 0xFF,
@@ -105,7 +104,7 @@ impl Driver {
     }
 
     /// The wrapper's share of each VBlank.
-    pub(in crate::mp2k::native) fn ramp(&mut self) {
+    pub(super) fn ramp(&mut self) {
         let has_jingle_ended = self.seems_idle(JINGLE_PLAYER);
         let game = &mut self.state.wrapper;
         match game.jingle_countdown {

@@ -1,16 +1,16 @@
 //! Players and their ticks: tempo, gates, the LFO, volume and pitch.
 
-use super::Driver;
-use super::quirk::{Quirk, Quirks};
+use super::NativeEngine;
 use crate::error::{Place, Result, bail};
-use crate::mp2k::state::{Channel, DriverState, Player, Track, TrackId};
+use crate::mp2k::quirk::{Quirk, Quirks};
+use crate::mp2k::state::{Channel, DriverState, MusicPlayer, Track, TrackId};
 
 /// The tempo at which a frame is one tick.
 pub const TICK: u32 = 150;
 /// Real songs run a few dozen commands in a tick. The original would hang where we give up.
 const MAX_COMMANDS_PER_TICK: u32 = 20_000;
 
-impl Driver {
+impl NativeEngine {
     /// Runs only a player's tracks for a frame. Returns whether they have ended or, at a tempo
     /// of 0, will never run again.
     pub fn run_silently(
@@ -46,7 +46,7 @@ impl Driver {
             let live = self.tick(index)?;
             let player = &mut self.state.players[index];
             player.ticks = player.ticks.wrapping_add(1);
-            player.status = if live == 0 { Player::PAUSED } else { live };
+            player.status = if live == 0 { MusicPlayer::PAUSED } else { live };
             after_tick(&self.state);
             if live == 0 {
                 return Ok(());

@@ -3,10 +3,10 @@
 
 use std::path::Path;
 
-use super::Driver;
-use super::quirk::Quirk;
+use super::NativeEngine;
 use crate::engine::{Game, Length};
 use crate::mp2k::game::Cartridge;
+use crate::mp2k::quirk::Quirk;
 use crate::mp2k::system::reopen;
 use crate::trace::{Divergence, Event, Reader, Rules, Source, diff};
 
@@ -30,7 +30,7 @@ fn next_frame(source: &mut impl Source) -> Vec<Event> {
     events
 }
 
-fn divergence(song: &str, change: impl Fn(&mut Driver)) -> Divergence {
+fn divergence(song: &str, change: impl Fn(&mut NativeEngine)) -> Divergence {
     let (mut golden, game, id) = golden(song);
     let changed = || game.native(&id, Length::Endless, &change).unwrap();
     let rules = Rules { candidate_may_run_on: true, ..Rules::default() };

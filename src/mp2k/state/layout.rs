@@ -1,6 +1,6 @@
 //! The driver's structures. `docs/mp2k.md` lists the same fields for the authors of ports.
 
-use super::record::{Changes, ChannelLink, Field, Links, TrackLink, record};
+use super::record::{Changes, ChannelLink, Links, RecordField, TrackLink, record};
 
 record! {
     /// The part of SoundInfo that changes while songs play.
@@ -36,7 +36,7 @@ impl Wrapper {
 
 record! {
     /// Plays one song.
-    Player {
+    MusicPlayer {
         song: u32 = 0x00,
         bank: u32 = 0x30,
         priority: u8 = 0x09,
@@ -55,7 +55,7 @@ record! {
     }
 }
 
-impl Player {
+impl MusicPlayer {
     pub const BYTES: usize = 0x40;
     pub const PAUSED: u32 = 1 << 31;
 
@@ -208,7 +208,7 @@ record! {
 
 record! {
     /// The rest of a PSG channel.
-    Psg {
+    PsgState {
         length: u8 = 0x1E,
         sweep: u8 = 0x1F,
         peak: u8 = 0x0A,
@@ -222,7 +222,7 @@ record! {
     }
 }
 
-impl Psg {
+impl PsgState {
     pub const VOLUME_DIRTY: u8 = 1;
     pub const PITCH_DIRTY: u8 = 2;
 }

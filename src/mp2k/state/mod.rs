@@ -8,11 +8,11 @@ mod record;
 
 use std::sync::Arc;
 
-pub use layout::{Channel, Globals, Pcm, Player, Psg, Track, Wrapper};
-pub use record::{ChannelLink, Links, TrackId, TrackLink};
+pub use layout::{Channel, Globals, MusicPlayer, Pcm, PsgState, Track, Wrapper};
+pub use record::{ChannelLink, Links, NoLinks, TrackId, TrackLink};
 
 use self::record::Changes;
-use super::profile::Profile;
+use super::player::PlayerSlot;
 use crate::trace::{Body, State};
 
 pub const PCM_CHANNELS: usize = 12;
@@ -25,24 +25,24 @@ pub struct DriverState {
     /// All zero, but in Golden Sun.
     pub wrapper: Wrapper,
     pub globals: Globals,
-    pub players: Vec<Player>,
+    pub players: Vec<MusicPlayer>,
     /// By player.
     pub tracks: Vec<Vec<Track>>,
     pub memory: [u8; MEMORY_BYTES],
     /// The PCM channels, then the PSG's.
     pub channels: [Channel; PCM_CHANNELS + PSG_CHANNELS],
     pub pcm: [Pcm; PCM_CHANNELS],
-    pub psg: [Psg; PSG_CHANNELS],
+    pub psg: [PsgState; PSG_CHANNELS],
 }
 
 impl DriverState {
     /// All zero, as RAM is before the driver's initialisation.
-    pub fn new(profile: &Profile) -> Self {
-        let tracks = profile.players.iter().map(|p| vec![Track::default(); p.track_count.into()]);
+    pub fn new(players: &[PlayerSlot]) -> Self {
+        let tracks = players.iter().map(|p| vec![Track::default(); p.track_count.into()]);
         Self {
             wrapper: Wrapper::default(),
             globals: Globals::default(),
-            players: vec![Player::default(); profile.players.len()],
+            players: vec![MusicPlayer::default(); players.len()],
             tracks: tracks.collect(),
             memory: [0; MEMORY_BYTES],
             channels: Default::default(),
@@ -57,8 +57,14 @@ impl DriverState {
 
     /// Whether no song plays and no note sounds.
     pub fn is_idle(&self) -> bool {
-        self.players.iter().all(Player::is_paused) && !self.channels.iter().any(Channel::in_use)
+        self.players.iter().all(MusicPlayer::is_paused)
+            && !self.channels.iter().any(Channel::in_use)
     }
+}
+
+/// The track that a channel's `track` field names in a `state` event.
+pub fn track_at(link: i64) -> Option<TrackId> {
+    TrackLink(link.try_into().ok()?).get()
 }
 
 pub fn player_unit(player: usize) -> String {
@@ -85,8 +91,8 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(profile: &Profile) -> Self {
-        let known = DriverState::new(profile);
+    pub fn new(players: &[PlayerSlot]) -> Self {
+        let known = DriverState::new(players);
         let mut units = vec!["game".to_owned(), "driver".to_owned()];
         for (player, tracks) in known.tracks.iter().enumerate() {
             units.push(player_unit(player));

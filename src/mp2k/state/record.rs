@@ -52,15 +52,28 @@ pub trait Links {
     fn track(&self, address: u32) -> Option<TrackId>;
 }
 
+/// For loading a structure whose links are of no interest.
+pub struct NoLinks;
+
+impl Links for NoLinks {
+    fn channel(&self, _: u32) -> Option<usize> {
+        None
+    }
+
+    fn track(&self, _: u32) -> Option<TrackId> {
+        None
+    }
+}
+
 /// A type that a record's field can have.
-pub trait Field: Copy + PartialEq {
+pub trait RecordField: Copy + PartialEq {
     fn load(bytes: &[u8], links: &impl Links) -> Self;
     fn number(self) -> i64;
 }
 
 macro_rules! integer_fields {
     ($($type:ty),*) => {$(
-        impl Field for $type {
+        impl RecordField for $type {
             fn load(bytes: &[u8], _: &impl Links) -> Self {
                 Self::from_le_bytes(std::array::from_fn(|i| bytes[i]))
             }
@@ -74,7 +87,7 @@ macro_rules! integer_fields {
 integer_fields!(u8, i8, u16, u32, i32);
 
 // A stray address becomes a link that the native driver never makes, so it is never "same".
-impl Field for ChannelLink {
+impl RecordField for ChannelLink {
     fn load(bytes: &[u8], links: &impl Links) -> Self {
         match u32::load(bytes, links) {
             0 => Self::NONE,
@@ -87,7 +100,7 @@ impl Field for ChannelLink {
     }
 }
 
-impl Field for TrackLink {
+impl RecordField for TrackLink {
     fn load(bytes: &[u8], links: &impl Links) -> Self {
         match u32::load(bytes, links) {
             0 => Self::NONE,
@@ -116,7 +129,7 @@ macro_rules! record {
 
             /// Reads the structure from the guest's bytes.
             pub fn load(bytes: &[u8], links: &impl Links) -> Self {
-                Self { $($field: Field::load(&bytes[$offset..], links),)* }
+                Self { $($field: RecordField::load(&bytes[$offset..], links),)* }
             }
 
             /// Becomes `now`, and lists the fields that changed. The first change lists them all,

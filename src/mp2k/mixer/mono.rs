@@ -1,0 +1,35 @@
+//! The library's mono mixer, which has one ring, one FIFO and one DMA.
+//!
+//! We mix two equal sides. The stereo reverb then gives the same result as the mono one.
+
+use super::interface::{Fingerprint, MixInput, Mixer};
+use super::library::{self, LibraryMixer};
+use crate::Result;
+use crate::mp2k::state::Pcm;
+use crate::trace::Mix;
+
+#[derive(Default)]
+pub struct MonoMixer;
+
+impl Mixer for MonoMixer {
+    /// Taken from The Minish Cap's library.
+    fn fingerprint(&self) -> Fingerprint {
+        Fingerprint { code_bytes: 0x330, digest_start: "175b110bc90fc3cd" }
+    }
+
+    fn mix(&mut self, input: MixInput<'_>) -> Result<Mix> {
+        library::mix(self, input)
+    }
+
+    fn is_mono(&self) -> bool {
+        true
+    }
+}
+
+impl LibraryMixer for MonoMixer {
+    /// The mean of the two sides is stored as the right gain. The left gain is never written.
+    fn set_gains(&self, pcm: &mut Pcm, [right, left]: [u32; 2]) -> [u8; 2] {
+        pcm.right_gain = ((right + left) >> 9) as u8;
+        [pcm.right_gain; 2]
+    }
+}

@@ -1,0 +1,84 @@
+//! A player as the game sees it: its entry in the player table, and the calls that act on it.
+
+use serde::{Deserialize, Serialize};
+
+/// An entry of the player table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayerSlot {
+    pub address: u32,
+    /// The address of its first track. Ties between notes are broken by track addresses.
+    pub tracks: u32,
+    pub track_count: u8,
+    /// Whether a playing song refuses one of lower priority.
+    pub checks_priority: bool,
+}
+
+/// The library's calls on a player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Control {
+    Stop,
+    Fade,
+    Tempo,
+    Volume,
+    Pitch,
+    Pan,
+    ModDepth,
+    LfoSpeed,
+}
+
+impl Control {
+    pub const ALL: [Self; 8] = [
+        Self::Stop,
+        Self::Fade,
+        Self::Tempo,
+        Self::Volume,
+        Self::Pitch,
+        Self::Pan,
+        Self::ModDepth,
+        Self::LfoSpeed,
+    ];
+
+    pub fn takes_tracks(self) -> bool {
+        self >= Self::Volume
+    }
+
+    /// The values that its last argument takes, if it has one.
+    pub fn values(self) -> Option<std::ops::RangeInclusive<i32>> {
+        Some(match self {
+            Self::Stop => return None,
+            Self::Fade | Self::Tempo | Self::Volume => 0..=0xFFFF,
+            Self::Pitch => -0x8000..=0x7FFF,
+            Self::Pan => -128..=127,
+            Self::ModDepth | Self::LfoSpeed => 0..=255,
+        })
+    }
+}
+
+impl std::fmt::Display for Control {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PlayerCall {
+    pub control: Control,
+    pub player: usize,
+    /// A bit for each track.
+    pub tracks: u16,
+    pub value: i32,
+}
+
+impl PlayerCall {
+    /// As the original takes them.
+    pub fn arguments(self, slot: &PlayerSlot) -> [u32; 3] {
+        match self.control {
+            Control::Stop => [slot.address, 0, 0],
+            control if control.takes_tracks() => {
+                [slot.address, self.tracks.into(), self.value as u32]
+            }
+            _ => [slot.address, self.value as u32, 0],
+        }
+    }
+}

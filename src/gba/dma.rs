@@ -1,6 +1,6 @@
 //! The four DMA channels at 0x0400_00B0: their registers, and what each would move next.
 //!
-//! The bus does the moving. Channel 3's video capture mode never starts.
+//! The bus makes the transfers. Channel 3's video capture mode never starts.
 
 use super::{Lanes, NEVER, irq};
 use crate::cpu::arm::Width;
@@ -48,7 +48,7 @@ struct DmaChannel {
     destination: u32,
     remaining: u32,
     start_at: u64,
-    /// When the latest request arrives, or arrived. One that finds the channel busy is lost.
+    /// When the latest request arrives, or arrived. A request that finds the channel busy is lost.
     asked_at: u64,
     /// The last value read, which is moved again where there is nothing to read.
     latch: u32,

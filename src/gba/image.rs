@@ -1,4 +1,4 @@
-//! A program as the BIOS hands it the console.
+//! A program in memory, as the BIOS leaves it when it starts the program.
 
 use super::{Machine, ROM_BASE, Rom};
 

@@ -99,7 +99,8 @@ impl Interrupts {
         self.stopped = (t, self.line.levels_from(t));
     }
 
-    /// The line's last `stages` are in the CPU and stop with it, so they still hold what they did.
+    /// Restarts the CPU's clock. The delay line's last `stages` are inside the CPU and stopped with
+    /// it, so they still hold their old levels.
     pub fn restart_cpu(&mut self, t: u64, stages: u64) {
         self.line = DelayLine::spliced(t, stages, self.stopped.1, self.line.levels_from(t));
     }

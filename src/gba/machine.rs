@@ -1,4 +1,4 @@
-//! The CPU joined to the bus, and the controls that a harness works.
+//! The CPU joined to the bus, and the methods with which a caller runs and inspects them.
 
 use std::sync::{Arc, Mutex};
 
@@ -95,7 +95,8 @@ impl Machine {
         self.breakpoint = addr.map(|addr| addr & !1);
     }
 
-    /// Runs the CPU until something stops it. Stopping and resuming moves no cycle.
+    /// Runs the CPU until `until_cycle` or another [`Stop`]. Stopping and resuming does not affect
+    /// timing.
     pub fn run(&mut self, until_cycle: u64) -> Result<Stop, Fault> {
         let shared = Arc::clone(&self.cache);
         if let Ok(mut cache) = shared.try_lock() {
@@ -127,7 +128,7 @@ impl Machine {
                 }
                 self.bus.sleep(until_cycle);
             } else if self.bus.signals_irq() && self.cpu.interrupt(&mut self.bus) {
-                // The handler's first instruction is looked at like any other.
+                // The loop checks the handler's first instruction like any other.
             } else if self.bus.is_service_entry(pc) {
                 services::serve(&mut self.cpu, &mut self.bus, self.bios_caller)?;
             } else if self.execute(cache)? {
@@ -173,14 +174,16 @@ impl Machine {
 
     /// Appends the `write` and `dac` events since the last call, in order of time.
     ///
-    /// A write made by DMA has no `pc`. A run of FIFO samples ends where their spacing changes,
-    /// when it is a frame old, and at this call; it is stamped with that cycle.
+    /// A write made by DMA has no `pc`. A `dac` event ends where the spacing of its samples
+    /// changes, when it is a frame old, or at this call. It is stamped with the cycle at which it
+    /// ends.
     pub fn take_events(&mut self, into: &mut Vec<Event>) {
         self.bus.catch_up();
         self.bus.sound.take_events(self.bus.now(), into);
     }
 
-    /// Gives the core a turn, and says whether it ended at the breakpoint.
+    /// Runs the core until it has something to report, and returns whether it stopped at the
+    /// breakpoint.
     fn execute(&mut self, cache: &mut CoreCache) -> Result<bool, Fault> {
         match self.cpu.run_direct(&mut self.bus, cache, self.breakpoint) {
             ExitReason::Paused => self.bus.reschedule(),

@@ -106,7 +106,7 @@ pub fn decode_write(write: &Write) -> Option<Register> {
     let (bits, value) =
         (first_bit..first_bit + 8 * u32::from(write.size), u64::from(write.value) << first_bit);
     let fields = [0, 1].into_iter().flat_map(|half| {
-        let fields = register((offset & !1) + 2 * half).map_or(&[][..], |register| register.2);
+        let fields = register((offset & !1) + 2 * half).map_or(&[][..], |(_, _, fields)| fields);
         fields.iter().map(move |&(name, low, width)| (name, low + 16 * half, width))
     });
     let covered =

@@ -25,12 +25,12 @@ pub struct Rom {
 }
 
 impl Rom {
-    /// Takes an image. The guest cannot reach bytes beyond [`ROM_LIMIT`].
+    /// Wraps a cartridge image. The emulated CPU cannot reach bytes beyond [`ROM_LIMIT`].
     pub fn new(bytes: impl Into<Arc<Vec<u8>>>) -> Self {
         Self { bytes: bytes.into(), bios: None }
     }
 
-    /// Takes a file, which must be a cartridge.
+    /// Reads a cartridge from a file. It fails if the file has no cartridge header or is too large.
     pub fn of_cartridge(file: &File) -> Result<Self> {
         if !Self::is_cartridge(file.head()) {
             bail!("this is no GBA cartridge: it lacks the header");
@@ -41,32 +41,34 @@ impl Rom {
         Ok(Self::new(file.bytes()?.clone()))
     }
 
-    /// Has every machine that is made from it use `bios`, or with `None` the substitute.
+    /// Makes every machine that runs this cartridge use `bios`, or the substitute if `bios` is
+    /// `None`.
     #[must_use]
     pub fn with_bios(self, bios: Option<Bios>) -> Self {
         Self { bios, ..self }
     }
 
-    /// The real BIOS that it runs on, if any.
+    /// The user's BIOS that the cartridge runs on, if any.
     pub fn bios(&self) -> Option<&Bios> {
         self.bios.as_ref()
     }
 
-    /// The title in its header.
+    /// The title in the cartridge's header.
     pub fn title(&self) -> String {
         let field = self.bytes.get(TITLE_OFFSET..TITLE_OFFSET + TITLE_BYTES).unwrap_or_default();
         String::from_utf8_lossy(field).trim_end_matches(['\0', ' ']).to_owned()
     }
 
-    /// Whether it is our own cartridge, which proves nothing about any game.
+    /// Whether this is our own demo cartridge, whose driver proves nothing about any game.
     pub fn is_stand_in(&self) -> bool {
         self.bytes.get(TITLE_OFFSET..).is_some_and(|title| title.starts_with(STAND_IN_TITLE))
     }
 
     /// Whether a file begins with a cartridge header.
     ///
-    /// That is an ARM branch at the entry and the fixed 0x96 at 0xB2, or either of them with the
-    /// start of the logo. Homebrew has no logo, and patched games often have a wrong complement.
+    /// Two of three signs are required: an ARM branch at the entry, the fixed 0x96 at 0xB2, and the
+    /// start of the logo. Homebrew has no logo, and patched games often have a wrong header
+    /// checksum.
     pub fn is_cartridge(bytes: &[u8]) -> bool {
         bytes.first_chunk::<HEADER_BYTES>().is_some_and(|header| {
             let signs =

@@ -25,7 +25,7 @@ impl Overflows {
         self.next.saturating_add(n.saturating_mul(self.period_cycles))
     }
 
-    /// Drops those up to and including `t`, and says how many they were.
+    /// Drops the overflows up to and including `t`, and returns their number.
     pub fn pass(&mut self, t: u64) -> u64 {
         let count = t.checked_sub(self.next).map_or(0, |since| since / self.period_cycles + 1);
         self.next = self.nth(count);
@@ -178,7 +178,7 @@ impl Timers {
         (overflowed, raised)
     }
 
-    /// What a timer will do after the event that was just run. One that cascades foresees nothing.
+    /// A timer's overflows after the event that was just run. A timer that cascades predicts none.
     pub fn overflows(&self, index: usize) -> Overflows {
         self.units[index].overflows()
     }

@@ -4,9 +4,9 @@
 
 use super::{Lanes, NEVER, irq};
 
-/// Cycles a scanline.
+/// The cycles in one scanline.
 pub const LINE_CYCLES: u64 = 1232;
-/// Cycles a frame, which makes 59.7275 frames a second.
+/// The cycles in one frame, which makes 59.7275 frames a second.
 pub const FRAME_CYCLES: u64 = LINES * LINE_CYCLES;
 
 const LINES: u64 = 228;

@@ -47,8 +47,9 @@ impl SongBank {
     }
 
     /// The image of `cartridge`, which may be empty, with the bank mapped in. The bank lies past
-    /// the end of all but the largest games; there it hides data that no sound-only boot reads,
-    /// provided that the driver is not near it. Its player 0 is the game's largest.
+    /// the end of all but the largest games. In those it covers data that a sound-only boot never
+    /// reads, provided that the driver is not nearby. The bank's player 0 is swapped with the
+    /// game's largest player.
     pub fn map_into(&self, cartridge: &[u8], profile: &Profile) -> Result<Vec<u8>> {
         /// The library's code and tables are smaller than this.
         const MARGIN: u32 = 0x8000;

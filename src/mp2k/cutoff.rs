@@ -3,8 +3,11 @@
 use super::guest::Guest;
 use super::state::Channel;
 
-/// Finds the channels that the mixer skips. It rewrites the gain of each that it mixes, and never
-/// reads it first, so a gain that no volume can give marks those that it has not reached.
+/// Finds the channels that the mixer skips, by writing a marker into the original's RAM.
+///
+/// The mixer writes the right gain of each channel that it mixes, and never reads it first. We set
+/// each gain to a value that no volume can give, so a channel that still has the marker was not
+/// mixed.
 pub struct CutoffWatch {
     /// Each channel's address, and the gain that it had.
     gains: Vec<(u32, u8)>,
@@ -20,7 +23,7 @@ impl CutoffWatch {
         Self { gains }
     }
 
-    /// Takes the marks away, and returns the first channel in use that still had one.
+    /// Restores the gains that are still marked, and returns the first such channel that is in use.
     pub fn end(self, guest: &mut Guest) -> Option<u8> {
         let mut first = None;
         for (index, (at, gain)) in self.gains.into_iter().enumerate() {

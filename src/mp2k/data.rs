@@ -6,8 +6,9 @@ use crate::gba::{ROM_BASE, Rom};
 /// The most tracks that a song or a player can have.
 pub const MAX_TRACKS: u8 = 16;
 
-/// The address space as song data sees it. A native driver has no RAM image and no bus, so all
-/// but the cartridge reads as 0; the original also zeroes most reads from below 0x0200_0000.
+/// The address space as song data sees it. A native driver has no RAM image and no bus, so
+/// everything outside the cartridge reads as 0. The original also zeroes most reads from below
+/// 0x0200_0000.
 #[derive(Clone)]
 pub struct Data(pub Rom);
 
@@ -59,7 +60,7 @@ impl Data {
         }
     }
 
-    /// Reads a song's header, and refuses junk.
+    /// Reads a song's header. It fails if the entry does not point at a valid one.
     pub fn song(&self, entry: SongEntry, player_count: usize) -> Result<SongHeader> {
         let SongEntry { header, player, .. } = entry;
         if !self.contains(header) {
@@ -109,7 +110,7 @@ impl Data {
 pub struct SongEntry {
     pub header: u32,
     pub player: usize,
-    /// The driver never reads it, but it tells a table from other data.
+    /// The driver never reads this field, but it helps to tell a song table from other data.
     pub player_again: usize,
 }
 

@@ -1,8 +1,8 @@
 //! The emulated engine: the sound-only boot of the game's own driver.
 //!
-//! It sets WAITCNT, calls the initialisation and the song start, and then at each VBlank the
-//! driver's VSync and main routine. None of the rest of the game runs. A GSF makes those calls
-//! by itself, and is only watched.
+//! The boot sets WAITCNT, calls the initialisation and the song start, and then at each VBlank
+//! calls the driver's VSync and main routine. None of the rest of the game runs. A GSF makes those
+//! calls by itself, so we only observe it.
 
 use super::cutoff::CutoffWatch;
 use super::data::Data;
@@ -74,8 +74,9 @@ impl Original {
         }
     }
 
-    /// Lets a program that starts its own sound run up to its first VSync. Returns it with the
-    /// song that it has started, if it did so on a freshly initialised driver.
+    /// Runs a program that starts its own sound, up to its first VSync. Returns the engine and the
+    /// song's number. It fails unless the program has started exactly one song on a freshly
+    /// initialised driver.
     pub fn of_program(machine: Machine, profile: &Profile, data: &Data) -> Result<(Self, u16)> {
         let mut original = Self {
             guest: Guest { machine },
@@ -247,7 +248,8 @@ impl FrameEngine for Original {
         self.guest.machine.take_events(events);
         let now = self.guest.machine.now();
         events.extend(cutoff.map(|channel| Event::at(now, Body::Cutoff { channel })));
-        // Where an unknown mixer keeps its output is unknown too; `dac` has what it played.
+        // We do not know where an unknown mixer keeps its output. The `dac` events have what it
+        // played.
         if let Some(mixer) = self.layout.profile.revision.mixer().filter(|_| frame > 0) {
             events.push(Event::at(now, Body::Mix(self.read_mix(mixer.is_mono())?)));
         }

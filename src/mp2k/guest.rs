@@ -11,7 +11,7 @@ pub const SOUND_INFO_POINTER: u32 = 0x0300_7FF0;
 pub const IDENT: u32 = 0x6873_6D53;
 /// The offset of `IDENT` in a player.
 pub const PLAYER_IDENT: u32 = 0x34;
-/// With one ring, as the mono revision has it.
+/// The size of SoundInfo with one ring, as in the mono revision.
 const SOUND_INFO_BYTES: usize = RING_OFFSET as usize + RING_BYTES;
 pub const WAITCNT: u32 = 0x0400_0204;
 /// What nearly every game sets: 3 + 1 wait states on the cartridge, and prefetch.
@@ -34,7 +34,7 @@ pub struct Guest {
 }
 
 impl Guest {
-    /// The start of the sound-only boot.
+    /// A machine that is ready for the first call of the sound-only boot.
     pub fn new(rom: &Rom, camelot: Option<&CamelotCode>) -> Self {
         const IWRAM_BYTES: u32 = 0x8000;
         let mut machine = Machine::new(rom.clone());

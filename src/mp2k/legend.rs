@@ -14,7 +14,7 @@ use crate::trace::{Body, Event, Ledger, Legend, Listener, Origin, Register, Subj
 const COMMANDS_SHOWN: usize = 8;
 
 pub struct Mp2kNames {
-    /// The song data, where the game is at hand.
+    /// The song data, if the game is available.
     pub data: Option<Data>,
 }
 
@@ -23,7 +23,7 @@ impl Legend for Mp2kNames {
         gba::decode_write(write)
     }
 
-    /// In the order in which a frame computes them.
+    /// Fields rank in the order in which a frame computes them.
     fn rank(&self, unit: &str, field: &str) -> usize {
         let (stage, fields): (usize, [&[&str]; 2]) = match unit {
             "game" => (0, [Wrapper::FIELDS, &[]]),
@@ -131,7 +131,7 @@ impl Mp2kNames {
     }
 }
 
-/// Spells the commands at the start of `bytes`, up to the first that waits or may jump.
+/// Disassembles the commands at the start of `bytes`, up to the first that waits or may jump.
 fn disassemble(mut bytes: &[u8], mut running: u8) -> Vec<String> {
     let mut commands = Vec::new();
     while let Some(&first) = bytes.first().filter(|_| commands.len() < COMMANDS_SHOWN) {

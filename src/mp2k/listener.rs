@@ -4,18 +4,20 @@ use super::state::{Channel, PCM_CHANNELS, PSG_CHANNELS, channel_unit, track_at, 
 use crate::trace::{Body, Event, Ledger, Listener, Note};
 
 #[derive(Default)]
-pub struct NoteListener(Ledger);
+pub struct NoteListener {
+    state: Ledger,
+}
 
 impl NoteListener {
     fn note(&self, index: usize) -> Option<Note> {
         let channel = channel_unit(index);
-        let value = |field| self.0.value(&channel, field) as u8;
+        let value = |field| self.state.value(&channel, field) as u8;
         let state = Channel { status: value("status"), ..Channel::default() };
         // A note whose track has ended still rings, unlinked.
-        let link = self.0.cell(&channel, "track").filter(|_| state.in_use())?;
+        let link = self.state.cell(&channel, "track").filter(|_| state.in_use())?;
         let track = track_unit(track_at(link.value).or(track_at(link.before))?);
         let [semitones, fraction] = ["pitch_semitones", "pitch_fraction"]
-            .map(|it| i32::from(self.0.value(&track, it) as i16));
+            .map(|it| i32::from(self.state.value(&track, it) as i16));
         let cents = 100 * (i32::from(value("key")) + semitones) + (100 * fraction + 128) / 256;
         // A PSG's envelope is its whole volume, in 4 bits.
         let volume =
@@ -28,8 +30,9 @@ impl NoteListener {
 impl Listener for NoteListener {
     fn hear(&mut self, event: &Event) {
         if let Body::State(state) = &event.body {
-            // It fails only on more fields than any driver has, and those are of no note.
-            let _ = self.0.set_reference(state, event.frame.unwrap_or(0));
+            // This fails only if the trace has more fields than any driver, and the extra fields
+            // describe no note.
+            let _ = self.state.set_reference(state, event.frame.unwrap_or(0));
         }
     }
 

@@ -49,7 +49,7 @@ impl Mode {
         (FRAME_CYCLES / self.samples_per_frame() as u64) as u32
     }
 
-    /// The driver's own idea of its rate, from 59.7275 frames a second.
+    /// The rate as the driver computes it, from 59.7275 frames a second.
     pub fn rate_hz(self) -> u32 {
         (597_275 * self.samples_per_frame() as u32 + 5_000) / 10_000
     }

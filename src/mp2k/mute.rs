@@ -1,7 +1,8 @@
-//! Silences tracks on either engine, and leaves them their channels.
+//! Silences tracks on either engine. A muted track keeps its channels, so the other tracks are
+//! unaffected.
 //!
-//! A PCM channel is mixed with both its volumes at 0, which the driver gets back afterwards. A PSG
-//! channel is taken off both sides in the events for NR51, which the driver never sees.
+//! A PCM channel is mixed with both its volumes at 0, and they are restored afterwards. A PSG
+//! channel is removed from both sides in the events for NR51, so the driver never sees the change.
 
 use super::data::Data;
 use super::profile::Profile;
@@ -54,8 +55,8 @@ impl Mutes {
         channel.track.get().or(self.owners[index]).is_some_and(|id| self.tracks.contains(&id))
     }
 
-    /// Follows a frame whose events begin at `first`, and mutes the PSG in them. The driver was
-    /// done at cycle `t`.
+    /// Mutes the PSG in the events of a finished frame, which begin at index `first`. The driver
+    /// finished the frame at cycle `t`.
     pub fn end_frame(
         &mut self,
         state: &DriverState,

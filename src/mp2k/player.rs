@@ -43,7 +43,7 @@ impl Control {
         self >= Self::Volume
     }
 
-    /// The values that its last argument takes, if it has one.
+    /// The range of the call's last argument, if it has one.
     pub fn values(self) -> Option<std::ops::RangeInclusive<i32>> {
         Some(match self {
             Self::Stop => return None,
@@ -71,7 +71,7 @@ pub struct PlayerCall {
 }
 
 impl PlayerCall {
-    /// As the original takes them.
+    /// The call's arguments, as the original's routine takes them in r0 to r2.
     pub fn arguments(self, slot: &PlayerSlot) -> [u32; 3] {
         match self.control {
             Control::Stop => [slot.address, 0, 0],

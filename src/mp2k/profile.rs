@@ -1,5 +1,5 @@
-//! What differs from one game's MP2K to another's. A trace's header carries it, so the native
-//! driver can be held to a golden without the game.
+//! What differs from one game's MP2K to another's. A trace's header stores it, so that the native
+//! driver can be compared with a golden without the game.
 
 use std::collections::BTreeMap;
 
@@ -41,7 +41,8 @@ pub struct Routines {
     pub camelot: Option<CamelotCode>,
 }
 
-/// What Golden Sun has besides. Its `init`, `vsync` and `main` are the game's own too.
+/// Golden Sun's additional code. Its `init`, `vsync` and `main` are also the game's own, not the
+/// library's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CamelotCode {
     /// The code that the game copies to IWRAM at boot: from, to, and bytes.
@@ -81,7 +82,7 @@ impl Profile {
         self.players[id.player].tracks.wrapping_add((id.track * Track::BYTES) as u32)
     }
 
-    /// Refuses what no driver could run with, since a profile may come from a file.
+    /// Refuses values that no driver could run with, since a profile may come from a file.
     pub fn check(&self) -> Result<()> {
         self.mode.check()?;
         if !(1..=MAX_PLAYERS).contains(&self.players.len())

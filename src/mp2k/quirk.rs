@@ -1,6 +1,6 @@
 //! The original's bugs and oddities, which the native driver keeps.
 //!
-//! Each can be mended in a test, to show that a golden of the original depends on it and that the
+//! A test can turn each one off, to show that a golden of the original depends on it and that the
 //! comparator then names the right frame and field.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,13 +44,13 @@ pub enum Quirk {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Quirks {
     #[cfg(test)]
-    pub mended: Option<Quirk>,
+    pub disabled: Option<Quirk>,
 }
 
 impl Quirks {
     #[cfg(test)]
     pub fn keeps(self, quirk: Quirk) -> bool {
-        self.mended != Some(quirk)
+        self.disabled != Some(quirk)
     }
 
     #[cfg(not(test))]

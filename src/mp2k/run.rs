@@ -20,7 +20,7 @@ pub fn frame_start(frame: u32) -> u64 {
     frame.checked_sub(1).map_or(0, |n| FIRST_VBLANK + u64::from(n) * FRAME_CYCLES)
 }
 
-/// Either engine's driver.
+/// The emulated or the native engine, which runs a frame at a time.
 pub trait FrameEngine: Send {
     /// Performs `actions`, runs a frame and appends its events. Returns the cycle at which the
     /// driver was done.
@@ -32,10 +32,10 @@ pub trait FrameEngine: Send {
         events: &mut Vec<Event>,
     ) -> Result<u64>;
 
-    /// Learns that the original runs out of time in `frame`, ahead of PCM channel `channel`.
+    /// Tells the engine that in `frame` the original runs out of time before PCM channel `channel`.
     fn expect_cutoff(&mut self, _frame: u32, _channel: u8) {}
 
-    /// As the last frame left it.
+    /// The driver's state after the latest frame.
     fn state(&self) -> &DriverState;
 
     /// How many notes have got a channel.
@@ -50,7 +50,7 @@ pub trait FrameEngine: Send {
 pub enum Until {
     /// After the frame that holds the last of this many cycles.
     Cycles(u64),
-    /// When all actions are done and all has died away, or else after this frame.
+    /// When all actions are done and all sound has died away, or else after this frame.
     Silence(u32),
 }
 
@@ -63,8 +63,8 @@ pub struct EngineSource<F> {
     mutes: Mutes,
     until: Until,
     frame: u32,
-    /// Frames in a row with no note and no more than the last bit in the mix. A whole ring of them
-    /// means that the reverb has died too, and that the DMAs have played it.
+    /// Consecutive frames with no note, and with a mix that varies by at most 1. A whole ring of
+    /// such frames means that the reverb has died away too, and that the DMAs have played it.
     quiet_frames: u8,
     ring_frames: u8,
 }

@@ -24,7 +24,7 @@ pub enum GameAction {
 }
 
 impl GameAction {
-    /// The song that it may start.
+    /// The song that this action may start.
     pub fn song(self) -> Option<u16> {
         match self {
             Self::Start(number) => Some(number),
@@ -37,13 +37,13 @@ impl GameAction {
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
-    /// In order of their frames. Those of a frame come ahead of its VSync.
+    /// Each action with its frame, in order. A frame's actions are performed before its VSync.
     pub actions: Vec<(u32, GameAction)>,
     /// The last frame, where a scenario gives it.
     pub end: Option<u32>,
 }
 
-/// Reads an entry of the song table, and refuses junk.
+/// Reads the song at an entry of the song table. It fails if the entry is missing or invalid.
 pub fn song(data: &Data, profile: &Profile, number: u16) -> Result<SongHeader> {
     if u32::from(number) >= profile.song_count {
         bail!(
@@ -55,7 +55,8 @@ pub fn song(data: &Data, profile: &Profile, number: u16) -> Result<SongHeader> {
 }
 
 impl Script {
-    /// Starts a song as the game would: through its request, where one reaches the song.
+    /// Starts a song as the game would. In Golden Sun that is through a request, if one plays this
+    /// song.
     pub fn of_song(profile: &Profile, number: u16) -> Self {
         let request = GameAction::Request(number);
         let is_reached = match profile.code.camelot.map(|camelot| camelot.lost_age) {

@@ -1,8 +1,9 @@
 //! Finds where a song ends or loops, by running its tracks without sound.
 //!
-//! A loop is found exactly, in ticks: a track loops when all that steers it recurs, and goes on
-//! recurring for a whole further pass. Only the length of a run depends on this. If the native
-//! sequencer steered wrongly, the traces would part before that length is reached.
+//! A loop is found exactly, in ticks. A track loops when all the state that controls its flow
+//! recurs, and goes on recurring for a whole further pass. Only the length of a run depends on
+//! this: if the native sequencer took a wrong path, the traces would differ before that length is
+//! reached.
 
 use std::collections::HashMap;
 
@@ -21,13 +22,13 @@ const SEARCH_LIMIT_FRAMES: u32 = 215_020;
 /// Tracks with unequal loops share a period, unless it is over this many times the longest.
 const MAX_COMMON_PERIOD: u64 = 8;
 
-/// How a song goes on.
+/// Whether a song ends or loops, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SongForm {
-    /// Its last command runs in this frame.
+    /// The song's last command runs in this frame.
     Ends(u32),
-    /// Frames: where its loop begins, where the second pass does, and where the last ends.
-    /// `ticks` are those at which the first and the second pass begin.
+    /// The frames in which the loop begins, its second pass begins, and its last pass ends. `ticks`
+    /// are the ticks at which the first and the second pass begin.
     Loops { start: u32, second: u32, end: u32, ticks: [u64; 2] },
 }
 
@@ -120,8 +121,9 @@ fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
-/// All that decides where a track goes next, but for its running command. That may differ on the
-/// first pass without changing the music; where it does change it, the second pass shows.
+/// The state that decides where a track goes next, except its running command. The running command
+/// may differ on the first pass without changing the music. If it does change the music, the second
+/// pass differs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct TrackPosition {
     cursor: u32,
@@ -133,9 +135,9 @@ struct TrackPosition {
 /// One track's history.
 #[derive(Default)]
 struct TrackHistory {
-    /// Where it stood after each tick in which it ran commands, and that tick.
+    /// The track's position after each tick in which it ran commands, and that tick.
     visits: Vec<(TrackPosition, u64)>,
-    /// The latest index in `visits` of each place.
+    /// The latest index in `visits` of each position.
     latest: HashMap<TrackPosition, usize>,
     /// A loop that has held so far: the index of its first visit, and its number of visits.
     guess: Option<(usize, usize)>,

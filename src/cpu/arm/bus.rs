@@ -51,7 +51,7 @@ impl Width {
     }
 }
 
-/// The manual's N and S cycles.
+/// The kind of a bus cycle, which the ARM manual calls N or S.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     /// The address is unrelated to the last one.
@@ -80,13 +80,15 @@ pub trait Bus {
 
 /// The top byte of every address in the RAM whose every access takes one cycle.
 pub const FAST_RAM: u32 = 0x03;
-/// The size of that RAM, which repeats through its region, and of a page of code anywhere.
+/// The size of the fast RAM, which repeats through its region. It is also the size of a page of
+/// code.
 pub const PAGE_BYTES: usize = 0x8000;
 
 /// A bus that lets a core keep the time itself, for as long as nothing else is due to happen.
 ///
-/// Plain memory is RAM or ROM that holds just what it is read as. Methods that take `now` leave
-/// the bus's clock alone, and [`resume_at`](Self::resume_at) then sets it.
+/// Plain memory is RAM or ROM: reading it has no effect, and gives the bytes that it stores.
+/// Methods that take `now` leave the bus's clock alone, and [`resume_at`](Self::resume_at) then
+/// sets it.
 pub trait Direct: Bus {
     /// The most cycles that an access to plain memory takes, for each halfword or part of one.
     const SLOWEST_HALFWORD_CYCLES: u32;
@@ -97,15 +99,16 @@ pub trait Direct: Bus {
     /// The first cycle at which the CPU may not have the bus to itself, or must hand control back.
     fn quiet_until(&self, irq_masked: bool) -> u64;
 
-    /// The first cycle at which a read of `addr` may give something new without any write or event.
-    /// It is now if the read has an effect, or if code at `addr` is not plain memory.
+    /// The first cycle at which a read of `addr` may give a new value without any write or event.
+    /// This is the present cycle if the read has an effect, or if code at `addr` is not plain
+    /// memory.
     fn steady_until(&self, addr: u32) -> u64;
 
-    /// Sets the clock, and the opcode fetch that came last.
+    /// Sets the clock, and records the address and width of the latest opcode fetch.
     fn resume_at(&mut self, now: u64, fetched: u32, width: Width);
 
-    /// Just after a branch to `target`: moves on to the end of the same branch, made at a later
-    /// time so that it ends at cycle `end`.
+    /// Skips iterations of an idle loop. The core has just branched to `target`, and the bus is
+    /// left as if the same branch had been made later and had ended at cycle `end`.
     fn repeat_refill(&mut self, end: u64, target: u32, width: Width);
 
     /// The RAM at [`FAST_RAM`].
@@ -123,7 +126,7 @@ pub trait Direct: Bus {
     /// Whether `addr` is in plain RAM other than the fast RAM.
     fn is_slow_ram(&self, addr: u32) -> bool;
 
-    /// Writes where [`is_slow_ram`](Self::is_slow_ram) holds.
+    /// Writes to an address for which [`is_slow_ram`](Self::is_slow_ram) is true.
     fn set_slow_ram(&mut self, addr: u32, width: Width, value: u32);
 
     /// The cycles of an opcode fetch from ROM that begins at `now`.
@@ -131,7 +134,8 @@ pub trait Direct: Bus {
 
     /// The cycles of a data access to plain memory that begins at `now`.
     ///
-    /// While code runs from the fast RAM, a core need not ask again for an N read of the same
-    /// width and top address byte: it takes as long, and changes nothing more.
+    /// While code runs from the fast RAM, a core may reuse the answer for another N read of the
+    /// same width and top address byte. That read takes as long, and changes nothing more in the
+    /// bus.
     fn data_cycles(&mut self, now: u64, addr: u32, width: Width, access: Access) -> u32;
 }

@@ -8,11 +8,11 @@ pub enum CoreKind {
     /// Our own interpreter, which is the fast one.
     #[default]
     Interpreter,
-    /// The `armv4t_emu` crate, as a second opinion.
+    /// The `armv4t_emu` crate, an independent implementation to check ours against.
     Armv4tEmu,
 }
 
-/// Either core.
+/// A core whose implementation is chosen at run time.
 #[derive(Clone)]
 pub enum AnyCore {
     /// See [`CoreKind::Interpreter`].
@@ -31,7 +31,8 @@ macro_rules! either {
 }
 
 impl AnyCore {
-    /// A core of `kind` in the same state, but for the SPSRs, which only running code sets.
+    /// A core of `kind` in the same state. The SPSRs are not copied, since only running code sets
+    /// them.
     #[must_use]
     pub fn converted(mut self, kind: CoreKind) -> Self {
         let mut new = match kind {

@@ -46,7 +46,8 @@ pub enum Arm {
     Branch,
     BranchExchange,
     SoftwareInterrupt,
-    /// Also coprocessor instructions, which nothing answers, and unpredictable uses of r15.
+    /// This includes coprocessor instructions, as there is no coprocessor, and unpredictable uses
+    /// of r15.
     Undefined,
 }
 

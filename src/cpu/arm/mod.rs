@@ -61,7 +61,7 @@ pub const PC: usize = 15;
 const SWI_VECTOR: u32 = 0x08;
 const IRQ_VECTOR: u32 = 0x18;
 
-/// Why [`Core::run`] came back.
+/// Why [`Core::run`] returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExitReason {
     /// The bus asked for attention, or an exception handler returned.
@@ -75,7 +75,7 @@ pub enum ExitReason {
     },
     /// An instruction is undefined, or uses r15 in a way that the manual forbids. It was skipped.
     Undefined {
-        /// Where it is.
+        /// The instruction's address.
         addr: u32,
         /// The instruction.
         opcode: u32,

@@ -50,7 +50,7 @@ impl Pipeline {
         self.next_fetch
     }
 
-    /// Takes up the state left by instructions whose cycles have been accounted for elsewhere.
+    /// Sets the state after instructions whose cycles the fast tier has already counted.
     pub fn resume(&mut self, pc: u32, slots: [u32; 2], next_fetch: Access) {
         (self.pc, self.slots, self.next_fetch) = (pc, slots, next_fetch);
     }

@@ -59,8 +59,9 @@ fn zero_page_indexed(base: u8, index: u8, bus: &mut impl Bus) -> u16 {
     base.wrapping_add(index).into()
 }
 
-/// The part reads before it has carried into the high byte. A load that needed no carry keeps
-/// that byte, so the read is its real one; a write cannot be taken back, so it always waits.
+/// The CPU reads before it has carried into the high byte. If a load needs no carry, that read is
+/// the real one. A write cannot be undone, so an instruction that writes always makes the extra
+/// read first.
 fn indexed(base: u16, index: u8, instruction: Instruction, bus: &mut impl Bus) -> u16 {
     let address = base.wrapping_add(index.into());
     let early = before_carry(base, address);

@@ -1,5 +1,5 @@
-//! N, V and Z in decimal mode. The crate takes them from the decimal result, which it gets right;
-//! the NMOS part takes them before the digits are adjusted.
+//! N, V and Z in decimal mode. The crate computes the right decimal result and takes the flags from
+//! it, but the NMOS 6502 takes them before the digits are adjusted.
 
 use mos6502::registers::Status;
 

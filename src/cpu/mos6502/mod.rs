@@ -1,9 +1,10 @@
 //! The NMOS 6502, which reads or writes on every cycle, whether it needs to or not.
 //!
-//! The `mos6502` crate decodes and executes. It leaves out the accesses whose results the part
+//! The `mos6502` crate decodes and executes. It leaves out the accesses whose results the CPU
 //! discards, yet on the Apple II any of those can move the speaker, so [`Cpu`] supplies them in
-//! their true order. Time is the count of accesses; the crate's own count, which is one too high
-//! for an indexed read-modify-write across a page, is not used. There are no interrupt lines.
+//! their true order. The clock is the count of accesses, one for each cycle. The crate's own count
+//! is not used: it is one too high for an indexed read-modify-write across a page. There are no
+//! interrupt lines.
 //!
 //! Evidence: state and bus activity equal the SingleStepTests vectors of all 151 documented
 //! opcodes (`tests/corpus/mos6502.rs`).

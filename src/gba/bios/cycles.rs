@@ -1,4 +1,4 @@
-//! How many cycles the real BIOS spends in the services that the substitute does at once.
+//! How many cycles the real BIOS spends in the services that the substitute computes in one step.
 //!
 //! Each figure leaves out the SWI handler. The fitted ones give the times that mgba-emu/suite
 //! measured on hardware, for the few operands that it tries; other operands are unverified.

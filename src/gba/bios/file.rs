@@ -10,17 +10,18 @@ pub const BYTES: u32 = 0x4000;
 /// What GetBiosChecksum gives on a GBA: the sum of the BIOS's words.
 pub const CHECKSUM: u32 = 0xBAAE_187F;
 
-/// Serves SWIs and IRQs in the substitute's place. Its start-up, with the logo, is never run.
+/// A BIOS file, which handles SWIs and IRQs in place of the substitute. Its start-up, with the
+/// logo, never runs.
 #[derive(Clone)]
 pub struct Bios {
     file: File,
     bytes: Arc<Vec<u8>>,
-    /// Whether it has a console's checksum, and so is no replacement.
+    /// Whether the file has the checksum of a console's BIOS, which a replacement BIOS does not.
     pub(super) is_nintendos: bool,
 }
 
 impl Bios {
-    /// Refuses a file of the wrong size.
+    /// Reads a BIOS. It fails if the file has the wrong size.
     pub fn new(file: &File) -> Result<Self> {
         let size = file.size();
         if size != u64::from(BYTES) {
@@ -28,12 +29,12 @@ impl Bios {
         }
         let bytes = file.bytes()?.clone();
         let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
-        // That of a DS is one more.
+        // The checksum of a DS's BIOS is one higher.
         let is_nintendos = [CHECKSUM, CHECKSUM + 1].contains(&words.fold(0, u32::wrapping_add));
         Ok(Self { file: file.clone(), bytes, is_nintendos })
     }
 
-    /// For a trace's inputs.
+    /// The file that the BIOS was read from, which a trace lists among its inputs.
     pub fn file(&self) -> &File {
         &self.file
     }

@@ -12,7 +12,8 @@ pub fn word(real: Option<&Bios>, addr: u32) -> u32 {
     real.map_or_else(substitute, |bios| bios.word(addr))
 }
 
-/// The reset vector is left out, so that a call through a null pointer is a fault.
+/// Whether the BIOS has code at `addr`. The reset vector is left out, so that a call through a null
+/// pointer is a fault.
 pub fn is_code(real: Option<&Bios>, addr: u32) -> bool {
     let end = if real.is_some() { BYTES } else { 4 * code::CODE.len() as u32 };
     (code::SWI_VECTOR..end).contains(&addr)

@@ -63,16 +63,16 @@ pub fn serve(cpu: &mut impl Core, bus: &mut SystemBus, caller: u32) -> Result<()
         service @ (0x06 | 0x07) => {
             let (dividend, divisor) = if service == 0x06 { (r0, r1) } else { (r1, r0) };
             let results @ [.., (_, magnitude)] = divide(dividend, divisor).ok_or(by_zero)?;
-            next = give(cpu, bus, &results, cycles::division(magnitude));
+            next = return_results(cpu, bus, &results, cycles::division(magnitude));
         }
-        0x08 => next = give(cpu, bus, &[(0, r0.isqrt())], cycles::square_root(r0)),
+        0x08 => next = return_results(cpu, bus, &[(0, r0.isqrt())], cycles::square_root(r0)),
         0x09 => {
             let angle = geometry::arc_tangent(r0 as i32) as u32;
-            next = give(cpu, bus, &[(0, angle)], cycles::ARC_TANGENT);
+            next = return_results(cpu, bus, &[(0, angle)], cycles::ARC_TANGENT);
         }
         0x0A => {
             let angle = geometry::direction(r0 as i32, r1 as i32).into();
-            next = give(cpu, bus, &[(0, angle)], cycles::CALCULATION);
+            next = return_results(cpu, bus, &[(0, angle)], cycles::CALCULATION);
         }
         0x0B => {
             bus.internal(cycles::BEFORE_SET);
@@ -86,7 +86,7 @@ pub fn serve(cpu: &mut impl Core, bus: &mut SystemBus, caller: u32) -> Result<()
             bus.internal(cycles::BEFORE_FAST_SET);
             next = begin_copy(cpu, Width::Word, [code::COPY_BLOCKS, code::FILL_BLOCKS]);
         }
-        0x0D => next = give(cpu, bus, &[(0, CHECKSUM)], cycles::CALCULATION),
+        0x0D => next = return_results(cpu, bus, &[(0, CHECKSUM)], cycles::CALCULATION),
         0x0E => {
             let count = geometry::set_backgrounds(bus, arguments);
             next = spend(cpu, bus, cycles::MATRIX * count);
@@ -106,10 +106,10 @@ pub fn serve(cpu: &mut impl Core, bus: &mut SystemBus, caller: u32) -> Result<()
         0x1F => {
             let rate = bus.read(r0.wrapping_add(4) & !3, Width::Word, Access::NonSequential);
             let frequency = midi_key_to_frequency(rate, r1 as u8, r2 as u8);
-            next = give(cpu, bus, &[(0, frequency)], cycles::CALCULATION);
+            next = return_results(cpu, bus, &[(0, frequency)], cycles::CALCULATION);
         }
         // MultiBoot fails, as no other console is linked.
-        0x25 => next = give(cpu, bus, &[(0, 1)], cycles::CALCULATION),
+        0x25 => next = return_results(cpu, bus, &[(0, 1)], cycles::CALCULATION),
         0x26 => next = hard_reset(cpu, bus),
         0x28 => sound::vsync_off(bus),
         0x29 => sound::vsync_on(bus),
@@ -121,8 +121,13 @@ pub fn serve(cpu: &mut impl Core, bus: &mut SystemBus, caller: u32) -> Result<()
     Ok(())
 }
 
-/// Ends a calculation by setting its result registers. Returns where to go on.
-fn give(cpu: &mut impl Core, bus: &mut impl Bus, results: &[(usize, u32)], cycles: u32) -> u32 {
+/// Ends a calculation by setting its result registers. Returns the address at which to continue.
+fn return_results(
+    cpu: &mut impl Core,
+    bus: &mut impl Bus,
+    results: &[(usize, u32)],
+    cycles: u32,
+) -> u32 {
     for &(n, value) in results {
         cpu.set_register(n, value);
     }
@@ -132,7 +137,7 @@ fn give(cpu: &mut impl Core, bus: &mut impl Bus, results: &[(usize, u32)], cycle
 /// Lets the time of a service pass in guest code, so that the interrupts that feed the sound are
 /// taken meanwhile. Returns where to go on.
 fn spend(cpu: &mut impl Core, bus: &mut impl Bus, cycles: u32) -> u32 {
-    // The loop takes four cycles a turn, at least once, and one more to leave.
+    // The loop runs at least once, takes four cycles each time, and takes one more to leave.
     let looped = cycles.max(5) - 1;
     bus.internal(looped % 4);
     cpu.set_register(12, looped & !3);
@@ -218,7 +223,7 @@ fn register_ram_reset(bus: &mut impl Bus, flags: u32) {
     ];
     // DISPCNT is set to forced blank whatever the flags.
     bus.write(0x0400_0000, Width::Half, Access::NonSequential, 0x80);
-    for (_, start, bytes, value) in SPANS.into_iter().filter(|span| flags >> span.0 & 1 != 0) {
+    for (_, start, bytes, value) in SPANS.into_iter().filter(|(bit, ..)| flags >> bit & 1 != 0) {
         for addr in (start..start + bytes).step_by(4) {
             bus.write(addr, Width::Word, Access::Sequential, value);
         }

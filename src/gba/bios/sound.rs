@@ -1,8 +1,8 @@
 //! The services that set up, stop and restart the BIOS's own sound driver.
 //!
-//! The driver's mixer and sequencer are not here, so whatever would run them is a fault: a game
-//! that needs them must not play silence instead. GBATEK says what each service is for. The
-//! register values and the offsets in the work area are those of the real BIOS, as
+//! The substitute lacks the driver's mixer and sequencer, so any call that would run them is a
+//! fault: a game that needs them must not play silence instead. GBATEK says what each service is
+//! for. The register values and the offsets in the work area are those of the real BIOS, as
 //! PikalaxALT/gba_bios lists it. Unverified: the time that each service takes.
 
 use super::code;
@@ -15,7 +15,8 @@ use crate::gba::sound::FIFOS;
 pub const MISSING_ROUTINE: u32 = 0x2000;
 
 const AREA_POINTER: u32 = 0x0300_7FF0;
-/// "Smsh" begins a work area that is initialised. It is one more while the driver is busy.
+/// "Smsh", the first word of an initialised work area. The word is one higher while the driver is
+/// busy.
 const IDENT: u32 = 0x6873_6D53;
 const JUMP_LIST_WORDS: u32 = 36;
 

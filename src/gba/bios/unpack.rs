@@ -1,6 +1,6 @@
 //! The BIOS's decompression services. Each reads from r0 and writes to r1.
 //!
-//! But for BitUnPack, the data begins with a word that has a parameter in its low four bits and
+//! Except for BitUnPack, the data begins with a word that has a parameter in its low four bits and
 //! the unpacked size in its high 24.
 
 use crate::cpu::arm::Width;

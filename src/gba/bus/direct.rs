@@ -26,7 +26,8 @@ impl Direct for SystemBus {
 
     #[inline]
     fn quiet_until(&self, irq_masked: bool) -> u64 {
-        // A pending interrupt asks for attention after every instruction, in vain if it is masked.
+        // A pending interrupt asks for attention after every instruction, which is needless if it
+        // is masked.
         if irq_masked && self.signals_irq() && !self.halted {
             self.next_event.min(self.stop_at)
         } else {
@@ -62,8 +63,9 @@ impl Direct for SystemBus {
 
     fn repeat_refill(&mut self, end: u64, target: u32, width: Width) {
         if is_cartridge(target) {
-            // The prefetcher holds times, which depend only on when the refill ended. A read stops
-            // it, so that a refill takes as long whenever it begins; the first one finds how long.
+            // The prefetcher's state depends only on when the refill ended. A data read stops the
+            // prefetcher, so a refill after one always takes the same time. The first refill
+            // measures that time, and the second is placed so that it ends at `end`.
             let mut refill = |begin: u64| {
                 self.data_cycles(begin, target, width, Access::NonSequential);
                 let first = self.fetch_cycles(begin, target, width, Access::NonSequential);

@@ -14,7 +14,7 @@ const PALETTE: usize = IWRAM + IWRAM_BYTES;
 const VRAM: usize = PALETTE + PALETTE_BYTES;
 const OAM: usize = VRAM + VRAM_BYTES;
 const END: usize = OAM + OAM_BYTES;
-/// These let the last byte be read as part of a word.
+/// Padding, so that the last byte can be read as part of a word.
 const SPARE_BYTES: usize = 3;
 
 /// Where sprite tiles begin in the bitmap modes. We ignore the mode; in the others it is 0x1_0000.

@@ -139,7 +139,7 @@ impl SystemBus {
         }
     }
 
-    /// A read by the CPU or DMA, whose time has passed.
+    /// A read by the CPU or DMA. The caller has already counted its cycles.
     #[inline]
     fn load(&mut self, addr: u32, width: Width) -> u32 {
         match addr >> 24 {
@@ -149,7 +149,7 @@ impl SystemBus {
         }
     }
 
-    /// A write by the CPU or DMA, whose time has passed.
+    /// A write by the CPU or DMA. The caller has already counted its cycles.
     #[inline]
     fn store(&mut self, addr: u32, width: Width, value: u32) {
         if addr >> 24 == 0x04 {
@@ -189,8 +189,8 @@ impl SystemBus {
         lane(word, addr, width)
     }
 
-    /// What nothing drives reads as the last opcode fetched. A Thumb fetch leaves both halves of
-    /// the bus the same, except in 32-bit memory.
+    /// An address that no device answers reads as the last opcode fetched. A Thumb fetch leaves
+    /// both halves of the bus the same, except in 32-bit memory.
     fn open_bus(&self) -> u32 {
         let (addr, width) = self.fetched;
         let at = |addr, width| self.contents(addr, width).unwrap_or(self.bios_latch & width.mask());
@@ -206,7 +206,8 @@ impl SystemBus {
     fn fetch_outside_iwram(&mut self, addr: u32, width: Width, access: Access) -> u32 {
         self.now += self.waits.fetch_cycles(self.now, addr, width, access);
         if !self.is_executable(addr) {
-            // The PC may be about to run off the end, which the machine must see happen.
+            // The PC may be about to leave executable memory, and the machine must report that as a
+            // fault.
             self.attention_at = 0;
         }
         if addr < bios::BYTES {

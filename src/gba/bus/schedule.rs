@@ -1,7 +1,7 @@
 //! The passing of time: scheduled events and halts.
 //!
 //! An event is handled at the first opportunity after it falls due, but always as of the cycle at
-//! which it was due. So the moments at which a run is interrupted leave no mark on it.
+//! which it was due. Where the caller pauses a run therefore has no effect on the result.
 
 use super::SystemBus;
 use crate::gba::dma::Trigger;
@@ -24,8 +24,8 @@ impl SystemBus {
         self.reschedule();
     }
 
-    /// The CPU looks at its pin in the first cycle of an instruction's last access. Evidence:
-    /// `Interactions/` in alyosha-tas/gba-tests.
+    /// Whether the CPU sees an interrupt. It samples its IRQ pin in the first cycle of an
+    /// instruction's last access. Evidence: `Interactions/` in alyosha-tas/gba-tests.
     pub fn signals_irq(&self) -> bool {
         let t = self.waits.before_waiting(self.now);
         self.interrupts.next_signal(t) == t
@@ -76,7 +76,7 @@ impl SystemBus {
         }
     }
 
-    /// Comes before each of the CPU's accesses.
+    /// Lets any due event or DMA go first. It is called before each of the CPU's accesses.
     #[inline]
     pub(super) fn yield_to_dma(&mut self) {
         if self.now >= self.next_event {
@@ -101,7 +101,8 @@ impl SystemBus {
         self.attention_at = if at_once { 0 } else { attention_at };
     }
 
-    /// Works out anew which of the beam's and the FIFOs' requests after `t` anything waits for.
+    /// Recomputes which of the display's and the FIFOs' requests after `t` have an interrupt or DMA
+    /// waiting.
     pub(super) fn note_listeners(&mut self, t: u64) {
         self.video_edge = self.display.next_edge(t, self.dma.awaits(Trigger::HBlank));
         self.fifo_has_dma = FIFOS.map(|addr| self.dma.awaits(Trigger::Fifo(addr)));
@@ -147,7 +148,7 @@ impl SystemBus {
     fn run_timers(&mut self, t: u64) {
         let (overflowed, raised) = self.timers.run_event(t);
         self.interrupts.raise(t, raised);
-        // Timer 1 may be counting timer 0, in which case the FIFOs did not see this coming.
+        // If timer 1 counts timer 0's overflows, the FIFOs could not predict this overflow.
         if overflowed & 2 != 0 {
             self.sound.play_until(t - 1);
             self.sound.set_clock(1, Overflows { next: t, ..Overflows::NONE });

@@ -1,4 +1,4 @@
-//! DMA's turns on the bus.
+//! Runs DMA transfers on the bus.
 
 use super::SystemBus;
 use super::waits::BURST_BYTES;
@@ -54,7 +54,8 @@ impl SystemBus {
             self.handle_due_events();
         }
         match FIFOS.iter().position(|&addr| addr == unit.destination) {
-            // This is nearly all that DMA does here. The turn's end finds the FIFO's next request.
+            // Nearly all DMA here feeds a FIFO. Its next request is scheduled when DMA gives the
+            // bus back.
             Some(fifo) => self.sound.push(self.now, fifo, 0, unit.width, value),
             None => self.store(unit.destination, unit.width, value),
         }

@@ -17,16 +17,18 @@ struct Prefetch {
     /// When that halfword arrives, or arrived. Each later one takes `period` more.
     ready_at: u64,
     period: u64,
-    /// Where it stops: at the end of a burst, or where it once was full. It stays stopped until the
-    /// CPU has emptied it. Evidence: `prefetcher/` in alyosha-tas/gba-tests.
+    /// Where prefetching stops: at the end of a burst, or where the buffer became full. It stays
+    /// stopped until the CPU has emptied the buffer. Evidence: `prefetcher/` in
+    /// alyosha-tas/gba-tests.
     end: u32,
-    /// Whether it has had a free cycle to start in. Until then the CPU makes its own bursts.
+    /// Whether the prefetcher has had a free cycle to start in. Until then the CPU makes its own
+    /// bursts.
     started: bool,
 }
 
 impl Prefetch {
-    /// Hands over the opcode at `addr` if it can, which costs one cycle if it is there and otherwise
-    /// the wait for it.
+    /// The cycles to get the opcode at `addr` from the buffer: one if it is there, or else the wait
+    /// for it. `None` if the buffer will not hold that opcode.
     #[inline]
     fn take(&mut self, now: u64, addr: u32, width: Width, access: Access) -> Option<u64> {
         if now >= self.ready_at + (PREFETCH_HALFWORDS - 1) * self.period {
@@ -45,7 +47,8 @@ impl Prefetch {
 
     /// A halfword that is one cycle from done delays whatever interrupts it.
     fn stop_cycles(self, now: u64) -> u64 {
-        // Fitted to `prefetcher_boundary_1` to `_4`: stopped at a boundary, it still keeps its beat.
+        // Fitted to `prefetcher_boundary_1` to `_4`: a prefetcher that has stopped at a boundary
+        // causes the same delays as one that is running.
         let left =
             if self.end.is_multiple_of(BURST_BYTES) { u32::MAX } else { self.end - self.addr };
         let halfwords = PREFETCH_HALFWORDS.min(u64::from(left / 2));
@@ -107,7 +110,7 @@ impl Waits {
         }
     }
 
-    /// The bus changed hands, so the next cartridge access is N whatever its master thinks.
+    /// The bus has changed masters, so the next cartridge access is N even if it is made as S.
     pub fn break_burst(&mut self) {
         self.burst_broken = true;
     }

@@ -18,8 +18,8 @@ pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
 }
 
-/// Each member, with a path below the zip's own. Of one that is no GSF, only the first bytes are
-/// unpacked, which are enough to refuse it as a library.
+/// Each member of the zip, with a path below the zip's own. If a member is not a GSF, only its
+/// first bytes are unpacked, which is enough to refuse it as a library.
 pub fn members(zip: &File) -> Result<Vec<File>> {
     let mut archive = ZipArchive::new(Cursor::new(&zip.bytes()?[..])).map_err(Error::new)?;
     if archive.len() > MAX_MEMBERS {
@@ -33,7 +33,7 @@ pub fn members(zip: &File) -> Result<Vec<File>> {
         let mut bytes = Vec::new();
         member.by_ref().take(SIGNATURE.len() as u64).read_to_end(&mut bytes).at(&name)?;
         if bytes == SIGNATURE {
-            // The stated size gives a quick refusal, but may be a lie.
+            // The stated size allows a quick refusal, but it may be wrong.
             let stated = member.size();
             if stated <= room {
                 member.take(room).read_to_end(&mut bytes).at(&name)?;

@@ -31,13 +31,14 @@ pub struct Gsf {
 }
 
 impl Gsf {
-    /// Whether a file is for [`Self::open`], which names the trouble with another console's PSF.
+    /// Whether a file is a PSF or a zip. [`Self::open`] reports a PSF for another console as an
+    /// error.
     pub fn recognises(file: &File) -> bool {
         file.head().starts_with(&SIGNATURE[..3]) || archive::is_zip(file.head())
     }
 
     /// The songs in `files`, which are GSF files and zips of them, in the order of their names.
-    /// A broken song is among them, so that it stops no other and moves no id.
+    /// A broken song is included too, so that the other songs still open and keep their ids.
     pub fn open(files: &[File]) -> Result<Vec<Self>> {
         let (zips, loose): (Vec<File>, Vec<File>) =
             files.iter().cloned().partition(|file| archive::is_zip(file.head()));
@@ -108,18 +109,18 @@ impl Gsf {
         overlay::assemble(self.loads()?).at(self.file.path().display())
     }
 
-    /// Its title, or else the name of its file.
+    /// The song's title, or else the name of its file.
     pub fn name(&self) -> String {
         let title = self.psf_tags().and_then(|tags| tags.get("title"));
         title.map_or_else(|| self.file.name().into_owned(), |title| title.replace('\n', " "))
     }
 
-    /// How long it plays ahead of its fade, if it says.
+    /// How long the song plays before its fade, if its tags say.
     pub fn length(&self) -> Option<Duration> {
         self.psf_tags()?.time("length").ok()?.filter(|length| !length.is_zero())
     }
 
-    /// Its credits, fade and volume.
+    /// The song's credits, fade and volume.
     pub fn tags(&self) -> Tags {
         self.psf_tags().map_or_else(Tags::default, |tags| Tags {
             credits: tags.credits(),

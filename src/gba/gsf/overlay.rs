@@ -16,7 +16,7 @@ const MAX_TOTAL_BYTES: u64 = 4 * ROM_LIMIT as u64;
 
 #[derive(Default)]
 struct Overlay {
-    /// That of the first program loaded.
+    /// The entry point of the first program loaded.
     entry: Option<u32>,
     bytes: Vec<u8>,
     inflated: u64,

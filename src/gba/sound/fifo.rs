@@ -48,7 +48,7 @@ impl FifoQueue {
         }
     }
 
-    /// The samples that it holds.
+    /// The number of samples in the FIFO.
     fn samples(&self) -> u64 {
         u64::from(self.playing_bytes) + 4 * self.len as u64
     }
@@ -109,7 +109,7 @@ impl DacRecorder {
         }
     }
 
-    /// Makes this a run whose next sample is at `t`.
+    /// Prepares for a sample at `t`, and ends the current run if that sample does not continue it.
     fn make_room(&mut self, t: u64, events: &mut Vec<Event>) {
         self.close_if_old(t, events);
         match self.0.samples.len() as u64 {

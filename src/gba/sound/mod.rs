@@ -3,7 +3,8 @@
 //! The machine keeps only what code can observe and reports the rest as events. The waveforms
 //! exist only in the chip model, which is fed those events.
 //!
-//! The FIFOs are played late and in batches: nothing can tell until one asks for DMA or is written.
+//! The FIFOs are emptied late and in batches. No code can notice until a FIFO asks for DMA or is
+//! written.
 
 mod chip;
 mod fifo;
@@ -78,7 +79,8 @@ impl SoundUnit {
         }
     }
 
-    /// Says when timer 0 or 1 overflows from now on. What it did before must have been played.
+    /// Sets when timer 0 or 1 overflows from now on. Its earlier overflows must already have been
+    /// played.
     pub fn set_clock(&mut self, timer: usize, overflows: Overflows) {
         self.clocks[timer] = overflows;
     }

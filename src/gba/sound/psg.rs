@@ -47,7 +47,7 @@ impl Default for Psg {
 }
 
 impl Psg {
-    /// At power-on.
+    /// The PSG at power-on.
     pub fn new() -> Self {
         Self {
             registers: SoundRegisters::new(),
@@ -57,7 +57,7 @@ impl Psg {
         }
     }
 
-    /// As last written.
+    /// The registers as they were last written.
     pub(super) fn registers(&self) -> &SoundRegisters {
         &self.registers
     }
@@ -67,19 +67,20 @@ impl Psg {
         self.channels[channel].on.then_some(self.channels[channel].volume)
     }
 
-    /// The first cycle that [`advance`](Self::advance) has something to do at.
+    /// The cycle of the sequencer's next tick. Before it, [`advance`](Self::advance) changes
+    /// nothing.
     pub fn next_tick(&self) -> u64 {
         self.next_tick
     }
 
-    /// What the CPU would read.
+    /// The byte that the CPU would read at `addr`.
     pub fn read8(&self, addr: u32) -> u8 {
         let status =
             self.channels.iter().rfold(0, |bits, channel| bits << 1 | u8::from(channel.on));
         self.registers.read8(addr) | if addr == NR52 { status } else { 0 }
     }
 
-    /// Returns the channel that the write triggered, if any.
+    /// Writes one byte of a sound register. Returns the channel that the write triggered, if any.
     pub fn write8(&mut self, addr: u32, byte: u8) -> Option<usize> {
         let owner = |addresses: [u32; 4]| addresses.iter().position(|&known| known == addr);
         let was_counting = owner(NRX4).is_some_and(|index| self.registers.length_enabled(index));

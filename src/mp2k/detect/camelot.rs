@@ -1,8 +1,9 @@
 //! Finds Golden Sun's own sound routines.
 //!
-//! Both games still hold the library's mixer, and it works, but they never call it. So these
-//! routines are looked for first, by their opening instructions, at any address. Distances within
-//! and between them are those of the English releases; a release that differs fails its trial run.
+//! Both games still contain the library's mixer, and it works, but they never call it. Camelot's
+//! routines are therefore looked for first, by their opening instructions, at any address.
+//! Distances within and between them are those of the English releases; a release that differs
+//! fails its trial run.
 
 use memchr::memmem;
 
@@ -35,7 +36,7 @@ fn search(data: &Data, pattern: &str) -> Option<u32> {
     memmem::find_iter(data.0.bytes(), &start).map(|offset| ROM_BASE + offset as u32).find(matches)
 }
 
-/// Whether the image holds one of Camelot's mixers.
+/// The address of the pulse synthesiser, if the image contains one of Camelot's mixers.
 pub fn pulse(data: &Data) -> Option<u32> {
     memmem::find(data.0.bytes(), &PULSE).map(|offset| ROM_BASE + offset as u32)
 }

@@ -47,21 +47,22 @@ impl<'a> ThumbCode<'a> {
         loads.flat_map(|load| self.entries_before(load)).filter(move |&entry| seen.insert(entry))
     }
 
-    /// The nearest address that is called, and the nearest that follows the end of a routine. For
-    /// a routine that nothing calls directly and that follows data, the nearest `push {.., lr}`,
-    /// or the load itself.
+    /// Possible entries of the routine that contains `load`. The best guesses are the nearest
+    /// address that is called, and the nearest that follows the end of a routine. If nothing calls
+    /// the routine directly and it follows data, the entry may be the nearest `push {.., lr}`, or
+    /// the load itself.
     fn entries_before(&self, load: usize) -> impl Iterator<Item = usize> {
         let before = (load.saturating_sub(ENTRY_REACH)..=load).rev().step_by(2);
         let called = before.clone().find(|&at| self.called()[at / 2]);
         let boundary = before.clone().find(|&at| self.follows_a_routine(at));
         let push = before.clone().find(|&at| halfword(self.image, at) >> 8 == 0xB5);
-        // What lies ahead of the boundary may belong to the routine before, so it goes last.
+        // An address before the boundary may belong to the previous routine, so it is tried last.
         let (near, far): (Vec<usize>, Vec<usize>) =
             [called, boundary, push].into_iter().flatten().partition(|&at| Some(at) >= boundary);
         near.into_iter().chain(far).chain([load])
     }
 
-    /// Whether a return or a literal lies just ahead of `at`.
+    /// Whether a return or a literal lies just before `at`.
     fn follows_a_routine(&self, at: usize) -> bool {
         let previous = halfword(self.image, at.wrapping_sub(2));
         let is_return = previous >> 7 == 0b0_1000_1110 || previous >> 8 == 0xBD;

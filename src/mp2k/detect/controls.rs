@@ -6,7 +6,7 @@ use crate::mp2k::guest::{Guest, IDENT, PLAYER_IDENT};
 use crate::mp2k::player::{Control, PlayerCall, PlayerSlot};
 use crate::mp2k::state::{MusicPlayer, NoLinks, Track};
 
-/// Unlike any default, and no valid address.
+/// The argument of each trial call. It differs from every default, and is not a valid address.
 const VALUE: u8 = 0x54;
 
 /// Tries each of `routines` as each call, on a player with one live track.
@@ -22,7 +22,7 @@ pub fn find(booted: &Guest, slot: &PlayerSlot, routines: &[u32]) -> BTreeMap<Con
         let track = Track::load(guest.ram(slot.tracks, Track::BYTES).ok()?, &NoLinks);
         let has_acted = match control {
             Control::Stop => player.status == MusicPlayer::PAUSED | 1,
-            // Its siblings fade in, or keep the tracks, and mark that in the level.
+            // The other fade routines fade in or keep the tracks, and they set flags in the level.
             Control::Fade => (player.fade_interval, player.fade_level) == (u16::from(VALUE), 256),
             Control::Tempo => player.tempo_scale == u16::from(VALUE),
             Control::Volume => track.api_volume == VALUE / 4,

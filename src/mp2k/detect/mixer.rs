@@ -29,7 +29,8 @@ fn first_in_ram(mut guest: Guest, main: u32) -> Option<u32> {
     None
 }
 
-/// Leaves out the words that could be addresses, which differ from game to game.
+/// The SHA-256 of `code`, without the words that could be addresses, which differ from game to
+/// game.
 fn digest(code: &[u8]) -> String {
     let words =
         code.as_chunks::<4>().0.iter().filter(|word| !matches!(word[3], 0x02 | 0x03 | 0x08 | 0x09));

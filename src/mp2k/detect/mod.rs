@@ -159,8 +159,8 @@ impl DriverSearch<'_> {
         Ok(found?.0)
     }
 
-    /// The song start gives a player its song. Its siblings leave a song alone that is already
-    /// playing, so the trial starts it twice.
+    /// The song start gives a player its song. Similar routines do nothing if the song is already
+    /// playing, so the trial starts the song twice to rule them out.
     fn song_start(&self, booted: &Guest, table: u32, players: &[PlayerSlot]) -> Result<u32> {
         let song = |number| self.data.song(self.data.song_entry(table, number), players.len());
         let count = tables::song_count(&self.data, table, players.len());
@@ -193,8 +193,8 @@ impl DriverSearch<'_> {
         routines.take(MAX_TRIALS).collect()
     }
 
-    /// The first routine that loads `literal` and passes `trial` on a copy of `guest`, and the
-    /// copy as it left it. A `given` routine is the only one tried.
+    /// The first routine that loads `literal` and passes `trial` on a copy of `guest`, and that
+    /// copy after the trial. If a routine is `given`, it is the only one tried.
     fn routine(
         &self,
         name: &str,

@@ -17,7 +17,7 @@ const NAMES: [(&str, &[&str]); 7] = [
     ("songs", &[]),
 ];
 
-/// What is absent here is detected.
+/// The values that the user gave. Those that are `None` are detected.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Overrides {
     pub init: Option<u32>,

@@ -19,8 +19,9 @@ pub struct TablePair {
     pub songs: u32,
 }
 
-/// Tables whose addresses stand together somewhere, as they do after each routine that takes a
-/// song's number. Those with the most songs come first, since graphics can pass for a few.
+/// Pairs of tables whose addresses lie close together, as they do in the literal pool of each
+/// routine that takes a song's number. Pairs with the most songs come first, since graphics can
+/// look like a short table.
 pub fn pairs(data: &Data) -> Vec<TablePair> {
     let words = data.0.bytes().as_chunks::<4>().0;
     let size = data.0.bytes().len() as u32;
@@ -64,7 +65,7 @@ fn player(data: &Data, entry: u32) -> Option<PlayerSlot> {
     (track_count <= MAX_TRACKS && padding == 0).then_some(slot)
 }
 
-/// The entries that look like players. Only running the initialisation tells how many are.
+/// The entries that look like players. Only running the initialisation shows how many really are.
 pub fn players(data: &Data, table: u32) -> Vec<PlayerSlot> {
     (0..MAX_PLAYERS as u32).map_while(|index| player(data, table + 12 * index)).collect()
 }
@@ -96,8 +97,9 @@ fn entry(data: &Data, table: u32, number: u32, player_count: usize) -> EntryKind
     }
 }
 
-/// A table has no end mark, and hacks leave junk in it. It is taken to end after its last song
-/// and any broken entries that directly follow, so that those are reported and not lost.
+/// The number of entries in a song table. A table has no end mark, and ROM hacks leave junk in it.
+/// We end it after its last song and any broken entries that directly follow, so that those are
+/// reported.
 pub fn song_count(data: &Data, table: u32, player_count: usize) -> u32 {
     let (mut count, mut junk, mut zeroed) = (0, 0, 0);
     for number in 0..1 << 16 {

@@ -12,7 +12,8 @@ use crate::error::{Place, Result, bail};
 use crate::mp2k::data::Voice;
 use crate::mp2k::native::{NativeEngine, ResolvedVoice};
 
-/// Twice what the largest cartridge holds. Only waves that overlap, as junk does, can reach it.
+/// The most sample points in a font: twice the largest cartridge. Only junk waves that overlap can
+/// reach it.
 const MAX_POINTS: usize = 64 << 20;
 /// The squares and the wave channel play no lower.
 const LOWEST_PSG_KEY: u8 = 36;
@@ -37,7 +38,8 @@ impl Font {
         self.samples.is_empty()
     }
 
-    /// Adds all that it can. The error is that of the first note that has no sound.
+    /// Adds every voice of the song that it can. The error is that of the first played note with no
+    /// sound.
     pub fn add(&mut self, piece: &Piece, score: &Score) -> Result<()> {
         let (bank, driver) = (piece.bank(), NativeEngine::new(piece.data.clone(), &piece.profile));
         let mut played = BTreeMap::<u8, BTreeSet<u8>>::new();
@@ -50,8 +52,8 @@ impl Font {
             if *self.presets.entry((bank, program)).or_insert(voice) != voice {
                 bail!("an earlier song has other voices in bank {bank}; export this one alone");
             }
-            // Tables have no end marks, so the keys that no song plays may be other data. Those
-            // of a drum kit usually are.
+            // Voice tables have no end marks, so a key that no song plays may point at other data.
+            // In a drum kit it usually does, so only the played keys of a kit are exported.
             for key in (0..128).filter(|key| voice.kind & Voice::RHYTHM == 0 || keys.contains(key))
             {
                 let added = self.add_key(piece, &driver, voice, key);
@@ -156,7 +158,8 @@ fn zone(
     let (pan, gain) = constant_power(controls::sides(drum_pan.into(), psg != 0));
     // A drum at one side is 3 dB louder than in the middle, and there must be room for that.
     let attenuation = -200.0 * gain.log10() / ATTENUATION_SHARE;
-    // With their defaults, which are left out because the tables hold only 65,535 entries.
+    // Each setting with its default. Defaults are left out, because the tables hold only 65,535
+    // entries.
     let settings = [
         (Generator::CentsPerKey, cents_per_key, 100),
         (Generator::CoarseTune, semitones, 0),

@@ -10,12 +10,13 @@ use super::piece::{PERCUSSION_BANK, Piece};
 use super::score::{Score, ScoreTrack};
 use crate::error::{Result, bail};
 
-/// The driver's own, so ticks carry over as they are.
+/// This is the driver's own resolution, so ticks need no conversion.
 const TICKS_PER_QUARTER: u16 = 24;
 const DRUM_CHANNEL: u8 = 9;
 /// General MIDI's drum channel is the last to be used.
 const CHANNELS: [u8; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15, DRUM_CHANNEL];
-/// Roland GS: part 10 is no rhythm part. To the usual device, and to all, as FluidSynth wants it.
+/// Roland GS messages that make part 10 a melodic part. One goes to the usual device ID, and the
+/// other to all devices, which FluidSynth needs.
 const NO_DRUMS: [&[u8]; 2] =
     [b"\x41\x10\x42\x12\x40\x10\x15\x00\x1B\xF7", b"\x41\x7F\x42\x12\x40\x10\x15\x00\x1B\xF7"];
 

@@ -1,7 +1,7 @@
 //! Songs in other programs' formats. `docs/mp2k-exports.md` says what each carries over.
 //!
-//! `score` notes what the native sequencer does. From that, `midi` makes a file, and `font` the
-//! instruments that it needs. `gsf` leaves the playing to the game's own driver.
+//! `score` records what the native sequencer does. From that, `midi` makes a MIDI file, and `font`
+//! makes the instruments that it needs. `gsf` leaves the playing to the game's own driver.
 
 mod controls;
 mod envelope;

@@ -1,7 +1,7 @@
 //! The samples of a SoundFont: the game's waves, and what its synthesisers and the PSG make.
 //!
-//! They carry the balance between the mixer and the PSG. Full scale is a wave's, at a master
-//! volume of 15.
+//! The samples' levels keep the balance between the mixer and the PSG. Full scale is that of a wave
+//! at a master volume of 15.
 
 use std::f64::consts::{PI, TAU};
 
@@ -26,7 +26,7 @@ const BAND_TOPS: [u8; 5] = [59, 71, 83, 95, 127];
 const NOISE_HZ: u32 = 4096;
 const NOISE_POINTS: usize = 4;
 
-/// All that decides a sample.
+/// Everything that determines a sample. Voices with equal sources share one sample.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SampleSource {
     Wave { address: u32, kind: u8 },

@@ -18,15 +18,15 @@ pub struct Score {
     /// When each tick is due, in seconds, up to and including the tick at which the score ends.
     /// The driver runs it in the first frame from then on.
     pub times: Vec<f64>,
-    /// The tick to which the end leads back.
+    /// The tick to which the song loops back from its end.
     pub loop_start: Option<u32>,
     pub reverb: u8,
 }
 
-/// One track's share.
+/// The notes and controls of one track.
 #[derive(Default)]
 pub struct ScoreTrack {
-    /// All that are written, whether or not the console has a channel for them.
+    /// Every note in the song data, whether or not the console has a channel free for it.
     pub notes: Vec<ScoreNote>,
     /// Each with the tick from which it holds.
     pub controls: Vec<(u32, Controls)>,
@@ -92,7 +92,7 @@ impl Score {
         Ok(score)
     }
 
-    /// The tick at which it ends.
+    /// The tick at which the score ends.
     pub fn end(&self) -> u32 {
         self.times.len().saturating_sub(1) as u32
     }
@@ -133,7 +133,8 @@ impl ScoreTrack {
         Ok(())
     }
 
-    /// Releases all notes at the end of the track or the score. One of no length never sounds.
+    /// Releases all notes at the end of the track or the score. Notes of no length never sound, and
+    /// are dropped.
     fn close(&mut self, end: u32) {
         let last = self.ends_at.map_or(end, |tick| tick.min(end));
         self.notes.iter_mut().for_each(|note| note.end = note.end.min(last));

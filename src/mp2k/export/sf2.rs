@@ -10,7 +10,7 @@ pub const ROOT_KEY: u8 = 60;
 const GAP_POINTS: usize = 46;
 const NAME_BYTES: usize = 20;
 
-/// By their numbers in the format.
+/// The parameters of a zone, with their numbers in the format.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Generator {
     VibratoDepth = 6,
@@ -34,7 +34,8 @@ pub enum Generator {
     ExclusiveClass = 57,
 }
 
-/// It replaces a default modulator that has the same sources and target.
+/// Connects a controller to a generator. It replaces any default modulator with the same sources
+/// and target.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Modulator {
     source: u16,
@@ -44,8 +45,8 @@ pub struct Modulator {
 }
 
 impl Modulator {
-    /// By default, soft notes are dull too. This matches the default of version 2.04; that of 2.01
-    /// has an amount source as well.
+    /// Cancels the default modulator that makes soft notes dull. This matches the default of
+    /// version 2.04; the default of 2.01 also has an amount source.
     pub const NO_VELOCITY_FILTER: Self =
         Self { source: 0x0102, target: Generator::FilterCutoff, amount: 0, amount_source: 0 };
     pub const NO_BEND: Self =
@@ -152,7 +153,7 @@ struct Zones {
 }
 
 impl Zones {
-    /// Returns the index of the first.
+    /// Appends `zones`, and returns the index of the first.
     fn add(&mut self, zones: &[Zone]) -> Result<u16> {
         let first = index(self.bags.len() / 4)?;
         for zone in zones {

@@ -1,6 +1,6 @@
 //! The sound-only boot as ARM code, for a GSF to start with.
 //!
-//! It makes the calls that `emulated` makes, and sleeps in the BIOS between frames.
+//! The code makes the same calls as `emulated`, and sleeps in the BIOS between frames.
 
 use crate::mp2k::guest::{USUAL_WAIT_STATES, WAITCNT, sound_info};
 use crate::mp2k::profile::{CamelotCode, LostAgeCode, Profile};
@@ -82,7 +82,7 @@ pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
     (arm.words, entry)
 }
 
-/// It reaches anywhere in a cartridge.
+/// The ARM branch from one address to another. Its range covers any cartridge.
 pub fn branch(from: u32, to: u32) -> u32 {
     0xEA00_0000 | to.wrapping_sub(from + 8) >> 2 & 0xFF_FFFF
 }
@@ -97,7 +97,7 @@ impl Assembler {
         self.origin + 4 * self.words.len() as u32
     }
 
-    /// The value lies in line, behind a branch.
+    /// Loads a constant, which is stored in line after a branch that skips it.
     fn load(&mut self, register: u32, value: u32) {
         self.words.extend([LDR_LITERAL | register << 12, branch(0, 8), value]);
     }

@@ -180,7 +180,8 @@ impl ChannelFrame<'_> {
             } else if loop_length == 0 {
                 return false;
             } else {
-                // Only once, so a step longer than the loop runs on past its end.
+                // The original wraps only once, so a step that is longer than the loop runs past
+                // the loop's end.
                 pcm.position = loop_start.wrapping_sub(pcm.samples_left as u32);
                 pcm.samples_left = pcm.samples_left.wrapping_add(loop_length);
             }
@@ -221,8 +222,9 @@ impl ChannelFrame<'_> {
         fraction
     }
 
-    /// The wave's bytes are parameters. The fraction becomes a 32-bit phase, and the count of
-    /// samples left the oscillator's other state. Returns the gains.
+    /// Runs a synthesiser, whose settings are the wave's bytes. The channel's fraction holds a
+    /// 32-bit phase, and its count of samples left holds the oscillator's other state. Returns the
+    /// gains.
     fn synthesise(&self, samples: &mut [i16], pcm: &mut Pcm) -> u32 {
         let [_, shape, duty, duty_speed, duty_depth, duty_phase] =
             self.data.bytes(pcm.position).map(u32::from);

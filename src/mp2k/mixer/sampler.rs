@@ -116,7 +116,8 @@ impl Sampler<'_> {
                     (here + ((fraction as i32).wrapping_mul(next - here) >> FRACTION_BITS)) as i16;
                 offset += u64::from(step);
             }
-            // First to the last sample put out, and then the step that may pass the end.
+            // Move to the last sample that was output, and then take the step that may pass the
+            // end.
             pcm.position = pcm.position.wrapping_add(whole.wrapping_mul(direction));
             pcm.samples_left -= whole as i32;
             let fraction =

@@ -64,7 +64,7 @@ impl NativeEngine {
             && player.priority > song.priority
     }
 
-    /// Stops a player's notes dead.
+    /// Stops a player's notes at once, with no release.
     fn cut_notes(&mut self, player: usize) {
         for track in self.state.tracks[player].iter_mut().filter(|track| track.is_live()) {
             let mut link = std::mem::take(&mut track.newest_channel);

@@ -4,7 +4,7 @@ use super::{ExecutedCommand, NativeEngine};
 use crate::mp2k::state::TrackId;
 
 impl NativeEngine {
-    /// The commands run since the last call. None is kept before the first.
+    /// The commands that have run since the last call. The first call starts the log.
     pub fn take_commands(&mut self) -> Vec<ExecutedCommand> {
         self.commands.replace(Vec::new()).unwrap_or_default()
     }

@@ -79,7 +79,7 @@ impl Hardware {
         hardware
     }
 
-    /// Lets time pass. What is written from now on is stamped `t`.
+    /// Moves the clock to cycle `t`. Later writes are stamped with it.
     pub fn advance(&mut self, t: u64) {
         self.now = t;
         self.psg.advance(t);

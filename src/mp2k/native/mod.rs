@@ -45,9 +45,9 @@ const MAIN_OFFSET_CYCLES: u64 = 4_000;
 pub struct ExecutedCommand {
     pub id: TrackId,
     pub tick: u32,
-    /// Also where the data left it to the running command.
+    /// The command's byte, even if the data left it out and so repeated the running command.
     pub command: u8,
-    /// As the command left it.
+    /// The track's state after the command.
     pub track: Track,
 }
 
@@ -60,7 +60,7 @@ pub struct NativeEngine {
     hardware: Hardware,
     ring: Ring,
     mixer: Box<dyn Mixer>,
-    /// Kept only for an export.
+    /// The log of commands, which is kept only for an export.
     commands: Option<Vec<ExecutedCommand>>,
     /// The frames in which the original is known to drop channels, each with the first of them.
     cutoffs: VecDeque<(u32, u8)>,
@@ -165,7 +165,7 @@ impl FrameEngine for NativeEngine {
         Ok(t)
     }
 
-    /// A driver with no scanline limit cannot be talked into dropping channels.
+    /// A driver with no scanline limit never drops channels, whatever the other trace says.
     fn expect_cutoff(&mut self, frame: u32, channel: u8) {
         if self.profile.mode.max_lines != 0 {
             self.cutoffs.push_back((frame, channel));

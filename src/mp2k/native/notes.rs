@@ -100,7 +100,8 @@ impl NativeEngine {
         self.resolve(outer, track.key)
     }
 
-    /// `None` for a split within a split, which drops the note.
+    /// Follows a key split or rhythm to the voice that plays `key`. Returns `None` for a split
+    /// within a split, where the original drops the note.
     pub fn resolve(&self, outer: Voice, key: u8) -> Result<Option<ResolvedVoice>> {
         const SPLITS: u8 = Voice::KEY_SPLIT | Voice::RHYTHM;
         let mut sound = ResolvedVoice { voice: outer, key, drum_pan: 0 };
@@ -135,8 +136,8 @@ impl NativeEngine {
         )
     }
 
-    /// The first free channel; else the weakest released one; else the weakest that is no
-    /// stronger than the new note. Among equals, the last.
+    /// Picks the first free channel, or else the weakest released one, or else the weakest that is
+    /// no stronger than the new note. Among equally weak channels it picks the last.
     fn find_pcm_channel(&self, strength: Strength) -> Option<usize> {
         let channels = &self.state.channels[..self.state.globals.channel_count.into()];
         channels.iter().position(|channel| !channel.in_use()).or_else(|| {

@@ -27,9 +27,9 @@ const SUSTAIN_REFRESH_STEPS: u8 = 7;
 /// What an envelope does after a change of stage.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum EnvelopeAction {
-    /// Its countdown runs.
+    /// The envelope's countdown runs.
     Count,
-    /// It holds the echo level.
+    /// The envelope holds the echo level.
     Hold,
     Off,
 }
@@ -178,7 +178,7 @@ impl ChannelUpdate<'_> {
             return EnvelopeAction::Count;
         }
         if self.number == WAVE {
-            // It has no hardware envelope, so each step is written.
+            // The wave channel has no hardware envelope, so each step is written.
             self.psg.dirty |= PsgState::VOLUME_DIRTY;
         }
         self.measure();

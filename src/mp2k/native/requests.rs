@@ -92,7 +92,7 @@ impl NativeEngine {
         self.state.players[player].status as u8 == 0
     }
 
-    /// Only the first eight tracks follow, so the last two play on under a jingle.
+    /// The volume applies only to the first eight tracks, so the last two play on under a jingle.
     fn set_music_volume(&mut self, volume: u16) {
         self.state.wrapper.volume = volume;
         self.call(PlayerCall {
@@ -103,7 +103,8 @@ impl NativeEngine {
         });
     }
 
-    /// The wrapper's share of each VBlank.
+    /// The wrapper's work at each VBlank: it ends a jingle, and moves the music's volume toward its
+    /// target.
     pub(super) fn ramp(&mut self) {
         let has_jingle_ended = self.seems_idle(JINGLE_PLAYER);
         let game = &mut self.state.wrapper;

@@ -1,10 +1,13 @@
-//! The comparator can fail, and each quirk is the original's: with one rule changed, the native
-//! driver parts from the golden at the first frame that the rule touches, in the right field.
+//! Shows that the comparator can fail, and that each quirk is the original's. With one rule
+//! changed, the native driver differs from the golden at the first frame that the rule affects, in
+//! the right field.
 
 use std::path::Path;
 
 use super::NativeEngine;
 use crate::engine::{Game, Length};
+use crate::gba::Rom;
+use crate::mp2k::NativeDriver;
 use crate::mp2k::game::Cartridge;
 use crate::mp2k::quirk::Quirk;
 use crate::mp2k::system::reopen;
@@ -49,7 +52,7 @@ macro_rules! quirks {
     ($($test:ident: $quirk:ident in $song:literal is $difference:ident in $field:literal,)*) => {$(
         #[test]
         fn $test() {
-            let divergence = divergence($song, |driver| driver.quirks.mended = Some(Quirk::$quirk));
+            let divergence = divergence($song, |driver| driver.quirks.disabled = Some(Quirk::$quirk));
             assert!(divergence.field.as_ref().unwrap().contains($field), "{}", divergence.summary);
             assert_eq!(divergence.difference, crate::trace::Difference::$difference);
         }
@@ -76,9 +79,23 @@ quirks! {
 #[test]
 fn a_tracks_state_is_named_ahead_of_the_pitch_and_the_samples_that_follow_from_it() {
     let divergence = divergence("unwrapped-lfo-sum", |driver| {
-        driver.quirks.mended = Some(Quirk::LfoSumIsNotWrapped);
+        driver.quirks.disabled = Some(Quirk::LfoSumIsNotWrapped);
     });
     let fields: Vec<&str> = divergence.fields.iter().map(|it| it.field.as_str()).collect();
     assert!(fields[0] == "lfo_output" && fields.contains(&"frequency"), "{fields:?}");
     assert_eq!(divergence.origins[0].track, "player0.track0");
+}
+
+#[test]
+fn the_public_driver_gives_the_events_of_the_native_engine() {
+    let (_, game, id) = golden("stand-in/2");
+    let mut engine = game.native(&id, Length::Endless, |_| {}).unwrap();
+    let rom = Rom::new(include_bytes!("../../../roms/gba/demo.gba").to_vec());
+    let mut driver = NativeDriver::new(rom).unwrap();
+    assert!(driver.start_song(driver.song_count() as u16).is_err() && driver.is_idle());
+    driver.start_song(id.parse().unwrap()).unwrap();
+    for frame in 0..120 {
+        assert_eq!(driver.run_frame().unwrap(), next_frame(&mut engine));
+        assert_eq!(driver.samples().count() > 0, frame > 0);
+    }
 }

@@ -22,7 +22,7 @@ pub const MEMORY_BYTES: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct DriverState {
-    /// All zero, but in Golden Sun.
+    /// All zero, except in Golden Sun.
     pub wrapper: Wrapper,
     pub globals: Globals,
     pub players: Vec<MusicPlayer>,

@@ -86,7 +86,7 @@ macro_rules! integer_fields {
 }
 integer_fields!(u8, i8, u16, u32, i32);
 
-// A stray address becomes a link that the native driver never makes, so it is never "same".
+// A stray address becomes a link that the native driver never makes, so the comparison reports it.
 impl RecordField for ChannelLink {
     fn load(bytes: &[u8], links: &impl Links) -> Self {
         match u32::load(bytes, links) {
@@ -132,8 +132,8 @@ macro_rules! record {
                 Self { $($field: RecordField::load(&bytes[$offset..], links),)* }
             }
 
-            /// Becomes `now`, and lists the fields that changed. The first change lists them all,
-            /// so that a reader of the trace meets every name.
+            /// Copies `now` into `self`, and lists the fields that changed. The first change lists
+            /// all fields, so that a reader of the trace sees every name.
             pub fn update(&mut self, now: &Self, changes: &mut Changes) {
                 if self == now {
                     return;

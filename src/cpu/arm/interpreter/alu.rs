@@ -1,7 +1,7 @@
 //! The barrel shifter, the ALU and the multiplier.
 //!
-//! Selectors are plain numbers, as in the opcode, so that the fast tier can pass them as constants
-//! and be left with the one operation that it needs.
+//! Operations and shifts are selected by plain numbers, as in the opcode. The fast tier passes
+//! these as constants, so the compiler keeps only the one operation that a handler needs.
 
 #![expect(clippy::inline_always, reason = "selectors only fold away once these are inlined")]
 
@@ -120,7 +120,7 @@ pub fn operate(operation: u8, flags: &mut Flags, sets: bool, a: u32, b: (u32, bo
         _ => logical(!b),
     };
     if sets {
-        flags.describe(result);
+        flags.set_from_result(result);
         (flags.carry, flags.overflow) = (carry, overflow);
     }
     result

@@ -1,7 +1,7 @@
 //! The exact tier: any instruction, anywhere, one bus cycle at a time.
 //!
-//! Where the manual calls a use of r15 unpredictable, it reads as the next instruction's address,
-//! which is what the shim gives.
+//! Where the manual calls a use of r15 unpredictable, r15 reads as the next instruction's address.
+//! The shim gives the same value.
 
 use super::registers::{Reg, listed};
 use super::state::Interpreter;
@@ -20,7 +20,7 @@ enum ControlFlow {
 }
 
 impl Interpreter {
-    /// Executes one instruction. `None` if the one after it is next.
+    /// Executes one instruction. Returns `None` if execution simply goes on to the following one.
     pub(super) fn step(&mut self, bus: &mut impl Bus) -> Option<ExitReason> {
         let addr = self.pipeline.pc();
         let fetched = self.pipeline.advance(bus);
@@ -170,7 +170,7 @@ impl Interpreter {
         let addend = if op.bit(21) { self.field(op, 12) } else { 0 };
         let result = self.field(op, 0).wrapping_mul(self.field(op, 8)).wrapping_add(addend);
         if op.bit(20) {
-            self.registers.current.flags.describe(result);
+            self.registers.current.flags.set_from_result(result);
         }
         self.write_result(Reg::field(op, 16), result)
     }

@@ -1,7 +1,7 @@
-//! Loops that only wait, and skipping their turns without moving a cycle.
+//! Skips the iterations of a loop that only waits, with no change to the timing.
 //!
-//! One turn is executed under watch. If it wrote nothing and left every register as it found it,
-//! then each later turn is the same until something that it read changes or an event is due.
+//! One iteration is executed and watched. If it wrote nothing and left every register unchanged,
+//! then each later iteration is the same until a value that it read changes or an event is due.
 
 use super::alu;
 use super::registers::Reg;
@@ -13,7 +13,8 @@ use crate::cpu::arm::{Access, Bus, Direct, ExitReason, Width};
 /// The most instructions that a loop may have and still be watched.
 pub const LONGEST_LOOP: u32 = 8;
 
-/// A bus that notes for how long the accesses made through it could be repeated to no effect.
+/// A bus that records until which cycle the accesses made through it could be repeated with no
+/// effect.
 struct WatchedBus<'a, B> {
     bus: &'a mut B,
     steady_until: u64,
@@ -44,11 +45,11 @@ impl<B: Direct> Bus for WatchedBus<'_, B> {
 }
 
 impl Interpreter {
-    /// With the pipeline just refilled at the head of a short loop: runs one turn, and skips as
-    /// many more as are sure to be the same.
+    /// Runs one iteration of a short loop, and skips as many more as are sure to be the same. The
+    /// pipeline has just been refilled at the head of the loop.
     ///
-    /// `quiet_until` is from before the branch, because DMA amid a refill leaves the cartridge's
-    /// prefetcher ahead, and the turn after that is shorter than the rest.
+    /// `quiet_until` must be taken before the branch. DMA during a refill leaves the cartridge's
+    /// prefetcher ahead, which makes the following iteration shorter than the rest.
     pub(super) fn watch_loop(&mut self, bus: &mut impl Direct, quiet_until: u64) -> ExitReason {
         let (head, began) = (self.pipeline.pc(), bus.now());
         let steady_until = quiet_until.min(bus.steady_until(head));
@@ -73,7 +74,7 @@ impl Interpreter {
         self.registers.current[Reg::Pc] = before.current[Reg::Pc];
         if exit == ExitReason::Branched && self.pipeline.pc() == head && self.registers == before {
             let period = ended - began;
-            // The last cycles before the limit are always really run.
+            // The last cycles before the limit are always executed, never skipped.
             let iterations = steady_until.saturating_sub(ended + 1) / period;
             if iterations != 0 {
                 bus.repeat_refill(ended + iterations * period, head, self.pipeline.width());
@@ -83,8 +84,8 @@ impl Interpreter {
     }
 }
 
-/// Whether a loop with this body looks as if it only waits: it stores nothing, and no turn uses a
-/// register that the turn before wrote. This only decides which loops are worth watching.
+/// Whether a loop with this body seems only to wait: it stores nothing, and no iteration uses a
+/// register that the previous one wrote. This only decides which loops are worth watching.
 pub fn looks_idle(body: impl Iterator<Item = Expanded>) -> bool {
     let (mut inputs, mut written) = (0, 0);
     for instruction in body {

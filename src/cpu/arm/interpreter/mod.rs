@@ -1,8 +1,9 @@
 //! Our own ARM7TDMI, an interpreter in two tiers.
 //!
-//! The `exact` tier decodes as it goes and reports every cycle to the bus. The `fast` tier runs
-//! pre-decoded instructions and keeps the time itself, and leaves to the exact tier any instruction
-//! that is rare, touches a device, or might meet an event. Which tier ran cannot be observed.
+//! The `exact` tier decodes each instruction as it runs, and reports every cycle to the bus. The
+//! `fast` tier runs pre-decoded instructions and counts the cycles itself. It hands the exact tier
+//! any instruction that is rare, touches a device, or might run into an event. Both give the same
+//! results and timing.
 
 mod alu;
 mod exact;

@@ -55,7 +55,8 @@ pub fn listed(mut list: u32) -> impl Iterator<Item = Reg> {
 /// NZCV, kept apart so that setting them takes no packing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Flags {
-    /// N is its sign, and Z is whether its low word is zero. Usually it is the latest result.
+    /// N is the sign of this value, and Z is whether its low word is zero. It is usually the latest
+    /// result.
     sign_and_value: i64,
     pub carry: bool,
     pub overflow: bool,
@@ -76,7 +77,7 @@ impl Flags {
 
     /// Sets N and Z.
     #[inline]
-    pub fn describe(&mut self, result: u32) {
+    pub fn set_from_result(&mut self, result: u32) {
         self.sign_and_value = (result as i32).into();
     }
 
@@ -111,7 +112,8 @@ impl Flags {
     }
 }
 
-/// What ordinary instructions work on. r15 holds whatever the executing instruction reads it as.
+/// The registers and flags of the current mode. r15 holds the value that the executing instruction
+/// reads.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Registers {
     file: [u32; 16],
@@ -143,7 +145,7 @@ pub struct Banked {
     pub current: Registers,
     /// The CPSR without its flags.
     control: u32,
-    /// r8 to r12 of FIQ mode, or while that is current, of all the others.
+    /// r8 to r12 of FIQ mode. While FIQ mode is current, this holds those of the other modes.
     hidden_high: [u32; 5],
     /// SP and LR by bank. The current bank's are out of date.
     pointers: [[u32; 2]; 6],

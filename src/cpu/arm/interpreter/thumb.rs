@@ -1,7 +1,8 @@
 //! Thumb instructions as the ARM instructions that they abbreviate.
 //!
-//! The ARM7TDMI expands them in the same way. The expansion keeps two things of its origin, which
-//! whoever executes it must honour: r15 reads two halfwords ahead, and a branch counts halfwords.
+//! The ARM7TDMI expands them in the same way. An expanded instruction still differs from ARM code
+//! in two ways, which the caller must handle: r15 reads two halfwords ahead, and a branch counts
+//! halfwords.
 
 use super::alu::{self, ADD, ASR, CMP, LSL, LSR, MOV, ROR, RSB, SUB};
 use crate::cpu::arm::format::Opcode;
@@ -20,7 +21,7 @@ pub enum Expanded {
     Arm(Opcode),
     /// The first half of BL: LR = PC + this many bytes.
     LinkHigh(u32),
-    /// The second half, which also runs alone: calls LR + this many bytes.
+    /// The second half of BL, which can also run alone: calls LR + this many bytes.
     LinkLow(u32),
 }
 

@@ -22,7 +22,7 @@ pub struct Shim {
     pipeline: Pipeline,
 }
 
-/// What an instruction did to the flow of control. A target is in the crate's PC.
+/// What an instruction did to the flow of control. The target of a branch is in the crate's PC.
 #[derive(Clone, Copy)]
 enum ControlFlow {
     Next,

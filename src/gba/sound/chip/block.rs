@@ -30,8 +30,8 @@ impl DacBlock {
         self.end
     }
 
-    /// Adds a source, which is asked about ever later cycles. It answers with its level at that
-    /// cycle and the first later cycle at which the level may differ.
+    /// Adds a source. `level_at` is called with increasing cycles. It returns the level at that
+    /// cycle, and the first later cycle at which the level may differ.
     #[inline]
     pub fn add(&mut self, gains: [i32; 2], mut level_at: impl FnMut(u64) -> (i32, u64)) {
         let (mut t, mut held) = (self.first, 0);

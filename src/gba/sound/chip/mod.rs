@@ -29,13 +29,14 @@ pub const MIX_LATENCY_SAMPLES: u64 = 27;
 const FULL_SCALE: f32 = 0.75;
 const DAC_MIDDLE: i32 = 0x200;
 const DAC_MAX: i32 = 0x3FF;
-/// Writes that may wait to be rendered. No driver comes near it; more are dropped.
+/// The most writes that may wait to be rendered. No driver comes near this; further writes are
+/// dropped.
 const WRITE_LIMIT: usize = 1 << 18;
 /// How the FIFOs are heard until a register is written: A on the right and B on the left, at 100%.
 const DEFAULT_FIFO_GAINS: [[i32; 2]; 2] = [[0, 8], [8, 0]];
 
-/// Sounds any GBA trace: the PSG from its `write` events, and the FIFOs from its `dac` events or,
-/// until it has had one, from its `mix` events.
+/// Turns any GBA trace into sound. The PSG plays from `write` events. The FIFOs play from `dac`
+/// events, or from `mix` events until the first `dac` event arrives.
 pub struct SoundChip {
     psg: Psg,
     voices: [Oscillator; 4],
@@ -44,7 +45,7 @@ pub struct SoundChip {
     writes: VecDeque<(u64, Write)>,
     has_written: bool,
     has_dac: bool,
-    /// The latest stamp fed.
+    /// The cycle of the latest event that was fed.
     fed: u64,
     /// The first cycle not yet rendered.
     now: u64,
@@ -60,7 +61,7 @@ impl Default for SoundChip {
 }
 
 impl SoundChip {
-    /// Silence, at cycle 0.
+    /// A silent chip at cycle 0.
     pub fn new() -> Self {
         Self {
             psg: Psg::new(),

@@ -5,7 +5,7 @@ use crate::cpu::arm::interpreter::alu;
 use crate::cpu::arm::interpreter::registers::Registers;
 use crate::cpu::arm::{Direct, timing};
 
-/// The form of a second operand. Below these are the `alu`'s four kinds of shift, by 1 to 31.
+/// The form of a second operand. The values 0 to 3 are the `alu`'s four kinds of shift, by 1 to 31.
 pub type Form = u8;
 pub const REGISTER: Form = 4;
 /// An immediate that leaves the carry alone.
@@ -56,7 +56,7 @@ handler! {
         let result = r[op.rm].wrapping_mul(r[op.rs]).wrapping_add(addend);
         r[op.rd] = result;
         if SETS_FLAGS {
-            r.flags.describe(result);
+            r.flags.set_from_result(result);
         }
         let spare = slice.fetch::<K>(op, spare);
         let spare = slice.spend::<K>(cycles, spare);

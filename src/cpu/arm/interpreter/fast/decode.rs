@@ -66,8 +66,9 @@ fn branch_target<K: CodeKind>(offset: usize, opcode: Opcode) -> u32 {
     (offset as u32 + 2 * K::WIDTH.bytes()).wrapping_add_signed(opcode.branch_distance(K::WIDTH))
 }
 
-/// Such a branch is left to the exact tier, which watches the loop. If the body changes later, the
-/// op is merely slower than it could be.
+/// Whether this branch ends an idle loop. It is then left to the exact tier, which can skip
+/// iterations. If the loop's body changes later, the op is still correct, only slower than it could
+/// be.
 fn closes_idle_loop<K: CodeKind>(page: &[u8], offset: usize, opcode: Opcode) -> bool {
     let (head, size) = (branch_target::<K>(offset, opcode) as usize, K::WIDTH.bytes() as usize);
     Arm::of(opcode) == Arm::Branch
@@ -122,7 +123,7 @@ fn arm<B: Direct, K: CodeKind>(
     }
 }
 
-/// If the instruction reads r15, whether it sees it aligned to a word.
+/// `None` if the instruction does not read r15. Otherwise, whether the value is aligned to a word.
 fn pc_read_aligned<B>(op: &Op<B>, format: Arm, opcode: Opcode) -> Option<bool> {
     let (rn, rm) = (op.rn == Reg::Pc, op.rm == Reg::Pc);
     match format {

@@ -1,7 +1,7 @@
 //! Handlers for loads and stores in plain memory.
 //!
-//! Each tries the fast RAM, and otherwise starts again as a slower handler. That keeps the bus's
-//! timing, and the host registers that it needs, out of the first.
+//! Each handler tries the fast RAM, and passes any other address to a slower handler. This keeps
+//! the bus's timing code, and the host registers that it needs, out of the common case.
 
 #![expect(clippy::inline_always, reason = "each handler must end in a jump of its own")]
 
@@ -97,7 +97,7 @@ fn load_class(addr: u32, width: Width) -> u32 {
 }
 
 handler! {
-    /// A load like the last slow one, as when a mixer reads samples from ROM.
+    /// A load of the same class as the last slow one, as when a mixer reads samples from ROM.
     #[inline(never)]
     fn load_again<DATUM: Datum, OFFSET: Offset, INDEXING: Indexing>(r, slice, spare, op, rest) {
         let (addr, moved) = addresses(r, op, OFFSET, INDEXING);
@@ -213,7 +213,8 @@ fn write<B: Direct, K: CodeKind>(
     slice.access::<K>(width.align(addr), width, access, spare)
 }
 
-/// The lowest address of a block transfer, whose immediate is its list, and the new base.
+/// The lowest address of a block transfer, and its new base. The op's immediate is the register
+/// list.
 #[inline(always)]
 fn block_addresses<B>(r: &Registers, op: &Op<B>) -> (u32, u32) {
     let from_base = |bytes: i8| r[op.rn].wrapping_add_signed(bytes.into());

@@ -1,9 +1,10 @@
 //! The fast tier: threaded code, for instructions in the fast RAM or in ROM.
 //!
 //! Each instruction is decoded once into an `Op`, whose handler does its work and calls the next.
-//! Writers of memory need not know of this. Instead, a turn is confined to a window of code that
-//! is compared, as it opens, with the bytes that its ops were decoded from. During the turn only
-//! its own stores can change the window, and they decline to touch a decoded instruction.
+//! Code that writes to memory need not invalidate any op. Instead, each time slice stays within a
+//! window of code, which is first compared with the bytes that its ops were decoded from. During
+//! the slice only its own stores can change the window, and a store that would change a decoded
+//! instruction is left to the exact tier.
 
 mod compute;
 mod decode;
@@ -18,8 +19,8 @@ use crate::cpu::arm::{Access, Direct, FAST_RAM, PAGE_BYTES, Width, psr};
 use slice::{ArmInRam, ArmInRom, CodeKind, SliceEnd, ThumbInRam, ThumbInRom, TimeSlice};
 use table::OpTable;
 
-/// Rust does not promise that a handler's last call reuses its frame, and unoptimised it does not.
-/// Every op takes a cycle, so this bounds the depth of the stack.
+/// This bounds the depth of the stack, since every op takes at least a cycle. Rust does not promise
+/// that a handler's tail call reuses its stack frame, and in an unoptimised build it does not.
 const LONGEST_SLICE_CYCLES: u64 = if cfg!(debug_assertions) { 256 } else { 4096 };
 
 /// The instructions that an [`Interpreter`] has decoded.
@@ -46,10 +47,10 @@ impl<B: Direct> Default for DecodeCache<B> {
 
 /// How the fast tier ended. Unless it jumped, the next instruction is for the exact tier.
 pub enum FastOutcome {
-    /// It executed nothing.
+    /// No instruction was executed.
     Refused,
     Ran,
-    /// Its last instruction was a branch, which the machine has yet to see.
+    /// The last instruction was a branch, which must still be reported to the machine.
     Jumped,
 }
 
@@ -62,7 +63,7 @@ impl Interpreter {
         cache: &mut DecodeCache<B>,
         breakpoint: Option<u32>,
     ) -> FastOutcome {
-        // No instruction is at an odd address.
+        // An odd address stands for no breakpoint, since no instruction can be there.
         let stop = breakpoint.unwrap_or(1);
         match (self.pipeline.width(), self.pipeline.pc() >> 24 == FAST_RAM) {
             (Width::Word, true) => {
@@ -84,7 +85,8 @@ impl Interpreter {
         let quiet_until = bus.quiet_until(self.registers.has(psr::IRQ_MASKED));
         let quiet_cycles = quiet_until.saturating_sub(began).min(LONGEST_SLICE_CYCLES);
         let budget = quiet_cycles as i64 - K::slowest_fetch::<B>();
-        // A patch may have come too late for the opcodes that are already fetched.
+        // If memory changed after the pipeline fetched its opcodes, the exact tier must run the old
+        // ones.
         if budget < 0 || opcodes_at::<B, K>(bus, pc) != Some(self.pipeline.slots()) {
             return FastOutcome::Refused;
         }
@@ -142,7 +144,7 @@ impl Interpreter {
     }
 }
 
-/// The opcode at `pc` and the next, if both are in one page of the lane's memory.
+/// The opcode at `pc` and the next, if both are in one page of the memory that `K` runs from.
 #[inline]
 fn opcodes_at<B: Direct, K: CodeKind>(bus: &B, pc: u32) -> Option<[u32; 2]> {
     let (page, offset) = (K::page(bus, pc), pc as usize % PAGE_BYTES);

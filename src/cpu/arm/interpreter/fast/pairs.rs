@@ -1,7 +1,7 @@
 //! Handlers for two instructions at once, for the kinds that mixers are made of.
 //!
 //! A pair is the two ordinary handlers joined end to end, with all their checks. It saves the
-//! indirect jump between them, and the second one before the body of a conditional instruction.
+//! indirect jump between them, and also the jump to the body of a conditional instruction.
 
 #![expect(clippy::inline_always, reason = "a pair is only worth having as one function")]
 
@@ -37,7 +37,7 @@ pub enum HandlerShape {
 /// A shape, and the condition that is tested before its handler.
 pub type OpKind = (u8, HandlerShape);
 
-/// A [`OpKind`] as a type.
+/// An [`OpKind`] as a type, so that a handler can be specialised for it.
 trait PairStep {
     fn run<'a, B: Direct, K: CodeKind>(
         registers: &mut Registers,
@@ -85,7 +85,7 @@ macro_rules! steps {
             }
         )*
 
-        /// The handler for an instruction of `kind` in lane `K`, if it is one of the steps.
+        /// The handler for an instruction of `kind` in code of kind `K`, if it is one of the steps.
         pub fn single<B: Direct, K: CodeKind>(kind: OpKind) -> Option<Handler<B>> {
             match kind {
                 $(($condition, HandlerShape::$shape($($constant),*)) => Some($name::run::<B, K>),)*
@@ -103,7 +103,8 @@ macro_rules! steps {
     };
 }
 
-// The commonest kinds in the mixers of FireRed and Golden Sun. Code size goes with their square.
+// The commonest kinds in the mixers of FireRed and Golden Sun. Code size grows with the square of
+// their number.
 steps! {
     Add: ALWAYS, Process process(ADD, REGISTER, false);
     AddAsr: ALWAYS, Process process(ADD, ASR, false);

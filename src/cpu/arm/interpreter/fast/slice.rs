@@ -1,8 +1,9 @@
 //! What handlers work with: ops, the window that they run in, and the time that is left.
 //!
-//! Time is counted down in `spare`, the cycles until the last one at which any op may start. An op
-//! may start while that is not negative, which pays for its fetch. If it takes longer it checks
-//! for itself, and declines before it has had any effect.
+//! Time is counted down in `spare`: the cycles until the last cycle at which an op may start. An op
+//! may start while `spare` is not negative, which leaves time for its fetch. An op that takes
+//! longer checks for itself. If time is short it declines, before it has had any effect, and the
+//! exact tier runs it.
 
 #![expect(clippy::inline_always, reason = "each handler must end in a jump of its own")]
 
@@ -17,7 +18,8 @@ pub trait CodeKind {
     const WIDTH: Width = if Self::IS_THUMB { Width::Half } else { Width::Word };
     /// Whether the code is in ROM, where the bus times each fetch. In the fast RAM each is a cycle.
     const IN_ROM: bool;
-    /// The same lane, knowing nothing of the next instruction. Rare paths share its handlers.
+    /// The same kind of code, with no knowledge of the next instruction. Rare paths share its
+    /// handlers.
     type Plain: CodeKind;
 
     /// The handler of `next`, which follows the op that is done.
@@ -26,7 +28,7 @@ pub trait CodeKind {
         next.run
     }
 
-    /// The page that holds `pc`. Empty if that is not the lane's kind of memory.
+    /// The page that holds `pc`. Empty if `pc` is in another kind of memory.
     #[inline(always)]
     fn page<B: Direct>(bus: &B, pc: u32) -> &[u8] {
         match pc >> 24 {
@@ -67,7 +69,8 @@ pub fn slowest_access<B: Direct>(width: Width) -> i64 {
 
 /// Whether an op cannot be sure to end in time, if it takes `cycles` after its fetch.
 ///
-/// It is a cycle stricter than need be, so that in the fast RAM it is also the next op's test.
+/// The test is a cycle stricter than necessary, so that in the fast RAM it also serves for the next
+/// op.
 #[inline(always)]
 pub fn is_late(spare: i64, cycles: u32) -> bool {
     spare - 1 - i64::from(cycles) < 0
@@ -126,13 +129,14 @@ impl<B> Op<B> {
         }
     }
 
-    /// Has the op decoded again before it next runs, but keeps its fields for any pair it ends.
+    /// Makes the op be decoded again before it next runs. Its fields are kept for any pair that it
+    /// ends.
     pub fn forget_handler(&mut self) {
         self.run = Self::undecoded(0).run;
     }
 }
 
-/// Why a turn ended.
+/// Why a time slice ended.
 #[derive(Clone, Copy)]
 pub enum SliceEnd {
     /// The window or the time ran out.
@@ -141,24 +145,26 @@ pub enum SliceEnd {
     Undecoded,
     /// The next instruction is for the exact tier.
     Declined,
-    /// The last instruction is done but for refilling the pipeline here. Bit 0 selects Thumb.
+    /// The last instruction branched here, and the pipeline must still be refilled. Bit 0 selects
+    /// Thumb.
     Jump(u32),
 }
 
-/// A run of ops within one window.
+/// An uninterrupted run of ops within one window.
 pub struct TimeSlice<'a, B> {
     pub bus: &'a mut B,
     pub window: &'a [Op<B>],
     /// Where the window begins and ends in its page.
     pub window_offset: u32,
     window_end: u32,
-    /// The bytes from its beginning that a store must look at twice: the window, and two fetches more.
+    /// A store needs a closer check within this many bytes of the window's start: the window and
+    /// two fetches.
     pub guarded_bytes: u32,
     /// The address of the page.
     pub page: u32,
     /// The cycle at which `spare` is zero.
     last_start: u64,
-    /// Not kept up in the fast RAM, where it makes no difference.
+    /// Not updated for code in the fast RAM, where N and S fetches take the same time.
     pub next_fetch: Access,
     /// The region and width of the latest slow load, and its cycles. Kept for code in the fast RAM.
     pub known_load: (u32, u32),
@@ -171,7 +177,7 @@ impl<B> TimeSlice<'_, B> {
         self.page + u32::from(op.offset)
     }
 
-    /// Ends the turn with `op` not executed.
+    /// Ends the slice without executing `op`.
     #[cold]
     #[inline(never)]
     pub fn leave(&mut self, why: SliceEnd, op: &Op<B>, spare: i64) -> ResumePoint {
@@ -237,7 +243,8 @@ impl<'a, B: Direct> TimeSlice<'a, B> {
         op: &Op<B>,
         mut rest: Rest<'a, B>,
     ) -> ResumePoint {
-        // The two ways out are kept apart, or the compiler joins their tests at twice the cost.
+        // The two exits are kept apart, or the compiler merges their tests into code that takes
+        // twice as long.
         if spare < 0 {
             return self.leave_after::<K::Plain>(op, spare);
         }
@@ -247,14 +254,14 @@ impl<'a, B: Direct> TimeSlice<'a, B> {
         }
     }
 
-    /// Ends the turn with the window's last op done.
+    /// Ends the slice after the window's last op.
     #[cold]
     #[inline(never)]
     fn leave_window(&self, spare: i64) -> ResumePoint {
         (self.page + self.window_end, spare)
     }
 
-    /// Ends the turn with `op` done.
+    /// Ends the slice after `op`.
     #[cold]
     #[inline(never)]
     pub fn leave_after<K: CodeKind>(&self, op: &Op<B>, spare: i64) -> ResumePoint {
@@ -315,7 +322,7 @@ impl<'a, B: Direct> TimeSlice<'a, B> {
     }
 }
 
-/// Defines a [`Handler`] that is generic over the bus `B`, the lane `K` and any constants.
+/// Defines a [`Handler`] that is generic over the bus `B`, the kind of code `K` and any constants.
 macro_rules! handler {
     (
         $(#[$attribute:meta])*

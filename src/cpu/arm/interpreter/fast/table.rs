@@ -1,4 +1,4 @@
-//! One op for each place in a page where an instruction can be, and keeping those true to memory.
+//! The decoded ops of a page, and the checks that they still match memory.
 
 use std::ops::Range;
 
@@ -9,8 +9,8 @@ use crate::cpu::arm::{Direct, PAGE_BYTES, Width};
 
 /// Code is compared this many bytes at a time.
 const CHUNK_BYTES: usize = 32;
-/// How many instructions a window reaches back and ahead from where it opens. A mixer's
-/// inner loop should fit, and yet the whole is compared at every opening.
+/// How many instructions a window reaches back and ahead from where it opens. It should hold a
+/// mixer's inner loop but no more, because all of it is compared with memory each time it opens.
 const ARM_REACH: (usize, usize) = (48, 80);
 const THUMB_REACH: (usize, usize) = (24, 72);
 
@@ -41,8 +41,8 @@ impl<B: Direct> OpTable<B> {
 
     /// A range of ops around `pc` that agree with `page`, if the instruction at `pc` can be in one.
     ///
-    /// It leaves out the breakpoint, so that no branch lands there unseen, and the last two
-    /// instructions of the page, which fetch from beyond it.
+    /// The range leaves out the breakpoint, so that a branch there is always reported. It also
+    /// leaves out the last two instructions of the page, which fetch from beyond it.
     #[inline]
     pub fn open<K: CodeKind>(
         &mut self,
@@ -89,7 +89,8 @@ impl<B: Direct> OpTable<B> {
         {
             let second = self.decode_one::<K>(page, offset + 4);
             self.ops[offset / 4].run = pairs::pair(first, second).unwrap_or(single);
-            // Its fields serve the pair. If it is ever run alone, it may start a pair of its own.
+            // The pair needs only the second op's fields. If a branch lands on that op, it is
+            // decoded again and may start a pair of its own.
             self.ops[offset / 4 + 1].forget_handler();
         }
     }

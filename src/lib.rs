@@ -16,11 +16,18 @@
 
 pub mod apple2;
 pub mod audio;
+pub mod cd;
+pub mod cpu;
+#[cfg(feature = "doom")]
 pub mod doom;
 pub mod engine;
+pub mod gba;
 pub mod harness;
+pub mod mp2k;
 pub mod opl;
+#[cfg(feature = "redguard")]
 pub mod redguard;
+#[cfg(feature = "reports")]
 pub mod report;
 pub mod scumm;
 pub mod trace;
@@ -30,16 +37,9 @@ mod error;
 mod opened;
 mod text;
 
-// These are public for the binary, the tests and the fuzzers, and may change in any release.
-#[doc(hidden)]
-pub mod cd;
+/// The `earwitness` command. It is public only for the binary, and may change in any release.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-#[doc(hidden)]
-pub mod cpu;
-#[doc(hidden)]
-pub mod gba;
-#[doc(hidden)]
-pub mod mp2k;
 
 pub use error::{Error, ErrorKind, Result};

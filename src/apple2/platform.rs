@@ -1,6 +1,6 @@
 //! The Apple II as a platform, and the options of any run on it.
 
-use super::{NTSC, SpeakerNames, PAL, Speaker};
+use super::{NTSC, PAL, Speaker, SpeakerNames};
 use crate::engine::{Options, Platform, Stepped, Synth};
 use crate::error::{Result, bail};
 use crate::trace::{Clock, Header, Legend};

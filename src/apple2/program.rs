@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{Apple2, Apple2Options, RoutineCall, Machine, Emulation, StopCondition};
+use super::{Apple2, Apple2Options, Emulation, Machine, RoutineCall, StopCondition};
 use crate::engine::{
     About, Driver, File, Game, Item, Length, Options, Platform, Scenario, Setup, first_given,
     header_of,

@@ -23,8 +23,8 @@ mod sector;
 
 pub use disc::{Disc, Track};
 pub use drive::{Drive, FULL_VOLUME};
-pub use platform::CdPlayer;
 pub use leak::{Leak, Leaks, SuspectedLeak};
+pub use platform::CdPlayer;
 pub use sector::Sector;
 
 use crate::trace::Clock;

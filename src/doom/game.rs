@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::catalogue::{requests, songs};
-use super::dmx::{Genmidi, DmxPlayer};
+use super::dmx::{DmxPlayer, Genmidi};
 use super::options::{DoomOptions, FULL_VOLUME, MUSIC_VOLUME, SAMPLED};
-use super::run::{SongSchedule, DmxSource};
+use super::run::{DmxSource, SongSchedule};
 use super::song::{SongLump, to_midi};
 use super::synth::{Recordings, SoundCard};
 use super::tic_start;

@@ -39,8 +39,8 @@ mod system;
 mod wad;
 mod world;
 
-pub use options::DoomOptions;
 pub use dmx::{DmxPlayer, DmxSettings, Genmidi};
+pub use options::DoomOptions;
 pub use song::{ChannelMessage, DmxScore, ScoreEvent};
 pub use system::Doom;
 pub use wad::read_lump;

@@ -27,9 +27,10 @@ impl Cores {
     ) -> Result<Box<dyn Source>> {
         match self {
             Self::One(core) => start_on(core),
-            Self::CrossChecked => {
-                Ok(Box::new(CrossCheck([start_on(CoreKind::Own)?, start_on(CoreKind::Armv4tEmu)?])))
-            }
+            Self::CrossChecked => Ok(Box::new(CrossCheck([
+                start_on(CoreKind::Interpreter)?,
+                start_on(CoreKind::Armv4tEmu)?,
+            ]))),
         }
     }
 }

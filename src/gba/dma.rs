@@ -1,6 +1,6 @@
 //! The four DMA channels at 0x0400_00B0: their registers, and what each would move next.
 //!
-//! The bus does the moving. Channel 3's video capture mode never starts.
+//! The bus makes the transfers. Channel 3's video capture mode never starts.
 
 use super::{Lanes, NEVER, irq};
 use crate::cpu::arm::Width;
@@ -39,7 +39,7 @@ pub struct Transfer {
 }
 
 #[derive(Clone, Copy)]
-struct Channel {
+struct DmaChannel {
     index: usize,
     /// SAD (two), DAD (two), CNT_L and CNT_H, which is `EITT GWRS SDD. ....` (enable, IRQ, trigger,
     /// cartridge request, word, repeat, source step, destination step).
@@ -48,7 +48,7 @@ struct Channel {
     destination: u32,
     remaining: u32,
     start_at: u64,
-    /// When the latest request arrives, or arrived. One that finds the channel busy is lost.
+    /// When the latest request arrives, or arrived. A request that finds the channel busy is lost.
     asked_at: u64,
     /// The last value read, which is moved again where there is nothing to read.
     latch: u32,
@@ -57,7 +57,7 @@ struct Channel {
 const CONTROL: usize = 5;
 const ENABLE: u16 = 1 << 15;
 
-impl Channel {
+impl DmaChannel {
     fn control(&self) -> u16 {
         self.registers[CONTROL]
     }
@@ -148,11 +148,11 @@ impl Channel {
 }
 
 #[derive(Clone)]
-pub struct Dma([Channel; 4]);
+pub struct Dma([DmaChannel; 4]);
 
 impl Dma {
     pub fn new() -> Self {
-        Self(std::array::from_fn(|index| Channel {
+        Self(std::array::from_fn(|index| DmaChannel {
             index,
             registers: [0; 6],
             source: 0,

@@ -1,11 +1,14 @@
 //! Songs, voices and waves as they lie in a cartridge.
 
-use super::profile::MAX_TRACKS;
 use crate::error::{Result, bail};
 use crate::gba::{ROM_BASE, Rom};
 
-/// The address space as song data sees it. A native driver has no RAM image and no bus, so all
-/// but the cartridge reads as 0; the original also zeroes most reads from below 0x0200_0000.
+/// The most tracks that a song or a player can have.
+pub const MAX_TRACKS: u8 = 16;
+
+/// The address space as song data sees it. A native driver has no RAM image and no bus, so
+/// everything outside the cartridge reads as 0. The original also zeroes most reads from below
+/// 0x0200_0000.
 #[derive(Clone)]
 pub struct Data(pub Rom);
 
@@ -57,8 +60,8 @@ impl Data {
         }
     }
 
-    /// Reads a song's header, and refuses junk.
-    pub fn song(&self, entry: SongEntry, player_count: usize) -> Result<Song> {
+    /// Reads a song's header. It fails if the entry does not point at a valid one.
+    pub fn song(&self, entry: SongEntry, player_count: usize) -> Result<SongHeader> {
         let SongEntry { header, player, .. } = entry;
         if !self.contains(header) {
             bail!("its table entry points at {header:#010x}, outside the cartridge");
@@ -80,7 +83,7 @@ impl Data {
         if track_count > 0 && !self.contains(bank) {
             bail!("{junk}: its voices would lie at {bank:#010x}, outside the cartridge");
         }
-        Ok(Song { header, player, priority, reverb, bank, tracks })
+        Ok(SongHeader { header, player, priority, reverb, bank, tracks })
     }
 
     pub fn voice(&self, bank: u32, index: u8) -> Voice {
@@ -107,12 +110,12 @@ impl Data {
 pub struct SongEntry {
     pub header: u32,
     pub player: usize,
-    /// The driver never reads it, but it tells a table from other data.
+    /// The driver never reads this field, but it helps to tell a song table from other data.
     pub player_again: usize,
 }
 
 #[derive(Clone, Debug)]
-pub struct Song {
+pub struct SongHeader {
     pub header: u32,
     pub player: usize,
     pub priority: u8,

@@ -1,7 +1,8 @@
-//! Silences tracks on either engine, and leaves them their channels.
+//! Silences tracks on either engine. A muted track keeps its channels, so the other tracks are
+//! unaffected.
 //!
-//! A PCM channel is mixed with both its volumes at 0, which the driver gets back afterwards. A PSG
-//! channel is taken off both sides in the events for NR51, which the driver never sees.
+//! A PCM channel is mixed with both its volumes at 0, and they are restored afterwards. A PSG
+//! channel is removed from both sides in the events for NR51, so the driver never sees the change.
 
 use super::data::Data;
 use super::profile::Profile;
@@ -16,7 +17,7 @@ const NR51: u32 = 0x0400_0081;
 /// The names of the tracks of every song that `script` starts.
 pub fn track_names(data: &Data, profile: &Profile, script: &Script) -> Result<Vec<String>> {
     let mut counts = vec![0; profile.players.len()];
-    for number in script.actions.iter().filter_map(|action| action.1.song()) {
+    for number in script.actions.iter().filter_map(|(_, action)| action.song()) {
         let song = script::song(data, profile, number)?;
         let count = song.tracks.len().min(profile.players[song.player].track_count.into());
         counts[song.player] = count.max(counts[song.player]);
@@ -54,8 +55,8 @@ impl Mutes {
         channel.track.get().or(self.owners[index]).is_some_and(|id| self.tracks.contains(&id))
     }
 
-    /// Follows a frame whose events begin at `first`, and mutes the PSG in them. The driver was
-    /// done at cycle `t`.
+    /// Mutes the PSG in the events of a finished frame, which begin at index `first`. The driver
+    /// finished the frame at cycle `t`.
     pub fn end_frame(
         &mut self,
         state: &DriverState,

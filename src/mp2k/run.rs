@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::mute::Mutes;
 use super::profile::Profile;
-use super::script::{Action, Script};
+use super::script::{GameAction, Script};
 use super::state::{DriverState, Recorder};
 use crate::error::{Place, Result};
 pub use crate::gba::frame_start;
@@ -13,22 +13,22 @@ use crate::trace::{Body, End, Event, Header, Kind, Source};
 /// How long notes and reverb may ring on after a song's last command: 10 s.
 pub const MAX_TAIL_FRAMES: u32 = 600;
 
-/// Either engine's driver.
-pub trait Frames: Send {
+/// The emulated or the native engine, which runs a frame at a time.
+pub trait FrameEngine: Send {
     /// Performs `actions`, runs a frame and appends its events. Returns the cycle at which the
     /// driver was done.
     fn run(
         &mut self,
         frame: u32,
-        actions: &[Action],
+        actions: &[GameAction],
         mutes: &Mutes,
         events: &mut Vec<Event>,
     ) -> Result<u64>;
 
-    /// Learns that the original runs out of time in `frame`, ahead of PCM channel `channel`.
+    /// Tells the engine that in `frame` the original runs out of time before PCM channel `channel`.
     fn expect_cutoff(&mut self, _frame: u32, _channel: u8) {}
 
-    /// As the last frame left it.
+    /// The driver's state after the latest frame.
     fn state(&self) -> &DriverState;
 
     /// How many notes have got a channel.
@@ -43,26 +43,26 @@ pub trait Frames: Send {
 pub enum Until {
     /// After the frame that holds the last of this many cycles.
     Cycles(u64),
-    /// When all actions are done and all has died away, or else after this frame.
+    /// When all actions are done and all sound has died away, or else after this frame.
     Silence(u32),
 }
 
-pub struct Run<F> {
+pub struct EngineSource<F> {
     header: Header,
     driver: F,
     /// Absent if nobody wants `state` events.
     recorder: Option<Recorder>,
-    actions: VecDeque<(u32, Action)>,
+    actions: VecDeque<(u32, GameAction)>,
     mutes: Mutes,
     until: Until,
     frame: u32,
-    /// Frames in a row with no note and no more than the last bit in the mix. A whole ring of them
-    /// means that the reverb has died too, and that the DMAs have played it.
+    /// Consecutive frames with no note, and with a mix that varies by at most 1. A whole ring of
+    /// such frames means that the reverb has died away too, and that the DMAs have played it.
     quiet_frames: u8,
     ring_frames: u8,
 }
 
-impl<F: Frames> Run<F> {
+impl<F: FrameEngine> EngineSource<F> {
     pub fn new(
         header: Header,
         profile: &Profile,
@@ -70,7 +70,8 @@ impl<F: Frames> Run<F> {
         script: &Script,
         until: Until,
     ) -> Self {
-        let (recorder, ring_frames) = (Some(Recorder::new(profile)), profile.mode.ring_frames());
+        let (recorder, ring_frames) =
+            (Some(Recorder::new(&profile.players)), profile.mode.ring_frames());
         let actions = script.actions.iter().copied().collect();
         Self {
             header,
@@ -108,7 +109,7 @@ fn is_quiet(event: &Event) -> bool {
     })
 }
 
-impl<F: Frames> Source for Run<F> {
+impl<F: FrameEngine> Source for EngineSource<F> {
     fn header(&self) -> &Header {
         &self.header
     }
@@ -131,8 +132,8 @@ impl<F: Frames> Source for Run<F> {
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
         let (first, frame) = (events.len(), self.frame);
         let engine = self.header.engine;
-        let due = std::iter::from_fn(|| self.actions.pop_front_if(|action| action.0 <= frame));
-        let actions: Vec<Action> = due.map(|action| action.1).collect();
+        let due = std::iter::from_fn(|| self.actions.pop_front_if(|(due, _)| *due <= frame));
+        let actions: Vec<GameAction> = due.map(|(_, action)| action).collect();
         let done = self
             .driver
             .run(frame, &actions, &self.mutes, events)

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::fit::Fit;
 use super::{
-    CLOCK, Capture, Changes, Levels, OplNames, PLATFORM_NAME, TOLERANCE_MICROS, tic_start, write_vgm,
+    CLOCK, Capture, Changes, Levels, OplNames, PLATFORM_NAME, TOLERANCE_MICROS, tic_start,
+    write_vgm,
 };
 use crate::Result;
 use crate::audio::Credit;

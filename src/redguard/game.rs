@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::config::Config;
 use super::install::Install;
-use super::logic::{CueTimeline, Assumptions, follow_scenario};
+use super::logic::{Assumptions, CueTimeline, follow_scenario};
 use super::options::RedguardOptions;
 use super::overview::{overview, span};
 use super::retail::is_redguard;

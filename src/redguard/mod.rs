@@ -35,7 +35,7 @@ mod retail;
 mod run;
 mod system;
 
-pub use options::RedguardOptions;
 pub use config::{Config, WorldConfig};
 pub use logic::{Assumptions, CueTimeline, follow_scenario};
+pub use options::RedguardOptions;
 pub use system::Redguard;

@@ -8,7 +8,7 @@ use super::resource::{SoundData, SoundResource};
 use super::routine::{self, Routine};
 use super::schedule::SoundSchedule;
 use super::timing::TimingTable;
-use crate::apple2::{Apple2, SpeakerNames, Emulation, StopCondition};
+use crate::apple2::{Apple2, Emulation, SpeakerNames, StopCondition};
 use crate::engine::{
     Abilities, About, Corrections, File, Game, Item, Length, Platform, Scenario, Tags, header_of,
 };
@@ -172,7 +172,11 @@ impl Game for Sounds {
 
     fn tags(&self, id: &str) -> Tags {
         let name = self.named(id).ok().and_then(|named| named.name.clone());
-        Tags { name, item_type: self.resource(id).ok().map(SoundResource::type_name), ..Tags::default() }
+        Tags {
+            name,
+            item_type: self.resource(id).ok().map(SoundResource::type_name),
+            ..Tags::default()
+        }
     }
 
     fn abilities(&self) -> Abilities<'_> {

@@ -34,9 +34,9 @@ mod timing;
 mod titles;
 mod toggles;
 
-pub use system::{Scumm, ScummOptions};
 pub use files::{HexSound, parse_hex};
 pub use noise::NoiseTable;
 pub use resource::SoundResource;
+pub use system::{Scumm, ScummOptions};
 pub use timing::TimingTable;
 pub use toggles::SoundToggles;

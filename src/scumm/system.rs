@@ -82,9 +82,10 @@ impl Driver for Scumm {
         };
         let (options, clock) = (&header.options, Apple2::exact_clock_of(header)?);
         let scenario = Scenario::from_options(options)?;
-        let table =
-            TimingTable::parse(options.get("timing").and_then(|it| it.as_str()).unwrap_or_default())
-                .at("header: timing")?;
+        let table = TimingTable::parse(
+            options.get("timing").and_then(|it| it.as_str()).unwrap_or_default(),
+        )
+        .at("header: timing")?;
         sounds(&found, || {
             Ok(Choices { clock, table, stand_in: options.contains_key("stand_in"), scenario })
         })

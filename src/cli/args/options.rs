@@ -120,7 +120,7 @@ impl ArmCores {
     pub fn options(&self) -> GbaOptions {
         let cores = match self.core {
             _ if self.cross_check => Cores::CrossChecked,
-            CoreName::Own => Cores::One(CoreKind::Own),
+            CoreName::Own => Cores::One(CoreKind::Interpreter),
             CoreName::Armv4tEmu => Cores::One(CoreKind::Armv4tEmu),
         };
         GbaOptions { cores, ..GbaOptions::default() }

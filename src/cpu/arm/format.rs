@@ -46,7 +46,8 @@ pub enum Arm {
     Branch,
     BranchExchange,
     SoftwareInterrupt,
-    /// Also coprocessor instructions, which nothing answers, and unpredictable uses of r15.
+    /// This includes coprocessor instructions, as there is no coprocessor, and unpredictable uses
+    /// of r15.
     Undefined,
 }
 
@@ -133,7 +134,7 @@ impl Thumb {
 
 /// LDM, STM, PUSH or POP, in either instruction set.
 #[derive(Clone, Copy)]
-pub struct Block {
+pub struct BlockFields {
     pub base: usize,
     pub load: bool,
     pub ascending: bool,
@@ -144,7 +145,7 @@ pub struct Block {
     pub loads_pc: bool,
 }
 
-impl Block {
+impl BlockFields {
     /// `.... 100P USWL nnnn llll llll llll llll`
     pub fn arm(op: Opcode) -> Self {
         Self {

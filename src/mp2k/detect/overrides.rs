@@ -18,7 +18,7 @@ const NAMES: [(&str, &[&str]); 7] = [
     ("songs", &[]),
 ];
 
-/// What is absent here is detected.
+/// The values that the user gave. Those that are `None` are detected.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Overrides {
     pub init: Option<u32>,
@@ -38,11 +38,11 @@ impl Overrides {
             None => Default::default(),
         };
         for (name, value) in &options.addresses {
-            let Some(index) = NAMES.iter().position(|known| known.0.eq_ignore_ascii_case(name))
+            let Some(index) = NAMES.iter().position(|(known, _)| known.eq_ignore_ascii_case(name))
             else {
                 bail!(
                     "--address: `{name}` is unknown; use {}",
-                    NAMES.map(|known| known.0).join(", ")
+                    NAMES.map(|(known, _)| known).join(", ")
                 );
             };
             if NAMES[index].0 != "songs" && value.wrapping_sub(ROM_BASE) as usize >= ROM_LIMIT {

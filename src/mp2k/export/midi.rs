@@ -6,16 +6,17 @@ use midly::{
 };
 
 use super::controls::{Controls, level};
-use super::score::{Part, Score};
-use super::{PERCUSSION_BANK, Piece};
+use super::piece::{PERCUSSION_BANK, Piece};
+use super::score::{Score, ScoreTrack};
 use crate::error::{Result, bail};
 
-/// The driver's own, so ticks carry over as they are.
+/// This is the driver's own resolution, so ticks need no conversion.
 const TICKS_PER_QUARTER: u16 = 24;
 const DRUM_CHANNEL: u8 = 9;
 /// General MIDI's drum channel is the last to be used.
 const CHANNELS: [u8; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15, DRUM_CHANNEL];
-/// Roland GS: part 10 is no rhythm part. To the usual device, and to all, as FluidSynth wants it.
+/// Roland GS messages that make part 10 a melodic part. One goes to the usual device ID, and the
+/// other to all devices, which FluidSynth needs.
 const NO_DRUMS: [&[u8]; 2] =
     [b"\x41\x10\x42\x12\x40\x10\x15\x00\x1B\xF7", b"\x41\x7F\x42\x12\x40\x10\x15\x00\x1B\xF7"];
 
@@ -85,14 +86,14 @@ fn conductor<'a>(piece: &'a Piece, score: &Score) -> Result<Timed<TrackEventKind
 
 /// Within a tick: releases, controls, new notes. All settings are stated again where the loop
 /// starts, for a player that jumps there.
-fn messages(part: &Part, loop_start: Option<u32>) -> Timed<MidiMessage> {
+fn messages(part: &ScoreTrack, loop_start: Option<u32>) -> Timed<MidiMessage> {
     let mut messages = Vec::new();
     for note in &part.notes {
         messages.push((note.end, MidiMessage::NoteOff { key: note.key.into(), vel: 0.into() }));
     }
     let mut last = None;
     for (index, &(tick, controls)) in part.controls.iter().enumerate() {
-        let until = part.controls.get(index + 1).map_or(u32::MAX, |next| next.0);
+        let until = part.controls.get(index + 1).map_or(u32::MAX, |&(tick, _)| tick);
         if loop_start != Some(tick) {
             messages.extend(changes(last, controls).into_iter().map(|it| (tick, it)));
         }
@@ -140,7 +141,7 @@ fn controller(number: u8, value: u8) -> MidiMessage {
 
 fn track(mut events: Timed<TrackEventKind<'_>>, end: u32) -> Vec<TrackEvent<'_>> {
     events.push((end, TrackEventKind::Meta(MetaMessage::EndOfTrack)));
-    events.sort_by_key(|event| event.0);
+    events.sort_by_key(|&(tick, _)| tick);
     let mut now = 0u32;
     let event = |(tick, kind): (u32, _)| TrackEvent {
         delta: (tick - std::mem::replace(&mut now, tick)).into(),

@@ -1,10 +1,10 @@
 //! The sound-only boot as ARM code, for a GSF to start with.
 //!
-//! It makes the calls that `emulated` makes, and sleeps in the BIOS between frames.
+//! The code makes the same calls as `emulated`, and sleeps in the BIOS between frames.
 
 use crate::mp2k::guest::{USUAL_WAIT_STATES, WAITCNT, sound_info};
-use crate::mp2k::profile::{Camelot, LostAge, Profile};
-use crate::mp2k::script::{Action, Script};
+use crate::mp2k::profile::{CamelotCode, LostAgeCode, Profile};
+use crate::mp2k::script::{GameAction, Script};
 
 const DISPSTAT: u32 = 0x0400_0004;
 const DISPSTAT_VBLANK_IRQ: u32 = 8;
@@ -34,7 +34,7 @@ const BX_LR: u32 = 0xE12F_FF1E;
 /// What a miniGSF lays over the start of the code: a song's number, and the routine to give it to.
 pub fn choice(profile: &Profile, number: u16) -> [u32; 2] {
     let routine = match (Script::of_song(profile, number).actions.first(), profile.code.camelot) {
-        (Some((_, Action::Request(_))), Some(camelot)) => camelot.request,
+        (Some((_, GameAction::Request(_))), Some(camelot)) => camelot.request,
         _ => profile.code.song_start,
     };
     [number.into(), routine]
@@ -49,7 +49,7 @@ pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
     arm.words.push(BX_LR);
 
     let (entry, code) = (arm.here(), &profile.code);
-    if let Some(Camelot { block: [from, to, bytes], .. }) = code.camelot {
+    if let Some(CamelotCode { block: [from, to, bytes], .. }) = code.camelot {
         arm.load(0, from);
         arm.load(1, to);
         arm.load(2, CPU_SET_WORDS | bytes.div_ceil(4));
@@ -68,21 +68,21 @@ pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
     let (frame, lost_age) = (arm.here(), code.camelot.and_then(|camelot| camelot.lost_age));
     arm.words.push(SWI_VBLANK_INTR_WAIT);
     arm.call(code.vsync);
-    if let Some(LostAge { countdown_copy, ramps, .. }) = lost_age {
+    if let Some(LostAgeCode { countdown_copy, ramps, .. }) = lost_age {
         arm.load(0, countdown_copy);
         arm.load(1, profile.sound_info + sound_info::DMA_COUNTDOWN);
         arm.words.extend([LDRB_R1_AT_R1, STRB_R1_AT_R0]);
         arm.call(ramps);
     }
     arm.call(code.main);
-    if let Some(LostAge { output, .. }) = lost_age {
+    if let Some(LostAgeCode { output, .. }) = lost_age {
         arm.call(output);
     }
     arm.words.push(branch(arm.here(), frame));
     (arm.words, entry)
 }
 
-/// It reaches anywhere in a cartridge.
+/// The ARM branch from one address to another. Its range covers any cartridge.
 pub fn branch(from: u32, to: u32) -> u32 {
     0xEA00_0000 | to.wrapping_sub(from + 8) >> 2 & 0xFF_FFFF
 }
@@ -97,7 +97,7 @@ impl Assembler {
         self.origin + 4 * self.words.len() as u32
     }
 
-    /// The value lies in line, behind a branch.
+    /// Loads a constant, which is stored in line after a branch that skips it.
     fn load(&mut self, register: u32, value: u32) {
         self.words.extend([LDR_LITERAL | register << 12, branch(0, 8), value]);
     }

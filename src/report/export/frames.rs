@@ -52,7 +52,8 @@ impl<'a> FrameReader<'a> {
     pub fn new(source: &dyn Source, filter: &'a Filter) -> Result<Self> {
         let registry = Registry::builtin();
         let platform = registry.platform_of(source.header())?;
-        let (clock, legend) = (platform.clock_of(source.header())?, registry.legend(source.header()));
+        let (clock, legend) =
+            (platform.clock_of(source.header())?, registry.legend(source.header()));
         let (listener, ledger, tracks) = (legend.listener(), Ledger::default(), BTreeSet::new());
         Ok(Self { filter, platform, clock, legend, listener, ledger, has_frames: true, tracks })
     }

@@ -15,9 +15,9 @@ use crate::audio::Steps;
 use crate::engine::Chip;
 use crate::gba::{FRAME_CYCLES, NEVER, video};
 use crate::trace::{Body, Event, Write};
-use block::Block;
-use stream::Stream;
-use voices::Voice;
+use block::DacBlock;
+use stream::FifoStream;
+use voices::Oscillator;
 pub use voices::shift_noise;
 
 /// From the VBlank after a `mix` event to its first sample leaving the FIFO: the samples queued
@@ -29,26 +29,27 @@ pub const MIX_LATENCY_SAMPLES: u64 = 27;
 const FULL_SCALE: f32 = 0.75;
 const DAC_MIDDLE: i32 = 0x200;
 const DAC_MAX: i32 = 0x3FF;
-/// Writes that may wait to be rendered. No driver comes near it; more are dropped.
+/// The most writes that may wait to be rendered. No driver comes near this; further writes are
+/// dropped.
 const WRITE_LIMIT: usize = 1 << 18;
 /// How the FIFOs are heard until a register is written: A on the right and B on the left, at 100%.
 const DEFAULT_FIFO_GAINS: [[i32; 2]; 2] = [[0, 8], [8, 0]];
 
-/// Sounds any GBA trace: the PSG from its `write` events, and the FIFOs from its `dac` events or,
-/// until it has had one, from its `mix` events.
+/// Turns any GBA trace into sound. The PSG plays from `write` events. The FIFOs play from `dac`
+/// events, or from `mix` events until the first `dac` event arrives.
 pub struct SoundChip {
     psg: Psg,
-    voices: [Voice; 4],
+    voices: [Oscillator; 4],
     /// FIFO A, then B.
-    streams: [Stream; 2],
+    streams: [FifoStream; 2],
     writes: VecDeque<(u64, Write)>,
     has_written: bool,
     has_dac: bool,
-    /// The latest stamp fed.
+    /// The cycle of the latest event that was fed.
     fed: u64,
     /// The first cycle not yet rendered.
     now: u64,
-    block: Block,
+    block: DacBlock,
     /// What the DAC holds on each side.
     output: [i32; 2],
 }
@@ -60,18 +61,18 @@ impl Default for SoundChip {
 }
 
 impl SoundChip {
-    /// Silence, at cycle 0.
+    /// A silent chip at cycle 0.
     pub fn new() -> Self {
         Self {
             psg: Psg::new(),
-            voices: std::array::from_fn(Voice::new),
+            voices: std::array::from_fn(Oscillator::new),
             streams: Default::default(),
             writes: VecDeque::new(),
             has_written: false,
             has_dac: false,
             fed: 0,
             now: 0,
-            block: Block::new(),
+            block: DacBlock::new(),
             output: [DAC_MIDDLE; 2],
         }
     }
@@ -84,7 +85,7 @@ impl SoundChip {
                     self.voices[channel].trigger(self.now, self.psg.registers());
                 } else if !self.psg.registers().enabled() {
                     // Only this takes a square back to the start of its duty cycle.
-                    self.voices = std::array::from_fn(Voice::new);
+                    self.voices = std::array::from_fn(Oscillator::new);
                 }
             }
         }

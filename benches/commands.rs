@@ -12,7 +12,7 @@ use std::time::Duration;
 use earwitness::audio::AudioFormat;
 use earwitness::engine::{File, Length, Overviews, Scenario, Setup, Span};
 use earwitness::harness::{
-    Entry, Inquiry, Library, Playback, Sound, Stored, Trial, Verdict, Verification,
+    CompareOptions, Comparison, Entry, Library, Playback, Sound, StoredTrace, Verdict, Verification,
 };
 use earwitness::report::{Filter, TextFormat};
 use earwitness::trace::{self, Encoding};
@@ -52,7 +52,7 @@ impl Case {
             .map(|path| format!(" --scenario {}", path.display()))
             .unwrap_or_default();
         let item = format!("{files}{scenario} -i {} --length {seconds}", self.id);
-        let golden = || Stored::open(Path::new(GOLDEN)).unwrap();
+        let golden = || StoredTrace::open(Path::new(GOLDEN)).unwrap();
         let render = move |format: AudioFormat| {
             self.with_entry(|entry| {
                 let playback = Playback { length: Some(Span::Time(time)), ..Playback::default() };
@@ -96,7 +96,7 @@ impl Case {
                 format!("compare {item}"),
                 Box::new(move || {
                     self.with_entry(|entry| {
-                        Trial::of_engines(entry, length(entry)).run(None).unwrap();
+                        Comparison::of_engines(entry, length(entry)).run(None).unwrap();
                     })
                 }),
             ),
@@ -104,7 +104,7 @@ impl Case {
                 format!("compare {item} --against {GOLDEN}"),
                 Box::new(move || {
                     self.with_entry(|entry| {
-                        Trial::against(entry, &golden(), length(entry)).run(None).unwrap();
+                        Comparison::against(entry, &golden(), length(entry)).run(None).unwrap();
                     })
                 }),
             ),
@@ -115,14 +115,16 @@ impl Case {
                         self.files.iter().map(|path| File::open(path).unwrap()).collect(),
                     );
                     assert_eq!(
-                        verification.verify(Path::new(GOLDEN), Inquiry::default()).verdict(),
+                        verification.verify(Path::new(GOLDEN), CompareOptions::default()).verdict(),
                         Verdict::Same
                     );
                 }),
             ),
             "diff" => (
                 format!("diff {GOLDEN} {GOLDEN}"),
-                Box::new(move || drop(Trial::between(&golden(), &golden()).run(None).unwrap())),
+                Box::new(move || {
+                    drop(Comparison::between(&golden(), &golden()).run(None).unwrap())
+                }),
             ),
             "render WAV" => (
                 format!("render {item} -o a.wav --force"),

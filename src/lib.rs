@@ -9,8 +9,8 @@
 //!
 //! // `Library::open_path("game.gba")` opens a game; no files means the bundled demos.
 //! let library = Library::open(&[], &Setup::default())?;
-//! let comparison = compare(&library.entry("2")?, Length::DEFAULT, None)?;
-//! assert!(comparison.divergence.is_none());
+//! let outcome = compare(&library.entry("2")?, Length::DEFAULT, None)?;
+//! assert!(outcome.divergence.is_none());
 //! # Ok::<(), earwitness::Error>(())
 //! ```
 

@@ -60,8 +60,8 @@ fn check(cases: u32) {
             };
             whole.update(|count| count + u32::from(length == Length::DEFAULT));
             match compare(&entry, length, None) {
-                Ok(comparison) => {
-                    prop_assert!(comparison.divergence.is_none(), "{:#?}", comparison.divergence);
+                Ok(outcome) => {
+                    prop_assert!(outcome.divergence.is_none(), "{:#?}", outcome.divergence);
                 }
                 // Only a rest longer than the cut has no event at all.
                 Err(error) => prop_assert!(

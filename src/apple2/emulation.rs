@@ -128,12 +128,13 @@ impl Source for Emulation {
             }
             StopCondition::ReturnedBy(limit) if now > limit => {
                 bail!(
+                    Emulation,
                     "the 6502 code has not returned after {limit} cycles; give --length or --cycles"
                 )
             }
             StopCondition::ReturnedBy(_) => now + SLICE_CYCLES,
         };
-        let stop = self.machine.run(slice_end).map_err(Error::new);
+        let stop = self.machine.run(slice_end).map_err(Error::from);
         let stop = stop.at(format_args!("emulated engine, cycle {}", self.machine.now()))?;
         self.machine.take_events(events);
         let has_toggled = self.running == Some(true) || events.len() > first;

@@ -28,3 +28,9 @@ pub enum Fault {
         address: u16,
     },
 }
+
+impl From<Fault> for crate::Error {
+    fn from(fault: Fault) -> Self {
+        Self::of_kind(crate::ErrorKind::Emulation, fault)
+    }
+}

@@ -1,7 +1,7 @@
 //! Describes the speaker in reports: its track name, and the note that its toggles make.
 
 use super::NTSC;
-use crate::trace::{Body, Event, Ledger, Legend, Listener, Note};
+use crate::trace::{Body, Event, EventNames, Listener, Note, StateTable};
 
 const TRACK: &str = "speaker";
 /// After this long without a toggle, about 25 ms, no tone is heard.
@@ -10,8 +10,8 @@ const SILENT_CYCLES: u64 = 25_000;
 /// Names the events of an Apple II trace. It has one track, `speaker`, and no registers or fields.
 pub struct SpeakerNames;
 
-impl Legend for SpeakerNames {
-    fn track(&self, event: &Event, _: &Ledger) -> Option<String> {
+impl EventNames for SpeakerNames {
+    fn track(&self, event: &Event, _: &StateTable) -> Option<String> {
         (event.body == Body::Toggle).then(|| TRACK.to_owned())
     }
 

@@ -3,7 +3,7 @@
 use super::{NTSC, PAL, Speaker, SpeakerNames};
 use crate::engine::{Options, Platform, Stepped, Synth};
 use crate::error::{Result, bail};
-use crate::trace::{Clock, Header, Legend};
+use crate::trace::{Clock, EventNames, Header};
 
 /// The Apple II, with its speaker.
 pub struct Apple2;
@@ -36,7 +36,7 @@ impl Platform for Apple2 {
         Ok(Box::new(Stepped::new(Speaker::new(), header.clock.unwrap_or(NTSC), rate)))
     }
 
-    fn legend(&self) -> Box<dyn Legend> {
+    fn event_names(&self) -> Box<dyn EventNames> {
         Box::new(SpeakerNames)
     }
 }

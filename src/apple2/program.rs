@@ -49,23 +49,23 @@ impl Driver for AnyProgram {
             return Ok(None);
         }
         setup.allow_only::<(ProgramOptions, Apple2Options, Scenario)>("a 6502 program")?;
-        let [file] = files else { bail!("--load and --entry take one file") };
+        let [file] = files else { bail!(Usage, "--load and --entry take one file") };
         let addresses = [load.unwrap_or(0), entry.or(load).unwrap_or(0)];
         let (clock, scenario) = (setup.options::<Apple2Options>().clock(), setup.get().cloned());
-        Ok(Some(Box::new(Program::new(file, addresses, clock, scenario)?)))
+        Ok(Some(Box::new(LoadedProgram::new(file, addresses, clock, scenario)?)))
     }
 
     fn reopen(&self, header: &Header, files: &[File], _: &Setup) -> Result<Option<Box<dyn Game>>> {
-        let Some(addresses) = Program::addresses_in(&header.options) else { return Ok(None) };
+        let Some(addresses) = LoadedProgram::addresses_in(&header.options) else { return Ok(None) };
         let Some(found) = File::find_all(files, &header.inputs) else { return Ok(None) };
         let (clock, scenario) =
             (Apple2::exact_clock_of(header)?, Scenario::from_options(&header.options)?);
-        Ok(Some(Box::new(Program::new(&found[0], addresses, clock, scenario)?)))
+        Ok(Some(Box::new(LoadedProgram::new(&found[0], addresses, clock, scenario)?)))
     }
 }
 
 /// A binary or a memory dump, with its addresses.
-struct Program {
+struct LoadedProgram {
     file: File,
     /// Where it is loaded, and where it begins.
     addresses: [u16; 2],
@@ -75,7 +75,7 @@ struct Program {
     end: Option<u64>,
 }
 
-impl Program {
+impl LoadedProgram {
     /// `addresses` are where the file is loaded and where it begins. A scenario presses keys.
     fn new(
         file: &File,
@@ -118,7 +118,7 @@ impl Program {
     }
 }
 
-impl Game for Program {
+impl Game for LoadedProgram {
     fn platform(&self) -> &'static dyn Platform {
         &Apple2
     }
@@ -152,7 +152,10 @@ impl Game for Program {
 
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine != EngineKind::Emulated {
-            bail!("there is no native driver for an arbitrary program; give --against a trace");
+            bail!(
+                Unsupported,
+                "there is no native driver for an arbitrary program; give --against a trace"
+            );
         }
         Ok(())
     }

@@ -13,14 +13,12 @@ use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
 use symphonia::core::units::{Duration, Timestamp};
 
+use super::RATES;
 use super::audit::{Audit, past_the_end, tags};
 use super::codec::Codec;
 use super::guard::guarded;
 use super::media::Media;
 use crate::error::{Place, Result, bail};
-
-/// The sample rates that can be read and written.
-pub const RATES: std::ops::RangeInclusive<u32> = 1_000..=384_000;
 
 /// A mono or stereo recording, read as stereo.
 pub struct Decoder {

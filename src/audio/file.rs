@@ -12,7 +12,8 @@ use crate::error::{Error, Result, bail};
 const MAX_WAV_SAMPLES: u64 = (u32::MAX as u64 - (256 << 10)) / 4;
 
 /// The kinds of audio file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum AudioFormat {
     /// Uncompressed.
     Wav,

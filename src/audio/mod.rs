@@ -1,13 +1,19 @@
 //! Turns level changes into PCM, and reads, writes, plays and compares PCM.
 
+#[cfg(feature = "recordings")]
 mod audit;
 mod codec;
 mod credits;
+#[cfg(feature = "recordings")]
 mod decode;
+#[cfg(feature = "recordings")]
 mod file;
+#[cfg(feature = "recordings")]
 mod guard;
 mod kernel;
+#[cfg(feature = "recordings")]
 mod media;
+#[cfg(feature = "recordings")]
 pub mod null;
 #[cfg(feature = "sdl")]
 mod output;
@@ -16,13 +22,19 @@ mod steps;
 
 pub use codec::Codec;
 pub use credits::{Credit, Credits, Labels};
-pub use decode::{Decoder, RATES};
+#[cfg(feature = "recordings")]
+pub use decode::Decoder;
+#[cfg(feature = "recordings")]
 pub use file::AudioFormat;
+#[cfg(feature = "recordings")]
 pub use guard::silence_decoder_panics;
 #[cfg(feature = "sdl")]
 pub use output::AudioOutput;
 pub use resample::Resampler;
 pub use steps::Steps;
+
+/// The sample rates that can be read and written.
+pub const RATES: std::ops::RangeInclusive<u32> = 1_000..=384_000;
 
 /// One 16-bit sample of each side: left, right.
 pub type Stereo = [i16; 2];

@@ -105,7 +105,7 @@ pub fn recognises(head: &[u8]) -> bool {
 impl CueSheet {
     pub fn parse(cue: &File) -> Result<Self> {
         if cue.size() > MAX_BYTES {
-            bail!("it is larger than the limit of {} MiB for a cue sheet", MAX_BYTES >> 20);
+            bail!(Limit, "it is larger than the limit of {} MiB for a cue sheet", MAX_BYTES >> 20);
         }
         let mut sheet = Self::default();
         for (line, key, rest) in commands(&decode(cue.bytes()?)) {
@@ -130,7 +130,7 @@ impl CueSheet {
                 bail!("this is a cdrdao TOC file, not a cue sheet; cdrdao's `toc2cue` converts it")
             }
             ("FILE", _) if self.files.len() == MAX_FILES => {
-                bail!("there are more FILEs than the limit of {MAX_FILES}")
+                bail!(Limit, "there are more FILEs than the limit of {MAX_FILES}")
             }
             ("FILE", _) => self.files.push(file_entry(line, rest)?),
             ("TRACK", previous) => {

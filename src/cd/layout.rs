@@ -47,7 +47,7 @@ pub fn lay_out(sheet: &CueSheet, sources: &[DiscFile]) -> Result<(Vec<IndexSpan>
         lba += u64::from(track.postgap);
     }
     if lba > u64::from(MAX_MINUTES * 60 * SECTORS_A_SECOND) {
-        bail!("the disc is longer than the limit of {MAX_MINUTES} minutes");
+        bail!(Limit, "the disc is longer than the limit of {MAX_MINUTES} minutes");
     }
     Ok((spans, lba as u32))
 }

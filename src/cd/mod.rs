@@ -10,21 +10,34 @@
 //! # Ok::<(), earwitness::Error>(())
 //! ```
 
+#[cfg(feature = "redguard")]
 mod cue;
+#[cfg(feature = "redguard")]
 mod disc;
+#[cfg(feature = "redguard")]
 mod drive;
+#[cfg(feature = "redguard")]
 mod ids;
+#[cfg(feature = "redguard")]
 mod layout;
+#[cfg(feature = "redguard")]
 mod leak;
+#[cfg(feature = "redguard")]
 mod locate;
 mod platform;
+#[cfg(feature = "redguard")]
 mod reader;
+#[cfg(feature = "redguard")]
 mod sector;
 
+#[cfg(feature = "redguard")]
 pub use disc::{Disc, Track};
+#[cfg(feature = "redguard")]
 pub use drive::{Drive, FULL_VOLUME};
+#[cfg(feature = "redguard")]
 pub use leak::{Leak, Leaks, SuspectedLeak};
 pub use platform::CdPlayer;
+#[cfg(feature = "redguard")]
 pub use sector::Sector;
 
 use crate::trace::Clock;

@@ -3,7 +3,7 @@
 use super::{CLOCK, RATE};
 use crate::engine::{Platform, Synth};
 use crate::error::{Result, bail};
-use crate::trace::{Clock, Header, Legend, Plain};
+use crate::trace::{Clock, EventNames, Header, Plain};
 
 /// A drive that plays a disc's audio tracks when it is told to.
 pub struct CdPlayer;
@@ -37,7 +37,7 @@ impl Platform for CdPlayer {
         )
     }
 
-    fn legend(&self) -> Box<dyn Legend> {
+    fn event_names(&self) -> Box<dyn EventNames> {
         Box::new(Plain)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{Inputs, Leniency, Listening, recording_at};
+use super::args::{Inputs, Listening, ToleranceArgs, recording_at};
 use super::verdicts::{Judge, Judged, Verdicts};
 use super::{Status, Terminal};
 use crate::error::{Result, bail};
-use crate::harness::{Entry, Finding, Heard, Library, Stored, Trial};
+use crate::harness::{Comparison, Entry, ItemResult, Library, SoundInput, StoredTrace};
 use crate::trace::EngineKind;
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Args {
     #[command(flatten)]
     listening: Listening,
     #[command(flatten)]
-    leniency: Leniency,
+    tolerance: ToleranceArgs,
     #[command(flatten)]
     verdicts: Verdicts,
     #[command(flatten)]
@@ -32,26 +32,30 @@ fn compare(args: &Args, judge: &Judge) -> Result<Judged> {
     let library = args.inputs.open()?;
     if let Some(recording) = args.against.as_deref().and_then(recording_at) {
         let entry = one_entry(args, &library, recording.path(), None)?;
-        let sides = Heard::item(&entry, args.listening.playback(), &recording)?;
-        return judge.each(&[()], |(), inquiry| {
-            Finding::of(&entry, |it| it.subtract(&sides, args.leniency.get(), inquiry))
+        let sides = SoundInput::item(&entry, args.listening.playback(), &recording)?;
+        return judge.each(&[()], |(), compare_options| {
+            ItemResult::of(&entry, |it| it.subtract(&sides, args.tolerance.get(), compare_options))
         });
     }
-    args.leniency.refuse_for_traces()?;
+    args.tolerance.refuse_for_traces()?;
     let extent = args.listening.for_traces()?;
     if let Some(path) = &args.against {
-        let trace = Stored::open_to_keep(path, args.verdicts.wants_report())?;
+        let trace = StoredTrace::open_to_keep(path, args.verdicts.wants_report())?;
         let entry = one_entry(args, &library, path, trace.header().item.as_ref())?;
-        let trial = Trial::against(&entry, &trace, extent.as_given(&entry)?);
-        return judge.each(&[()], |(), inquiry| Finding::of(&entry, |it| it.add(&trial, inquiry)));
+        let comparison = Comparison::against(&entry, &trace, extent.as_given(&entry)?);
+        return judge.each(&[()], |(), compare_options| {
+            ItemResult::of(&entry, |it| it.add(&comparison, compare_options))
+        });
     }
     let entries = library.select(&args.inputs.items)?;
     for entry in entries.iter().filter(|entry| entry.golden().is_none()) {
         entry.game.check_engine(EngineKind::Emulated)?;
         entry.game.check_engine(EngineKind::Native)?;
     }
-    judge.each(&entries, |entry, inquiry| {
-        Finding::of(entry, |it| it.add(&Trial::of_engines(entry, extent.of(entry)?), inquiry))
+    judge.each(&entries, |entry, compare_options| {
+        ItemResult::of(entry, |it| {
+            it.add(&Comparison::of_engines(entry, extent.of(entry)?), compare_options)
+        })
     })
 }
 
@@ -66,6 +70,6 @@ fn one_entry<'a>(
     match &library.select(if args.inputs.items.is_empty() { &named } else { &args.inputs.items })?[..]
     {
         [entry] => Ok(entry.clone()),
-        _ => bail!("{}: this is of one item; say which with -i", path.display()),
+        _ => bail!(Usage, "{}: this is of one item; say which with -i", path.display()),
     }
 }

@@ -32,6 +32,7 @@ impl Destination {
             || (!is_file_name && !path.exists() && (items > 1 || path.extension().is_none()));
         if items > 1 && !is_folder {
             bail!(
+                Usage,
                 "{}: {items} items do not fit one file; pick one with -i, or give a folder",
                 path.display()
             );

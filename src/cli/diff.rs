@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{Leniency, recording_at};
+use super::args::{ToleranceArgs, recording_at};
 use super::verdicts::{Judge, Judged, Verdicts};
 use super::{Status, Terminal};
 use crate::engine::File;
 use crate::error::{Result, bail};
-use crate::harness::{Finding, Heard, Stored, Trial};
+use crate::harness::{Comparison, ItemResult, SoundInput, StoredTrace};
 use crate::opened;
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Args {
     /// What is compared with it. Either may be `-`, for a trace on standard input
     b: PathBuf,
     #[command(flatten)]
-    leniency: Leniency,
+    tolerance: ToleranceArgs,
     #[command(flatten)]
     verdicts: Verdicts,
 }
@@ -26,23 +26,27 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     args.verdicts.deliver(terminal, Status::Trouble, |judge| diff(args, judge))
 }
 
-fn diff(Args { a, b, leniency, .. }: &Args, judge: &Judge) -> Result<Judged> {
+fn diff(Args { a, b, tolerance, .. }: &Args, judge: &Judge) -> Result<Judged> {
     if a == Path::new("-") && a == b {
-        bail!("standard input can be only one of the two");
+        bail!(Usage, "standard input can be only one of the two");
     }
     // A fault in one of them still leads to a report, which must not replace the other.
     for path in [a, b] {
         if path == Path::new("-") { opened::note_stdin() } else { opened::note(path) }
     }
-    let mut judged = judge.each(&[()], |(), inquiry| {
-        Finding::new(b.display().to_string(), |finding| {
+    let mut judged = judge.each(&[()], |(), compare_options| {
+        ItemResult::new(b.display().to_string(), |item_result| {
             if recording_at(a).or_else(|| recording_at(b)).is_some() {
                 let files = [File::open(a)?, File::open(b)?];
-                return finding.subtract(&Heard::pair(files.each_ref())?, leniency.get(), inquiry);
+                return item_result.subtract(
+                    &SoundInput::pair(files.each_ref())?,
+                    tolerance.get(),
+                    compare_options,
+                );
             }
-            leniency.refuse_for_traces()?;
-            let open = |path| Stored::open_to_keep(path, inquiry.with_exhibit);
-            finding.add(&Trial::between(&open(a)?, &open(b)?), inquiry)
+            tolerance.refuse_for_traces()?;
+            let open = |path| StoredTrace::open_to_keep(path, compare_options.with_report_data);
+            item_result.add(&Comparison::between(&open(a)?, &open(b)?), compare_options)
         })
     })?;
     judged.are_items = false;

@@ -45,7 +45,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
 
     if destination.output == Path::new("-") {
         let [entry] = &entries[..] else {
-            bail!("standard output takes one trace; pick an item with -i")
+            bail!(Usage, "standard output takes one trace; pick an item with -i")
         };
         let written =
             start(entry).and_then(|mut it| write(&mut *it, Encoding::Plain, &mut stdout().lock()));

@@ -132,19 +132,24 @@ impl Args {
         let named =
             path.extension().and_then(|it| AudioFormat::from_str(&it.to_string_lossy(), true).ok());
         if path.as_os_str() == "-" {
-            bail!("WAV and FLAC files cannot be written to standard output; give a file's name");
+            bail!(
+                Usage,
+                "WAV and FLAC files cannot be written to standard output; give a file's name"
+            );
         }
         if self.stems && !path.is_dir() && (named.is_some() || path.exists()) {
-            bail!("{}: --stems writes several files; give a folder", path.display());
+            bail!(Usage, "{}: --stems writes several files; give a folder", path.display());
         }
         if self.stems || self.destination.is_folder(named.is_some(), items)? {
             return Ok((self.format.unwrap_or(AudioFormat::Wav), true));
         }
         match named {
             Some(format) if self.format.is_none_or(|asked| asked == format) => Ok((format, false)),
-            Some(_) => bail!("{}: --format disagrees with the file's extension", path.display()),
+            Some(_) => {
+                bail!(Usage, "{}: --format disagrees with the file's extension", path.display())
+            }
             None if Output::is_stream(path) => Ok((self.format.unwrap_or(AudioFormat::Wav), false)),
-            None => bail!("{}: the name must end in .wav or .flac", path.display()),
+            None => bail!(Usage, "{}: the name must end in .wav or .flac", path.display()),
         }
     }
 }

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use super::terminal::complain;
 use super::{Status, Terminal, batch};
 use crate::error::{Error, Result, bail};
-use crate::harness::{Finding, Inquiry, Output, Verdict};
-use crate::report::{findings_html, findings_json, findings_junit, findings_text, is_report};
+use crate::harness::{CompareOptions, ItemResult, Output, Verdict};
+use crate::report::{is_report, results_html, results_json, results_junit, results_text};
 use crate::trace::Kind;
 
 /// Plots and clips take a second and a megabyte or two each.
-const MAX_EXHIBITS: usize = 8;
+const MAX_PLOTTED_ITEMS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Verdicts {
@@ -37,7 +37,7 @@ pub struct Judge<'a>(&'a Verdicts);
 
 /// What a [`Judge`] found, and the page and the JUnit file to write it to.
 pub struct Judged {
-    findings: Vec<Finding>,
+    item_results: Vec<ItemResult>,
     files: [Option<Output>; 2],
     /// Whether an error must be given its finding's id. Those about two files name them already.
     pub are_items: bool,
@@ -58,31 +58,31 @@ impl Verdicts {
     ) -> Result<Status> {
         self.retract(&Error::new("the run did not finish"))?;
         // The first error is the one to report, and the earlier verdicts are gone already.
-        let Judged { findings, files, are_items } =
+        let Judged { item_results, files, are_items } =
             run(&Judge(self)).inspect_err(|error| drop(self.retract(error)))?;
         // The files come first, since a reader of standard output may stop early.
-        let written = write(files, &findings);
+        let written = write(files, &item_results);
         // As text, the error of a lone item is said once, on standard error.
-        if terminal.json || !matches!(&findings[..], [only] if only.error.is_some()) {
+        if terminal.json || !matches!(&item_results[..], [only] if only.error.is_some()) {
             let terminal = self.paths().into_iter().flatten().fold(terminal, Terminal::beside);
-            terminal.print(|| findings_text(&findings), || findings_json(&findings))?;
+            terminal.print(|| results_text(&item_results), || results_json(&item_results))?;
         }
-        for finding in &findings {
-            let Some(error) = &finding.error else { continue };
+        for item_result in &item_results {
+            let Some(error) = &item_result.error else { continue };
             if are_items {
-                complain(&format_args!("item {}: {error}", finding.id));
+                complain(&format_args!("item {}: {error}", item_result.id));
             } else {
                 complain(error);
             }
         }
         written?;
-        let status = |finding: &Finding| match finding.verdict() {
+        let status = |item_result: &ItemResult| match item_result.verdict() {
             Verdict::Same => Status::Same,
             Verdict::Different => Status::Different,
             Verdict::Skipped => skipped,
             Verdict::Error => Status::Trouble,
         };
-        Ok(findings.iter().map(status).max().unwrap_or(Status::Trouble))
+        Ok(item_results.iter().map(status).max().unwrap_or(Status::Trouble))
     }
 
     fn paths(&self) -> [Option<&Path>; 2] {
@@ -109,8 +109,8 @@ impl Verdicts {
         let [report, junit] = self
             .paths()
             .map(|path| path.filter(|it| self.is_outdated(it)).map(Output::update).transpose());
-        let finding = Finding::new("earwitness".to_owned(), |_| Err(Error::new(cause)));
-        write([report?, junit?], &[finding])
+        let item_result = ItemResult::new("earwitness".to_owned(), |_| Err(Error::new(cause)));
+        write([report?, junit?], &[item_result])
     }
 
     fn outputs(&self) -> Result<[Option<Output>; 2]> {
@@ -124,7 +124,7 @@ impl Verdicts {
         let [report, junit] = self.paths().map(|path| path.map(output).transpose());
         match [report?, junit?] {
             [Some(report), Some(junit)] if report.is_same_file(&junit) => {
-                bail!("--report and --junit name the same file")
+                bail!(Usage, "--report and --junit name the same file")
             }
             outputs => Ok(outputs),
         }
@@ -136,46 +136,49 @@ impl Judge<'_> {
     pub fn each<T: Sync>(
         &self,
         items: &[T],
-        judge: impl Fn(&T, Inquiry) -> Finding + Sync,
+        judge: impl Fn(&T, CompareOptions) -> ItemResult + Sync,
     ) -> Result<Judged> {
         let (options, files) = (self.0, self.0.outputs()?);
-        let inquiry = Inquiry {
+        let compare_options = CompareOptions {
             kinds: options.kinds.as_deref(),
-            with_exhibit: options.wants_report() && items.len() == 1,
+            with_report_data: options.wants_report() && items.len() == 1,
         };
-        let mut findings = batch::run(items, |item| judge(item, inquiry));
+        let mut item_results = batch::run(items, |item| judge(item, compare_options));
         if options.wants_report() && items.len() > 1 {
             let with = |verdict| {
-                let findings = &findings;
-                (0..items.len()).filter(move |&index| findings[index].verdict() == verdict)
+                let item_results = &item_results;
+                (0..items.len()).filter(move |&index| item_results[index].verdict() == verdict)
             };
             let matches = with(Verdict::Same).filter(|_| options.clips);
             let shown: Vec<usize> =
-                with(Verdict::Different).chain(matches).take(MAX_EXHIBITS).collect();
+                with(Verdict::Different).chain(matches).take(MAX_PLOTTED_ITEMS).collect();
             let again = batch::run(&shown, |&index| {
-                judge(&items[index], Inquiry { with_exhibit: true, ..inquiry })
+                judge(&items[index], CompareOptions { with_report_data: true, ..compare_options })
             });
             for (index, again) in shown.into_iter().zip(again) {
                 // A program that passes only at its second try has still failed.
-                if again.verdict() == findings[index].verdict() {
-                    findings[index] = Finding { updated: findings[index].updated, ..again };
+                if again.verdict() == item_results[index].verdict() {
+                    item_results[index] =
+                        ItemResult { updated: item_results[index].updated, ..again };
                 }
             }
         }
-        for exhibit in findings.iter_mut().flat_map(|finding| &mut finding.exhibit) {
-            exhibit.has_clips |= options.clips;
+        for report_data in
+            item_results.iter_mut().flat_map(|item_result| &mut item_result.report_data)
+        {
+            report_data.has_clips |= options.clips;
         }
-        Ok(Judged { findings, files, are_items: true })
+        Ok(Judged { item_results, files, are_items: true })
     }
 }
 
 /// Writes the page and the JUnit file. A fault in one does not keep the other from being written.
-fn write([report, junit]: [Option<Output>; 2], findings: &[Finding]) -> Result<()> {
+fn write([report, junit]: [Option<Output>; 2], item_results: &[ItemResult]) -> Result<()> {
     let write = |output: Option<Output>, text: &dyn Fn() -> String| {
         output.map_or(Ok(()), |it| it.write(|file| Ok(file.write_all(text().as_bytes())?)))
     };
-    write(report, &|| findings_html(findings, &command()))
-        .and(write(junit, &|| findings_junit(findings)))
+    write(report, &|| results_html(item_results, &command()))
+        .and(write(junit, &|| results_junit(item_results)))
 }
 
 /// This process's arguments, as a shell would take them.

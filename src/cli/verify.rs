@@ -53,11 +53,11 @@ fn verify(args: &Args, judge: &Judge) -> Result<Judged> {
     verification.check_files(&goldens)?;
     let program = args.exec.clone().map(|command| Program {
         command,
-        patience: args.timeout,
+        timeout: args.timeout,
         registry: Registry::builtin(),
     });
-    judge.each(&goldens, |golden, inquiry| match &program {
-        Some(program) => verify_port(golden, program, inquiry),
-        None => verification.verify(golden, inquiry),
+    judge.each(&goldens, |golden, compare_options| match &program {
+        Some(program) => verify_port(golden, program, compare_options),
+        None => verification.verify(golden, compare_options),
     })
 }

@@ -57,7 +57,10 @@ pub fn requests<'a>(
                 events += score.events.len();
             }
             if events > MAX_EVENTS {
-                bail!("the scenario's songs have more than the limit of {MAX_EVENTS} commands");
+                bail!(
+                    Limit,
+                    "the scenario's songs have more than the limit of {MAX_EVENTS} commands"
+                );
             }
             songs.insert(name, Arc::new(song));
         }

@@ -14,8 +14,9 @@ use super::wad::{SongFormat, WadStack};
 use super::world::{World, plays_once};
 use crate::audio::Credit;
 use crate::engine::{
-    Abilities, About, Artifact, CaptureSetting, CaptureSettings, Export, Exports, File, Game, Item,
-    Length, Overview, Overviews, Platform, RecordedMusic, Scenario, Synth, Tags, Tracks, header_of,
+    Abilities, About, CaptureSetting, CaptureSettings, Export, ExportedFile, Exports, File, Game,
+    Item, Length, Overview, Overviews, Platform, RecordedMusic, Scenario, Synth, Tags, Tracks,
+    header_of,
 };
 use crate::error::{Error, Result, bail};
 use crate::opl::OplCard;
@@ -66,7 +67,7 @@ impl Wads {
     }
 
     fn world(&self) -> Result<&World> {
-        (*self.world).as_ref().map_err(Error::new)
+        (*self.world).as_ref().map_err(Error::clone)
     }
 
     fn programme(&self, id: &str) -> Result<SongSchedule> {
@@ -151,6 +152,7 @@ impl Game for Wads {
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine != EngineKind::Native {
             bail!(
+                Unsupported,
                 "Doom's own driver cannot be run, as no x86 is emulated; `compare --against` holds ours to a trace, a DRO capture or a VGM log"
             );
         }
@@ -192,7 +194,7 @@ impl Tracks for Wads {
 }
 
 impl Exports for Wads {
-    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
+    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<ExportedFile>> {
         if format != Export::Midi {
             return Err(format.refusal());
         }
@@ -210,7 +212,7 @@ impl Exports for Wads {
         };
         Ok(ids
             .iter()
-            .map(|id| Artifact {
+            .map(|id| ExportedFile {
                 id: id.clone(),
                 stem: id.clone(),
                 extension: "mid",

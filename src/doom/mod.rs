@@ -32,17 +32,17 @@ mod game;
 mod info;
 mod map;
 mod options;
+mod recognise;
 mod run;
 mod song;
 mod synth;
-mod system;
 mod wad;
 mod world;
 
 pub use dmx::{DmxPlayer, DmxSettings, Genmidi};
 pub use options::DoomOptions;
+pub use recognise::Doom;
 pub use song::{ChannelMessage, DmxScore, ScoreEvent};
-pub use system::Doom;
 pub use wad::read_lump;
 
 use crate::opl::{CLOCK, TICS_PER_SECOND, tic_start};

@@ -7,7 +7,7 @@ use super::wad::{Lump, SongFormat, WadStack};
 use crate::Result;
 use crate::audio::{Decoder, Resampler, Stereo, attenuate};
 use crate::engine::Synth;
-use crate::opl::{self, CLOCK, Opl};
+use crate::opl::{CLOCK, OplSynth};
 use crate::trace::{Action, Body, Event};
 
 /// What is needed to play recorded songs.
@@ -52,8 +52,7 @@ impl RecordedSong {
 }
 
 pub struct SoundCard {
-    opl: Opl,
-    resampler: Resampler,
+    opl: OplSynth,
     rate: u32,
     samples: u64,
     recordings: Option<Recordings>,
@@ -66,8 +65,7 @@ pub struct SoundCard {
 impl SoundCard {
     pub fn new(recordings: Option<Recordings>, rate: u32) -> Self {
         Self {
-            opl: Opl::default(),
-            resampler: Resampler::new(opl::RATE, rate),
+            opl: OplSynth::new(rate),
             rate,
             samples: 0,
             recordings,
@@ -117,7 +115,7 @@ impl SoundCard {
 
 impl Synth for SoundCard {
     fn lookahead_cycles(&self) -> u64 {
-        CLOCK.cycles(Resampler::LOOKAHEAD)
+        self.opl.lookahead_cycles()
     }
 
     fn feed(&mut self, event: &Event) {
@@ -130,16 +128,12 @@ impl Synth for SoundCard {
     }
 
     fn mute(&mut self, tracks: &[String]) -> bool {
-        self.opl.mute(tracks);
-        true
+        self.opl.mute(tracks)
     }
 
-    fn render(&mut self, until: u64, _: bool, pcm: &mut Vec<Stereo>) -> Result<()> {
+    fn render(&mut self, until: u64, is_end: bool, pcm: &mut Vec<Stereo>) -> Result<()> {
         let (start, end) = (pcm.len(), CLOCK.samples(until, self.rate));
-        self.resampler.pull((end - self.samples) as usize, pcm, |count, pcm| {
-            self.opl.generate(count, pcm);
-            Ok(())
-        })?;
+        self.opl.render(until, is_end, pcm)?;
         self.add_recordings(&mut pcm[start..])?;
         self.samples = end;
         Ok(())

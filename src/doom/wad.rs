@@ -182,7 +182,7 @@ fn directory(file: &File, index: usize) -> Result<Vec<Lump>> {
         );
     }
     if count > MAX_LUMPS {
-        bail!("the WAD has {count} lumps, more than the limit of {MAX_LUMPS}");
+        bail!(Limit, "the WAD has {count} lumps, more than the limit of {MAX_LUMPS}");
     }
     let entries = file.part(start, bytes)?;
     let lump = |entry: &[u8; ENTRY_BYTES]| {
@@ -202,6 +202,7 @@ fn directory(file: &File, index: usize) -> Result<Vec<Lump>> {
     let lumps: Vec<Lump> = entries.as_chunks().0.iter().map(lump).collect::<Result<_>>()?;
     if lumps.iter().map(|lump| lump.size).sum::<u64>() > MAX_SHARING * end {
         bail!(
+            Limit,
             "the WAD is damaged: its lumps overlap, and add up to more than the limit of {MAX_SHARING} times its size"
         );
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Artifact, Export, Length, Synth};
+use super::{Export, ExportedFile, Length, Synth};
 use crate::Result;
 use crate::trace::{Correction, Header, Source};
 
@@ -34,7 +34,7 @@ pub trait Tracks {
 /// See [`Abilities::exports`].
 pub trait Exports {
     /// The items with these ids in `format`, or else [`Export::refusal`].
-    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>>;
+    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<ExportedFile>>;
 }
 
 /// See [`Abilities::overview`].

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::CaptureSetting;
 use crate::Result;
 use crate::audio::Credit;
-use crate::trace::{Comparison, Source};
+use crate::trace::{Outcome, Source};
 
 /// Starts both sides afresh under a reduction: first the capture, then the other side.
 pub type StartSides<'a> = &'a dyn Fn(&dyn Reduction) -> Result<[Box<dyn Source>; 2]>;
@@ -55,6 +55,6 @@ pub trait Fitted: Send + Sync {
     /// The reduction that was chosen.
     fn reduction(&self) -> &dyn Reduction;
 
-    /// Adds what was found to `comparison`, and refuses a match that shows nothing.
-    fn explain(&self, comparison: &mut Comparison) -> Result<()>;
+    /// Adds what was found to `outcome`, and refuses a match that shows nothing.
+    fn explain(&self, outcome: &mut Outcome) -> Result<()>;
 }

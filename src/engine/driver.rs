@@ -2,7 +2,7 @@
 
 use super::{File, Game, Platform, Setup, Synth};
 use crate::Result;
-use crate::trace::{Header, Legend};
+use crate::trace::{EventNames, Header};
 
 /// A family of games that share their sound code. Add one to a [`Registry`](super::Registry), and
 /// its games can be listed, compared, recorded, verified and rendered. `examples/chime.rs` is a
@@ -52,7 +52,7 @@ pub trait Driver: Sync {
 
     /// Names for a trace's state fields and tracks, where no game is at hand. `None` leaves the
     /// trace to the platform's register names.
-    fn legend(&self, _header: &Header) -> Option<Box<dyn Legend>> {
+    fn event_names(&self, _header: &Header) -> Option<Box<dyn EventNames>> {
         None
     }
 }

@@ -1,6 +1,6 @@
 //! A game's music in other programs' formats.
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A format that is made from a game's data, rather than from a trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,16 +16,19 @@ pub enum Export {
 impl Export {
     /// The error for a game that cannot give it.
     pub fn refusal(self) -> Error {
-        Error::new(match self {
-            Self::Midi => "MIDI is made only from MP2K songs and Doom's",
-            Self::SoundFont => "a SoundFont is made only from MP2K songs",
-            Self::Gsf => "a GSF set is made only from an MP2K cartridge",
-        })
+        Error::of_kind(
+            ErrorKind::Unsupported,
+            match self {
+                Self::Midi => "MIDI is made only from MP2K songs and Doom's",
+                Self::SoundFont => "a SoundFont is made only from MP2K songs",
+                Self::Gsf => "a GSF set is made only from an MP2K cartridge",
+            },
+        )
     }
 }
 
 /// A file that an export yields.
-pub struct Artifact {
+pub struct ExportedFile {
     /// The item that it is of, or what else it holds.
     pub id: String,
     /// Its name within a folder, without the extension.

@@ -41,9 +41,9 @@ pub trait Stream: Read + Seek + Send + Sync {}
 
 impl<T: Read + Seek + Send + Sync> Stream for T {}
 
-struct Shared(Arc<Vec<u8>>);
+struct SharedBytes(Arc<Vec<u8>>);
 
-impl AsRef<[u8]> for Shared {
+impl AsRef<[u8]> for SharedBytes {
     fn as_ref(&self) -> &[u8] {
         &self.0
     }
@@ -149,7 +149,7 @@ impl File {
     pub fn reader(&self) -> Result<Box<dyn Stream>> {
         match (self.contents.bytes.get(), &self.contents.on_disk) {
             (None, Some(path)) => Ok(Box::new(opened::open(path).at(path.display())?)),
-            _ => Ok(Box::new(Cursor::new(Shared(self.bytes()?.clone())))),
+            _ => Ok(Box::new(Cursor::new(SharedBytes(self.bytes()?.clone())))),
         }
     }
 
@@ -185,7 +185,7 @@ impl File {
     pub fn identity(&self) -> Result<Input> {
         // Items that start together wait for one of them to hash the file.
         let hash = || Input::hash(self.reader()?).at(self.path.display());
-        let sha256 = self.contents.sha256.get_or_init(hash).as_ref().map_err(Error::new)?;
+        let sha256 = self.contents.sha256.get_or_init(hash).as_ref().map_err(Error::clone)?;
         Ok(Input { name: self.name().into_owned(), sha256: sha256.clone() })
     }
 
@@ -213,7 +213,7 @@ impl File {
 
 fn check_size(bytes: u64) -> Result<()> {
     if bytes > MAX_BYTES {
-        bail!("the file is larger than the limit of {} MiB", MAX_BYTES >> 20);
+        bail!(Limit, "the file is larger than the limit of {} MiB", MAX_BYTES >> 20);
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use super::{Abilities, File, Length, Platform, Tags};
 use crate::Result;
-use crate::trace::{Clock, EngineKind, Header, Kind, Legend, Reference, Source, Timing};
+use crate::trace::{Clock, EngineKind, EventNames, Header, Kind, Reference, Source, Timing};
 
 /// What a [`Driver`](super::Driver) makes of a user's files: songs and sounds, which are called
 /// items, and two engines to play them. The emulated engine runs the game's own code, and the
@@ -32,8 +32,8 @@ pub trait Game: Send + Sync {
     }
 
     /// Names for the events of its traces, with the song data at hand.
-    fn legend(&self) -> Box<dyn Legend> {
-        self.platform().legend()
+    fn event_names(&self) -> Box<dyn EventNames> {
+        self.platform().event_names()
     }
 
     /// What the user is told about the whole game.

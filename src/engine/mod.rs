@@ -29,7 +29,7 @@ pub use abilities::{
 pub use capture::{CaptureFormat, Fitted, Reduction, StartSides};
 pub use chip::{Chip, Stepped, Synth};
 pub use driver::Driver;
-pub use export::{Artifact, Export};
+pub use export::{Export, ExportedFile};
 pub(crate) use file::content_lines;
 pub use file::{File, Stream};
 pub use game::{About, Game, Item, Loop, header_of};

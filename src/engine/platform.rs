@@ -2,7 +2,7 @@
 
 use super::{CaptureFormat, Synth};
 use crate::error::{Result, bail};
-use crate::trace::{Clock, Header, Kind, Legend};
+use crate::trace::{Clock, EventNames, Header, Kind};
 
 /// A machine: its clock, its sound hardware, and the names of its registers. Any number of
 /// [drivers](super::Driver) can run on one platform.
@@ -59,7 +59,7 @@ pub trait Platform: Sync {
     }
 
     /// The names of its registers.
-    fn legend(&self) -> Box<dyn Legend>;
+    fn event_names(&self) -> Box<dyn EventNames>;
 
     /// The formats in which other programs log its sound hardware.
     fn captures(&self) -> Option<&'static dyn CaptureFormat> {

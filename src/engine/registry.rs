@@ -1,8 +1,8 @@
 //! The platforms and drivers in use.
 
 use super::{CaptureFormat, Driver, File, Game, Platform, Setup, Synth};
-use crate::trace::{Header, Legend, Plain, Reader};
-use crate::{Error, Result};
+use crate::trace::{EventNames, Header, Plain, Reader};
+use crate::{Error, ErrorKind, Result};
 
 /// The platforms and drivers among which files and traces are recognised.
 /// [`Registry::builtin`] has ours, and another crate can add its own.
@@ -48,7 +48,12 @@ impl Registry {
                 .any(|it| it.eq_ignore_ascii_case(&header.system))
         };
         let platform = self.platforms.iter().copied().find(is_named);
-        platform.ok_or_else(|| Error::new(format!("the system `{}` is unknown", header.system)))
+        platform.ok_or_else(|| {
+            Error::of_kind(
+                ErrorKind::NotRecognised,
+                format!("the system `{}` is unknown", header.system),
+            )
+        })
     }
 
     fn drivers_of(&self, header: &Header) -> Result<impl Iterator<Item = &'static dyn Driver>> {
@@ -75,10 +80,14 @@ impl Registry {
     }
 
     /// The best names for a trace's events, where no game is at hand.
-    pub fn legend(&self, header: &Header) -> Box<dyn Legend> {
-        let own =
-            self.drivers_of(header).ok().and_then(|mut all| all.find_map(|it| it.legend(header)));
-        own.unwrap_or_else(|| self.platform_of(header).map_or(Box::new(Plain), Platform::legend))
+    pub fn event_names(&self, header: &Header) -> Box<dyn EventNames> {
+        let own = self
+            .drivers_of(header)
+            .ok()
+            .and_then(|mut all| all.find_map(|it| it.event_names(header)));
+        own.unwrap_or_else(|| {
+            self.platform_of(header).map_or(Box::new(Plain), Platform::event_names)
+        })
     }
 
     /// The format of the capture that begins with `head`, if it is one.

@@ -74,7 +74,7 @@ impl Setup {
     /// Refuses an option that is of none of the types in the tuple `T`, since `what` would ignore it.
     pub fn allow_only<T: OptionTypes>(&self, what: &str) -> Result<()> {
         match self.first_other_than::<T>() {
-            Some(name) => bail!("{name} does not apply to {what}"),
+            Some(name) => bail!(Usage, "{name} does not apply to {what}"),
             None => Ok(()),
         }
     }

@@ -56,10 +56,18 @@ impl Source for CrossCheck {
         {
             let [own, second] =
                 [own.get(index), second.get(index)].map(|event| serde_json::json!(event));
-            bail!("the ARM cores disagree: ours gives {own}, and armv4t-emu gives {second}");
+            bail!(
+                Emulation,
+                "the ARM cores disagree: ours gives {own}, and armv4t-emu gives {second}"
+            );
         }
         if ends[0] != ends[1] {
-            bail!("the ARM cores disagree on where the run ends: {:?} and {:?}", ends[0], ends[1]);
+            bail!(
+                Emulation,
+                "the ARM cores disagree on where the run ends: {:?} and {:?}",
+                ends[0],
+                ends[1]
+            );
         }
         Ok(ends[0])
     }

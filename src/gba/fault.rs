@@ -47,3 +47,9 @@ pub enum Fault {
         addr: u32,
     },
 }
+
+impl From<Fault> for crate::Error {
+    fn from(fault: Fault) -> Self {
+        Self::of_kind(crate::ErrorKind::Emulation, fault)
+    }
+}

@@ -3,7 +3,7 @@
 use super::{CLOCK, Cores, FRAME_CYCLES, LINE_CYCLES, SoundChip, decode_write};
 use crate::Result;
 use crate::engine::{File, Options, Platform, SoundPart, Stepped, Synth};
-use crate::trace::{Clock, Header, Kind, Legend, Register, Write};
+use crate::trace::{Clock, EventNames, Header, Kind, Register, Write};
 
 /// A sound driver's initialisation waits for line 159 twice, so the first VBlank after it is the third.
 const FIRST_VBLANK: u64 = 2 * FRAME_CYCLES + 160 * LINE_CYCLES;
@@ -46,14 +46,14 @@ impl Platform for Gba {
         vec![samples, SoundPart { source: Some("the PSG"), kinds: &[Kind::Write] }]
     }
 
-    fn legend(&self) -> Box<dyn Legend> {
+    fn event_names(&self) -> Box<dyn EventNames> {
         Box::new(RegisterNames)
     }
 }
 
 struct RegisterNames;
 
-impl Legend for RegisterNames {
+impl EventNames for RegisterNames {
     fn register(&self, write: &Write) -> Option<Register> {
         decode_write(write)
     }

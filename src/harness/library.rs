@@ -30,6 +30,7 @@ impl Library {
         }
         if let Some(folder) = folder {
             bail!(
+                NotRecognised,
                 "{}: this folder holds no cue sheet; give a game's files by name",
                 folder.path().display()
             );
@@ -37,11 +38,15 @@ impl Library {
         let name = first.path().display();
         if registry.is_trace(first) {
             bail!(
+                NotRecognised,
                 "{name}: this looks like a trace, not a game; traces go to diff, verify, render, play, export or --against"
             );
         }
         if Codec::of(first.head()).is_some() {
-            bail!("{name}: this is a recording, not a game; recordings go to diff or --against");
+            bail!(
+                NotRecognised,
+                "{name}: this is a recording, not a game; recordings go to diff or --against"
+            );
         }
         if let Some(cue) = ["cue", "ins"]
             .map(|it| first.path().with_extension(it))
@@ -51,7 +56,7 @@ impl Library {
             bail!("{name}: a disc image is opened by its cue sheet; try {}", cue.display());
         }
         let accepted: Vec<&str> = registry.drivers().map(Driver::accepts).collect();
-        bail!("{name}: not recognised; expected {}", accepted.join(", or "))
+        bail!(NotRecognised, "{name}: not recognised; expected {}", accepted.join(", or "))
     }
 
     /// The demos to which `setup` applies. A scenario goes to the first that can follow it.
@@ -60,7 +65,7 @@ impl Library {
         if setup.get::<Scenario>().is_none() {
             let games = demos.collect::<Result<Vec<_>>>()?;
             if games.is_empty() {
-                bail!("these options apply to none of the bundled demos; give FILES");
+                bail!(Usage, "these options apply to none of the bundled demos; give FILES");
             }
             return Ok(Self { games });
         }
@@ -102,6 +107,7 @@ impl Library {
             let example =
                 entries.first().map(|it| format!(", such as {}", it.id)).unwrap_or_default();
             bail!(
+                NoSuchItem,
                 "there is no item `{id}`; `earwitness list` shows the {} that there are{example}",
                 entries.len()
             )

@@ -20,7 +20,7 @@ pub fn vgm(
     let platform = Registry::builtin().platform_of(source.header())?;
     let has_own_clock = platform.clock_of(source.header())? == platform.clock();
     let Some(format) = platform.captures().filter(|_| has_own_clock) else {
-        bail!("VGM has no chip for this trace of `{}`", platform.system());
+        bail!(Unsupported, "VGM has no chip for this trace of `{}`", platform.system());
     };
     let looping = looping.map(|it| it.start_cycles..it.start_cycles + it.cycles);
     let log = format.write(source, looping, credits)?;

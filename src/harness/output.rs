@@ -78,14 +78,14 @@ impl Output {
         let name = self.name.display();
         let path = if let Target::File(path) = &self.target { path } else { &self.name };
         if !self.may_replace_input && opened::is_input(path) {
-            bail!("{name}: this is also an input, so it is not overwritten");
+            bail!(OutputRefused, "{name}: this is also an input, so it is not overwritten");
         }
         if matches!(self.target, Target::File(_)) && path.exists() {
             if !path.is_file() {
-                bail!("{name}: this exists and is no ordinary file");
+                bail!(OutputRefused, "{name}: this exists and is no ordinary file");
             }
             if !self.may_replace {
-                bail!("{name}: the file exists; --force replaces it");
+                bail!(OutputRefused, "{name}: the file exists; --force replaces it");
             }
         }
         Ok(())

@@ -10,11 +10,11 @@ const MEMORY_BYTES: usize = 2 << 20;
 
 /// One reader's place in a pipe. What any reader takes from the pipe is copied for the others.
 pub(super) struct Pipe {
-    shared: Arc<Mutex<Shared>>,
+    shared: Arc<Mutex<SharedPipe>>,
     position: u64,
 }
 
-struct Shared {
+struct SharedPipe {
     input: Box<dyn Read + Send>,
     /// Absent once it is known that there will be no second reader.
     copy: Option<SpooledTempFile>,
@@ -24,7 +24,10 @@ struct Shared {
 impl Pipe {
     pub fn new(input: Box<dyn Read + Send>) -> Self {
         let copy = Some(SpooledTempFile::new(MEMORY_BYTES));
-        Self { shared: Arc::new(Mutex::new(Shared { input, copy, bytes_taken: 0 })), position: 0 }
+        Self {
+            shared: Arc::new(Mutex::new(SharedPipe { input, copy, bytes_taken: 0 })),
+            position: 0,
+        }
     }
 
     /// Another reader, from the start.
@@ -37,12 +40,12 @@ impl Pipe {
         self.lock().copy = None;
     }
 
-    fn lock(&self) -> MutexGuard<'_, Shared> {
+    fn lock(&self) -> MutexGuard<'_, SharedPipe> {
         self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Shared {
+impl SharedPipe {
     fn read_at(&mut self, position: u64, buffer: &mut [u8]) -> io::Result<usize> {
         if position < self.bytes_taken {
             let copy =

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::{Finding, Inquiry, Port, Verdict, Verification, find_goldens};
+use super::{CompareOptions, ItemResult, Port, Verdict, Verification, find_goldens};
 use crate::text::printable;
 
 /// Compares `port` with the golden at `path`.
-pub fn verify_port(path: &Path, port: &dyn Port, inquiry: Inquiry) -> Finding {
-    Verification::default().verify_port(path, port, inquiry)
+pub fn verify_port(path: &Path, port: &dyn Port, compare_options: CompareOptions) -> ItemResult {
+    Verification::default().verify_port(path, port, compare_options)
 }
 
 /// Compares `port` with a golden, or with all the goldens in a folder.
@@ -19,9 +19,10 @@ pub fn verify_port(path: &Path, port: &dyn Port, inquiry: Inquiry) -> Finding {
 pub fn assert_port_matches(goldens: impl AsRef<Path>, port: &dyn Port) {
     let goldens = find_goldens(goldens.as_ref()).unwrap_or_else(|error| panic!("{error}"));
     let failure = |path: &std::path::PathBuf| {
-        let finding = verify_port(path, port, Inquiry::default());
-        (finding.verdict() != Verdict::Same)
-            .then(|| printable(&format!("{}: {}", path.display(), finding.cause())).into_owned())
+        let item_result = verify_port(path, port, CompareOptions::default());
+        (item_result.verdict() != Verdict::Same).then(|| {
+            printable(&format!("{}: {}", path.display(), item_result.cause())).into_owned()
+        })
     };
     let failures: Vec<String> = goldens.iter().filter_map(failure).collect();
     assert!(

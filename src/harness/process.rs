@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 const CHUNK_BYTES: usize = 1 << 16;
 
@@ -16,7 +16,7 @@ pub(super) struct Process {
     _group: Group,
     chunks: Receiver<Vec<u8>>,
     chunk: Cursor<Vec<u8>>,
-    patience: Duration,
+    timeout: Duration,
     /// Since it last made progress. Time in which it was waiting for us does not count.
     waited: Duration,
     /// All that it has printed.
@@ -29,7 +29,7 @@ impl Process {
     pub fn start(
         line: &str,
         variable: Option<(&str, String)>,
-        patience: Duration,
+        timeout: Duration,
     ) -> io::Result<Self> {
         let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
         let mut command = Command::new(shell);
@@ -48,7 +48,7 @@ impl Process {
             }
         });
         let (chunk, waited, bytes, expected_end) = Default::default();
-        Ok(Self { child, _group: group, chunks, chunk, patience, waited, bytes, expected_end })
+        Ok(Self { child, _group: group, chunks, chunk, timeout, waited, bytes, expected_end })
     }
 
     /// Gives it its whole patience again, and returns how long it was waited for. Output alone
@@ -91,15 +91,15 @@ impl Process {
 
     fn time_left(&self) -> io::Result<Duration> {
         let spent = self.expected_end.map_or(self.waited, |(since, _)| since.elapsed());
-        self.patience.checked_sub(spent).ok_or_else(|| self.timed_out())
+        self.timeout.checked_sub(spent).ok_or_else(|| self.timed_out())
     }
 
     fn timed_out(&self) -> io::Error {
         let cause = match self.expected_end {
-            Some((_, cause)) => format!("{cause} within {:?}", self.patience),
+            Some((_, cause)) => format!("{cause} within {:?}", self.timeout),
             None => format!(
                 "the program printed nothing for {:?} that advances its trace, and its output did not end",
-                self.patience
+                self.timeout
             ),
         };
         failure(format!("{cause}; --timeout allows more"))
@@ -108,7 +108,7 @@ impl Process {
 
 /// An error of our own, which a trace's reader passes on without calling the trace damaged.
 fn failure(cause: String) -> io::Error {
-    io::Error::other(Error::new(cause))
+    io::Error::other(Error::of_kind(ErrorKind::PortFailed, cause))
 }
 
 impl Read for Process {

@@ -26,7 +26,7 @@ pub struct Program {
     /// For `sh -c`.
     pub command: String,
     /// How long it may take to print an event of a later frame or cycle, and at last to end.
-    pub patience: Duration,
+    pub timeout: Duration,
     /// The platforms whose traces and captures it may print.
     pub registry: Registry,
 }
@@ -46,7 +46,7 @@ impl Port for Program {
         let header =
             Some(serde_json::json!(golden).to_string()).filter(|it| it.len() < MAX_HEADER_BYTES);
         let (name, variable) = (format!("`{line}`"), header.map(|it| ("EARWITNESS_HEADER", it)));
-        let process = Process::start(&line, variable, self.patience).at(&name)?;
+        let process = Process::start(&line, variable, self.timeout).at(&name)?;
         let process = SharedProcess(Arc::new(Mutex::new(process)));
         let trace = read_trace(&self.registry, &name, process.clone())?;
         process.lock().note_progress();

@@ -1,6 +1,6 @@
 //! Compares sound: audio files, and what items and traces render to.
 
-use super::{Entry, Exhibit, Finding, Inquiry, Playback, Sound, open_trace};
+use super::{CompareOptions, Entry, ItemResult, Playback, ReportData, Sound, open_trace};
 use crate::audio::null::{Pcm, Recording, Tolerance, null};
 use crate::audio::{Codec, Decoder};
 use crate::engine::{File, Length, Registry};
@@ -11,7 +11,7 @@ use crate::trace::{Input, Reference};
 const EXCERPT: [f64; 2] = [1.5, 2.5];
 
 /// One side of a comparison of sound.
-pub enum Heard<'a> {
+pub enum SoundInput<'a> {
     /// An audio file.
     Recording(&'a File),
     /// A stored trace.
@@ -20,7 +20,7 @@ pub enum Heard<'a> {
     Item(&'a Entry<'a>, Playback),
 }
 
-impl<'a> Heard<'a> {
+impl<'a> SoundInput<'a> {
     /// Two files, of which one is a recording. If the other is a trace, it is heard at that rate.
     pub fn pair(files: [&'a File; 2]) -> Result<[Self; 2]> {
         let side = |file: &'a File, other: &File| match file {
@@ -67,7 +67,7 @@ fn rate_of(recording: &File) -> Result<u32> {
     Ok(decoder(recording)?.rate())
 }
 
-impl Recording for Heard<'_> {
+impl Recording for SoundInput<'_> {
     fn name(&self) -> String {
         match self {
             Self::Recording(file) | Self::Trace(file, _) => file.path().display().to_string(),
@@ -108,27 +108,30 @@ impl Pcm for Rendering {
     }
 }
 
-impl Finding {
+impl ItemResult {
     /// Compares the sound of `b` with that of `a`, by subtracting one from the other.
     pub fn subtract(
         &mut self,
-        [a, b]: &[Heard; 2],
+        [a, b]: &[SoundInput; 2],
         tolerance: Tolerance,
-        inquiry: Inquiry,
+        compare_options: CompareOptions,
     ) -> Result<()> {
-        if inquiry.kinds.is_some() {
-            bail!("--kinds does not apply to recordings");
+        if compare_options.kinds.is_some() {
+            bail!(Usage, "--kinds does not apply to recordings");
         }
         let null = null(a, b, tolerance)?;
         let (of_a, of_b) = rayon::join(|| a.basis(), || b.basis());
         let (reference, inputs) = of_a?;
         self.basis = Some((reference, [inputs, of_b?.1].concat()));
-        if inquiry.with_exhibit {
+        if compare_options.with_report_data {
             let (moment, start) = (null.moment(), (null.moment() - EXCERPT[0]).max(0.0));
             let excerpt = null.excerpt(a, b, start..start + EXCERPT[0] + EXCERPT[1]);
-            let exhibit =
-                excerpt.and_then(|(rate, sides)| Exhibit::of_pcm(rate, start, moment, sides));
-            self.show(exhibit.map(|exhibit| Exhibit { has_clips: !null.is_same, ..exhibit }));
+            let report_data =
+                excerpt.and_then(|(rate, sides)| ReportData::of_pcm(rate, start, moment, sides));
+            self.show(
+                report_data
+                    .map(|report_data| ReportData { has_clips: !null.is_same, ..report_data }),
+            );
         }
         self.null = Some(null);
         Ok(())

@@ -99,21 +99,21 @@ fn read_pipe(
 }
 
 /// A trace whose header has been read, and that can be started again unless it is a pipe.
-pub struct Stored {
+pub struct StoredTrace {
     pub(super) registry: Registry,
     name: String,
     header: Header,
     is_capture: bool,
     unread: Mutex<Option<Box<dyn Source>>>,
-    origin: Origin,
+    storage: Storage,
 }
 
-enum Origin {
+enum Storage {
     File(PathBuf),
     Pipe { pipe: Pipe, is_kept: AtomicBool },
 }
 
-impl Stored {
+impl StoredTrace {
     /// Opens the trace at `path`, or for `-` that on standard input.
     pub fn open(path: &Path) -> Result<Self> {
         Self::open_to_keep(path, false)
@@ -134,17 +134,17 @@ impl Stored {
                 registry,
                 name,
                 open_trace_in(registry, path)?,
-                Origin::File(path.to_owned()),
+                Storage::File(path.to_owned()),
             ));
         } else {
             (name, Box::new(opened::open(path).at(path.display())?))
         };
         let pipe = Pipe::new(input);
         let source = read_pipe(registry, &name, pipe.rewound())?;
-        Ok(Self::new(registry, name, source, Origin::Pipe { pipe, is_kept: keep.into() }))
+        Ok(Self::new(registry, name, source, Storage::Pipe { pipe, is_kept: keep.into() }))
     }
 
-    fn new(registry: &Registry, name: String, source: Box<dyn Source>, origin: Origin) -> Self {
+    fn new(registry: &Registry, name: String, source: Box<dyn Source>, storage: Storage) -> Self {
         let (header, is_capture) = (source.header().clone(), source.is_capture());
         Self {
             registry: registry.clone(),
@@ -152,7 +152,7 @@ impl Stored {
             header,
             is_capture,
             unread: Mutex::new(Some(source)),
-            origin,
+            storage,
         }
     }
 
@@ -167,27 +167,27 @@ impl Stored {
 
     /// As if it had been opened to be kept. This must come before its first start.
     pub(super) fn keep(&self) {
-        if let Origin::Pipe { is_kept, .. } = &self.origin {
+        if let Storage::Pipe { is_kept, .. } = &self.storage {
             is_kept.store(true, Relaxed);
         }
     }
 
     /// The name and hash of its file, unless it came through a pipe.
     pub(super) fn identity(&self) -> Option<Input> {
-        let Origin::File(path) = &self.origin else { return None };
+        let Storage::File(path) = &self.storage else { return None };
         File::open(path).ok()?.identity().ok()
     }
 
     pub(super) fn start(&self) -> Result<Box<dyn Source>> {
-        if let Origin::Pipe { pipe, is_kept } = &self.origin
+        if let Storage::Pipe { pipe, is_kept } = &self.storage
             && !is_kept.load(Relaxed)
         {
             pipe.stop_copying();
         }
-        match (self.unread.lock().unwrap_or_else(PoisonError::into_inner).take(), &self.origin) {
+        match (self.unread.lock().unwrap_or_else(PoisonError::into_inner).take(), &self.storage) {
             (Some(source), _) => Ok(source),
-            (None, Origin::File(path)) => open_trace_in(&self.registry, path),
-            (None, Origin::Pipe { pipe, .. }) => {
+            (None, Storage::File(path)) => open_trace_in(&self.registry, path),
+            (None, Storage::Pipe { pipe, .. }) => {
                 read_pipe(&self.registry, &self.name, pipe.rewound())
             }
         }

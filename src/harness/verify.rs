@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Entry, Finding, Inquiry, Library, Output, Port, Stored, Trial};
+use super::{CompareOptions, Comparison, Entry, ItemResult, Library, Output, Port, StoredTrace};
 use crate::engine::{File, Game, Length, Registry, Setup};
 use crate::error::{Place, Result, bail};
 use crate::trace::{self, Digested, Encoding, EngineKind, Header, Kind, Source};
@@ -32,7 +32,7 @@ impl Verification {
     pub fn check_files(&self, goldens: &[PathBuf]) -> Result<()> {
         let headers = || {
             goldens.iter().filter_map(|it| {
-                Some(Stored::open_in(&self.registry, it, false).ok()?.header().clone())
+                Some(StoredTrace::open_in(&self.registry, it, false).ok()?.header().clone())
             })
         };
         let is_named = |header: Header| {
@@ -63,16 +63,21 @@ impl Verification {
     }
 
     /// Compares every engine that can run with the golden at `path`.
-    pub fn verify(&self, path: &Path, inquiry: Inquiry) -> Finding {
-        Finding::of_golden(&self.registry, path, |golden, finding| {
-            self.run(path, golden, inquiry, finding)
+    pub fn verify(&self, path: &Path, compare_options: CompareOptions) -> ItemResult {
+        ItemResult::of_golden(&self.registry, path, |golden, item_result| {
+            self.run(path, golden, compare_options, item_result)
         })
     }
 
     /// Compares `port`, in place of our engines, with the golden at `path`.
-    pub fn verify_port(&self, path: &Path, port: &dyn Port, inquiry: Inquiry) -> Finding {
-        Finding::of_golden(&self.registry, path, |golden, finding| {
-            finding.add(&Trial::of_port(golden, port), inquiry)
+    pub fn verify_port(
+        &self,
+        path: &Path,
+        port: &dyn Port,
+        compare_options: CompareOptions,
+    ) -> ItemResult {
+        ItemResult::of_golden(&self.registry, path, |golden, item_result| {
+            item_result.add(&Comparison::of_port(golden, port), compare_options)
         })
     }
 
@@ -91,9 +96,9 @@ impl Verification {
     fn run(
         &self,
         path: &Path,
-        golden: &Stored,
-        inquiry: Inquiry,
-        finding: &mut Finding,
+        golden: &StoredTrace,
+        compare_options: CompareOptions,
+        item_result: &mut ItemResult,
     ) -> Result<()> {
         let header = golden.header();
         let Some(id) = header.item.clone() else { bail!("the header names no `item` to run") };
@@ -106,49 +111,51 @@ impl Verification {
         let game: Option<&dyn Game> =
             reopened.as_deref().or_else(|| library.as_ref()?.games().next());
         let Some(game) = game else {
-            finding.remarks.push(format!("no engine can run it: {}", self.needs(header)));
+            item_result.remarks.push(format!("no engine can run it: {}", self.needs(header)));
             // Damage is worse news than a missing game.
             return golden.start()?.abandon();
         };
         let entry = Entry { game, id };
-        finding.name = entry.name();
-        finding.remarks = game.remarks(&entry.id);
+        item_result.name = entry.name();
+        item_result.remarks = game.remarks(&entry.id);
 
         let mut engines = vec![EngineKind::Emulated, EngineKind::Native];
         engines.retain(|&engine| engine == EngineKind::Native || game.platform().is_emulated());
         engines.retain(|&engine| match game.check_engine(engine) {
             Ok(()) => true,
             Err(cause) => {
-                finding.remarks.push(format!("{engine} engine not run: {cause}"));
+                item_result.remarks.push(format!("{engine} engine not run: {cause}"));
                 false
             }
         });
-        let without_dac = without_dac(inquiry.kinds, header);
-        let hold_all = |finding: &mut Finding| {
-            (finding.comparisons, finding.exhibit) = (Vec::new(), None);
+        let without_dac = without_dac(compare_options.kinds, header);
+        let hold_all = |item_result: &mut ItemResult| {
+            (item_result.outcomes, item_result.report_data) = (Vec::new(), None);
             engines.iter().try_for_each(|&engine| {
                 // A native driver has no `dac`, and is excused where the emulator checks that.
                 let is_excused = engine == EngineKind::Native && engines.len() > 1;
-                let inquiry = match without_dac.as_deref().filter(|_| is_excused) {
+                let compare_options = match without_dac.as_deref().filter(|_| is_excused) {
                     Some([]) => return Ok(()),
-                    kinds => Inquiry { kinds: kinds.or(inquiry.kinds), ..inquiry },
+                    kinds => {
+                        CompareOptions { kinds: kinds.or(compare_options.kinds), ..compare_options }
+                    }
                 };
-                finding.add(&Trial::of_golden(golden, &entry, engine), inquiry)
+                item_result.add(&Comparison::of_golden(golden, &entry, engine), compare_options)
             })
         };
-        hold_all(finding)?;
+        hold_all(item_result)?;
 
         let mut differing =
-            finding.comparisons.iter().filter(|it| it.divergence.is_some()).peekable();
+            item_result.outcomes.iter().filter(|it| it.divergence.is_some()).peekable();
         if self.update && differing.peek().is_some() {
-            if differing.any(|comparison| comparison.candidate == header.engine) {
+            if differing.any(|outcome| outcome.candidate == header.engine) {
                 record_again(path, header, &entry)?;
-                finding.updated = true;
-                return hold_all(finding);
+                item_result.updated = true;
+                return hold_all(item_result);
             }
             let why =
                 if engines.contains(&header.engine) { "still matches it" } else { "cannot be run" };
-            finding.remarks.push(format!(
+            item_result.remarks.push(format!(
                 "not updated: the {} reference that made it {why}",
                 header.reference
             ));

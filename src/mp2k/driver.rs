@@ -32,7 +32,11 @@ impl NativeDriver {
     pub fn new(rom: Rom) -> Result<Self> {
         let profile = detect::profile(&rom, &Overrides::default())?;
         if !profile.revision.is_modelled() {
-            bail!("there is no native model of this game's mixer ({})", profile.revision);
+            bail!(
+                Unsupported,
+                "there is no native model of this game's mixer ({})",
+                profile.revision
+            );
         }
         let data = Data(rom);
         Ok(Self {

@@ -4,8 +4,8 @@ use super::bank::SongBank;
 use super::data::{Data, SongHeader};
 use super::detect;
 use super::emulated::Original;
+use super::event_names::Mp2kNames;
 use super::export::{self, Piece};
-use super::legend::Mp2kNames;
 use super::mute::track_names;
 use super::native::NativeEngine;
 use super::profile::Profile;
@@ -14,12 +14,12 @@ use super::run::{EngineSource, FrameEngine, MAX_TAIL_FRAMES, Until, frame_start}
 use super::script::{self, Script};
 use super::survey::{SongForm, survey};
 use crate::engine::{
-    Abilities, About, Artifact, Export, Exports, File, Game, Item, Length, Platform, Scenario,
+    Abilities, About, Export, ExportedFile, Exports, File, Game, Item, Length, Platform, Scenario,
     Tags, Tracks,
 };
 use crate::error::{Error, Result, bail};
 use crate::gba::{Bios, CLOCK, Cores, Gba, Rom};
-use crate::trace::{EngineKind, Header, Kind, Legend, Reference, Source, Timing};
+use crate::trace::{EngineKind, EventNames, Header, Kind, Reference, Source, Timing};
 
 pub struct Cartridge {
     /// Absent where a golden of our own songs is verified without its game.
@@ -135,7 +135,7 @@ impl Cartridge {
     }
 
     fn song(&self, id: &str) -> Result<(u16, SongHeader)> {
-        let Ok(number) = id.parse() else { bail!("there is no song `{id}`") };
+        let Ok(number) = id.parse() else { bail!(NoSuchItem, "there is no song `{id}`") };
         Ok((number, script::song(&self.data, &self.profile, number)?))
     }
 
@@ -236,7 +236,7 @@ impl Game for Cartridge {
 
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine == EngineKind::Emulated && self.file.is_none() {
-            bail!("the cartridge was not given");
+            bail!(Unsupported, "the cartridge was not given");
         }
         if engine != EngineKind::Emulated && !self.profile.revision.is_modelled() {
             let what = if self.profile.revision == Revision::LOST_AGE {
@@ -245,6 +245,7 @@ impl Game for Cartridge {
                 "this game's mixer, which is not one that we know"
             };
             bail!(
+                Unsupported,
                 "there is no native model of {what}; it plays and records on the emulated engine, and --against holds a trace to it"
             );
         }
@@ -274,7 +275,7 @@ impl Game for Cartridge {
         Abilities { tracks: Some(self), exports: Some(self), ..Abilities::default() }
     }
 
-    fn legend(&self) -> Box<dyn Legend> {
+    fn event_names(&self) -> Box<dyn EventNames> {
         Box::new(Mp2kNames { data: Some(self.data.clone()) })
     }
 }
@@ -286,7 +287,7 @@ impl Tracks for Cartridge {
 }
 
 impl Exports for Cartridge {
-    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
+    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<ExportedFile>> {
         if self.scenario.is_some() {
             bail!("only songs can be exported in this format, and not a scenario");
         }

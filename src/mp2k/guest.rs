@@ -66,14 +66,15 @@ impl Guest {
     fn run(&mut self, goal: Option<u32>, frames: u64) -> Result<()> {
         self.machine.set_breakpoint(goal);
         match (
-            self.machine.run(self.machine.now() + frames * FRAME_CYCLES).map_err(Error::new)?,
+            self.machine.run(self.machine.now() + frames * FRAME_CYCLES).map_err(Error::from)?,
             goal,
         ) {
             (Stop::Breakpoint, _) | (Stop::Returned, None) => Ok(()),
             (Stop::Returned, Some(goal)) => {
-                bail!("the driver returned without calling {:#010x}", goal & !1)
+                bail!(Emulation, "the driver returned without calling {:#010x}", goal & !1)
             }
             (Stop::Reached, _) => bail!(
+                Emulation,
                 "the driver is still busy after {frames} frames, at {:#010x}; the song probably loops without waiting",
                 self.machine.register(15)
             ),

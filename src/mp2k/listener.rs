@@ -1,11 +1,11 @@
 //! The notes of an MP2K trace, from its `state` events.
 
 use super::state::{Channel, PCM_CHANNELS, PSG_CHANNELS, channel_unit, track_at, track_unit};
-use crate::trace::{Body, Event, Ledger, Listener, Note};
+use crate::trace::{Body, Event, Listener, Note, StateTable};
 
 #[derive(Default)]
 pub struct NoteListener {
-    state: Ledger,
+    state: StateTable,
 }
 
 impl NoteListener {

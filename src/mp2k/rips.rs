@@ -4,9 +4,9 @@
 use super::data::Data;
 use super::detect::{self, Overrides};
 use super::emulated::Original;
+use super::event_names::Mp2kNames;
 use super::export::{self, Piece};
 use super::game::describe;
-use super::legend::Mp2kNames;
 use super::mute::track_names;
 use super::native::NativeEngine;
 use super::profile::Profile;
@@ -14,11 +14,11 @@ use super::run::{EngineSource, Until};
 use super::script::{self, Script};
 use crate::cpu::arm::CoreKind;
 use crate::engine::{
-    Abilities, About, Artifact, Export, Exports, Game, Item, Length, Platform, Tags, Tracks,
+    Abilities, About, Export, ExportedFile, Exports, Game, Item, Length, Platform, Tags, Tracks,
 };
 use crate::error::{Place, Result, bail};
 use crate::gba::{Boot, FRAME_CYCLES};
-use crate::trace::{EngineKind, Legend, Source};
+use crate::trace::{EngineKind, EventNames, Source};
 
 pub struct Rips(pub Boot);
 
@@ -120,7 +120,7 @@ impl Game for Rips {
         Abilities { tracks: Some(self), exports: Some(self), ..Abilities::default() }
     }
 
-    fn legend(&self) -> Box<dyn Legend> {
+    fn event_names(&self) -> Box<dyn EventNames> {
         Box::new(Mp2kNames { data: None })
     }
 }
@@ -136,7 +136,7 @@ impl Tracks for Rips {
 }
 
 impl Exports for Rips {
-    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<Artifact>> {
+    fn export(&self, format: Export, ids: &[String]) -> Result<Vec<ExportedFile>> {
         let piece = |id: &str| {
             let Started { data, profile, song, .. } = self.started(id, CoreKind::default())?;
             let song = script::song(&data, &profile, song)?;

@@ -47,6 +47,7 @@ pub struct Script {
 pub fn song(data: &Data, profile: &Profile, number: u16) -> Result<SongHeader> {
     if u32::from(number) >= profile.song_count {
         bail!(
+            NoSuchItem,
             "there is no song {number}; the ids run from 0 to {}",
             profile.song_count.saturating_sub(1)
         );

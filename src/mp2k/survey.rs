@@ -78,7 +78,7 @@ pub fn survey(data: &Data, profile: &Profile, song: &SongHeader, loops: u32) -> 
             break;
         }
     }
-    bail!("the song neither ends nor repeats within an hour; give --length")
+    bail!(Limit, "the song neither ends nor repeats within an hour; give --length")
 }
 
 #[derive(Clone, Copy, Debug)]

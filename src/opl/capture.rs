@@ -20,7 +20,7 @@ const COMMANDS_PER_BATCH: usize = 256;
 /// VGZ can ask for.
 const MAX_COMMANDS: u64 = 10_000_000;
 
-enum Format {
+enum Layout {
     /// A command is a register and its value, or one of five codes.
     Dro1 {
         bank: u16,
@@ -35,7 +35,7 @@ enum Format {
     Vgm,
 }
 
-enum Command {
+enum CaptureCommand {
     Write(u16, u8),
     /// In the format's units.
     Wait(u64),
@@ -46,8 +46,8 @@ enum Command {
 pub struct Capture {
     name: String,
     header: Header,
-    input: Bytes,
-    format: Format,
+    input: ByteReader,
+    format: Layout,
     waited: u64,
     commands: u64,
 }
@@ -60,7 +60,7 @@ impl Capture {
 
     /// Reads the header from `input`. Errors begin with `name`.
     pub fn new(name: &str, input: impl Read + Send + 'static) -> Result<Self> {
-        let mut input = Bytes::new(input).at(name)?;
+        let mut input = ByteReader::new(input).at(name)?;
         let format = read_header(&mut input).at(name)?;
         let header = Header {
             clock: Some(CLOCK),
@@ -71,44 +71,44 @@ impl Capture {
     }
 
     fn now(&self) -> u64 {
-        self.waited * CLOCK.0 / if matches!(self.format, Format::Vgm) { VGM_RATE } else { 1000 }
+        self.waited * CLOCK.0 / if matches!(self.format, Layout::Vgm) { VGM_RATE } else { 1000 }
     }
 
-    fn command(&mut self) -> Result<Command> {
+    fn command(&mut self) -> Result<CaptureCommand> {
         let input = &mut self.input;
         Ok(match &mut self.format {
-            Format::Dro1 { end, .. } | Format::Dro2 { end, .. } if input.position >= *end => {
-                Command::End
+            Layout::Dro1 { end, .. } | Layout::Dro2 { end, .. } if input.position >= *end => {
+                CaptureCommand::End
             }
-            Format::Dro1 { bank, .. } => match input.byte()? {
-                0 => Command::Wait(u64::from(input.byte()?) + 1),
-                1 => Command::Wait(u64::from(u16::from_le_bytes(input.take()?)) + 1),
+            Layout::Dro1 { bank, .. } => match input.byte()? {
+                0 => CaptureCommand::Wait(u64::from(input.byte()?) + 1),
+                1 => CaptureCommand::Wait(u64::from(u16::from_le_bytes(input.take()?)) + 1),
                 code @ (2 | 3) => {
                     *bank = u16::from(code - 2) * BANK;
-                    Command::Wait(0)
+                    CaptureCommand::Wait(0)
                 }
-                4 => Command::Write(*bank + u16::from(input.byte()?), input.byte()?),
-                register => Command::Write(*bank + u16::from(register), input.byte()?),
+                4 => CaptureCommand::Write(*bank + u16::from(input.byte()?), input.byte()?),
+                register => CaptureCommand::Write(*bank + u16::from(register), input.byte()?),
             },
-            Format::Dro2 { delays: [short, long], registers, .. } => match input.take()? {
-                [code, count] if code == *short => Command::Wait(u64::from(count) + 1),
-                [code, count] if code == *long => Command::Wait((u64::from(count) + 1) << 8),
+            Layout::Dro2 { delays: [short, long], registers, .. } => match input.take()? {
+                [code, count] if code == *short => CaptureCommand::Wait(u64::from(count) + 1),
+                [code, count] if code == *long => CaptureCommand::Wait((u64::from(count) + 1) << 8),
                 [code, value] => {
                     let Some(&register) = registers.get(usize::from(code & 0x7F)) else {
                         bail!("code {code:#04x} is not in the capture's table of registers")
                     };
-                    Command::Write(u16::from(code >> 7) * BANK + u16::from(register), value)
+                    CaptureCommand::Write(u16::from(code >> 7) * BANK + u16::from(register), value)
                 }
             },
-            Format::Vgm => match input.byte()? {
+            Layout::Vgm => match input.byte()? {
                 // The YM3812, the YM3526, and the YMF262's first bank.
-                0x5A | 0x5B | 0x5E => Command::Write(input.byte()?.into(), input.byte()?),
-                0x5F => Command::Write(BANK + u16::from(input.byte()?), input.byte()?),
-                0x61 => Command::Wait(u16::from_le_bytes(input.take()?).into()),
-                0x62 => Command::Wait(VGM_RATE / 60),
-                0x63 => Command::Wait(VGM_RATE / 50),
-                0x66 => Command::End,
-                code @ 0x70..=0x7F => Command::Wait(u64::from(code & 15) + 1),
+                0x5A | 0x5B | 0x5E => CaptureCommand::Write(input.byte()?.into(), input.byte()?),
+                0x5F => CaptureCommand::Write(BANK + u16::from(input.byte()?), input.byte()?),
+                0x61 => CaptureCommand::Wait(u16::from_le_bytes(input.take()?).into()),
+                0x62 => CaptureCommand::Wait(VGM_RATE / 60),
+                0x63 => CaptureCommand::Wait(VGM_RATE / 50),
+                0x66 => CaptureCommand::End,
+                code @ 0x70..=0x7F => CaptureCommand::Wait(u64::from(code & 15) + 1),
                 code => bail!("command {code:#04x} is for another chip than one OPL2 or OPL3"),
             },
         })
@@ -117,11 +117,11 @@ impl Capture {
     fn read_batch(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
         for _ in 0..COMMANDS_PER_BATCH {
             match self.command()? {
-                Command::Write(addr, value) => {
+                CaptureCommand::Write(addr, value) => {
                     events.push(Event::at(self.now(), Body::Write(write(addr, value))))
                 }
-                Command::Wait(units) => self.waited += units,
-                Command::End => {
+                CaptureCommand::Wait(units) => self.waited += units,
+                CaptureCommand::End => {
                     // Only at its end does gzip check what it gave. Tags are all that can follow.
                     self.input.skip(1 << 20)?;
                     return Ok(Some(End { t: Some(self.now()), ..End::default() }));
@@ -130,7 +130,7 @@ impl Capture {
         }
         self.commands += COMMANDS_PER_BATCH as u64;
         if self.commands > MAX_COMMANDS {
-            bail!("the capture has more than the limit of {MAX_COMMANDS} commands");
+            bail!(Limit, "the capture has more than the limit of {MAX_COMMANDS} commands");
         }
         if self.now() > CLOCK.cycles(MAX_RUN) {
             return Err(too_long("the capture"));
@@ -139,14 +139,14 @@ impl Capture {
     }
 }
 
-fn read_header(input: &mut Bytes) -> Result<Format> {
+fn read_header(input: &mut ByteReader) -> Result<Layout> {
     let start: [u8; 12] = input.take()?;
     if start.starts_with(VGM) {
         // From version 1.50, the word at 0x34 says how far after it the commands begin.
         input.skip(0x34 - input.position)?;
         let (version, offset) = (u16::from_le_bytes([start[8], start[9]]), input.word()?);
         input.skip(if version < 0x150 || offset < 12 { 12 } else { offset } - 4)?;
-        return Ok(Format::Vgm);
+        return Ok(Layout::Vgm);
     }
     match start.strip_prefix(DRO) {
         Some([0, 0, 1, 0]) => {
@@ -155,7 +155,7 @@ fn read_header(input: &mut Bytes) -> Result<Format> {
             if input.reader.fill_buf()?.starts_with(&[0; 3]) {
                 input.skip(3)?;
             }
-            Ok(Format::Dro1 { bank: 0, end: input.position + bytes })
+            Ok(Layout::Dro1 { bank: 0, end: input.position + bytes })
         }
         Some([2, 0, 0, 0]) => {
             let (pairs, _millis) = (input.word()?, input.word()?);
@@ -163,7 +163,7 @@ fn read_header(input: &mut Bytes) -> Result<Format> {
                 bail!("the capture is not interleaved or is compressed, which DOSBox never writes")
             };
             let registers = (0..count).map(|_| input.byte()).collect::<Result<_>>()?;
-            Ok(Format::Dro2 { delays: [short, long], registers, end: input.position + 2 * pairs })
+            Ok(Layout::Dro2 { delays: [short, long], registers, end: input.position + 2 * pairs })
         }
         Some(_) => bail!("this version of DRO is unknown; 0.1 and 2.0 are read"),
         None => bail!("this gzip file holds no VGM log or DRO capture"),
@@ -190,12 +190,12 @@ impl Source for Capture {
 }
 
 /// The file's bytes, after any gzip.
-struct Bytes {
+struct ByteReader {
     reader: BufReader<Box<dyn Read + Send>>,
     position: u64,
 }
 
-impl Bytes {
+impl ByteReader {
     fn new(mut input: impl Read + Send + 'static) -> Result<Self> {
         let mut head = Vec::new();
         input.by_ref().take(64).read_to_end(&mut head)?;

@@ -5,7 +5,7 @@ use super::clock::{Agreement, Retiming, Rounding, TIMER_HZ};
 use super::{CLOCK, Changes, Levels, TOLERANCE_MICROS};
 use crate::engine::{CaptureSetting, Fitted, Reduction, StartSides};
 use crate::error::{Result, bail};
-use crate::trace::{CaptureFit, Comparison, Source};
+use crate::trace::{CaptureFit, Outcome, Source};
 
 /// The PC's timer cannot divide its clock to exactly 140 Hz: real captures drift by -85.5 ppm. A
 /// port that takes a tick for 7 ms is off by 20,000.
@@ -156,17 +156,17 @@ impl Fitted for Fit {
         &self.conditions
     }
 
-    fn explain(&self, comparison: &mut Comparison) -> Result<()> {
-        comparison.capture = Some(CaptureFit {
+    fn explain(&self, outcome: &mut Outcome) -> Result<()> {
+        outcome.capture = Some(CaptureFit {
             settings: self.setting.into_iter().collect(),
             drift_ppm: self.conditions.drift_ppm,
             timer_hz: self.conditions.rounding.map(|_| TIMER_HZ),
             item_seconds: None,
         });
-        match &mut comparison.divergence {
+        match &mut outcome.divergence {
             Some(divergence) => divergence.advice.clone_from(&self.advice),
-            None if comparison.seconds <= Some(CLOCK.seconds(TOLERANCE_MICROS)) => {
-                bail!("the capture covers no note: it ends as its first one begins")
+            None if outcome.seconds <= Some(CLOCK.seconds(TOLERANCE_MICROS)) => {
+                bail!(NotComparable, "the capture covers no note: it ends as its first one begins")
             }
             None => {}
         }

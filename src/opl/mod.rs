@@ -7,7 +7,7 @@
 //! ```
 //! use earwitness::doom::{DmxPlayer, DmxSettings, Genmidi, read_lump};
 //! use earwitness::opl::{self, OplNames};
-//! use earwitness::trace::Legend;
+//! use earwitness::trace::EventNames;
 //!
 //! // Name the first write that Doom's driver makes.
 //! let bank = Genmidi::parse(&read_lump(&std::fs::read("roms/doom/demo.wad")?, "GENMIDI")?)?;
@@ -20,19 +20,23 @@
 
 mod capture;
 mod changes;
+#[cfg(feature = "opl-sound")]
 mod chip;
 mod clock;
 mod fit;
 mod listener;
+#[cfg(feature = "opl-sound")]
 mod mute;
 mod names;
 mod platform;
 mod registers;
+#[cfg(feature = "opl-sound")]
 mod synth;
 mod vgm;
 
 pub use capture::Capture;
 pub use changes::{Changes, Levels};
+#[cfg(feature = "opl-sound")]
 pub use chip::Opl;
 pub use clock::TOLERANCE_MICROS;
 pub use listener::track_name;
@@ -40,6 +44,7 @@ pub use names::OplNames;
 pub use platform::OplCard;
 pub use registers::write;
 pub(crate) use registers::*;
+#[cfg(feature = "opl-sound")]
 pub use synth::OplSynth;
 pub use vgm::write_vgm;
 

@@ -5,7 +5,7 @@ use super::registers::{
     ATTACK_DECAY, CHARACTER, CONNECTION, FOUR_OPERATOR, FREQUENCY, KEY_BLOCK, LEVEL, NOTE_SELECT,
     Owner, RHYTHM, SUSTAIN_RELEASE, WAVE_ENABLE, WAVEFORM, decode,
 };
-use crate::trace::{Body, Event, Ledger, Legend, Listener, Register, Write};
+use crate::trace::{Body, Event, EventNames, Listener, Register, StateTable, Write};
 
 /// A register's name, and the name and width of each field from bit 0 up.
 fn layout(base: u16) -> (&'static str, &'static [(&'static str, u32)]) {
@@ -36,8 +36,8 @@ fn layout(base: u16) -> (&'static str, &'static [(&'static str, u32)]) {
 /// Names the events of an OPL trace. A register's name has the form `voice3.carrier.level`.
 pub struct OplNames;
 
-impl Legend for OplNames {
-    fn track(&self, event: &Event, _: &Ledger) -> Option<String> {
+impl EventNames for OplNames {
+    fn track(&self, event: &Event, _: &StateTable) -> Option<String> {
         if let Body::Write(write) = event.body { write.track.map(track_name) } else { None }
     }
 

@@ -11,7 +11,7 @@ use super::{
 use crate::Result;
 use crate::audio::Credit;
 use crate::engine::{CaptureFormat, CaptureSetting, Fitted, Platform, StartSides, Synth};
-use crate::trace::{Clock, Header, Legend, Source};
+use crate::trace::{Clock, EventNames, Header, Source};
 
 /// A PC's sound card with an OPL2 or OPL3. The PC itself is not emulated.
 pub struct OplCard;
@@ -45,10 +45,13 @@ impl Platform for OplCard {
 
     #[cfg(not(feature = "opl-sound"))]
     fn synth(&self, _: &Header, _: u32) -> Result<Box<dyn Synth>> {
-        crate::error::bail!("this build cannot sound an OPL; it lacks the feature `opl-sound`")
+        crate::error::bail!(
+            Unsupported,
+            "this build cannot sound an OPL; it lacks the feature `opl-sound`"
+        )
     }
 
-    fn legend(&self) -> Box<dyn Legend> {
+    fn event_names(&self) -> Box<dyn EventNames> {
         Box::new(OplNames)
     }
 

@@ -82,7 +82,7 @@ pub fn write_vgm(
             || write.addr > u32::from(OPL3_MODE);
         writes += 1;
         if log.bytes.len() > MAX_BYTES {
-            bail!("the log would be larger than the limit of {} MiB", MAX_BYTES >> 20);
+            bail!(Limit, "the log would be larger than the limit of {} MiB", MAX_BYTES >> 20);
         }
         Ok(())
     })?;

@@ -17,7 +17,7 @@ use crate::engine::{
     Abilities, About, File, Game, Item, Length, Overview, Overviews, Platform, RecordedMusic,
     Scenario, Synth, Tags, header_of,
 };
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, ErrorKind, Result, bail};
 use crate::trace::{EngineKind, Header, Kind, Source};
 
 const ALBUM: &str = "The Elder Scrolls Adventures: Redguard";
@@ -125,7 +125,9 @@ impl Music {
         let track = || {
             self.disc.track(id.strip_prefix(self.prefix)?.parse().ok()?).filter(|it| it.is_audio)
         };
-        track().ok_or_else(|| Error::new(format!("there is no audio track `{id}`")))
+        track().ok_or_else(|| {
+            Error::of_kind(ErrorKind::NoSuchItem, format!("there is no audio track `{id}`"))
+        })
     }
 
     fn plan(&self, id: &str) -> Result<Cow<'_, CueTimeline>> {
@@ -216,6 +218,7 @@ impl Game for Music {
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine != EngineKind::Native {
             bail!(
+                Unsupported,
                 "Redguard's own engine cannot be run, as no x86 is emulated; `compare --against` holds ours to a trace"
             );
         }

@@ -38,7 +38,7 @@ impl Ini {
     pub fn read(file: &File) -> Result<Self> {
         if file.size() > MAX_BYTES {
             let name = file.path().display();
-            bail!("{name}: an INI file is limited to {} MiB", MAX_BYTES >> 20);
+            bail!(Limit, "{name}: an INI file is limited to {} MiB", MAX_BYTES >> 20);
         }
         Ok(Self::parse(file, file.bytes()?))
     }

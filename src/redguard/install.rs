@@ -34,6 +34,7 @@ impl Install {
         let cue = match &cues[..] {
             [cue] => cue.clone(),
             [first, second, ..] => bail!(
+                Usage,
                 "give one cue sheet at a time, not both {} and {}",
                 first.path().display(),
                 second.path().display()

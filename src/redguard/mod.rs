@@ -31,11 +31,11 @@ mod install;
 mod logic;
 mod options;
 mod overview;
+mod recognise;
 mod retail;
 mod run;
-mod system;
 
 pub use config::{Config, WorldConfig};
 pub use logic::{Assumptions, CueTimeline, follow_scenario};
 pub use options::RedguardOptions;
-pub use system::Redguard;
+pub use recognise::Redguard;

@@ -2,32 +2,32 @@
 
 use super::text::{count, time};
 use crate::text::short_list;
-use crate::trace::{Afterwards, Comparison, Correction, Divergence, Gap, Origin, Sighting};
+use crate::trace::{Afterwards, Correction, DescribedEvent, Divergence, Gap, Origin, Outcome};
 
 const FIELDS_SHOWN: usize = 6;
 
 /// Hands each line to `detail`, as a label and a text.
 pub(super) fn describe(
     detail: &mut dyn FnMut(&str, &str),
-    comparison: &Comparison,
+    outcome: &Outcome,
     divergence: &Divergence,
 ) {
     let mut place = stamp(divergence.frame, divergence.t);
     place.extend(divergence.seconds.map(time));
     detail("first", &divergence.summary);
     detail("at", &place.join(", "));
-    let mut sighting = |label: &str, sighting: Option<&Sighting>| match sighting {
-        Some(Sighting { text, event }) => {
+    let mut described = |label: &str, described: Option<&DescribedEvent>| match described {
+        Some(DescribedEvent { text, event }) => {
             detail(label, &format!("{text}  ({})", stamp(event.frame, event.t).join(", ")));
         }
         None => detail(label, "nothing"),
     };
     if divergence.kind.is_some() || divergence.last_match.is_some() {
-        sighting("last match", divergence.last_match.as_ref());
+        described("last match", divergence.last_match.as_ref());
     }
     if divergence.kind.is_some() {
-        sighting("reference", divergence.reference.as_ref());
-        sighting("candidate", divergence.candidate.as_ref());
+        described("reference", divergence.reference.as_ref());
+        described("candidate", divergence.candidate.as_ref());
     }
     for origin in &divergence.origins {
         detail("behind it", &origin_text(origin));
@@ -43,7 +43,7 @@ pub(super) fn describe(
     }
     divergence.advice.iter().for_each(|it| detail("cause", it));
     divergence.correction.iter().for_each(|it| correction(detail, it));
-    for input in &comparison.inputs {
+    for input in &outcome.inputs {
         detail("input", &format!("{}, SHA-256 {}", input.name, input.sha256));
     }
 }

@@ -2,17 +2,17 @@
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::findings::findings_text;
+use super::item_results::results_text;
 use super::text::document_text;
-use crate::harness::{Finding, Verdict};
+use crate::harness::{ItemResult, Verdict};
 
 const NAME: &str = "earwitness";
 
 /// Writes a test case for each finding. A skipped item never counts as passed.
 #[expect(clippy::missing_panics_doc, reason = "writing to memory cannot fail")]
-pub fn findings_junit(findings: &[Finding]) -> String {
+pub fn results_junit(item_results: &[ItemResult]) -> String {
     let mut suite = TestSuite::new(NAME);
-    suite.add_test_cases(findings.iter().map(test_case));
+    suite.add_test_cases(item_results.iter().map(test_case));
     let mut report = Report::new(NAME);
     report.add_test_suite(suite);
     report.to_string().expect("writing to memory cannot fail")
@@ -23,9 +23,9 @@ pub(super) fn is_junit(head: &str) -> bool {
     head.starts_with("<?xml") && head.contains(&format!(r#"<testsuites name="{NAME}""#))
 }
 
-fn test_case(finding: &Finding) -> TestCase {
-    let verdict = finding.verdict();
-    let text = findings_text(std::slice::from_ref(finding));
+fn test_case(item_result: &ItemResult) -> TestCase {
+    let verdict = item_result.verdict();
+    let text = results_text(std::slice::from_ref(item_result));
     let text = text.lines().map(document_text).collect::<Vec<_>>().join("\n");
     let mut status = match verdict {
         Verdict::Same => TestCaseStatus::success(),
@@ -34,12 +34,12 @@ fn test_case(finding: &Finding) -> TestCase {
         Verdict::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
     // A successful status ignores the message.
-    status.set_message(document_text(&finding.cause()));
+    status.set_message(document_text(&item_result.cause()));
     if verdict == Verdict::Different {
         status.set_description(&text);
     }
-    let mut case = TestCase::new(document_text(&finding.id), status);
-    let class = finding.golden.as_ref().map_or(NAME.into(), |path| path.to_string_lossy());
+    let mut case = TestCase::new(document_text(&item_result.id), status);
+    let class = item_result.golden.as_ref().map_or(NAME.into(), |path| path.to_string_lossy());
     case.set_classname(document_text(&class));
     if verdict == Verdict::Same {
         case.set_system_out(text);

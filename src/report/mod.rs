@@ -2,8 +2,8 @@
 
 mod divergence;
 mod export;
-mod findings;
 mod html;
+mod item_results;
 mod junit;
 mod listing;
 mod null;
@@ -11,9 +11,9 @@ mod playlist;
 mod text;
 
 pub use export::{Filter, TextFormat};
-pub use findings::{findings_json, findings_text};
-pub use html::findings_html;
-pub use junit::findings_junit;
+pub use html::results_html;
+pub use item_results::{results_json, results_text};
+pub use junit::results_junit;
 pub use listing::{Listed, Listing};
 pub use playlist::{PlaylistEntry, playlist, updated_playlist};
 
@@ -33,7 +33,7 @@ mod tests {
     fn our_reports_are_recognised_also_from_the_first_release() {
         let old_page = "<!doctype html>\n<html lang=\"en\">\n<head>\n<title>a · Earwitness</title>";
         let old_junit = "<?xml version=\"1.0\"?>\n<testsuites name=\"earwitness\" tests=\"1\">";
-        for report in [old_page, old_junit, &findings_html(&[], ""), &findings_junit(&[])] {
+        for report in [old_page, old_junit, &results_html(&[], ""), &results_junit(&[])] {
             assert!(is_report(report.as_bytes()), "{report}");
         }
         assert!(!is_report(b"<!doctype html><title>Mine</title>"));

@@ -12,7 +12,7 @@ use crate::apple2::{Apple2, Emulation, SpeakerNames, StopCondition};
 use crate::engine::{
     Abilities, About, Corrections, File, Game, Item, Length, Platform, Scenario, Tags, header_of,
 };
-use crate::error::{Error, Place, Result, bail};
+use crate::error::{Error, ErrorKind, Place, Result, bail};
 use crate::trace::{
     Clock, Correction, EngineKind, Header, Kind, MAX_RUN, Reference, Rules, Source, diff, too_long,
 };
@@ -48,11 +48,13 @@ impl Sounds {
 
     fn named(&self, id: &str) -> Result<&NamedSound> {
         let named = id.parse().ok().and_then(|number| self.contents.sounds.get(&number));
-        named.ok_or_else(|| Error::new(format!("there is no sound `{id}`")))
+        named.ok_or_else(|| {
+            Error::of_kind(ErrorKind::NoSuchItem, format!("there is no sound `{id}`"))
+        })
     }
 
     fn resource(&self, id: &str) -> Result<&SoundResource> {
-        self.named(id)?.resource.as_ref().map_err(Error::new)
+        self.named(id)?.resource.as_ref().map_err(Error::clone)
     }
 
     fn plan(&self, id: &str) -> Result<SoundSchedule> {
@@ -212,6 +214,7 @@ impl Game for Sounds {
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine == EngineKind::Emulated && self.contents.routine.is_none() {
             bail!(
+                Unsupported,
                 "the game's sound routine was not found in these files; \
                  add a memory dump that holds it, or give --against a trace, or --stand-in"
             );
@@ -237,6 +240,7 @@ impl Game for Sounds {
         };
         if let Some((_, resource)) = plan.starts.iter().find(|start| !routine.plays(&start.1)) {
             bail!(
+                Unsupported,
                 "the game's routine was found only in part, and does not play type {}; \
                  add a memory dump that holds it all, or give --stand-in",
                 resource.type_name()

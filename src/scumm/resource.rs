@@ -138,6 +138,7 @@ impl SoundResource {
         {
             let PitchSweep { step, start, limit, .. } = sweep;
             bail!(
+                Limit,
                 "the sound never ends: from {start}, steps of {step} never pass the limit {limit}; give --length"
             );
         }

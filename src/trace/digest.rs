@@ -53,6 +53,7 @@ impl Hasher {
     pub fn take(&mut self, event: Event) -> Result<()> {
         if self.set.len() + self.settled.len() + self.cutoffs.len() > MAX_FIELDS {
             bail!(
+                Limit,
                 "the trace has more than the limit of {MAX_FIELDS} state fields and cutoffs in a frame"
             );
         }

@@ -176,7 +176,7 @@ impl Line {
             .chain(line.item.as_deref())
             .any(|name| name.len() > MAX_NAME_BYTES)
         {
-            bail!("a name is longer than the limit of {MAX_NAME_BYTES} bytes");
+            bail!(Limit, "a name is longer than the limit of {MAX_NAME_BYTES} bytes");
         }
         let (t, frame) = (line.t, line.frame);
         let Some(kind) = line.kind else {

@@ -14,8 +14,8 @@
 //!     );
 //!     Reader::new("example", std::io::Cursor::new(text))
 //! };
-//! let comparison = diff(&mut trace(20)?, &mut trace(21)?, &Rules::default(), &Plain)?;
-//! assert_eq!(comparison.divergence.unwrap().difference, Difference::Timing);
+//! let outcome = diff(&mut trace(20)?, &mut trace(21)?, &Rules::default(), &Plain)?;
+//! assert_eq!(outcome.divergence.unwrap().difference, Difference::Timing);
 //! # Ok::<(), earwitness::Error>(())
 //! ```
 
@@ -23,33 +23,33 @@ mod cut;
 mod diff;
 mod digest;
 mod event;
+mod event_names;
 mod header;
 mod iter;
-mod ledger;
-mod legend;
 mod line;
 mod notes;
 mod order;
 mod reader;
 mod source;
+mod state_table;
 mod words;
 mod writer;
 
 pub use cut::Cut;
 pub use diff::{
-    Afterwards, CaptureFit, Comparison, Correction, Difference, Divergence, FieldDifference, Gap,
-    Rules, Sighting, diff,
+    Afterwards, CaptureFit, Correction, DescribedEvent, Difference, Divergence, FieldDifference,
+    Gap, Outcome, Rules, diff,
 };
 pub use digest::Digested;
 pub(crate) use digest::FRAMES_PER_SECOND;
 pub use event::{Action, Body, Clock, Cue, Dac, Digest, Event, Fifo, Kind, Mix, State, Write};
+pub use event_names::{EventNames, Origin, Plain, Register, Subject};
 pub use header::{EngineKind, Header, Input, Reference, Timing};
 pub use iter::{EventIter, Events, IntoEvents};
-pub use ledger::{Cell, Ledger};
-pub use legend::{Legend, Origin, Plain, Register, Subject};
 pub use notes::{Listener, Note};
 pub use reader::Reader;
 pub(crate) use source::too_long;
 pub use source::{End, MAX_RUN, Source, for_each_event};
+pub use state_table::{Cell, StateTable};
 pub use words::describe;
 pub use writer::{Encoding, write};

@@ -31,7 +31,7 @@ const BOM: &[u8] = "\u{FEFF}".as_bytes();
 
 /// A stored trace, plain or compressed.
 pub struct Reader {
-    lines: Lines,
+    lines: LineReader,
     header: Header,
     events: u64,
     order: Order,
@@ -68,7 +68,7 @@ impl Reader {
 
     /// Reads the header from `input`. Errors begin with `name`.
     pub fn new(name: &str, input: impl Read + Send + 'static) -> Result<Self> {
-        let mut lines = Lines::new(name, input).at(name)?;
+        let mut lines = LineReader::new(name, input).at(name)?;
         let header = read_header(&mut lines).at(name)?;
         Ok(Self { order: Order::new(header.timing), lines, header, events: 0, frame_bytes: (0, 0) })
     }
@@ -105,7 +105,11 @@ impl Reader {
         let earlier = if frame == self.frame_bytes.0 { self.frame_bytes.1 } else { 0 };
         self.frame_bytes = (frame, earlier + bytes);
         if earlier + bytes > MAX_FRAME_BYTES {
-            bail!("a frame has more than the limit of {} MiB of events", MAX_FRAME_BYTES >> 20);
+            bail!(
+                Limit,
+                "a frame has more than the limit of {} MiB of events",
+                MAX_FRAME_BYTES >> 20
+            );
         }
         Ok(())
     }
@@ -133,7 +137,7 @@ impl Reader {
     }
 }
 
-fn read_header(lines: &mut Lines) -> Result<Header> {
+fn read_header(lines: &mut LineReader) -> Result<Header> {
     let Some(text) = lines.next()? else { bail!("the file is empty, so it is no trace") };
     let members: serde_json::Value =
         from_json(text).at("not a trace: the first line is not JSON")?;
@@ -182,7 +186,7 @@ fn unpacked(input: impl Read + Send + 'static) -> io::Result<Box<dyn BufRead + S
 }
 
 /// The lines that are not blank, trimmed, so that a checkout with CRLF or a BOM keeps its seal.
-struct Lines {
+struct LineReader {
     name: String,
     input: Box<dyn BufRead + Send>,
     number: u64,
@@ -193,7 +197,7 @@ struct Lines {
     blank_allowance: u64,
 }
 
-impl Lines {
+impl LineReader {
     fn new(name: &str, input: impl Read + Send + 'static) -> Result<Self> {
         Ok(Self {
             name: name.to_owned(),
@@ -222,7 +226,7 @@ impl Lines {
                 _ => self.number += 1,
             }
             if self.text.len() as u64 == MAX_LINE_BYTES {
-                bail!("a line is longer than the limit of {MAX_LINE_BYTES} bytes");
+                bail!(Limit, "a line is longer than the limit of {MAX_LINE_BYTES} bytes");
             }
             if self.number == 1 && self.text.starts_with(BOM) {
                 self.text.drain(..BOM.len());
@@ -230,6 +234,7 @@ impl Lines {
             let (all, text) = (self.text.len() as u64, self.current().len() as u64);
             let Some(allowance) = (self.blank_allowance + 4 * text).checked_sub(all - text) else {
                 bail!(
+                    Limit,
                     "the trace has more than the limit of {} MiB of blank lines",
                     FREE_BLANK_BYTES >> 20
                 );

@@ -6,14 +6,17 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Clock, Event, Header, Kind};
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, ErrorKind, Result, bail};
 
 /// The longest run. A WAV file of 48 kHz stereo holds a little more than this.
 pub const MAX_RUN: Duration = Duration::from_hours(6);
 
 /// The error for `what`, which lasts longer than [`MAX_RUN`].
 pub(crate) fn too_long(what: impl Display) -> Error {
-    Error::new(format!("{what} is longer than the limit of {} hours", MAX_RUN.as_secs() / 3600))
+    Error::of_kind(
+        ErrorKind::Limit,
+        format!("{what} is longer than the limit of {} hours", MAX_RUN.as_secs() / 3600),
+    )
 }
 
 /// A run may finish its last frame, or fade, past [`MAX_RUN`].
@@ -79,7 +82,7 @@ pub trait Source: Send {
     /// The events that follow are for listening, and prove nothing.
     fn mute(&mut self, tracks: &[String]) -> Result<()> {
         if !tracks.is_empty() {
-            bail!("its tracks cannot be muted");
+            bail!(Unsupported, "its tracks cannot be muted");
         }
         Ok(())
     }

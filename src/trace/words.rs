@@ -2,10 +2,10 @@
 
 use std::fmt::Write as _;
 
-use super::{Body, Event, Legend, Write};
+use super::{Body, Event, EventNames, Write};
 
-/// What `event` says, apart from when, with the names that `legend` gives.
-pub fn describe(event: &Event, legend: &dyn Legend) -> String {
+/// What `event` says, apart from when, with the names that `event_names` gives.
+pub fn describe(event: &Event, event_names: &dyn EventNames) -> String {
     let samples =
         |samples: &[u8], period| format!("{} samples {period} cycles apart", samples.len());
     match &event.body {
@@ -17,10 +17,10 @@ pub fn describe(event: &Event, legend: &dyn Legend) -> String {
         }
         Body::State(state) => {
             state.set.iter().fold(state.unit.to_string(), |text, (name, value)| {
-                text + " " + name + "=" + &legend.spell(name, *value)
+                text + " " + name + "=" + &event_names.spell(name, *value)
             })
         }
-        Body::Write(write) => write_text(write, legend),
+        Body::Write(write) => write_text(write, event_names),
         Body::Mix(mix) => format!("mix of {}", samples(&mix.left, mix.period)),
         Body::Dac(dac) => format!(
             "FIFO {:?} from cycle {}: {}",
@@ -35,9 +35,9 @@ pub fn describe(event: &Event, legend: &dyn Legend) -> String {
     }
 }
 
-fn write_text(write: &Write, legend: &dyn Legend) -> String {
+fn write_text(write: &Write, event_names: &dyn EventNames) -> String {
     let value = format!("{:#0width$x}", write.value, width = 2 + 2 * usize::from(write.size));
-    let mut text = match legend.register(write) {
+    let mut text = match event_names.register(write) {
         Some(register) => {
             let start = format!("{} = {value}", register.name);
             register.fields.iter().fold(start, |text, (name, v)| format!("{text} {name}={v}"))

@@ -67,7 +67,7 @@ fn write_lines(
     header.kinds.iter_mut().for_each(|kinds| kinds.retain(wanted));
 
     source.keep_only(&Kind::ALL.into_iter().filter(wanted).collect::<Vec<_>>());
-    let mut lines = Lines {
+    let mut lines = LineWriter {
         output: BufWriter::with_capacity(1 << 17, output),
         text: Vec::new(),
         hash: Sha256::new(),
@@ -86,13 +86,13 @@ fn write_lines(
     Ok(events)
 }
 
-struct Lines<'a> {
+struct LineWriter<'a> {
     output: BufWriter<&'a mut dyn Write>,
     text: Vec<u8>,
     hash: Sha256,
 }
 
-impl Lines<'_> {
+impl LineWriter<'_> {
     fn put(&mut self, line: &impl Serialize) -> io::Result<()> {
         self.text.clear();
         serde_json::to_writer(&mut self.text, line)?;

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use earwitness::doom::DoomOptions;
 use earwitness::engine::{File, Length, Setup};
-use earwitness::harness::{Library, Stored, Trial};
+use earwitness::harness::{Comparison, Library, StoredTrace};
 use earwitness::trace::Body;
 use sha2::{Digest, Sha256};
 
@@ -55,8 +55,8 @@ fn real_captures_are_read_to_their_ends() {
     for name in
         ["doofus.dro", "dro_v2.dro", "samurai.dro", "YsBattle.vgm", "BeyondSN.vgm", "Sonic.vgz"]
     {
-        let capture = Stored::open(&path(&format!("doom/captures/{name}"))).unwrap();
-        let comparison = Trial::between(&capture, &capture).run(None).unwrap();
-        assert!(comparison.notes > Some(100) && comparison.seconds > Some(10.0), "{name}");
+        let capture = StoredTrace::open(&path(&format!("doom/captures/{name}"))).unwrap();
+        let outcome = Comparison::between(&capture, &capture).run(None).unwrap();
+        assert!(outcome.notes > Some(100) && outcome.seconds > Some(10.0), "{name}");
     }
 }

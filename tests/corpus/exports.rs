@@ -1,6 +1,6 @@
 //! Real games' songs as MIDI, SoundFont and GSF.
 
-use earwitness::engine::{Artifact, Export, Length};
+use earwitness::engine::{Export, ExportedFile, Length};
 use earwitness::harness::{Entry, Library};
 use earwitness::trace::{Body, EngineKind, Event, Mix};
 
@@ -8,7 +8,7 @@ use crate::path;
 
 fn export(entries: &[Entry], format: Export) -> Vec<(String, Vec<u8>)> {
     let ids: Vec<String> = entries.iter().map(|entry| entry.id.clone()).collect();
-    let file = |Artifact { id, stem, extension, bytes }| {
+    let file = |ExportedFile { id, stem, extension, bytes }| {
         (format!("{stem}.{extension}"), bytes.unwrap_or_else(|error| panic!("{id}: {error}")))
     };
     entries[0]

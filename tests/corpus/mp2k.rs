@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use earwitness::engine::{File, Length, Setup};
 use earwitness::gba::{Cores, GbaOptions};
-use earwitness::harness::{Entry, Inquiry, Library, Verdict, Verification, compare, find_goldens};
+use earwitness::harness::{
+    CompareOptions, Entry, Library, Verdict, Verification, compare, find_goldens,
+};
 use earwitness::mp2k::Mp2kOptions;
 use earwitness::trace::{Body, EngineKind, Event, Reference};
 use rayon::prelude::*;
@@ -78,11 +80,11 @@ fn all_songs_are_same(game: &str, count: usize) {
     let entries = library.entries();
     assert_eq!(entries.len(), count);
     let frames = entries.par_iter().with_max_len(1).map(|entry| {
-        let comparison = compare(entry, Length::DEFAULT, None)
+        let outcome = compare(entry, Length::DEFAULT, None)
             .unwrap_or_else(|error| panic!("song {}: {error}", entry.id));
-        assert_eq!(comparison.reference, Reference::Original);
-        assert!(comparison.divergence.is_none(), "song {}: {:#?}", entry.id, comparison.divergence);
-        u64::from(comparison.frames.unwrap())
+        assert_eq!(outcome.reference, Reference::Original);
+        assert!(outcome.divergence.is_none(), "song {}: {:#?}", entry.id, outcome.divergence);
+        u64::from(outcome.frames.unwrap())
     });
     println!("{game}: {count} songs are same over {} frames", frames.sum::<u64>());
 }
@@ -151,8 +153,8 @@ fn golden_suns_mixer_is_found_at_another_address() {
     let block: Vec<u8> = image.splice(0x6FC..0x1B70, [0; 0x1474]).collect();
     image[0x2_0000..][..block.len()].copy_from_slice(&block);
     let library = Library::open(&[File::new("moved.gba", image)], &Setup::default()).unwrap();
-    let comparison = compare(&library.entry("50").unwrap(), Length::Cycles(1 << 25), None).unwrap();
-    assert!(comparison.divergence.is_none());
+    let outcome = compare(&library.entry("50").unwrap(), Length::Cycles(1 << 25), None).unwrap();
+    assert!(outcome.divergence.is_none());
 }
 
 #[test]
@@ -199,11 +201,12 @@ fn each_driver_still_gives_its_goldens_to_the_cycle() {
         for golden in
             find_goldens(format!("{}/traces/{game}", env!("CARGO_MANIFEST_DIR")).as_ref()).unwrap()
         {
-            let finding = Verification::new(files.to_vec()).verify(&golden, Inquiry::default());
+            let item_result =
+                Verification::new(files.to_vec()).verify(&golden, CompareOptions::default());
             assert_eq!(
-                (finding.verdict(), finding.comparisons.len()),
+                (item_result.verdict(), item_result.outcomes.len()),
                 (Verdict::Same, 2),
-                "{finding:#?}"
+                "{item_result:#?}"
             );
         }
     }

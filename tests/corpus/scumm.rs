@@ -19,13 +19,13 @@ fn types_0_1_and_6_equal_the_games_code_to_the_cycle() {
         let library = Library::open(&[sound, dump.clone()], &Setup::default()).unwrap();
         let entry = library.entry("0").unwrap();
         let is_short = entry.game.item("0", 1).is_ok_and(|item| item.cycles < 5_000_000);
-        let comparison = compare(
+        let outcome = compare(
             &entry,
             if is_short { Length::DEFAULT } else { Length::Cycles(5_000_000) },
             None,
         )
         .unwrap();
-        assert_eq!(comparison.reference, Reference::Original);
-        assert!(comparison.divergence.is_none(), "{body:?}: {:#?}", comparison.divergence);
+        assert_eq!(outcome.reference, Reference::Original);
+        assert!(outcome.divergence.is_none(), "{body:?}: {:#?}", outcome.divergence);
     }
 }

@@ -282,7 +282,8 @@ pub fn trace(data: &[u8]) -> Result<()> {
             &mut read(a)?,
             &mut b,
             &Rules::default(),
-            &*Registry::builtin().legend(&Header::new("gba", earwitness::trace::Timing::Frame)),
+            &*Registry::builtin()
+                .event_names(&Header::new("gba", earwitness::trace::Timing::Frame)),
         )
     });
     let (mut whole, clock) = (read(a)?, read(a)?.header().clock);

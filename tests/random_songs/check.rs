@@ -2,9 +2,9 @@
 
 use earwitness::engine::{File, Length, Scenario, Setup};
 use earwitness::gba::FRAME_CYCLES;
-use earwitness::harness::{Entry, Finding, Inquiry, Library, Trial, Verdict};
+use earwitness::harness::{CompareOptions, Comparison, Entry, ItemResult, Library, Verdict};
 use earwitness::mp2k::Mp2kOptions;
-use earwitness::report::findings_text;
+use earwitness::report::results_text;
 use rayon::prelude::*;
 
 use super::generate::{Random, bank, scenario};
@@ -42,52 +42,55 @@ impl Driver {
     }
 
     pub fn check_songs(&self, count: u32) {
-        let findings = (0..count / SONGS_PER_BANK).into_par_iter().flat_map_iter(|seed| {
+        let item_results = (0..count / SONGS_PER_BANK).into_par_iter().flat_map_iter(|seed| {
             let library = self.open(seed.into(), SONGS_PER_BANK, None);
             library
                 .entries()
                 .iter()
-                .map(|entry| finding(entry, Length::Cycles(SONG_CYCLES)))
+                .map(|entry| item_result(entry, Length::Cycles(SONG_CYCLES)))
                 .collect::<Vec<_>>()
         });
-        self.conclude("songs", findings.collect());
+        self.conclude("songs", item_results.collect());
     }
 
     pub fn check_scenarios(&self, count: u32) {
-        let findings = (0..u64::from(count)).into_par_iter().map(|seed| {
+        let item_results = (0..u64::from(count)).into_par_iter().map(|seed| {
             let text = scenario(&mut Random(seed), SCENARIO_SONGS, self.players, self.has_requests);
-            finding(&self.open(seed, SCENARIO_SONGS, Some(&text)).entries()[0], Length::DEFAULT)
+            item_result(&self.open(seed, SCENARIO_SONGS, Some(&text)).entries()[0], Length::DEFAULT)
         });
-        self.conclude("scenarios", findings.collect());
+        self.conclude("scenarios", item_results.collect());
     }
 
-    fn conclude(&self, what: &str, mut findings: Vec<Finding>) {
-        let total = |of: fn(&earwitness::trace::Comparison) -> u64| {
-            findings.iter().filter_map(Finding::decisive).map(of).sum::<u64>()
+    fn conclude(&self, what: &str, mut item_results: Vec<ItemResult>) {
+        let total = |of: fn(&earwitness::trace::Outcome) -> u64| {
+            item_results.iter().filter_map(ItemResult::decisive).map(of).sum::<u64>()
         };
         let (frames, notes) =
             (total(|it| it.frames.unwrap().into()), total(|it| it.notes.unwrap()));
-        let (count, name) = (findings.len(), self.file.path().display());
+        let (count, name) = (item_results.len(), self.file.path().display());
         println!(
             "{name}: {count} random {what}, {frames} frames, {} cut off, {notes} notes",
             total(|it| it.cutoffs)
         );
-        findings.retain(|finding| finding.verdict() != Verdict::Same);
-        if self.polls_psg_status && findings.len() <= count / 10 {
-            println!("{name}: {} part where the hardware stops a PSG channel", findings.len());
-            let field = |it: &Finding| it.decisive()?.divergence.as_ref()?.field.clone();
-            findings.retain(|it| !field(it).is_some_and(|field| field.ends_with(".echo_length")));
+        item_results.retain(|item_result| item_result.verdict() != Verdict::Same);
+        if self.polls_psg_status && item_results.len() <= count / 10 {
+            println!("{name}: {} part where the hardware stops a PSG channel", item_results.len());
+            let field = |it: &ItemResult| it.decisive()?.divergence.as_ref()?.field.clone();
+            item_results
+                .retain(|it| !field(it).is_some_and(|field| field.ends_with(".echo_length")));
         }
         assert!(
-            findings.is_empty(),
+            item_results.is_empty(),
             "{} failed:\n{}",
-            findings.len(),
-            findings_text(&findings[..findings.len().min(4)])
+            item_results.len(),
+            results_text(&item_results[..item_results.len().min(4)])
         );
         assert!(notes > 5 * count as u64);
     }
 }
 
-fn finding(entry: &Entry, length: Length) -> Finding {
-    Finding::of(entry, |it| it.add(&Trial::of_engines(entry, length), Inquiry::default()))
+fn item_result(entry: &Entry, length: Length) -> ItemResult {
+    ItemResult::of(entry, |it| {
+        it.add(&Comparison::of_engines(entry, length), CompareOptions::default())
+    })
 }

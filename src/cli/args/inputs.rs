@@ -71,10 +71,11 @@ impl Inputs {
         let mut traces = self.files.iter().filter(|_| !self.options.is_program()).filter(is_stored);
         let Some(path) = traces.next() else { return Ok(None) };
         if let Some(second) = traces.next() {
-            bail!("{}: give one trace at a time", second.display());
+            bail!(Usage, "{}: give one trace at a time", second.display());
         }
         if shapes_run || !self.items.is_empty() || !self.setup()?.has_only::<()>() {
             bail!(
+                Usage,
                 "{}: a trace is one finished run, so options that pick or set up an item do not apply",
                 path.display()
             );

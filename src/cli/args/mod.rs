@@ -7,5 +7,5 @@ mod run;
 
 pub use inputs::{Inputs, read_files};
 pub use options::ArmCores;
-pub use recordings::{Leniency, recording_at};
+pub use recordings::{ToleranceArgs, recording_at};
 pub use run::{Engine, Extent, Listening, positive_time};

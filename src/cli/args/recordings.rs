@@ -8,7 +8,7 @@ use crate::engine::File;
 use crate::error::{Result, bail};
 
 #[derive(clap::Args)]
-pub struct Leniency {
+pub struct ToleranceArgs {
     /// Recordings are the same if they null at least this deep everywhere, such as -60 [default: only if bit-exact]
     #[arg(long, value_name = "DB", allow_hyphen_values = true, value_parser = decibels)]
     tolerance: Option<f64>,
@@ -23,14 +23,14 @@ fn decibels(text: &str) -> Result<f64> {
     }
 }
 
-impl Leniency {
+impl ToleranceArgs {
     pub fn get(&self) -> Tolerance {
         Tolerance(self.tolerance)
     }
 
     pub fn refuse_for_traces(&self) -> Result<()> {
         if self.tolerance.is_some() {
-            bail!("--tolerance applies only to recordings");
+            bail!(Usage, "--tolerance applies only to recordings");
         }
         Ok(())
     }

@@ -112,7 +112,7 @@ impl Listening {
             || self.volume.is_some()
             || self.rate.is_some()
         {
-            bail!("--engine, --fade, --volume and --rate apply only --against a recording");
+            bail!(Usage, "--engine, --fade, --volume and --rate apply only --against a recording");
         }
         Ok(&self.extent)
     }

@@ -12,7 +12,7 @@ use self::format::Format;
 use super::args::{Engine, Extent, Inputs};
 use super::destination::{Destination, Written, file_name, report};
 use super::{Status, Terminal, batch};
-use crate::engine::{Artifact, Export, Length, parse_time};
+use crate::engine::{Export, ExportedFile, Length, parse_time};
 use crate::error::{Place, Result, bail};
 use crate::harness::{Entry, open_trace, vgm};
 use crate::report::Filter;
@@ -73,7 +73,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         // Beside its one file, a SoundFont has only the errors of the songs that it lacks.
         let files = if export == Export::SoundFont { 1 } else { artifacts.len() };
         let job = Job::new(args, format, files)?;
-        let write = |Artifact { id, stem, extension, bytes }| match bytes {
+        let write = |ExportedFile { id, stem, extension, bytes }| match bytes {
             Ok(bytes) => job.write(&id, &stem, extension, |output| Ok(output.write_all(&bytes)?)),
             Err(error) => (id, PathBuf::new(), Err(error)),
         };
@@ -97,7 +97,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     report(&written, terminal)
 }
 
-fn artifacts(entries: &[Entry], export: Export) -> Result<Vec<Artifact>> {
+fn artifacts(entries: &[Entry], export: Export) -> Result<Vec<ExportedFile>> {
     let games = entries.chunk_by(|a, b| a.belongs_to(b.game));
     let of_game = |entries: &[Entry]| {
         let game = entries[0].game.abilities().exports.ok_or_else(|| export.refusal())?;
@@ -125,21 +125,26 @@ impl Args {
                 format
             }
             (Some(_), _) => bail!(
+                Usage,
                 "{}: --to disagrees with the file's extension",
                 self.destination.output.display()
             ),
             (None, Some(format)) => format,
             (None, None) => {
-                bail!("say which format with --to; `earwitness export --help` lists them")
+                bail!(Usage, "say which format with --to; `earwitness export --help` lists them")
             }
         };
         let has_filter = !(self.track.is_empty() && self.field.is_empty() && self.kinds.is_empty())
             || self.from.or(self.until).is_some();
         if has_filter && format.of_traces().is_none() {
-            bail!("--track, --field, --kinds, --from and --until apply only to text, CSV and VCD");
+            bail!(
+                Usage,
+                "--track, --field, --kinds, --from and --until apply only to text, CSV and VCD"
+            );
         }
         if format.of_games().is_some() && (self.extent.is_given() || self.engine.get().is_some()) {
             bail!(
+                Usage,
                 "this format is made from the game's data, so a length or an engine does not apply"
             );
         }
@@ -148,10 +153,10 @@ impl Args {
                 || self.destination.output.extension().is_some()
                     && !self.destination.output.is_dir())
         {
-            bail!("a GSF set is a library and a file for each song; give a folder");
+            bail!(Usage, "a GSF set is a library and a file for each song; give a folder");
         }
         if self.until.is_some_and(|until| until <= self.from.unwrap_or_default()) {
-            bail!("--until must be later than --from");
+            bail!(Usage, "--until must be later than --from");
         }
         Ok(format)
     }
@@ -211,11 +216,12 @@ impl<'a> Job<'a> {
     fn new(args: &'a Args, format: Format, files: usize) -> Result<Self> {
         if args.is_standard_output() && files > 1 {
             bail!(
+                Usage,
                 "standard output takes one file, not {files}; pick an item with -i, or give a folder"
             );
         }
         if args.is_standard_output() && format.of_traces().is_none() && stdout().is_terminal() {
-            bail!("this format is not text, so it is not written to a terminal");
+            bail!(Usage, "this format is not text, so it is not written to a terminal");
         }
         let is_folder = !args.is_standard_output()
             && args.destination.is_folder(args.named_format().is_some(), files)?;

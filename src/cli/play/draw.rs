@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, LineGauge, Paragraph, Row, Table, Wrap};
 
 use super::keys::{Cursor, HELP};
-use crate::harness::deck::{Motion, Panel, Song, Track, View};
+use crate::harness::player::{Motion, Panel, Song, TrackState, View};
 use crate::report::printable;
 use crate::trace::Note;
 
@@ -95,7 +95,7 @@ fn draw_songs(frame: &mut Frame, area: Rect, songs: &[Song], panel: &Panel, curs
 }
 
 fn draw_tracks(frame: &mut Frame, area: Rect, panel: &Panel, cursor: &mut Cursor) {
-    let row = |track: &Track| {
+    let row = |track: &TrackState| {
         let notes = || panel.moment.notes.iter().filter(|note| note.track == track.name);
         let mut held: Vec<&Note> = notes().filter(|note| !note.is_released).collect();
         held.sort_by_key(|note| note.cents);

@@ -3,7 +3,7 @@
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::widgets::TableState;
 
-use crate::harness::deck::{Command, Panel};
+use crate::harness::player::{Panel, PlayerCommand};
 
 /// It fits 80 columns.
 pub const HELP: &str =
@@ -12,9 +12,9 @@ const SEEK_SECONDS: f64 = 5.0;
 const LONG_SEEK_SECONDS: f64 = 30.0;
 const PAGE_ROWS: isize = 16;
 
-pub enum Wish {
+pub enum KeyAction {
     Quit,
-    Deck(Command),
+    Player(PlayerCommand),
 }
 
 /// The chosen row of each list, and which list the arrows move in.
@@ -38,7 +38,7 @@ impl Cursor {
         }
     }
 
-    pub fn press(&mut self, key: KeyEvent, songs: usize, panel: &Panel) -> Option<Wish> {
+    pub fn press(&mut self, key: KeyEvent, songs: usize, panel: &Panel) -> Option<KeyAction> {
         let track = self.tracks.selected().filter(|&index| index < panel.tracks.len());
         let mut step = |rows: isize| {
             let (list, count) = if self.is_on_tracks {
@@ -52,34 +52,34 @@ impl Cursor {
         };
         let command = match key.code {
             KeyCode::Char(letter) if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                return (letter == 'c').then_some(Wish::Quit);
+                return (letter == 'c').then_some(KeyAction::Quit);
             }
-            KeyCode::Char('q') => return Some(Wish::Quit),
-            KeyCode::Char(' ') => Some(Command::Pause),
-            KeyCode::Left => Some(Command::Seek(-SEEK_SECONDS)),
-            KeyCode::Right => Some(Command::Seek(SEEK_SECONDS)),
-            KeyCode::Char('<') => Some(Command::Seek(-LONG_SEEK_SECONDS)),
-            KeyCode::Char('>') => Some(Command::Seek(LONG_SEEK_SECONDS)),
-            KeyCode::Char('n') => Some(Command::Skip(1)),
-            KeyCode::Char('p') => Some(Command::Skip(-1)),
-            KeyCode::Char('e') => Some(Command::NextView),
-            KeyCode::Char('m') => track.map(Command::Mute),
-            KeyCode::Char('s') => track.map(Command::Solo),
-            KeyCode::Char('a') => Some(Command::HearAll),
+            KeyCode::Char('q') => return Some(KeyAction::Quit),
+            KeyCode::Char(' ') => Some(PlayerCommand::Pause),
+            KeyCode::Left => Some(PlayerCommand::Seek(-SEEK_SECONDS)),
+            KeyCode::Right => Some(PlayerCommand::Seek(SEEK_SECONDS)),
+            KeyCode::Char('<') => Some(PlayerCommand::Seek(-LONG_SEEK_SECONDS)),
+            KeyCode::Char('>') => Some(PlayerCommand::Seek(LONG_SEEK_SECONDS)),
+            KeyCode::Char('n') => Some(PlayerCommand::Skip(1)),
+            KeyCode::Char('p') => Some(PlayerCommand::Skip(-1)),
+            KeyCode::Char('e') => Some(PlayerCommand::NextView),
+            KeyCode::Char('m') => track.map(PlayerCommand::Mute),
+            KeyCode::Char('s') => track.map(PlayerCommand::Solo),
+            KeyCode::Char('a') => Some(PlayerCommand::HearAll),
             KeyCode::Up | KeyCode::Char('k') => step(-1),
             KeyCode::Down | KeyCode::Char('j') => step(1),
             KeyCode::PageUp => step(-PAGE_ROWS),
             KeyCode::PageDown => step(PAGE_ROWS),
             KeyCode::Home => step(isize::MIN),
             KeyCode::End => step(isize::MAX),
-            KeyCode::Enter if self.is_on_tracks => track.map(Command::Mute),
-            KeyCode::Enter => self.songs.selected().map(Command::Play),
+            KeyCode::Enter if self.is_on_tracks => track.map(PlayerCommand::Mute),
+            KeyCode::Enter => self.songs.selected().map(PlayerCommand::Play),
             KeyCode::Tab | KeyCode::BackTab => {
                 self.is_on_tracks = !self.is_on_tracks;
                 None
             }
             _ => None,
         };
-        command.map(Wish::Deck)
+        command.map(KeyAction::Player)
     }
 }

@@ -48,7 +48,7 @@ pub fn run(_: &Args) -> Result<Status> {
 #[cfg(feature = "sdl")]
 pub fn run(args: &Args) -> Result<Status> {
     use crate::audio::AudioOutput;
-    use crate::harness::deck::{Origin, Song};
+    use crate::harness::player::{Song, SongInput};
 
     let mut playback = args.listening.playback();
     // One device plays every item.
@@ -59,10 +59,10 @@ pub fn run(args: &Args) -> Result<Status> {
     };
     let library;
     let origins = if args.inputs.stored_sound(&playback)?.is_some() {
-        vec![Origin::Trace(&reopen)]
+        vec![SongInput::Trace(&reopen)]
     } else {
         library = args.inputs.open_for(playback.engine, playback.length)?;
-        library.select(&args.inputs.items)?.into_iter().map(Origin::Item).collect()
+        library.select(&args.inputs.items)?.into_iter().map(SongInput::Item).collect()
     };
     let songs: Vec<Song> = origins.into_iter().map(|it| Song::new(it, playback)).collect();
     if ending::has_terminal() {

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::audio::AudioOutput;
 use crate::cli::Status;
 use crate::cli::terminal::{complain, remark};
-use crate::harness::deck::Song;
+use crate::harness::player::Song;
 
 pub fn run(songs: &[Song], mut speaker: AudioOutput) -> Result<Status> {
     let (mut status, mut pcm) = (Status::Same, Vec::new());

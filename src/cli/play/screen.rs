@@ -14,12 +14,12 @@ use ratatui::crossterm::{cursor, execute};
 
 use super::draw::draw;
 use super::ending::Ending;
-use super::keys::{Cursor, Wish};
+use super::keys::{Cursor, KeyAction};
 use crate::Result;
 use crate::audio::AudioOutput;
 use crate::cli::Status;
 use crate::cli::terminal::complain;
-use crate::harness::deck::{Command, Deck, Panel, Song};
+use crate::harness::player::{Panel, Player, PlayerCommand, Song};
 
 const REDRAW: Duration = Duration::from_millis(33);
 
@@ -39,28 +39,28 @@ pub fn run(songs: &[Song], speaker: AudioOutput, rate: u32) -> Result<Status> {
     let (panel, is_over) = (Mutex::new(Panel::default()), AtomicBool::new(false));
     let panel = || panel.lock().unwrap_or_else(PoisonError::into_inner);
     let (sender, commands) = channel();
-    let mut deck = Deck::new(songs, speaker, rate);
+    let mut player = Player::new(songs, speaker, rate);
     let outcome = std::thread::scope(|scope| {
         scope.spawn(|| Song::measure_all(songs, &is_over));
         let screen = scope.spawn(|| {
             let (sender, is_on) = (sender, || !is_over.load(Relaxed) && ending.signal().is_none());
             interact(songs, &sender, || is_on().then(|| panel().clone()))
         });
-        let played = {
+        let playing = {
             let _end = Finally(|| is_over.store(true, Relaxed));
-            deck.run(&commands, |now| panel().clone_from(now))
+            player.run(&commands, |now| panel().clone_from(now))
         };
-        played.and(screen.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        playing.and(screen.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    deck.failures.iter().for_each(|failure| complain(failure));
+    player.failures.iter().for_each(|failure| complain(failure));
     ending.obey()?;
-    outcome.map(|()| if deck.failures.is_empty() { Status::Same } else { Status::Trouble })
+    outcome.map(|()| if player.failures.is_empty() { Status::Same } else { Status::Trouble })
 }
 
 /// Draws and takes keys, until the user quits or there is no `panel`.
 fn interact(
     songs: &[Song],
-    deck: &Sender<Command>,
+    player: &Sender<PlayerCommand>,
     panel: impl Fn() -> Option<Panel>,
 ) -> Result<()> {
     let _restore = Finally(restore);
@@ -75,9 +75,9 @@ fn interact(
             && key.is_press()
         {
             match cursor.press(key, songs.len(), &panel) {
-                Some(Wish::Quit) => break,
+                Some(KeyAction::Quit) => break,
                 // A player that has stopped reports its own error.
-                Some(Wish::Deck(command)) => drop(deck.send(command)),
+                Some(KeyAction::Player(command)) => drop(player.send(command)),
                 None => {}
             }
         }

@@ -92,14 +92,18 @@ impl Info {
 fn named<'a>(stack: &'a WadStack, name: &str) -> Result<Vec<&'a Lump>> {
     let lumps: Vec<&Lump> = stack.lumps().iter().filter(|lump| lump.name == name).collect();
     if let Some(lump) = lumps.get(MAX_LUMPS) {
-        bail!("{}: more than the limit of {MAX_LUMPS} lumps have this name", stack.place(lump));
+        bail!(
+            Limit,
+            "{}: more than the limit of {MAX_LUMPS} lumps have this name",
+            stack.place(lump)
+        );
     }
     Ok(lumps)
 }
 
 fn contents(stack: &WadStack, lump: &Lump, max_bytes: u64) -> Result<Vec<u8>> {
     if lump.size > max_bytes {
-        bail!("it is larger than the limit of {} MiB", max_bytes >> 20);
+        bail!(Limit, "it is larger than the limit of {} MiB", max_bytes >> 20);
     }
     stack.read(lump)
 }

@@ -97,7 +97,12 @@ impl<'a> MapLumps<'a> {
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         let Some(lump) = self.get(name) else { bail!("{}: it is missing", self.place(name)) };
         if lump.size > MAX_BYTES {
-            bail!("{}: it is larger than the limit of {} MiB", self.place(name), MAX_BYTES >> 20);
+            bail!(
+                Limit,
+                "{}: it is larger than the limit of {} MiB",
+                self.place(name),
+                MAX_BYTES >> 20
+            );
         }
         self.stack.read(lump)
     }

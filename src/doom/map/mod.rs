@@ -72,7 +72,7 @@ impl Map {
     /// Finds the sector that the game would put a point in. With nodes, even a point outside the
     /// map has a sector. In a UDMF map without nodes, such a point is an error.
     pub fn sector_at(&self, x: i32, y: i32) -> Result<usize> {
-        let sector = match self.locator.as_ref().map_err(Error::new)? {
+        let sector = match self.locator.as_ref().map_err(Error::clone)? {
             Locator::Tree(tree) => tree.sector_at(x, y),
             Locator::Walls(walls) => walls.sector_at(x, y),
         };

@@ -130,7 +130,7 @@ fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
     let mut stream = ZlibDecoder::new(packed).take(MAX_BYTES + 1);
     stream.read_to_end(&mut bytes).at("its zlib stream is cut short or damaged")?;
     if bytes.len() as u64 > MAX_BYTES {
-        bail!("it inflates to more than the limit of {} MiB", MAX_BYTES >> 20);
+        bail!(Limit, "it inflates to more than the limit of {} MiB", MAX_BYTES >> 20);
     }
     Ok(bytes)
 }

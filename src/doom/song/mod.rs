@@ -51,7 +51,7 @@ impl SongLump {
             None => bail!("{place}: this is not MUS, MIDI, Ogg, FLAC, MP3 or WAV"),
         }
         if lump.size > MAX_BYTES {
-            bail!("{place}: the song is larger than the limit of {} MiB", MAX_BYTES >> 20);
+            bail!(Limit, "{place}: the song is larger than the limit of {} MiB", MAX_BYTES >> 20);
         }
         DmxScore::parse(&stack.read(lump)?).map(Self::Score).at(place)
     }

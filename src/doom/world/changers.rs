@@ -59,7 +59,9 @@ impl MapChangers {
         match map::things(stack, name)?.iter().filter_map(number).count() {
             0 => return Ok(Self::default()),
             1..=MAX_CHANGERS => {}
-            count => bail!("{name} has {count} music changers, past the limit of {MAX_CHANGERS}"),
+            count => {
+                bail!(Limit, "{name} has {count} music changers, past the limit of {MAX_CHANGERS}")
+            }
         }
         let map = Map::read(stack, name)?;
         let (mut changers, mut start) = (Vec::new(), None);

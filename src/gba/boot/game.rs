@@ -7,7 +7,7 @@ use crate::cpu::arm::CoreKind;
 use crate::engine::{
     About, DEFAULT_FADE, File, Game, Item, Length, Options, Platform, Setup, Tags,
 };
-use crate::error::{Error, Place, Result, bail};
+use crate::error::{Error, ErrorKind, Place, Result, bail};
 use crate::gba::{Bios, CLOCK, Cores, Gba, GbaOptions, Gsf, Image, Rom};
 use crate::trace::{EngineKind, Header, Input, Kind, Reference, Source, Timing};
 
@@ -34,18 +34,18 @@ type BootOptions = (BootCartridge, GbaOptions);
 pub struct Boot {
     pub cores: Cores,
     /// By id.
-    programs: Vec<(String, Program)>,
+    programs: Vec<(String, Bootable)>,
     bios: Option<Bios>,
     /// Why a cartridge is booted, if the user did not ask for it.
     reason: Option<String>,
 }
 
-enum Program {
+enum Bootable {
     Cartridge(File),
     Gsf(Gsf),
 }
 
-impl Program {
+impl Bootable {
     fn gsf(&self) -> Option<&Gsf> {
         if let Self::Gsf(gsf) = self { Some(gsf) } else { None }
     }
@@ -60,13 +60,13 @@ impl Boot {
     pub fn of_cartridge(file: &File, setup: &Setup) -> Result<Self> {
         setup.allow_only::<BootOptions>("a cartridge that is booted normally")?;
         Rom::of_cartridge(file).at(file.path().display())?;
-        Self::new([Program::Cartridge(file.clone())], setup)
+        Self::new([Bootable::Cartridge(file.clone())], setup)
     }
 
     /// GSF files and zips of them, with an item for each song.
     pub fn of_gsf(files: &[File], setup: &Setup) -> Result<Self> {
         setup.allow_only::<BootOptions>("a GSF")?;
-        Self::new(Gsf::open_game(files)?.into_iter().map(Program::Gsf), setup)
+        Self::new(Gsf::open_game(files)?.into_iter().map(Bootable::Gsf), setup)
     }
 
     /// What becomes of a cartridge whose driver was not found, for `cause`: it is booted if
@@ -79,7 +79,7 @@ impl Boot {
         Ok(Self { reason: Some(reason), ..Self::of_cartridge(file, setup)? })
     }
 
-    fn new(programs: impl IntoIterator<Item = Program>, setup: &Setup) -> Result<Self> {
+    fn new(programs: impl IntoIterator<Item = Bootable>, setup: &Setup) -> Result<Self> {
         let programs = programs.into_iter().enumerate().map(|(id, it)| (id.to_string(), it));
         let GbaOptions { bios, cores, .. } = setup.options();
         let bios = bios.as_ref().map(Bios::new).transpose()?;
@@ -99,7 +99,7 @@ impl Boot {
             return None;
         };
         let bios = File::find(files, last).and_then(|file| Bios::new(file).ok());
-        let candidates: Vec<Program> = if header.options[BOOT_OPTION] == "gsf" {
+        let candidates: Vec<Bootable> = if header.options[BOOT_OPTION] == "gsf" {
             let files: Vec<File> = files.iter().filter(|it| Gsf::recognises(it)).cloned().collect();
             // A folder may hold any zips, and one that cannot be read hides no other.
             let (loose, zips): (Vec<File>, Vec<File>) =
@@ -108,9 +108,9 @@ impl Boot {
             let mut songs: Vec<Gsf> =
                 sets.filter_map(|set| Gsf::open(set).ok()).flatten().collect();
             songs.retain(|song| song.file().identity().is_ok_and(|it| it.sha256 == first.sha256));
-            songs.into_iter().map(Program::Gsf).collect()
+            songs.into_iter().map(Bootable::Gsf).collect()
         } else {
-            File::find(files, first).cloned().map(Program::Cartridge).into_iter().collect()
+            File::find(files, first).cloned().map(Bootable::Cartridge).into_iter().collect()
         };
         let hashes =
             |inputs: &[Input]| inputs.iter().map(|it| it.sha256.clone()).collect::<Vec<_>>();
@@ -133,8 +133,8 @@ impl Boot {
     /// An item's memory at the start, with the BIOS if one was given. A GSF is inflated anew.
     pub fn image(&self, id: &str) -> Result<Image> {
         let mut image = match self.program(id)? {
-            Program::Cartridge(file) => Image::of_cartridge(Rom::new(file.bytes()?.clone())),
-            Program::Gsf(gsf) => gsf.image()?,
+            Bootable::Cartridge(file) => Image::of_cartridge(Rom::new(file.bytes()?.clone())),
+            Bootable::Gsf(gsf) => gsf.image()?,
         };
         image.rom = image.rom.with_bios(self.bios.clone());
         Ok(image)
@@ -160,16 +160,18 @@ impl Boot {
 
     fn inputs(&self, id: &str) -> Result<Vec<Input>> {
         let files = match self.program(id)? {
-            Program::Cartridge(file) => vec![file],
-            Program::Gsf(gsf) => gsf.inputs()?,
+            Bootable::Cartridge(file) => vec![file],
+            Bootable::Gsf(gsf) => gsf.inputs()?,
         };
         let files = files.into_iter().chain(self.bios.as_ref().map(Bios::file));
         File::identities(files)
     }
 
-    fn program(&self, id: &str) -> Result<&Program> {
+    fn program(&self, id: &str) -> Result<&Bootable> {
         let found = self.programs.iter().find(|(known, _)| known == id);
-        found.map(|(_, program)| program).ok_or_else(|| Error::new("there is no such item"))
+        found
+            .map(|(_, program)| program)
+            .ok_or_else(|| Error::of_kind(ErrorKind::NoSuchItem, "there is no such item"))
     }
 
     fn gsf(&self, id: &str) -> Option<&Gsf> {
@@ -247,6 +249,7 @@ impl Game for Boot {
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine != EngineKind::Emulated {
             bail!(
+                Unsupported,
                 "there is no native model for a GSF or a cartridge that is booted normally; \
                  `compare` can only hold a trace to it, with --against"
             );

@@ -21,9 +21,9 @@ impl Run {
 
     fn run_to(&mut self, cycle: u64) -> Result<()> {
         match self.machine.run(cycle) {
-            Ok(Stop::Returned) => bail!("the program returned from its entry point"),
+            Ok(Stop::Returned) => bail!(Emulation, "the program returned from its entry point"),
             Ok(_) => Ok(()),
-            Err(fault) => Err(Error::new(fault)),
+            Err(fault) => Err(Error::from(fault)),
         }
     }
 }

@@ -23,7 +23,7 @@ pub fn is_zip(bytes: &[u8]) -> bool {
 pub fn members(zip: &File) -> Result<Vec<File>> {
     let mut archive = ZipArchive::new(Cursor::new(&zip.bytes()?[..])).map_err(Error::new)?;
     if archive.len() > MAX_MEMBERS {
-        bail!("the zip holds more than the limit of {MAX_MEMBERS} files");
+        bail!(Limit, "the zip holds more than the limit of {MAX_MEMBERS} files");
     }
     let (mut files, mut room) = (Vec::new(), MAX_BYTES);
     for index in 0..archive.len() {
@@ -39,7 +39,11 @@ pub fn members(zip: &File) -> Result<Vec<File>> {
                 member.take(room).read_to_end(&mut bytes).at(&name)?;
             }
             let Some(left) = room.checked_sub(stated.max(bytes.len() as u64)) else {
-                bail!("{name}: the zip unpacks to more than the limit of {} MiB", MAX_BYTES >> 20)
+                bail!(
+                    Limit,
+                    "{name}: the zip unpacks to more than the limit of {} MiB",
+                    MAX_BYTES >> 20
+                )
             };
             room = left;
         }

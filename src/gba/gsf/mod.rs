@@ -26,9 +26,9 @@ use crate::error::{Error, Place, Result, bail};
 pub struct Gsf {
     file: File,
     /// The file, parsed, or why it cannot be.
-    song: Result<Arc<Psf>, String>,
+    song: Result<Arc<Psf>>,
     /// Every load in order, or why the song cannot be loaded.
-    loads: Result<Vec<Arc<Psf>>, String>,
+    loads: Result<Vec<Arc<Psf>>>,
 }
 
 impl Gsf {
@@ -68,9 +68,8 @@ impl Gsf {
     ) -> Vec<Self> {
         let is_song = |file: &&File| is_gsf(file) && !fold_case(file.path()).ends_with(".gsflib");
         let open = |file: &File| {
-            let song = Psf::new(file).map(Arc::new).map_err(|it| it.to_string());
-            let loads =
-                song.clone().and_then(|it| resolver.chain(&it).map_err(|it| it.to_string()));
+            let song = Psf::new(file).map(Arc::new);
+            let loads = song.clone().and_then(|it| resolver.chain(&it));
             Self { file: file.clone(), song, loads }
         };
         files.iter().filter(is_song).map(open).collect()
@@ -149,6 +148,6 @@ impl Gsf {
     }
 
     fn loads(&self) -> Result<&[Arc<Psf>]> {
-        self.loads.as_deref().map_err(Error::new).at(self.file.path().display())
+        self.loads.as_deref().map_err(Error::clone).at(self.file.path().display())
     }
 }

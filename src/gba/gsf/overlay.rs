@@ -58,7 +58,7 @@ impl Overlay {
         // Only the entry point says which memory is meant.
         let start = address as usize % ROM_LIMIT;
         if start as u64 + u64::from(length) > limit {
-            bail!("{length} bytes at {address:#010x} pass the limit of {limit_name}");
+            bail!(Limit, "{length} bytes at {address:#010x} pass the limit of {limit_name}");
         }
         let end = start + length as usize;
         self.bytes.resize(self.bytes.len().max(end), 0);
@@ -67,11 +67,12 @@ impl Overlay {
         // Reading to the end checks the stream's own checksum.
         let spare = io::copy(&mut program.take(limit - loaded + 1), &mut io::sink()).at(DAMAGED)?;
         if loaded + spare > limit {
-            bail!("the program inflates past the limit of {limit_name}");
+            bail!(Limit, "the program inflates past the limit of {limit_name}");
         }
         self.inflated += loaded + spare;
         if self.inflated > MAX_TOTAL_BYTES {
             bail!(
+                Limit,
                 "the song's files inflate past the limit of {} MiB in all",
                 MAX_TOTAL_BYTES >> 20
             );

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::psf::{Psf, SIGNATURE, check_signature};
 use crate::engine::File;
 use crate::engine::folder::{choose, find, fold_case};
-use crate::error::{Error, Place, Result, bail};
+use crate::error::{Place, Result, bail};
 
 /// How deeply libraries may be nested below a song. Other players have the same limit.
 const MAX_DEPTH: usize = 10;
@@ -26,7 +26,7 @@ pub struct LibraryResolver<'a> {
     /// Earlier results of `find_on_disk`, so that a folder is not listed again for each song.
     on_disk: HashMap<(PathBuf, PathBuf), PathBuf>,
     /// The libraries read so far. One that many songs share is read and checked only once.
-    parsed: HashMap<PathBuf, Result<Arc<Psf>, String>>,
+    parsed: HashMap<PathBuf, Result<Arc<Psf>>>,
 }
 
 /// The state of the search from one song.
@@ -60,12 +60,12 @@ impl<'a> LibraryResolver<'a> {
             bail!("the libraries form a cycle");
         }
         if order.ancestors.len() > MAX_DEPTH {
-            bail!("the libraries are nested deeper than the limit of {MAX_DEPTH}");
+            bail!(Limit, "the libraries are nested deeper than the limit of {MAX_DEPTH}");
         }
         order.ancestors.push(psf.clone());
         self.follow(psf, "_lib", order)?;
         if order.loads.len() == MAX_LOADS {
-            bail!("the song needs more than the limit of {MAX_LOADS} loads");
+            bail!(Limit, "the song needs more than the limit of {MAX_LOADS} loads");
         }
         order.loads.push(psf.clone());
         let mut number = 2;
@@ -100,9 +100,9 @@ impl<'a> LibraryResolver<'a> {
         };
         let parsed = self.parsed.entry(path).or_insert_with_key(|path| {
             let file = given.map_or_else(|| read_library(path), |file| Ok(file.clone()));
-            file.and_then(|file| Psf::new(&file)).map(Arc::new).map_err(|it| it.to_string())
+            file.and_then(|file| Psf::new(&file)).map(Arc::new)
         });
-        parsed.clone().map_err(Error::new)
+        parsed.clone()
     }
 }
 

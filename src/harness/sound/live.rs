@@ -31,7 +31,7 @@ impl Sound {
     /// Returns a listener that follows its notes, if there is one. Call it before the first `read`.
     /// [`Self::notes`] must then be called after each `read`.
     pub(crate) fn listen(&mut self) -> Option<Box<dyn Listener>> {
-        let listener = Registry::builtin().legend(self.source.header()).listener()?;
+        let listener = Registry::builtin().event_names(self.source.header()).listener()?;
         self.overheard = Some(VecDeque::new());
         Some(listener)
     }

@@ -96,7 +96,7 @@ impl Sound {
         playback: &Playback,
     ) -> Result<Self> {
         if playback.fade.is_some() && playback.length.is_none() {
-            bail!("a trace does not say where it loops, so --fade needs --length");
+            bail!(Usage, "a trace does not say where it loops, so --fade needs --length");
         }
         let platform = registry.platform_of(trace.header())?;
         let clock = platform.clock_of(trace.header())?;
@@ -130,7 +130,7 @@ impl Sound {
     ) -> Result<Self> {
         let Playback { fade, volume, rate, .. } = *playback;
         if source.header().digest {
-            bail!("a trace of digests holds no sound");
+            bail!(Unsupported, "a trace of digests holds no sound");
         }
         let clock = platform.clock_of(source.header())?;
         let rate = rate.unwrap_or(platform.rate());
@@ -187,7 +187,10 @@ impl Sound {
         while self.fed.is_some_and(|fed| fed <= until + self.synth.lookahead_cycles()) {
             events += self.feed()?;
             if events > MAX_EVENTS_PER_BLOCK {
-                bail!("half a second has more than the limit of {MAX_EVENTS_PER_BLOCK} events");
+                bail!(
+                    Limit,
+                    "half a second has more than the limit of {MAX_EVENTS_PER_BLOCK} events"
+                );
             }
         }
         self.rendered = until.min(self.end.unwrap_or(u64::MAX));

@@ -21,8 +21,9 @@ impl<'a> Stems<'a> {
     /// Runs the item without sound, to find its tracks and its end.
     pub fn new(entry: &'a Entry<'a>, playback: &Playback) -> Result<Self> {
         let all = entry.tracks()?;
-        let Some(mut listener) = entry.game.legend().listener().filter(|_| !all.is_empty()) else {
-            bail!("it has no tracks to make stems of");
+        let Some(mut listener) = entry.game.event_names().listener().filter(|_| !all.is_empty())
+        else {
+            bail!(Unsupported, "it has no tracks to make stems of");
         };
         let Sound { mut source, mut end, .. } = Sound::of_entry(entry, playback)?;
         let (mut silent, mut events) = (all.clone(), Vec::new());

@@ -52,7 +52,10 @@ pub fn profile(rom: &Rom, overrides: &Overrides) -> Result<Profile> {
     }
     let cause =
         first_error.unwrap_or_else(|| Error::new("it has no player table with a song table"));
-    bail!("no MP2K sound driver found: {cause}. If the game has one, give --symbols or --address")
+    bail!(
+        NotRecognised,
+        "no MP2K sound driver found: {cause}. If the game has one, give --symbols or --address"
+    )
 }
 
 /// Makes the routines in `image` that take a song's number read `table`.

@@ -41,12 +41,14 @@ impl Overrides {
             let Some(index) = NAMES.iter().position(|(known, _)| known.eq_ignore_ascii_case(name))
             else {
                 bail!(
+                    Usage,
                     "--address: `{name}` is unknown; use {}",
                     NAMES.map(|(known, _)| known).join(", ")
                 );
             };
             if NAMES[index].0 != "songs" && value.wrapping_sub(ROM_BASE) as usize >= ROM_LIMIT {
                 bail!(
+                    Usage,
                     "--address: {name}={value:#x} is not in the cartridge, which begins at {ROM_BASE:#010x}"
                 );
             }

@@ -89,7 +89,7 @@ impl Font {
             return Ok(index);
         }
         if self.points > MAX_POINTS {
-            bail!("the samples pass the limit of {} MiB", (2 * MAX_POINTS) >> 20);
+            bail!(Limit, "the samples pass the limit of {} MiB", (2 * MAX_POINTS) >> 20);
         }
         let sample = source.sample(sound.voice, piece)?;
         self.points += sample.points.len();

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{artifact, startup, stem};
-use crate::engine::{Artifact, DEFAULT_FADE, Game, Length};
+use crate::engine::{DEFAULT_FADE, ExportedFile, Game, Length};
 use crate::error::{Result, bail};
 use crate::gba::{CLOCK, ROM_BASE, ROM_LIMIT, write_gsf};
 use crate::mp2k::data::Data;
@@ -26,7 +26,7 @@ pub fn set(
     profile: &Profile,
     ids: &[String],
     number: impl Fn(&str) -> Result<u16> + Sync,
-) -> Result<Vec<Artifact>> {
+) -> Result<Vec<ExportedFile>> {
     let (stem, (image, origin)) = (stem(data), patched(data.0.bytes(), profile)?);
     let song = |id: &str| {
         let choice = startup::choice(profile, number(id)?);
@@ -41,7 +41,7 @@ pub fn set(
         tags.extend(game.tags(id).name.map(|title| ("title", title)));
         write_gsf(origin, &bytes(&choice), &tags)
     };
-    let (library, songs): (_, Vec<Artifact>) = rayon::join(
+    let (library, songs): (_, Vec<ExportedFile>) = rayon::join(
         || artifact(&stem, "gsflib", write_gsf(ROM_BASE, &image, &[])),
         || ids.par_iter().map(|id| artifact(id, "minigsf", song(id))).collect(),
     );

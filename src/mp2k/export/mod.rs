@@ -20,17 +20,17 @@ use self::font::Font;
 pub use self::piece::Piece;
 use self::score::Score;
 use super::data::Data;
-use crate::engine::Artifact;
+use crate::engine::ExportedFile;
 use crate::error::Result;
 
 /// A MIDI file for each of `ids`.
-pub fn midi(ids: &[String], piece: impl Fn(&str) -> Result<Piece> + Sync) -> Vec<Artifact> {
+pub fn midi(ids: &[String], piece: impl Fn(&str) -> Result<Piece> + Sync) -> Vec<ExportedFile> {
     let file = |id| piece(id).and_then(|piece| midi::write(&piece, &Score::of(&piece)?));
     ids.par_iter().map(|id| artifact(id, "mid", file(id))).collect()
 }
 
 /// One SoundFont for all of `ids`, and an error for each song that it cannot play in full.
-pub fn sound_font(ids: &[String], piece: impl Fn(&str) -> Result<Piece>) -> Vec<Artifact> {
+pub fn sound_font(ids: &[String], piece: impl Fn(&str) -> Result<Piece>) -> Vec<ExportedFile> {
     let (mut font, mut name, mut artifacts) = (Font::default(), None, Vec::new());
     for id in ids {
         let added = piece(id).and_then(|piece| {
@@ -45,8 +45,8 @@ pub fn sound_font(ids: &[String], piece: impl Fn(&str) -> Result<Piece>) -> Vec<
     artifacts
 }
 
-fn artifact(id: &str, extension: &'static str, bytes: Result<Vec<u8>>) -> Artifact {
-    Artifact { id: id.to_owned(), stem: id.to_owned(), extension, bytes }
+fn artifact(id: &str, extension: &'static str, bytes: Result<Vec<u8>>) -> ExportedFile {
+    ExportedFile { id: id.to_owned(), stem: id.to_owned(), extension, bytes }
 }
 
 /// The name of a file that serves the whole cartridge.

@@ -10,7 +10,7 @@ use crate::gba::Rom;
 use crate::mp2k::NativeDriver;
 use crate::mp2k::game::Cartridge;
 use crate::mp2k::quirk::Quirk;
-use crate::mp2k::system::reopen;
+use crate::mp2k::recognise::reopen;
 use crate::trace::{Divergence, Event, Reader, Rules, Source, diff};
 
 /// A golden and its song: one of ours on FireRed's driver by name, or any by its path.
@@ -37,8 +37,8 @@ fn divergence(song: &str, change: impl Fn(&mut NativeEngine)) -> Divergence {
     let (mut golden, game, id) = golden(song);
     let changed = || game.native(&id, Length::Endless, &change).unwrap();
     let rules = Rules { candidate_may_run_on: true, ..Rules::default() };
-    let comparison = diff(&mut golden, &mut changed(), &rules, &*game.legend()).unwrap();
-    let divergence = comparison.divergence.expect("the change went unnoticed");
+    let outcome = diff(&mut golden, &mut changed(), &rules, &*game.event_names()).unwrap();
+    let divergence = outcome.divergence.expect("the change went unnoticed");
 
     // The right frame, found without the comparator.
     let (mut faithful, mut changed) =

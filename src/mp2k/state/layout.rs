@@ -1,6 +1,6 @@
 //! The driver's structures. `docs/mp2k.md` lists the same fields for the authors of ports.
 
-use super::record::{Changes, ChannelLink, Links, RecordField, TrackLink, record};
+use super::record::{ChangedFields, ChannelLink, Links, RecordField, TrackLink, record};
 
 record! {
     /// The part of SoundInfo that changes while songs play.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use layout::{Channel, Globals, MusicPlayer, Pcm, PsgState, Track, Wrapper};
 pub use record::{ChannelLink, Links, NoLinks, TrackId, TrackLink};
 
-use self::record::Changes;
+use self::record::ChangedFields;
 use super::player::PlayerSlot;
 use crate::trace::{Body, State};
 
@@ -106,8 +106,8 @@ impl Recorder {
     /// Emits an event for each unit that has changed since the last call.
     pub fn record(&mut self, now: &DriverState, mut emit: impl FnMut(Body)) {
         let mut units = self.units.iter();
-        let mut changes = Changes::new();
-        let mut flush = |changes: &mut Changes| {
+        let mut changes = ChangedFields::new();
+        let mut flush = |changes: &mut ChangedFields| {
             if let Some(unit) = units.next().filter(|_| !changes.is_empty()) {
                 emit(Body::State(State { unit: unit.clone(), set: std::mem::take(changes) }));
             }

@@ -114,7 +114,7 @@ impl RecordField for TrackLink {
 }
 
 /// Field names with new values.
-pub type Changes = Vec<(Cow<'static, str>, i64)>;
+pub type ChangedFields = Vec<(Cow<'static, str>, i64)>;
 
 /// Fields are listed as `name: type = offset`, causes ahead of their effects: a report names the
 /// first one that differs.
@@ -134,7 +134,7 @@ macro_rules! record {
 
             /// Copies `now` into `self`, and lists the fields that changed. The first change lists
             /// all fields, so that a reader of the trace sees every name.
-            pub fn update(&mut self, now: &Self, changes: &mut Changes) {
+            pub fn update(&mut self, now: &Self, changes: &mut ChangedFields) {
                 if self == now {
                     return;
                 }

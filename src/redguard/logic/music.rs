@@ -109,6 +109,7 @@ impl<'a> CdMusic<'a> {
             };
             if self.cues.len() >= MAX_CUES {
                 bail!(
+                    Limit,
                     "track {track} repeats so often that the cues pass the limit of {MAX_CUES}; \
                      give a longer --check-period"
                 );

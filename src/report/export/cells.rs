@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::trace::{Body, Dac, Event, Legend, Note};
+use crate::trace::{Body, Dac, Event, EventNames, Note};
 
 /// The fields that each track gets from its notes.
 pub const PITCH: &str = "pitch_cents";
@@ -69,7 +69,7 @@ impl NamedValue {
 }
 
 /// Returns the values that `event` sets. A run of samples is represented by its peak.
-pub fn of_event(event: &Event, legend: &dyn Legend) -> Vec<NamedValue> {
+pub fn of_event(event: &Event, event_names: &dyn EventNames) -> Vec<NamedValue> {
     let peak =
         |samples: &[u8]| samples.iter().map(|&it| i64::from(it as i8).abs()).max().unwrap_or(0);
     let text = |unit: &str, field: &'static str, text| NamedValue {
@@ -97,7 +97,7 @@ pub fn of_event(event: &Event, legend: &dyn Legend) -> Vec<NamedValue> {
             .map(|(name, value)| NamedValue::new(state.unit.clone(), name.clone(), *value))
             .collect(),
         Body::Write(write) => {
-            let (name, fields) = legend
+            let (name, fields) = event_names
                 .register(write)
                 .map_or((format!("{:#x}", write.addr), Vec::new()), |it| (it.name, it.fields));
             let name = Arc::<str>::from(name);

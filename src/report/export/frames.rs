@@ -8,7 +8,8 @@ use crate::engine::{Platform, Registry};
 use crate::error::{Result, bail};
 use crate::text::short_list;
 use crate::trace::{
-    Body, Clock, Event, FRAMES_PER_SECOND, Ledger, Legend, Listener, MAX_RUN, Source, too_long,
+    Body, Clock, Event, EventNames, FRAMES_PER_SECOND, Listener, MAX_RUN, Source, StateTable,
+    too_long,
 };
 
 /// A frame with more events than this is handed on in parts.
@@ -41,9 +42,9 @@ pub struct FrameReader<'a> {
     filter: &'a Filter,
     platform: &'static dyn Platform,
     pub clock: Clock,
-    pub legend: Box<dyn Legend>,
+    pub event_names: Box<dyn EventNames>,
     listener: Option<Box<dyn Listener>>,
-    ledger: Ledger,
+    state_table: StateTable,
     has_frames: bool,
     tracks: BTreeSet<String>,
 }
@@ -52,10 +53,20 @@ impl<'a> FrameReader<'a> {
     pub fn new(source: &dyn Source, filter: &'a Filter) -> Result<Self> {
         let registry = Registry::builtin();
         let platform = registry.platform_of(source.header())?;
-        let (clock, legend) =
-            (platform.clock_of(source.header())?, registry.legend(source.header()));
-        let (listener, ledger, tracks) = (legend.listener(), Ledger::default(), BTreeSet::new());
-        Ok(Self { filter, platform, clock, legend, listener, ledger, has_frames: true, tracks })
+        let (clock, event_names) =
+            (platform.clock_of(source.header())?, registry.event_names(source.header()));
+        let (listener, state_table, tracks) =
+            (event_names.listener(), StateTable::default(), BTreeSet::new());
+        Ok(Self {
+            filter,
+            platform,
+            clock,
+            event_names,
+            listener,
+            state_table,
+            has_frames: true,
+            tracks,
+        })
     }
 
     fn frame_start(&self, number: u32) -> u64 {
@@ -134,12 +145,12 @@ impl<'a> FrameReader<'a> {
         for event in &*held {
             self.listener.iter_mut().for_each(|listener| listener.hear(event));
             if let Body::State(state) = &event.body {
-                self.ledger.set_reference(state, number)?;
+                self.state_table.set_reference(state, number)?;
             }
         }
         let (start, mut events) = (self.frame_start(number), Vec::new());
         for event in held.drain(..) {
-            let track = self.legend.track(&event, &self.ledger);
+            let track = self.event_names.track(&event, &self.state_table);
             self.tracks.extend(track.clone().filter(|_| self.tracks.len() < MAX_NAMES));
             if self.is_wanted(track.as_deref())
                 && (self.filter.kinds.is_empty() || self.filter.kinds.contains(&event.kind()))

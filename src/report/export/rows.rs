@@ -129,11 +129,11 @@ pub fn write_events(
             rows.plain(Some(event.kind()));
             rows.text(track.as_deref().unwrap_or_default());
             if style == Style::Aligned {
-                rows.text(&describe(event, &*reader.legend));
+                rows.text(&describe(event, &*reader.event_names));
                 rows.end(0)?;
                 continue;
             }
-            for cell in cells::of_event(event, &*reader.legend) {
+            for cell in cells::of_event(event, &*reader.event_names) {
                 rows.text(&cell.unit);
                 rows.text(&cell.field);
                 rows.value(&cell.value);

@@ -27,11 +27,11 @@ pub fn write(
         (HashMap::<String, usize>::new(), vec![Value::Absent; STAMPS.len()]);
     FrameReader::new(source, filter)?.run(source, |reader, frame| {
         let set =
-            frame.events.iter().flat_map(|kept| cells::of_event(&kept.event, &*reader.legend));
+            frame.events.iter().flat_map(|kept| cells::of_event(&kept.event, &*reader.event_names));
         for cell in set.chain(frame.notes).filter(|cell| picker.picks(cell)) {
             let index = *columns.entry(cell.name()).or_insert(row.len());
             if index == MAX_COLUMNS {
-                bail!("the table would have more than the limit of {MAX_COLUMNS} columns");
+                bail!(Limit, "the table would have more than the limit of {MAX_COLUMNS} columns");
             }
             row.resize(row.len().max(index + 1), Value::Absent);
             row[index] = cell.value;

@@ -61,7 +61,7 @@ impl VcdWriter {
             .entry((cell.unit.clone(), cell.field.clone()))
             .or_insert(self.signals.len());
         if code == MAX_NAMES {
-            bail!("the dump would have more than the limit of {MAX_NAMES} signals");
+            bail!(Limit, "the dump would have more than the limit of {MAX_NAMES} signals");
         }
         if code == self.signals.len() {
             self.signals.push(Signal { shape, latest: None, text_bytes: 1 });
@@ -161,7 +161,7 @@ pub fn write(source: &mut dyn Source, filter: &Filter, output: &mut dyn Write) -
     let (mut last, mut flushed) = (0, 0);
     reader.run(source, |reader, frame| {
         let set = frame.events.iter().flat_map(|kept| {
-            cells::of_event(&kept.event, &*reader.legend)
+            cells::of_event(&kept.event, &*reader.event_names)
                 .into_iter()
                 .map(move |it| (kept.t, kept.event.kind(), it))
         });

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::harness::{Line, Row};
+use crate::harness::{EventText, Row};
 use crate::report::divergence::stamp;
 
 pub fn events(rows: &[Row]) -> Markup {
@@ -29,8 +29,8 @@ fn row(row: &Row) -> Markup {
 }
 
 /// Shows one side's event. The words that `other` lacks are marked or, if all words agree, the time.
-fn cell(line: Option<&Line>, other: Option<&Line>, label: &str) -> Markup {
-    let when = |it: &Line| stamp(it.frame, it.t).join(", ");
+fn cell(line: Option<&EventText>, other: Option<&EventText>, label: &str) -> Markup {
+    let when = |it: &EventText| stamp(it.frame, it.t).join(", ");
     html! {
         td {
             @if !label.is_empty() { b { (label) } }

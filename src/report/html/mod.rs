@@ -18,9 +18,9 @@ use maud::{Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use self::common::remarks;
-use super::findings::{caveats, tally, title};
+use super::item_results::{caveats, tally, title};
 use super::text::{count, document_text};
-use crate::harness::{Finding, Verdict};
+use crate::harness::{ItemResult, Verdict};
 use crate::trace::Input;
 
 const DOCTYPE: &str = "<!doctype html>";
@@ -30,9 +30,9 @@ const SCRIPT: &str = include_str!("page.js");
 
 /// Writes the page. `command` is shown as the way to reproduce the findings. The same findings
 /// always give the same bytes.
-pub fn findings_html(findings: &[Finding], command: &str) -> String {
-    let headline = document_text(&headline(findings));
-    let worst = findings.iter().map(Finding::verdict).max().unwrap_or(Verdict::Error);
+pub fn results_html(item_results: &[ItemResult], command: &str) -> String {
+    let headline = document_text(&headline(item_results));
+    let worst = item_results.iter().map(ItemResult::verdict).max().unwrap_or(Verdict::Error);
     // Only our own script may run, and nothing may be fetched.
     let policy = format!(
         "default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'; \
@@ -43,18 +43,18 @@ pub fn findings_html(findings: &[Finding], command: &str) -> String {
         header class=(worst) {
             p.brand { "Earwitness report" }
             h1 { (headline) }
-            (remarks(caveats(findings)))
+            (remarks(caveats(item_results)))
         }
         main {
-            (table::table(findings))
-            @for (index, finding) in findings.iter().enumerate() {
-                (case::case(index, finding, findings.len() > 1))
+            (table::table(item_results))
+            @for (index, item_result) in item_results.iter().enumerate() {
+                (case::case(index, item_result, item_results.len() > 1))
             }
             section #reproduce {
                 h2 { "To reproduce" }
                 p { "With Earwitness " (env!("CARGO_PKG_VERSION")) ":" }
                 pre { (command) }
-                (inputs(findings))
+                (inputs(item_results))
             }
         }
     };
@@ -84,22 +84,22 @@ pub(super) fn is_page(head: &str) -> bool {
     head.starts_with(DOCTYPE) && head.contains(&format!("{TITLE_END}</title>"))
 }
 
-fn headline(findings: &[Finding]) -> String {
-    match findings {
+fn headline(item_results: &[ItemResult]) -> String {
+    match item_results {
         [only] => {
             let noun =
                 if only.id.parse::<u32>().is_ok() && only.golden.is_none() { "Item " } else { "" };
             format!("{noun}{}: {}", title(only), only.verdict())
         }
-        _ => format!("{}: {}", count(findings.len() as u64, "item"), tally(findings)),
+        _ => format!("{}: {}", count(item_results.len() as u64, "item"), tally(item_results)),
     }
 }
 
 /// Lists every input file of the findings, once.
-fn inputs(findings: &[Finding]) -> Markup {
-    let references = findings.iter().flat_map(|it| &it.comparisons).flat_map(|it| &it.inputs);
-    let candidates = findings.iter().flat_map(|it| &it.exhibit).flat_map(|it| &it.inputs);
-    let heard = findings.iter().flat_map(|it| &it.basis).flat_map(|(_, inputs)| inputs);
+fn inputs(item_results: &[ItemResult]) -> Markup {
+    let references = item_results.iter().flat_map(|it| &it.outcomes).flat_map(|it| &it.inputs);
+    let candidates = item_results.iter().flat_map(|it| &it.report_data).flat_map(|it| &it.inputs);
+    let heard = item_results.iter().flat_map(|it| &it.basis).flat_map(|(_, inputs)| inputs);
     let inputs: std::collections::BTreeSet<_> = references
         .chain(candidates)
         .chain(heard)

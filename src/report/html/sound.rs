@@ -11,9 +11,9 @@ use super::waveform::{curve, outline, peak, waveform};
 use crate::audio::{AudioFormat, Labels, Stereo};
 use crate::engine::SoundPart;
 use crate::error::Result;
-use crate::harness::{Exhibit, Part};
+use crate::harness::{Part, ReportData};
 use crate::report::text::time;
-use crate::trace::{Comparison, Kind, Timing};
+use crate::trace::{Kind, Outcome, Timing};
 
 /// The width of the zoomed plot. Half of this reaches back from a mixer's sound to the frame that
 /// made the sound.
@@ -30,7 +30,7 @@ struct PlottedSignal<'a> {
 
 type Signals<'a> = [PlottedSignal<'a>; 3];
 
-pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) -> Markup {
+pub fn sound(report_data: &ReportData, part: &Part, outcome: Option<&Outcome>) -> Markup {
     let source = part.voices.and_then(|voices| voices.source);
     let name = source.map_or("Sound".to_owned(), |source| format!("Sound of {source}"));
     let ([a, b], residual) = (&part.sides, part.residual());
@@ -39,8 +39,8 @@ pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) ->
     }
     let signals = [("a", "A", &a[..]), ("b", "B", b), ("r", "A − B", &residual)]
         .map(|(class, name, pcm)| PlottedSignal { class, name, pcm });
-    let axis = Axis { seconds: exhibit.window.clone(), moment: exhibit.moment };
-    let caveat = match comparison {
+    let axis = Axis { seconds: report_data.window.clone(), moment: report_data.moment };
+    let caveat = match outcome {
         Some(it) => on_phase(it, part.voices),
         None => Some(
             "Where an alignment was found, B is shown and played with its offset, gain, polarity \
@@ -49,12 +49,12 @@ pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) ->
     };
     let media = |made: Result<Markup>| made.unwrap_or_else(|cause| remarks([cause.to_string()]));
     // When the item has a difference, a part without one is less interesting and starts collapsed.
-    let is_open = a != b || exhibit.moment.is_none() || exhibit.parts.len() == 1;
+    let is_open = a != b || report_data.moment.is_none() || report_data.parts.len() == 1;
     html! {
         details.sound open[is_open] {
             summary { h3 { (name) " " small { (depth(part, &residual)) } } }
             (remarks(caveat))
-            @if exhibit.has_clips {
+            @if report_data.has_clips {
                 (media(clips(&signals, part.rate, axis.seconds.start)))
             } @else {
                 (remarks(["A match has no clips, which would hold the game's music; --clips adds them."]))
@@ -67,14 +67,14 @@ pub fn sound(exhibit: &Exhibit, part: &Part, comparison: Option<&Comparison>) ->
 }
 
 /// Returns a caveat about free-running waves, whose phase depends on the cycle of a write.
-fn on_phase(comparison: &Comparison, voices: Option<SoundPart>) -> Option<&'static str> {
-    if comparison.tolerance_seconds.is_some() {
+fn on_phase(outcome: &Outcome, voices: Option<SoundPart>) -> Option<&'static str> {
+    if outcome.tolerance_seconds.is_some() {
         return Some(
             "Times were compared within a tolerance, so waves that are the same may differ in \
              phase and leave a residual. Here that is no fault; compare the spectrograms.",
         );
     }
-    (comparison.timing == Timing::Frame && voices.is_some_and(|it| it.kinds.contains(&Kind::Write))).then_some(
+    (outcome.timing == Timing::Frame && voices.is_some_and(|it| it.kinds.contains(&Kind::Write))).then_some(
         "Cycles were not compared, so the writes of both sides are sounded at the start of their \
          frame. Rendered at their own cycles, the waves may differ in phase, which is no fault.",
     )

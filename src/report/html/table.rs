@@ -4,22 +4,22 @@ use maud::{Markup, html};
 
 use super::case::has_case;
 use super::common::badge;
-use crate::harness::{Finding, Verdict};
-use crate::report::findings::{amounts, kinds, sides_compared, title};
+use crate::harness::{ItemResult, Verdict};
+use crate::report::item_results::{amounts, kinds, sides_compared, title};
 use crate::report::null;
 
 /// With fewer rows there is nothing to search for.
 const ROWS_TO_FILTER: usize = 8;
 
-pub fn table(findings: &[Finding]) -> Markup {
+pub fn table(item_results: &[ItemResult]) -> Markup {
     let headings = ["Verdict", "Item", "What was held to what", "Kinds", "Compared"];
     html! {
         section aria-label="Verdicts" {
-            @if findings.len() >= ROWS_TO_FILTER { (filter(findings)) }
+            @if item_results.len() >= ROWS_TO_FILTER { (filter(item_results)) }
             div.scroll tabindex="0" {
                 table #verdicts {
                     thead { tr { @for heading in headings { th { (heading) } } } }
-                    tbody { @for (index, it) in findings.iter().enumerate() { (row(index, it)) } }
+                    tbody { @for (index, it) in item_results.iter().enumerate() { (row(index, it)) } }
                 }
             }
         }
@@ -27,8 +27,9 @@ pub fn table(findings: &[Finding]) -> Markup {
 }
 
 /// Returns the filter's controls. They need the page's script, so they are hidden until it runs.
-fn filter(findings: &[Finding]) -> Markup {
-    let verdicts: std::collections::BTreeSet<_> = findings.iter().map(Finding::verdict).collect();
+fn filter(item_results: &[ItemResult]) -> Markup {
+    let verdicts: std::collections::BTreeSet<_> =
+        item_results.iter().map(ItemResult::verdict).collect();
     html! {
         div #filter hidden {
             input type="search" placeholder="Filter" aria-label="Filter by text";
@@ -41,23 +42,23 @@ fn filter(findings: &[Finding]) -> Markup {
     }
 }
 
-fn row(index: usize, finding: &Finding) -> Markup {
-    let (verdict, title) = (finding.verdict(), title(finding));
+fn row(index: usize, item_result: &ItemResult) -> Markup {
+    let (verdict, title) = (item_result.verdict(), title(item_result));
     let asides = html! {
-        @if verdict != Verdict::Same { small { (finding.cause()) } }
-        @if finding.updated { small { "recorded again since" } }
+        @if verdict != Verdict::Same { small { (item_result.cause()) } }
+        @if item_result.updated { small { "recorded again since" } }
     };
     html! {
         tr data-verdict=(verdict) {
             td { (badge(verdict)) }
             th scope="row" {
-                @if has_case(finding) { a href={ "#item" (index) } { (title) } } @else { (title) }
+                @if has_case(item_result) { a href={ "#item" (index) } { (title) } } @else { (title) }
             }
-            @if let Some(decisive) = finding.decisive().filter(|_| verdict != Verdict::Error) {
-                td { (sides_compared(finding, decisive)) (asides) }
+            @if let Some(decisive) = item_result.decisive().filter(|_| verdict != Verdict::Error) {
+                td { (sides_compared(item_result, decisive)) (asides) }
                 td { (kinds(decisive)) }
                 td { (amounts(decisive)) }
-            } @else if let Some((found, reference)) = finding.null.as_ref().zip(finding.reference()) {
+            } @else if let Some((found, reference)) = item_result.null.as_ref().zip(item_result.reference()) {
                 td { "sound against " (reference) (asides) }
                 td { "samples" }
                 td { (null::headline(found)) }

@@ -6,22 +6,23 @@ use maud::{Markup, html};
 
 use super::common::remarks;
 use super::plot::{Axis, WIDTH, drawing, lane};
-use crate::harness::{Exhibit, Stroke};
+use crate::harness::{NoteSpan, ReportData};
 use crate::report::text::time;
 
 /// The least range of a lane, so that a vibrato does not look like a melody.
 const LEAST_CENTS: i32 = 600;
 
-pub fn timeline(exhibit: &Exhibit) -> Markup {
-    let names = exhibit.notes.iter().flatten().map(|it| it.note.track.as_str());
+pub fn timeline(report_data: &ReportData) -> Markup {
+    let names = report_data.notes.iter().flatten().map(|it| it.note.track.as_str());
     // Shorter names first puts `track2` ahead of `track10`.
     let tracks: BTreeSet<(usize, &str)> = names.map(|name| (name.len(), name)).collect();
     if tracks.is_empty() {
         return html! {};
     }
-    let axis = Axis { seconds: exhibit.window.clone(), moment: exhibit.moment };
-    let lanes = html! { @for (_, name) in tracks { (track(&axis, name, &exhibit.notes)) } };
-    let silent = ["A", "B"].into_iter().zip(&exhibit.notes).filter(|(_, notes)| notes.is_empty());
+    let axis = Axis { seconds: report_data.window.clone(), moment: report_data.moment };
+    let lanes = html! { @for (_, name) in tracks { (track(&axis, name, &report_data.notes)) } };
+    let silent =
+        ["A", "B"].into_iter().zip(&report_data.notes).filter(|(_, notes)| notes.is_empty());
     let silent = silent.map(|(name, _)| {
         format!("{name} plays no notes here, or lacks the events that would tell of them.")
     });
@@ -33,7 +34,7 @@ pub fn timeline(exhibit: &Exhibit) -> Markup {
     html! { h3 { "Notes" } (axis.figure(&caption, &lanes)) (remarks(silent)) }
 }
 
-fn track(axis: &Axis, name: &str, notes: &[Vec<Stroke>; 2]) -> Markup {
+fn track(axis: &Axis, name: &str, notes: &[Vec<NoteSpan>; 2]) -> Markup {
     let of_side = |side: usize| notes[side].iter().filter(move |it| it.note.track == name);
     let cents = || of_side(0).chain(of_side(1)).map(|it| it.note.cents);
     let (low, high) = (cents().min().unwrap_or(0), cents().max().unwrap_or(0));
@@ -48,7 +49,7 @@ fn track(axis: &Axis, name: &str, notes: &[Vec<Stroke>; 2]) -> Markup {
     let (top, bottom) = (-high - margin, margin - low);
     let shapes = html! {
         path.alone d={
-            @for Stroke { seconds, .. } in alone {
+            @for NoteSpan { seconds, .. } in alone {
                 @let (left, right) = (x(seconds.start), x(seconds.end));
                 (format!("M{left:.0} {top}H{right:.0}V{bottom}H{left:.0}z"))
             }
@@ -56,7 +57,7 @@ fn track(axis: &Axis, name: &str, notes: &[Vec<Stroke>; 2]) -> Markup {
         @for ((side, class), is_released) in layers {
             @let strokes = of_side(side).filter(|it| it.note.is_released == is_released);
             path class={ (class) @if is_released { " faint" } } d={
-                @for Stroke { note, seconds } in strokes {
+                @for NoteSpan { note, seconds } in strokes {
                     (format!("M{:.0} {}H{:.0}", x(seconds.start), -note.cents, x(seconds.end)))
                 }
             } {}
@@ -72,7 +73,7 @@ fn track(axis: &Axis, name: &str, notes: &[Vec<Stroke>; 2]) -> Markup {
 }
 
 /// Whether two strokes have the same pitch at some time.
-fn meet(a: &Stroke, b: &Stroke) -> bool {
+fn meet(a: &NoteSpan, b: &NoteSpan) -> bool {
     a.note.cents == b.note.cents
         && a.seconds.start < b.seconds.end
         && b.seconds.start < a.seconds.end

@@ -81,7 +81,7 @@ pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<IndexedSounds> {
         }
     }
     let Some(first) = sides[0].first() else {
-        bail!("disk 1, which holds the index, was not given")
+        bail!(Unsupported, "disk 1, which holds the index, was not given")
     };
     let index = &first[INDEX_POSITION..][..INDEX_BYTES];
     let read = |second: Option<&Vec<u8>>| -> IndexedSounds {
@@ -112,7 +112,7 @@ pub fn room_number(file: &File) -> Option<usize> {
 pub fn in_rooms(rooms: &[(usize, &File)]) -> Result<IndexedSounds> {
     let room = |number: usize| {
         let Some((_, file)) = rooms.iter().find(|&&(room, _)| room == number) else {
-            bail!("{number:02}.LFL was not given")
+            bail!(Unsupported, "{number:02}.LFL was not given")
         };
         Ok(file.bytes()?.iter().map(|byte| !byte).collect::<Vec<u8>>())
     };

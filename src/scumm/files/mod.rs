@@ -20,7 +20,7 @@ pub struct NamedSound {
     pub name: Option<String>,
     /// The sound, or the reason why it cannot be played. One bad sound does not make the others
     /// fail.
-    pub resource: Result<SoundResource, String>,
+    pub resource: Result<SoundResource>,
 }
 
 #[derive(Default)]
@@ -59,6 +59,7 @@ pub fn gather(files: &[File]) -> Result<Option<FoundSounds>> {
             return Ok(None);
         } else {
             bail!(
+                Unsupported,
                 "{name}: this is no sound, disk or .LFL file, and holds no sound routine that we recognise"
             );
         }
@@ -72,7 +73,6 @@ pub fn gather(files: &[File]) -> Result<Option<FoundSounds>> {
         _ => bail!("give either the disks or the .LFL files made from them, not both"),
     };
     for (number, resource) in indexed {
-        let resource = resource.map_err(|error| error.to_string());
         contents
             .sounds
             .insert(number as u32, NamedSound { name: title(number).map(str::to_owned), resource });

@@ -2,15 +2,17 @@
 
 use std::fmt::Write as _;
 
-use super::{Afterwards, Difference, Divergence, FieldDifference, Sighting};
-use crate::trace::{Body, Clock, End, Event, Kind, Ledger, Legend, State, Subject, describe};
+use super::{Afterwards, DescribedEvent, Difference, Divergence, FieldDifference};
+use crate::trace::{
+    Body, Clock, End, Event, EventNames, Kind, State, StateTable, Subject, describe,
+};
 
 /// Samples shown from the first that differs.
 const SAMPLES_SHOWN: usize = 6;
 
 pub(super) struct Explainer<'a> {
     pub clock: Option<Clock>,
-    pub legend: &'a dyn Legend,
+    pub event_names: &'a dyn EventNames,
 }
 
 /// Where two sample events first differ: the lane (0 is left, or a FIFO's only one) and index.
@@ -47,7 +49,7 @@ impl Explainer<'_> {
         difference: Difference,
         [a, b]: [Option<&Event>; 2],
         last_match: Option<&Event>,
-        ledger: &Ledger,
+        state_table: &StateTable,
     ) -> Divergence {
         let blamed = if difference == Difference::Extra { b.or(a) } else { a.or(b) };
         let Some(event) = blamed else { return self.at(difference, None, None) };
@@ -77,16 +79,23 @@ impl Explainer<'_> {
             last_match: last_match.map(|event| self.sight(event, None)),
             reference: a.map(|event| self.sight(event, spot)),
             candidate: b.map(|event| self.sight(event, spot)),
-            origins: subject.map(|it| self.legend.origins(it, ledger)).unwrap_or_default(),
+            origins: subject
+                .map(|it| self.event_names.origins(it, state_table))
+                .unwrap_or_default(),
             ..self.at(difference, frame, event.t)
         }
     }
 
     /// Explains state that differs at the end of `frame`, by the field that is computed first.
-    pub fn state(&self, frame: u32, stamps: [Option<u64>; 2], ledger: &Ledger) -> Divergence {
-        let mut cells: Vec<_> = ledger.differences().collect();
+    pub fn state(
+        &self,
+        frame: u32,
+        stamps: [Option<u64>; 2],
+        state_table: &StateTable,
+    ) -> Divergence {
+        let mut cells: Vec<_> = state_table.differences().collect();
         cells.sort_by_cached_key(|&(unit, cell)| {
-            (self.legend.rank(unit, &cell.name), unit, &cell.name)
+            (self.event_names.rank(unit, &cell.name), unit, &cell.name)
         });
         let (unit, cell) = cells[0];
         let event = |t, frame, value| {
@@ -105,7 +114,7 @@ impl Explainer<'_> {
         });
         Divergence {
             fields: fields.collect(),
-            ..self.events(Difference::Value, [Some(&a), Some(&b)], last_match.as_ref(), ledger)
+            ..self.events(Difference::Value, [Some(&a), Some(&b)], last_match.as_ref(), state_table)
         }
     }
 
@@ -164,12 +173,12 @@ impl Explainer<'_> {
             Body::Mix(_) => spot.map(|(lane, i)| format!("mix.{}[{i}]", ["left", "right"][lane])),
             Body::Dac(_) => spot.map(|(_, i)| format!("dac.samples[{i}]")),
             Body::Write(write) => {
-                let Some(register) = self.legend.register(write) else {
+                let Some(register) = self.event_names.register(write) else {
                     return Some(format!("register {:#x}", write.addr));
                 };
                 let other = match pair {
                     Some((_, Event { body: Body::Write(other), .. })) => {
-                        self.legend.register(other)
+                        self.event_names.register(other)
                     }
                     _ => None,
                 };
@@ -185,8 +194,8 @@ impl Explainer<'_> {
         }
     }
 
-    pub fn sight(&self, event: &Event, spot: Option<Spot>) -> Sighting {
-        let mut text = describe(event, self.legend);
+    pub fn sight(&self, event: &Event, spot: Option<Spot>) -> DescribedEvent {
+        let mut text = describe(event, self.event_names);
         let lanes: &[&[u8]] = match &event.body {
             Body::Mix(mix) => &[&mix.left, &mix.right],
             Body::Dac(dac) => &[&dac.samples],
@@ -198,7 +207,7 @@ impl Explainer<'_> {
                 format!("{text} {}", s as i8)
             });
         }
-        Sighting { text, event: event.clone() }
+        DescribedEvent { text, event: event.clone() }
     }
 }
 

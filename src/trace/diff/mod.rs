@@ -15,16 +15,16 @@ mod verdict;
 mod walk;
 
 pub use outcome::{
-    Afterwards, CaptureFit, Comparison, Correction, Difference, Divergence, FieldDifference, Gap,
-    Sighting,
+    Afterwards, CaptureFit, Correction, DescribedEvent, Difference, Divergence, FieldDifference,
+    Gap, Outcome,
 };
 
 pub use rules::Rules;
 
 use self::scope::Scope;
-use self::side::{Framing, Side};
+use self::side::{Framing, TraceCursor};
 use self::tally::Tallies;
-use super::{Header, Legend, Source, Timing};
+use super::{EventNames, Header, Source, Timing};
 use crate::error::{Result, bail};
 
 /// Compares `candidate` with `reference`.
@@ -34,13 +34,14 @@ pub fn diff(
     reference: &mut dyn Source,
     candidate: &mut dyn Source,
     rules: &Rules,
-    legend: &dyn Legend,
-) -> Result<Comparison> {
+    event_names: &dyn EventNames,
+) -> Result<Outcome> {
     let headers = [reference.header().clone(), candidate.header().clone()];
     check_comparable(headers.each_ref())?;
     let by_cycle = headers.iter().all(|header| header.timing == Timing::Cycle);
     if !by_cycle && rules.has_frames == Some(false) {
         bail!(
+            NotComparable,
             "a trace says `\"timing\": \"frame\"`, but {} has no frames; give each event its cycle",
             headers[0].system
         );
@@ -53,17 +54,17 @@ pub fn diff(
         has_frames: rules.has_frames,
     };
     let mut sides = [
-        Side::new(reference, &scope.wanted, framing, rules.asked_end)?,
-        Side::new(candidate, &scope.wanted, framing, None)?,
+        TraceCursor::new(reference, &scope.wanted, framing, rules.asked_end)?,
+        TraceCursor::new(candidate, &scope.wanted, framing, None)?,
     ];
-    let mut tallies = Tallies::new(slack, framing.is_digest, framing.clock, legend);
+    let mut tallies = Tallies::new(slack, framing.is_digest, framing.clock, event_names);
 
-    if sides.iter().all(Side::has_frames) {
+    if sides.iter().all(TraceCursor::has_frames) {
         walk::by_frame(&mut sides, &scope, &mut tallies)?;
     } else if by_cycle {
         walk::in_sequence(&mut sides, &scope, &mut tallies)?;
     } else {
-        bail!("one trace is timed by frame, and the other has no frames");
+        bail!(NotComparable, "one trace is timed by frame, and the other has no frames");
     }
     sides[1].abandon()?;
     verdict::conclude(tallies, &sides, &scope)
@@ -72,12 +73,24 @@ pub fn diff(
 /// Refuses traces of different systems or clocks.
 fn check_comparable([reference, candidate]: [&Header; 2]) -> Result<()> {
     if !reference.system.eq_ignore_ascii_case(&candidate.system) {
-        bail!("the traces are of different systems: {} and {}", reference.system, candidate.system);
+        bail!(
+            NotComparable,
+            "the traces are of different systems: {} and {}",
+            reference.system,
+            candidate.system
+        );
     }
     if let (Some(a), Some(b)) = (reference.clock, candidate.clock)
         && u128::from(a.0) * u128::from(b.1) != u128::from(b.0) * u128::from(a.1)
     {
-        bail!("the traces have different clocks: {}/{} Hz and {}/{} Hz", a.0, a.1, b.0, b.1);
+        bail!(
+            NotComparable,
+            "the traces have different clocks: {}/{} Hz and {}/{} Hz",
+            a.0,
+            a.1,
+            b.0,
+            b.1
+        );
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::trace::{EngineKind, Event, Input, Kind, Origin, Reference, Timing};
 
 /// The result of comparing two sound traces with at least one event between them.
 #[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
+pub struct Outcome {
     /// What the verdict rests on.
     pub reference: Reference,
     /// What was compared with the reference.
@@ -92,11 +92,11 @@ pub struct Divergence {
     /// The time.
     pub seconds: Option<f64>,
     /// The last event of this kind on which the traces agreed.
-    pub last_match: Option<Sighting>,
+    pub last_match: Option<DescribedEvent>,
     /// What the reference has here.
-    pub reference: Option<Sighting>,
+    pub reference: Option<DescribedEvent>,
     /// What the candidate has here.
-    pub candidate: Option<Sighting>,
+    pub candidate: Option<DescribedEvent>,
     /// All state fields that differ in this frame, causes first.
     pub fields: Vec<FieldDifference>,
     /// The tracks and song data behind it.
@@ -133,7 +133,7 @@ pub struct Gap {
 
 /// An event, and what it means.
 #[derive(Clone, Debug, Serialize)]
-pub struct Sighting {
+pub struct DescribedEvent {
     /// With register and field names.
     pub text: String,
     /// As in the trace.

@@ -3,7 +3,7 @@
 //! A header need not list its kinds, so the answers are final only once the reference has ended.
 
 use super::Rules;
-use super::side::Side;
+use super::side::TraceCursor;
 use crate::error::{Result, bail};
 use crate::trace::{EngineKind, Header, Kind};
 
@@ -35,26 +35,30 @@ impl<'a> Scope<'a> {
     }
 
     /// Whether a comparison with no `kinds` in its rules would cover `kind`.
-    fn is_due(&self, kind: Kind, reference: &Side) -> bool {
+    fn is_due(&self, kind: Kind, reference: &TraceCursor) -> bool {
         let is_stood_for =
             kind == Kind::Dac && !self.insists_on_dac && reference.records(Kind::Mix);
         (reference.records(kind) || self.required.contains(&kind)) && !is_stood_for
     }
 
     /// The kinds in which a difference counts.
-    pub fn compared(&self, reference: &Side) -> Vec<Kind> {
+    pub fn compared(&self, reference: &TraceCursor) -> Vec<Kind> {
         self.wanted.iter().copied().filter(|&kind| self.is_due(kind, reference)).collect()
     }
 
     /// Refuses a comparison that cannot cover all that was asked for.
-    pub fn check(&self, [reference, candidate]: &[Side; 2]) -> Result<()> {
+    pub fn check(&self, [reference, candidate]: &[TraceCursor; 2]) -> Result<()> {
         let compared = self.compared(reference);
         if let Some(kind) = self.rules.kinds.iter().flatten().find(|it| !compared.contains(it)) {
-            bail!("no events to compare of the kind `{kind}`: the reference does not record it");
+            bail!(
+                NotComparable,
+                "no events to compare of the kind `{kind}`: the reference does not record it"
+            );
         }
         // Only an emulator has FIFOs to watch, so this is no fault of a native driver.
         if compared.contains(&Kind::Dac) && candidate.header().engine == EngineKind::Native {
             bail!(
+                NotComparable,
                 "no events to compare of the kind `dac`: a native driver has none; \
                  --kinds leaves it out"
             );
@@ -63,7 +67,7 @@ impl<'a> Scope<'a> {
     }
 
     /// What is there to be compared, but is not.
-    pub fn left_out(&self, [reference, candidate]: &[Side; 2]) -> Vec<String> {
+    pub fn left_out(&self, [reference, candidate]: &[TraceCursor; 2]) -> Vec<String> {
         let compared = self.compared(reference);
         let is_left_out = |&kind: &Kind| {
             let both_have_it = reference.count(kind) > 0 && candidate.count(kind) > 0;

@@ -33,6 +33,7 @@ impl Framing {
         match self.clock {
             _ if self.has_frames == Some(true) => {
                 bail!(
+                    NotComparable,
                     "digests are made by frame, so the other trace must give each event's `frame`"
                 )
             }
@@ -50,7 +51,7 @@ pub(super) fn order(a: End, b: End, by_cycle: bool) -> Ordering {
     }
 }
 
-pub(super) struct Side<'a> {
+pub(super) struct TraceCursor<'a> {
     source: &'a mut dyn Source,
     wanted: &'a [Kind],
     framing: Framing,
@@ -75,7 +76,7 @@ pub(super) struct Side<'a> {
     pub end: Option<End>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> TraceCursor<'a> {
     pub fn new(
         source: &'a mut dyn Source,
         wanted: &'a [Kind],
@@ -165,7 +166,7 @@ impl<'a> Side<'a> {
     fn read_while(&mut self, more: impl Fn(&Self) -> bool) -> Result<()> {
         while self.end.is_none() && more(self) {
             if self.queue.len() > MAX_EVENTS_PER_FRAME {
-                bail!("a frame has more than the limit of {MAX_EVENTS_PER_FRAME} events");
+                bail!(Limit, "a frame has more than the limit of {MAX_EVENTS_PER_FRAME} events");
             }
             self.end = self.source.advance(&mut self.batch)?;
             let (framing, is_digest) = (self.framing, self.source.header().digest);
@@ -200,7 +201,7 @@ impl<'a> Side<'a> {
 
     /// Tells `candidate` of the cutoffs up to `frame`, and those of the frame after it, which the
     /// candidate runs to learn that `frame` is over.
-    pub fn brief(&mut self, candidate: &mut Side, frame: Option<u32>) -> Result<()> {
+    pub fn brief(&mut self, candidate: &mut TraceCursor, frame: Option<u32>) -> Result<()> {
         self.read_while(|side| side.latest.frame <= frame.map(|frame| frame.saturating_add(1)))?;
         self.cutoffs.drain(..).for_each(|cutoff| candidate.source.tell(&cutoff));
         Ok(())

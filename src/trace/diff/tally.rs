@@ -5,7 +5,7 @@ use super::explain::Explainer;
 use super::side::FrameEvents;
 use super::{Afterwards, Difference, Divergence};
 use crate::Result;
-use crate::trace::{Body, Clock, End, Event, Kind, Ledger, Legend};
+use crate::trace::{Body, Clock, End, Event, EventNames, Kind, StateTable};
 
 /// An event that is missing from one frame and turns up this soon after is late, not missing.
 const LATE_FRAMES: u32 = 8;
@@ -26,7 +26,7 @@ pub(super) struct Tallies<'a> {
     pub slack: Slack,
     pub is_digest: bool,
     pub explainer: Explainer<'a>,
-    ledger: Ledger,
+    state_table: StateTable,
     kinds: [Tally; Kind::ALL.len()],
     /// The latest moment compared.
     latest: Option<Stamp>,
@@ -39,13 +39,13 @@ impl<'a> Tallies<'a> {
         slack: Slack,
         is_digest: bool,
         clock: Option<Clock>,
-        legend: &'a dyn Legend,
+        event_names: &'a dyn EventNames,
     ) -> Self {
         Self {
             slack,
             is_digest,
-            explainer: Explainer { clock, legend },
-            ledger: Ledger::default(),
+            explainer: Explainer { clock, event_names },
+            state_table: StateTable::default(),
             kinds: Default::default(),
             latest: None,
             after_difference: Default::default(),
@@ -100,18 +100,18 @@ impl<'a> Tallies<'a> {
     ) -> Result<()> {
         for event in &*a {
             let Body::State(state) = &event.body else { continue };
-            self.ledger.set_reference(state, frame)?;
+            self.state_table.set_reference(state, frame)?;
         }
         for event in b {
             let Body::State(state) = &event.body else { continue };
-            self.ledger.set_candidate(state)?;
+            self.state_table.set_candidate(state)?;
         }
         let firsts = [a.first(), b.first()];
-        if !self.ledger.agrees() {
+        if !self.state_table.agrees() {
             let tally = &mut self.kinds[Kind::State as usize];
             if tally.first.is_none() && ended == [false; 2] {
                 let stamps = firsts.map(|event| event.and_then(|event| event.t));
-                tally.first = Some(self.explainer.state(frame, stamps, &self.ledger));
+                tally.first = Some(self.explainer.state(frame, stamps, &self.state_table));
             }
             self.mismatch(Kind::State, Difference::Value, firsts, ended);
         } else if let [Some(a), Some(b)] = firsts
@@ -168,14 +168,15 @@ impl<'a> Tallies<'a> {
         let Some(first) = &mut tally.first else {
             let difference = if ended == [false; 2] { difference } else { Difference::EndedEarly };
             let last_match = tally.last_match.as_ref();
-            tally.first = Some(self.explainer.events(difference, events, last_match, &self.ledger));
+            tally.first =
+                Some(self.explainer.events(difference, events, last_match, &self.state_table));
             return;
         };
         if tally.differences == 2
             && let Some(pair) = displaced(first, difference, events)
         {
             let Divergence { last_match, origins, .. } = first.clone();
-            let timing = self.explainer.events(Difference::Timing, pair, None, &self.ledger);
+            let timing = self.explainer.events(Difference::Timing, pair, None, &self.state_table);
             *first = Divergence { last_match, origins, ..timing };
         }
     }

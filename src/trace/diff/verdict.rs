@@ -4,29 +4,32 @@ use std::cmp::Ordering;
 
 use super::explain::Explainer;
 use super::scope::Scope;
-use super::side::{Side, order};
+use super::side::{TraceCursor, order};
 use super::tally::Tallies;
-use super::{Comparison, Difference, Divergence};
+use super::{Difference, Divergence, Outcome};
 use crate::error::{Result, bail};
 use crate::trace::{Kind, Timing};
 
 pub(super) fn conclude(
     mut tallies: Tallies,
-    sides: &[Side; 2],
+    sides: &[TraceCursor; 2],
     scope: &Scope,
-) -> Result<Comparison> {
+) -> Result<Outcome> {
     scope.check(sides)?;
     let [reference, candidate] = sides;
     let mut kinds = scope.compared(reference);
     kinds.retain(|&kind| reference.count(kind) + candidate.count(kind) > 0);
     let events = kinds.iter().map(|&kind| reference.compared_count(kind)).sum();
     if events == 0 {
-        bail!("no events to compare: the reference has none of the kinds that can be compared");
+        bail!(
+            NotComparable,
+            "no events to compare: the reference has none of the kinds that can be compared"
+        );
     }
     let divergence = first_divergence(&mut tallies, sides, &kinds)
         .or_else(|| divergence_in_length(&tallies, sides, &kinds, scope));
     let (end, explainer) = (reference.horizon().unwrap_or_default(), &tallies.explainer);
-    Ok(Comparison {
+    Ok(Outcome {
         reference: reference.header().reference,
         candidate: candidate.header().engine,
         timing: if tallies.slack.0.is_some() { Timing::Cycle } else { Timing::Frame },
@@ -47,7 +50,7 @@ pub(super) fn conclude(
 
 fn first_divergence(
     tallies: &mut Tallies,
-    [reference, candidate]: &[Side; 2],
+    [reference, candidate]: &[TraceCursor; 2],
     kinds: &[Kind],
 ) -> Option<Divergence> {
     let mut divergence = tallies.take_first(kinds)?;
@@ -73,7 +76,7 @@ fn first_divergence(
 /// say that, only where its last event is.
 fn divergence_in_length(
     tallies: &Tallies,
-    [reference, candidate]: &[Side; 2],
+    [reference, candidate]: &[TraceCursor; 2],
     kinds: &[Kind],
     scope: &Scope,
 ) -> Option<Divergence> {

@@ -2,7 +2,7 @@
 
 use super::align::WINDOW;
 use super::scope::Scope;
-use super::side::{FrameEvents, Side};
+use super::side::{FrameEvents, TraceCursor};
 use super::tally::Tallies;
 use crate::error::{Result, bail};
 use crate::trace::{EngineKind, Timing};
@@ -15,7 +15,7 @@ struct Overrun {
 }
 
 impl Overrun {
-    fn is_found(&mut self, reference: &Side, scope: &Scope, tallies: &Tallies) -> bool {
+    fn is_found(&mut self, reference: &TraceCursor, scope: &Scope, tallies: &Tallies) -> bool {
         if !reference.is_spent() {
             return false;
         }
@@ -25,7 +25,11 @@ impl Overrun {
 }
 
 /// Walks both traces a frame at a time.
-pub(super) fn by_frame(sides: &mut [Side; 2], scope: &Scope, tallies: &mut Tallies) -> Result<()> {
+pub(super) fn by_frame(
+    sides: &mut [TraceCursor; 2],
+    scope: &Scope,
+    tallies: &mut Tallies,
+) -> Result<()> {
     let ([reference, candidate], may_run_on) = (sides, scope.rules.candidate_may_run_on);
     // An emulated driver always finishes its frame, and may stamp events at its very end.
     let has_whole_frames =
@@ -53,6 +57,7 @@ pub(super) fn by_frame(sides: &mut [Side; 2], scope: &Scope, tallies: &mut Talli
         tallies.frame(frame, &mut events, ends)?;
         if is_in_doubt && tallies.differences(&scope.compared(reference)) > 0 {
             bail!(
+                NotComparable,
                 "the run ends within frame {frame}, and the candidate's digest of that frame may hold \
                  later events too; make the digests of a run of the same length"
             );
@@ -62,7 +67,7 @@ pub(super) fn by_frame(sides: &mut [Side; 2], scope: &Scope, tallies: &mut Talli
 }
 
 /// Whether `candidate` has only digests, and goes on past the reference's end within `frame`.
-fn spans_the_end(candidate: &Side, reference: &Side, frame: u32) -> bool {
+fn spans_the_end(candidate: &TraceCursor, reference: &TraceCursor, frame: u32) -> bool {
     let Some(end) = reference.horizon().filter(|end| !end.is_final) else { return false };
     candidate.header().digest
         && end.frame == Some(frame)
@@ -70,7 +75,7 @@ fn spans_the_end(candidate: &Side, reference: &Side, frame: u32) -> bool {
 }
 
 /// A run may be cut within a frame. This drops the candidate's events that come after that.
-fn drop_past_the_end(reference: &Side, [ours, theirs]: &mut [FrameEvents; 2]) {
+fn drop_past_the_end(reference: &TraceCursor, [ours, theirs]: &mut [FrameEvents; 2]) {
     let Some(last) = reference.last_cycle() else { return };
     // A reference that is timed by frame cannot itself be cut there, and may have some of them.
     let is_uncut = reference.header().timing == Timing::Frame;
@@ -82,7 +87,7 @@ fn drop_past_the_end(reference: &Side, [ours, theirs]: &mut [FrameEvents; 2]) {
 
 /// Walks two traces that have no frames, an event at a time.
 pub(super) fn in_sequence(
-    sides: &mut [Side; 2],
+    sides: &mut [TraceCursor; 2],
     scope: &Scope,
     tallies: &mut Tallies,
 ) -> Result<()> {

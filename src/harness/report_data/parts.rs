@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::replay::{Rerun, SIDES, WINDOW_SECONDS, duration};
+use super::replay::{Rerunner, SIDES, WINDOW_SECONDS, duration};
 use crate::audio::Stereo;
 use crate::engine::{SoundPart, Span};
 use crate::error::{Result, bail};
@@ -49,9 +49,9 @@ impl Part {
 }
 
 /// The parts, and the kinds of event that make each.
-fn plan(rerun: &Rerun) -> Result<Vec<(SoundPart, Vec<Kind>)>> {
-    let compared = &rerun.comparison.kinds;
-    let differing = rerun.comparison.divergence.as_ref().and_then(|it| it.kind);
+fn plan(rerun: &Rerunner) -> Result<Vec<(SoundPart, Vec<Kind>)>> {
+    let compared = &rerun.outcome.kinds;
+    let differing = rerun.outcome.divergence.as_ref().and_then(|it| it.kind);
     let plan =
         rerun.platform()?.sound_parts(compared, differing).into_iter().filter_map(|voices| {
             let mut kinds = voices.kinds.to_vec();
@@ -65,14 +65,14 @@ fn plan(rerun: &Rerun) -> Result<Vec<(SoundPart, Vec<Kind>)>> {
     Ok(plan)
 }
 
-fn sound(rerun: &Rerun, side: Side, kinds: &[Kind], seconds: f64) -> Result<Sound> {
+fn sound(rerun: &Rerunner, side: Side, kinds: &[Kind], seconds: f64) -> Result<Sound> {
     let source = rerun.start_timed(side, kinds, seconds + LOOKAHEAD_SECONDS)?;
     let length = Some(Span::Time(duration(seconds)));
-    rerun.trial.hear(Box::new(source), &Playback { length, ..Playback::default() })
+    rerun.comparison.hear(Box::new(source), &Playback { length, ..Playback::default() })
 }
 
 /// The time just before the reference's first sound, or 0 if its first minutes are silent.
-pub fn first_sound_seconds(rerun: &Rerun) -> Result<f64> {
+pub fn first_sound_seconds(rerun: &Rerunner) -> Result<f64> {
     let kinds: Vec<Kind> = plan(rerun)?.into_iter().flat_map(|it| it.1).collect();
     let seconds = rerun.end_seconds()?.min(60.0 * WINDOW_SECONDS);
     let mut sound = sound(rerun, Side::Reference, &kinds, seconds)?;
@@ -89,7 +89,7 @@ pub fn first_sound_seconds(rerun: &Rerun) -> Result<f64> {
     Ok(0.0)
 }
 
-pub fn hear(rerun: &Rerun, window: &Range<f64>) -> Result<Vec<Part>> {
+pub fn hear(rerun: &Rerunner, window: &Range<f64>) -> Result<Vec<Part>> {
     let part = |(voices, kinds): (SoundPart, Vec<Kind>)| {
         let [a, b] = SIDES.map(|side| excerpt(sound(rerun, side, &kinds, window.end)?, window));
         let ((rate, a), (_, b)) = (a?, b?);

@@ -7,15 +7,15 @@ mod timeline;
 
 use std::ops::Range;
 
-pub use events::{Line, Row};
+pub use events::{EventText, Row};
 pub use parts::Part;
-pub use timeline::Stroke;
+pub use timeline::NoteSpan;
 
-use self::replay::{Rerun, SIDES, WINDOW_SECONDS};
-use super::Trial;
+use self::replay::{Rerunner, SIDES, WINDOW_SECONDS};
+use super::Comparison;
 use crate::audio::{RATES, Stereo};
 use crate::error::{Result, bail};
-use crate::trace::{Comparison, Input};
+use crate::trace::{Input, Outcome};
 
 /// How much of the window lies before a divergence.
 const LEAD_SECONDS: f64 = 1.5;
@@ -26,7 +26,7 @@ const TAIL_SECONDS: f64 = 0.25;
 /// Events and sound around a divergence, or from the first sound of traces that have none. In each
 /// pair the reference comes first.
 #[derive(Debug, Default)]
-pub struct Exhibit {
+pub struct ReportData {
     /// The seconds of the run that `notes` and `parts` cover.
     pub window: Range<f64>,
     /// The second of the divergence.
@@ -34,7 +34,7 @@ pub struct Exhibit {
     /// The events around it.
     pub rows: Vec<Row>,
     /// The notes of each side.
-    pub notes: [Vec<Stroke>; 2],
+    pub notes: [Vec<NoteSpan>; 2],
     /// The sound.
     pub parts: Vec<Part>,
     /// Whether a report lets the sound be played, and so holds the game's music. By default it does
@@ -46,23 +46,23 @@ pub struct Exhibit {
     pub gaps: Vec<String>,
 }
 
-impl Exhibit {
-    /// Runs the sides of `trial` again.
-    pub fn of(trial: &Trial, comparison: &Comparison) -> Result<Self> {
-        let rerun = Rerun::new(trial, comparison)?;
-        let mut exhibit = Self {
-            inputs: rerun.headers[1].inputs.iter().cloned().chain(trial.files()).collect(),
-            has_clips: comparison.divergence.is_some(),
+impl ReportData {
+    /// Runs the sides of `comparison` again.
+    pub fn of(comparison: &Comparison, outcome: &Outcome) -> Result<Self> {
+        let rerun = Rerunner::new(comparison, outcome)?;
+        let mut report_data = Self {
+            inputs: rerun.headers[1].inputs.iter().cloned().chain(comparison.files()).collect(),
+            has_clips: outcome.divergence.is_some(),
             ..Self::default()
         };
-        if let Some(divergence) = &comparison.divergence {
-            exhibit.rows = events::around(&rerun, divergence)?;
+        if let Some(divergence) = &outcome.divergence {
+            report_data.rows = events::around(&rerun, divergence)?;
         }
-        if let Err(cause) = exhibit.add_plots(&rerun) {
-            exhibit.gaps.push(format!("There is no sound to show: {cause}."));
+        if let Err(cause) = report_data.add_plots(&rerun) {
+            report_data.gaps.push(format!("There is no sound to show: {cause}."));
         }
-        exhibit.gaps.extend(rerun.mishap());
-        Ok(exhibit)
+        report_data.gaps.extend(rerun.mishap());
+        Ok(report_data)
     }
 
     /// Shows two recordings that have been aligned, from `start_seconds` on.
@@ -85,7 +85,7 @@ impl Exhibit {
         })
     }
 
-    fn add_plots(&mut self, rerun: &Rerun) -> Result<()> {
+    fn add_plots(&mut self, rerun: &Rerunner) -> Result<()> {
         self.moment = rerun.moment_seconds()?;
         let start = match self.moment {
             Some(moment) => (moment - LEAD_SECONDS).max(0.0),

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use crate::Result;
 use crate::engine::{Platform, Span};
-use crate::harness::{Side, Trial};
+use crate::harness::{Comparison, Side};
 use crate::trace::{
-    Clock, Comparison, Difference, End, Event, Header, Kind, Legend, MAX_RUN, Source, Timing,
+    Clock, Difference, End, Event, EventNames, Header, Kind, MAX_RUN, Outcome, Source, Timing,
     for_each_event,
 };
 
@@ -18,9 +18,9 @@ pub const WINDOW_SECONDS: f64 = 4.0;
 const MAX_CUTOFFS: usize = 60 * MAX_RUN.as_secs() as usize;
 
 /// Starts either side as often as is needed.
-pub struct Rerun<'a> {
-    pub trial: &'a Trial<'a>,
-    pub comparison: &'a Comparison,
+pub struct Rerunner<'a> {
+    pub comparison: &'a Comparison<'a>,
+    pub outcome: &'a Outcome,
     pub headers: [Header; 2],
     /// The reference's cutoffs. Without them a native driver would play channels that the original dropped.
     cutoffs: Vec<Event>,
@@ -29,26 +29,27 @@ pub struct Rerun<'a> {
     failure: Arc<OnceLock<String>>,
 }
 
-impl<'a> Rerun<'a> {
-    pub fn new(trial: &'a Trial<'a>, comparison: &'a Comparison) -> Result<Self> {
-        let mut reference = trial.start(Side::Reference)?;
+impl<'a> Rerunner<'a> {
+    pub fn new(comparison: &'a Comparison<'a>, outcome: &'a Outcome) -> Result<Self> {
+        let mut reference = comparison.start(Side::Reference)?;
         let mut cutoffs = Vec::new();
         let end = for_each_event(&mut *reference, |event| {
             let is_kept = event.kind() == Kind::Cutoff && cutoffs.len() < MAX_CUTOFFS;
             cutoffs.extend(is_kept.then_some(event));
             Ok(())
         })?;
-        let last = match &comparison.divergence {
+        let last = match &outcome.divergence {
             Some(it) if it.difference == Difference::EndedEarly => End::default(),
             Some(it) => End { t: end.t.max(it.t), frame: end.frame.max(it.frame), ..end },
             None => end,
         };
-        let headers = [reference.header().clone(), trial.start(Side::Candidate)?.header().clone()];
-        Ok(Self { trial, comparison, headers, cutoffs, last, failure: Arc::default() })
+        let headers =
+            [reference.header().clone(), comparison.start(Side::Candidate)?.header().clone()];
+        Ok(Self { comparison, outcome, headers, cutoffs, last, failure: Arc::default() })
     }
 
     pub fn platform(&self) -> Result<&'static dyn Platform> {
-        self.trial.registry().platform_of(&self.headers[0])
+        self.comparison.registry().platform_of(&self.headers[0])
     }
 
     pub fn clock(&self) -> Result<Clock> {
@@ -56,17 +57,17 @@ impl<'a> Rerun<'a> {
         Ok(self.headers[0].clock.or(self.headers[1].clock).unwrap_or(own))
     }
 
-    pub fn legend(&self) -> Box<dyn Legend> {
-        self.trial.legend(&self.headers[0])
+    pub fn event_names(&self) -> Box<dyn EventNames> {
+        self.comparison.event_names(&self.headers[0])
     }
 
     pub fn is_by_frame(&self) -> bool {
-        self.comparison.timing == Timing::Frame
+        self.outcome.timing == Timing::Frame
     }
 
     /// Refuses a divergence that lies beyond the longest run.
     pub fn moment_seconds(&self) -> Result<Option<f64>> {
-        let Some(divergence) = &self.comparison.divergence else { return Ok(None) };
+        let Some(divergence) = &self.outcome.divergence else { return Ok(None) };
         let cycle = stamp(self.platform()?, self.is_by_frame(), divergence.frame, divergence.t);
         let clock = self.clock()?;
         Ok(Some(clock.seconds(Span::Cycles(cycle).cycles(clock)?)))
@@ -82,7 +83,7 @@ impl<'a> Rerun<'a> {
 
     /// The events that were compared, as they are. It may be endless.
     pub fn start(&self, side: Side) -> Result<Replay> {
-        let mut source = self.trial.start(side)?;
+        let mut source = self.comparison.start(side)?;
         if side == Side::Candidate {
             self.cutoffs.iter().for_each(|cutoff| source.tell(cutoff));
         }

@@ -25,7 +25,7 @@ fn open(files: &[File], setup: &Setup) -> Result<Option<Music>> {
     setup.allow_only::<Accepted>("a CD")?;
     let (options, scenario) = (setup.options::<RedguardOptions>(), setup.get::<Scenario>());
     if (options.halve_volume || options.check_period.is_some()) && scenario.is_none() {
-        bail!("--halve-volume and --check-period apply only to a --scenario");
+        bail!(Usage, "--halve-volume and --check-period apply only to a --scenario");
     }
     Music::new(install, options, scenario.cloned()).map(Some)
 }

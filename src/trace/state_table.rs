@@ -13,7 +13,7 @@ const MAX_FIELDS: usize = 256;
 
 /// Every field that either side has set.
 #[derive(Debug, Default)]
-pub struct Ledger {
+pub struct StateTable {
     units: HashMap<Arc<str>, Vec<Cell>>,
     differing: usize,
 }
@@ -31,7 +31,7 @@ pub struct Cell {
     pub frame: u32,
 }
 
-impl Ledger {
+impl StateTable {
     /// A field that has been set.
     pub fn cell(&self, unit: &str, field: &str) -> Option<&Cell> {
         self.units.get(unit)?.iter().find(|cell| cell.name == field)
@@ -57,7 +57,7 @@ impl Ledger {
 
     fn set(&mut self, state: &State, assign: impl Fn(&mut Cell, i64)) -> Result<()> {
         if self.units.len() > MAX_UNITS {
-            bail!("the `state` events name more than the limit of {MAX_UNITS} units");
+            bail!(Limit, "the `state` events name more than the limit of {MAX_UNITS} units");
         }
         let cells = self.units.entry(state.unit.clone()).or_default();
         let mut index = 0;
@@ -66,7 +66,11 @@ impl Ledger {
             let mut order = (index..cells.len()).chain(0..index);
             index = order.find(|&at| cells[at].name == *name).unwrap_or(cells.len());
             if index == MAX_FIELDS {
-                bail!("unit `{}` has more than the limit of {MAX_FIELDS} fields", state.unit);
+                bail!(
+                    Limit,
+                    "unit `{}` has more than the limit of {MAX_FIELDS} fields",
+                    state.unit
+                );
             }
             if index == cells.len() {
                 cells.push(Cell {

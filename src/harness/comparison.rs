@@ -2,20 +2,20 @@
 
 use std::sync::OnceLock;
 
-use super::demand::Demand;
-use super::{Entry, Playback, Port, Sound, Stored};
+use super::required_length::RequiredLength;
+use super::{Entry, Playback, Port, Sound, StoredTrace};
 use crate::engine::{
     CaptureFormat, CaptureSettings, Fitted, Game, Length, Platform, Reduction, Registry,
 };
 use crate::error::{Result, bail};
 use crate::trace::{
-    Comparison, Divergence, EngineKind, Header, Input, Kind, Legend, Reader, Rules, Source, Timing,
-    diff,
+    Divergence, EngineKind, EventNames, Header, Input, Kind, Outcome, Reader, Rules, Source,
+    Timing, diff,
 };
 
 /// Compares the native driver with the original, on all kinds of event or only on `kinds`.
-pub fn compare(entry: &Entry, length: Length, kinds: Option<&[Kind]>) -> Result<Comparison> {
-    Trial::of_engines(entry, length).run(kinds)
+pub fn compare(entry: &Entry, length: Length, kinds: Option<&[Kind]>) -> Result<Outcome> {
+    Comparison::of_engines(entry, length).run(kinds)
 }
 
 /// One of the two traces in a comparison.
@@ -27,41 +27,41 @@ pub enum Side {
     Candidate,
 }
 
-enum Reference<'a> {
+enum ReferenceInput<'a> {
     Original(&'a Entry<'a>, Length),
     /// A demo's golden, which stands for an original that cannot be run.
     Bundled(&'static [u8]),
-    Stored(&'a Stored),
+    Stored(&'a StoredTrace),
 }
 
-enum Candidate<'a> {
+enum CandidateInput<'a> {
     /// One of our engines, which runs for as long as the reference does.
     Engine(&'a Entry<'a>, EngineKind),
-    Stored(&'a Stored),
+    Stored(&'a StoredTrace),
     Port(&'a dyn Port),
 }
 
 /// A comparison that has yet to be run. Its sides can be started again, to be shown and heard.
-pub struct Trial<'a> {
-    reference: Reference<'a>,
-    candidate: Candidate<'a>,
+pub struct Comparison<'a> {
+    reference: ReferenceInput<'a>,
+    candidate: CandidateInput<'a>,
     /// Present where the reference is a trace, and yet the user sets the length.
-    demand: Option<Demand<'a>>,
+    required_length: Option<RequiredLength<'a>>,
     /// Whether the reference sets the length.
     candidate_may_run_on: bool,
     /// Once it has been run: which side is a capture, if any is, and what was found out about that.
     fit: OnceLock<(Side, Box<dyn Fitted>)>,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> Comparison<'a> {
     /// The native driver against the original. A demo that has none is compared with its bundled golden.
     pub fn of_engines(entry: &'a Entry<'a>, length: Length) -> Self {
-        let native = Candidate::Engine(entry, EngineKind::Native);
+        let native = CandidateInput::Engine(entry, EngineKind::Native);
         let Some(golden) = entry.golden() else {
-            return Self::new(Reference::Original(entry, length), native);
+            return Self::new(ReferenceInput::Original(entry, length), native);
         };
-        let demand = Some(Demand::new(entry, Some(length), false));
-        Self { demand, ..Self::new(Reference::Bundled(golden), native) }
+        let required_length = Some(RequiredLength::new(entry, Some(length), false));
+        Self { required_length, ..Self::new(ReferenceInput::Bundled(golden), native) }
     }
 
     /// `trace` against the original or, where none can be run, the native driver against `trace`.
@@ -69,56 +69,63 @@ impl<'a> Trial<'a> {
     /// capture may then be shorter.
     pub fn against(
         entry: &'a Entry<'a>,
-        trace: &'a Stored,
+        trace: &'a StoredTrace,
         length: impl Into<Option<Length>>,
     ) -> Self {
         let length = length.into();
         if entry.game.check_engine(EngineKind::Emulated).is_ok() {
-            let original = Reference::Original(entry, length.unwrap_or(Length::DEFAULT));
-            return Self::new(original, Candidate::Stored(trace));
+            let original = ReferenceInput::Original(entry, length.unwrap_or(Length::DEFAULT));
+            return Self::new(original, CandidateInput::Stored(trace));
         }
-        let native = Candidate::Engine(entry, EngineKind::Native);
-        let demand = Some(Demand::new(entry, length, trace.is_capture()));
-        Self { demand, ..Self::new(Reference::Stored(trace), native) }
+        let native = CandidateInput::Engine(entry, EngineKind::Native);
+        let required_length = Some(RequiredLength::new(entry, length, trace.is_capture()));
+        Self { required_length, ..Self::new(ReferenceInput::Stored(trace), native) }
     }
 
     /// Compares `b` with `a`. It is a difference if either is longer.
-    pub fn between(a: &'a Stored, b: &'a Stored) -> Self {
+    pub fn between(a: &'a StoredTrace, b: &'a StoredTrace) -> Self {
         Self {
             candidate_may_run_on: false,
-            ..Self::new(Reference::Stored(a), Candidate::Stored(b))
+            ..Self::new(ReferenceInput::Stored(a), CandidateInput::Stored(b))
         }
     }
 
     /// An engine against a golden.
-    pub(super) fn of_golden(golden: &'a Stored, entry: &'a Entry<'a>, engine: EngineKind) -> Self {
-        Self::new(Reference::Stored(golden), Candidate::Engine(entry, engine))
+    pub(super) fn of_golden(
+        golden: &'a StoredTrace,
+        entry: &'a Entry<'a>,
+        engine: EngineKind,
+    ) -> Self {
+        Self::new(ReferenceInput::Stored(golden), CandidateInput::Engine(entry, engine))
     }
 
     /// Someone's own driver against a golden.
-    pub(super) fn of_port(golden: &'a Stored, port: &'a dyn Port) -> Self {
-        Self::new(Reference::Stored(golden), Candidate::Port(port))
+    pub(super) fn of_port(golden: &'a StoredTrace, port: &'a dyn Port) -> Self {
+        Self::new(ReferenceInput::Stored(golden), CandidateInput::Port(port))
     }
 
-    fn new(reference: Reference<'a>, candidate: Candidate<'a>) -> Self {
+    fn new(reference: ReferenceInput<'a>, candidate: CandidateInput<'a>) -> Self {
         let fit = OnceLock::new();
-        let trial = Self { reference, candidate, demand: None, candidate_may_run_on: true, fit };
+        let comparison =
+            Self { reference, candidate, required_length: None, candidate_may_run_on: true, fit };
         // Fitting a capture takes several passes through both sides.
-        if trial.stored().any(Stored::is_capture) {
-            trial.stored().for_each(Stored::keep);
+        if comparison.stored().any(StoredTrace::is_capture) {
+            comparison.stored().for_each(StoredTrace::keep);
         }
-        trial
+        comparison
     }
 
-    fn stored(&self) -> impl Iterator<Item = &'a Stored> + use<'a> {
-        let reference = if let Reference::Stored(it) = self.reference { Some(it) } else { None };
-        let candidate = if let Candidate::Stored(it) = self.candidate { Some(it) } else { None };
+    fn stored(&self) -> impl Iterator<Item = &'a StoredTrace> + use<'a> {
+        let reference =
+            if let ReferenceInput::Stored(it) = self.reference { Some(it) } else { None };
+        let candidate =
+            if let CandidateInput::Stored(it) = self.candidate { Some(it) } else { None };
         reference.into_iter().chain(candidate)
     }
 
     fn game(&self) -> Option<&'a dyn Game> {
         match (&self.reference, &self.candidate) {
-            (Reference::Original(entry, _), _) | (_, Candidate::Engine(entry, _)) => {
+            (ReferenceInput::Original(entry, _), _) | (_, CandidateInput::Engine(entry, _)) => {
                 Some(entry.game)
             }
             _ => None,
@@ -140,7 +147,7 @@ impl<'a> Trial<'a> {
             (Side::Reference, _) => self.start_reference()?,
             (Side::Candidate, reference) => {
                 let setting = capture.and_then(|(_, reduction)| reduction.setting());
-                if let Reference::Stored(trace) = reference {
+                if let ReferenceInput::Stored(trace) = reference {
                     self.start_candidate(trace.header(), setting)?
                 } else {
                     self.start_candidate(self.start_reference()?.header(), setting)?
@@ -150,27 +157,31 @@ impl<'a> Trial<'a> {
         if let Some((capture, reduction)) = capture {
             source = reduction.reduce(source, side == capture);
         }
-        match &self.demand {
-            Some(demand) if side == Side::Reference => demand.cut(source),
+        match &self.required_length {
+            Some(required_length) if side == Side::Reference => required_length.cut(source),
             _ => Ok(source),
         }
     }
 
     fn start_reference(&self) -> Result<Box<dyn Source>> {
         match self.reference {
-            Reference::Original(entry, length) => entry.start(Some(EngineKind::Emulated), length),
-            Reference::Bundled(golden) => Ok(Box::new(Reader::new("the bundled golden", golden)?)),
-            Reference::Stored(trace) => trace.start(),
+            ReferenceInput::Original(entry, length) => {
+                entry.start(Some(EngineKind::Emulated), length)
+            }
+            ReferenceInput::Bundled(golden) => {
+                Ok(Box::new(Reader::new("the bundled golden", golden)?))
+            }
+            ReferenceInput::Stored(trace) => trace.start(),
         }
     }
 
     /// `setting` is the value of the game's capture setting, unless the game keeps its own.
     fn start_candidate(&self, reference: &Header, setting: Option<u32>) -> Result<Box<dyn Source>> {
         match self.candidate {
-            Candidate::Engine(entry, engine) => {
+            CandidateInput::Engine(entry, engine) => {
                 let own = Length::from_options(&reference.options).cycles();
-                let length = match &self.demand {
-                    Some(demand) => demand.engine_length(reference)?,
+                let length = match &self.required_length {
+                    Some(required_length) => required_length.engine_length(reference)?,
                     None => own.map_or(Length::Endless, Length::Cycles),
                 };
                 match setting.zip(entry.game.abilities().capture_setting) {
@@ -178,8 +189,8 @@ impl<'a> Trial<'a> {
                     None => entry.start(Some(engine), length),
                 }
             }
-            Candidate::Stored(trace) => trace.start(),
-            Candidate::Port(port) => port.play(reference),
+            CandidateInput::Stored(trace) => trace.start(),
+            CandidateInput::Port(port) => port.play(reference),
         }
     }
 
@@ -200,18 +211,20 @@ impl<'a> Trial<'a> {
 
     /// The files of the traces that the user gave.
     pub(super) fn files(&self) -> impl Iterator<Item = Input> {
-        self.stored().filter_map(Stored::identity)
+        self.stored().filter_map(StoredTrace::identity)
     }
 
     /// Names for the events of a side with this header.
-    pub fn legend(&self, header: &Header) -> Box<dyn Legend> {
-        self.game().map_or_else(|| self.registry().legend(header), Game::legend)
+    pub fn event_names(&self, header: &Header) -> Box<dyn EventNames> {
+        self.game().map_or_else(|| self.registry().event_names(header), Game::event_names)
     }
 
     /// Compares the sides on all kinds of event, or only on `kinds`.
-    pub fn run(&self, kinds: Option<&[Kind]>) -> Result<Comparison> {
-        if let (Some(demand), Reference::Bundled(_)) = (&self.demand, &self.reference) {
-            demand.check_golden(&mut *self.start_reference()?)?;
+    pub fn run(&self, kinds: Option<&[Kind]>) -> Result<Outcome> {
+        if let (Some(required_length), ReferenceInput::Bundled(_)) =
+            (&self.required_length, &self.reference)
+        {
+            required_length.check_golden(&mut *self.start_reference()?)?;
         }
         let mut reference = self.start_under(Side::Reference, None)?;
         let mut candidate = self.start_candidate(reference.header(), None)?;
@@ -219,7 +232,12 @@ impl<'a> Trial<'a> {
             kinds: kinds.map(<[Kind]>::to_vec),
             candidate_may_run_on: self.candidate_may_run_on,
             tolerance_cycles: 0,
-            asked_end: self.demand.as_ref().map(Demand::end).transpose()?.flatten(),
+            asked_end: self
+                .required_length
+                .as_ref()
+                .map(RequiredLength::end)
+                .transpose()?
+                .flatten(),
             has_frames: self
                 .registry()
                 .platform_of(reference.header())
@@ -231,18 +249,18 @@ impl<'a> Trial<'a> {
             (reference, candidate) = (self.start(Side::Reference)?, self.start(Side::Candidate)?);
             (rules.tolerance_cycles, rules.has_frames) = (format.tolerance_cycles(), Some(false));
         }
-        let legend = self.legend(reference.header());
-        let mut comparison = diff(&mut *reference, &mut *candidate, &rules, &*legend)?;
+        let event_names = self.event_names(reference.header());
+        let mut outcome = diff(&mut *reference, &mut *candidate, &rules, &*event_names)?;
         if let Some((_, fit)) = self.fit.get() {
-            fit.explain(&mut comparison)?;
+            fit.explain(&mut outcome)?;
         }
-        if let Some(demand) = &self.demand {
-            demand.explain(&mut comparison)?;
+        if let Some(required_length) = &self.required_length {
+            required_length.explain(&mut outcome)?;
         }
-        if let Some(divergence) = &mut comparison.divergence {
-            self.correct(divergence, comparison.digest);
+        if let Some(divergence) = &mut outcome.divergence {
+            self.correct(divergence, outcome.digest);
         }
-        Ok(comparison)
+        Ok(outcome)
     }
 
     /// Finds how a capture was made, and returns its format. If both sides are captures, the
@@ -261,6 +279,7 @@ impl<'a> Trial<'a> {
             .is_ok_and(|it| it.name() == platform.name());
         let Some(format) = platform.captures().filter(|_| is_shared) else {
             bail!(
+                NotComparable,
                 "the traces are of different systems: {} and {}",
                 headers[0].system,
                 headers[1].system
@@ -268,6 +287,7 @@ impl<'a> Trial<'a> {
         };
         if headers.iter().any(|header| header.digest || header.timing == Timing::Frame) {
             bail!(
+                NotComparable,
                 "a capture cannot be compared with digests, or with a trace that is timed by frame"
             );
         }
@@ -283,7 +303,7 @@ impl<'a> Trial<'a> {
 
     /// The candidate, if it is our native driver.
     fn native_entry(&self) -> Option<&'a Entry<'a>> {
-        if let Candidate::Engine(entry, EngineKind::Native) = self.candidate {
+        if let CandidateInput::Engine(entry, EngineKind::Native) = self.candidate {
             Some(entry)
         } else {
             None

@@ -4,25 +4,25 @@ use serde_json::{Value, json};
 
 use super::text::{TextReport, count, time};
 use super::{divergence, null};
-use crate::harness::{Finding, Verdict};
-use crate::trace::{CaptureFit, Comparison, EngineKind, Reference, Timing};
+use crate::harness::{ItemResult, Verdict};
+use crate::trace::{CaptureFit, EngineKind, Outcome, Reference, Timing};
 
 /// A line for each finding, the first divergence of each that differs, and a summary.
-pub fn findings_text(findings: &[Finding]) -> String {
+pub fn results_text(item_results: &[ItemResult]) -> String {
     let mut lines = TextReport::default();
-    for finding in findings {
-        let head = format!("{:<9} {}", finding.verdict().to_string(), title(finding));
-        match (&finding.error, finding.decisive()) {
+    for item_result in item_results {
+        let head = format!("{:<9} {}", item_result.verdict().to_string(), title(item_result));
+        match (&item_result.error, item_result.decisive()) {
             (Some(error), _) => lines.push(&format!("{head}: {error}")),
             (None, Some(it)) => {
                 lines.push(&format!(
                     "{head}: {}; {}; {}",
-                    sides_compared(finding, it),
+                    sides_compared(item_result, it),
                     kinds(it),
                     amounts(it)
                 ));
             }
-            (None, None) => match (&finding.null, finding.reference()) {
+            (None, None) => match (&item_result.null, item_result.reference()) {
                 (Some(it), Some(reference)) => {
                     lines.push(&format!(
                         "{head}: sound against {reference}; {}",
@@ -32,72 +32,68 @@ pub fn findings_text(findings: &[Finding]) -> String {
                     null::describe(&mut detail, it);
                     null::describe_depths(&mut detail, it);
                 }
-                _ => lines.push(&format!("{head}: {}", finding.remarks.join("; "))),
+                _ => lines.push(&format!("{head}: {}", item_result.remarks.join("; "))),
             },
         }
-        for comparison in &finding.comparisons {
-            let Some(divergence) = &comparison.divergence else { continue };
-            if finding.comparisons.len() > 1 {
-                lines.detail("engine", &comparison.candidate.to_string());
+        for outcome in &item_result.outcomes {
+            let Some(divergence) = &outcome.divergence else { continue };
+            if item_result.outcomes.len() > 1 {
+                lines.detail("engine", &outcome.candidate.to_string());
             }
-            divergence::describe(
-                &mut |label, text| lines.detail(label, text),
-                comparison,
-                divergence,
-            );
+            divergence::describe(&mut |label, text| lines.detail(label, text), outcome, divergence);
         }
-        if finding.verdict() == Verdict::Different {
-            finding.remarks.iter().for_each(|remark| lines.detail("note", remark));
+        if item_result.verdict() == Verdict::Different {
+            item_result.remarks.iter().for_each(|remark| lines.detail("note", remark));
         }
-        if finding.updated {
+        if item_result.updated {
             lines.detail("updated", "recorded again from the reference that made it");
         }
     }
-    if findings.len() > 1 {
-        lines.push(&format!("{} items: {}", findings.len(), tally(findings)));
+    if item_results.len() > 1 {
+        lines.push(&format!("{} items: {}", item_results.len(), tally(item_results)));
     }
-    caveats(findings).iter().for_each(|caveat| lines.push(&format!("note: {caveat}")));
+    caveats(item_results).iter().for_each(|caveat| lines.push(&format!("note: {caveat}")));
     lines.0
 }
 
 /// Returns the golden's path or else the item's id, followed by the item's name.
-pub(super) fn title(finding: &Finding) -> String {
-    let golden = finding.golden.as_ref().map(|path| path.display().to_string());
-    let name = finding.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
-    format!("{}{name}", golden.as_ref().unwrap_or(&finding.id))
+pub(super) fn title(item_result: &ItemResult) -> String {
+    let golden = item_result.golden.as_ref().map(|path| path.display().to_string());
+    let name = item_result.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+    format!("{}{name}", golden.as_ref().unwrap_or(&item_result.id))
 }
 
 /// Says how many findings have each verdict.
-pub(super) fn tally(findings: &[Finding]) -> String {
+pub(super) fn tally(item_results: &[ItemResult]) -> String {
     let verdicts = [Verdict::Same, Verdict::Different, Verdict::Error, Verdict::Skipped];
-    let tally = verdicts.map(|v| (findings.iter().filter(|it| it.verdict() == v).count(), v));
+    let tally = verdicts.map(|v| (item_results.iter().filter(|it| it.verdict() == v).count(), v));
     let parts: Vec<String> =
         tally.iter().filter(|&&(n, _)| n > 0).map(|(n, v)| format!("{n} {v}")).collect();
     parts.join(", ")
 }
 
 /// Says which engines were compared with which reference, and how strictly.
-pub(super) fn sides_compared(finding: &Finding, decisive: &Comparison) -> String {
-    let candidates = finding.comparisons.iter().map(|comparison| {
-        let candidate = match comparison.candidate {
+pub(super) fn sides_compared(item_result: &ItemResult, decisive: &Outcome) -> String {
+    let candidates = item_result.outcomes.iter().map(|outcome| {
+        let candidate = match outcome.candidate {
             EngineKind::Foreign => "foreign trace".to_owned(),
             engine => engine.to_string(),
         };
-        let timing = match (comparison.tolerance_seconds, comparison.timing) {
+        let timing = match (outcome.tolerance_seconds, outcome.timing) {
             (Some(seconds), _) => format!("within {} ms", seconds * 1000.0),
             (None, Timing::Cycle) => "to the cycle".to_owned(),
             (None, Timing::Frame) => "by frame".to_owned(),
         };
         let is_narrower = |name: &&String| !decisive.left_out.contains(name);
         let without =
-            comparison.left_out.iter().filter(is_narrower).map(|it| format!(" without {it}"));
+            outcome.left_out.iter().filter(is_narrower).map(|it| format!(" without {it}"));
         format!("{candidate} {timing}{}", without.collect::<String>())
     });
     format!("{} against {}", candidates.collect::<Vec<_>>().join(" and "), decisive.reference)
 }
 
 /// Lists the kinds of event that were compared, and those left out.
-pub(super) fn kinds(decisive: &Comparison) -> String {
+pub(super) fn kinds(decisive: &Outcome) -> String {
     let kinds = decisive.kinds.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
     match &decisive.left_out[..] {
         [] => kinds,
@@ -106,7 +102,7 @@ pub(super) fn kinds(decisive: &Comparison) -> String {
 }
 
 /// Says how many events, notes and seconds were compared.
-pub(super) fn amounts(decisive: &Comparison) -> String {
+pub(super) fn amounts(decisive: &Outcome) -> String {
     let mut amounts =
         vec![count(decisive.events, if decisive.digest { "digest" } else { "event" })];
     amounts.extend(decisive.notes.map(|notes| count(notes, "note")));
@@ -143,9 +139,9 @@ fn capture_facts(capture: &CaptureFit, seconds: Option<f64>) -> Vec<String> {
 }
 
 /// What a reader must know before citing these verdicts.
-pub(super) fn caveats(findings: &[Finding]) -> Vec<&str> {
+pub(super) fn caveats(item_results: &[ItemResult]) -> Vec<&str> {
     let mut caveats = Vec::new();
-    let rests_on = |reference| findings.iter().any(|it| it.reference() == Some(reference));
+    let rests_on = |reference| item_results.iter().any(|it| it.reference() == Some(reference));
     if rests_on(Reference::StandIn) {
         caveats
             .push("a stand-in is a driver of our own, so a match with it says nothing of any game");
@@ -153,44 +149,45 @@ pub(super) fn caveats(findings: &[Finding]) -> Vec<&str> {
     if rests_on(Reference::OwnRecording) {
         caveats.push("an own-recording is an earlier run of the native engine; it only guards against change");
     }
-    if findings.iter().filter_map(Finding::decisive).any(|it| it.cutoffs > 0) {
+    if item_results.iter().filter_map(ItemResult::decisive).any(|it| it.cutoffs > 0) {
         caveats.push("in a frame that is cut off, the original ran out of scanlines and dropped channels; the native driver takes that from the reference");
     }
-    if findings.iter().filter_map(Finding::decisive).any(|it| it.tolerance_seconds.is_some()) {
+    if item_results.iter().filter_map(ItemResult::decisive).any(|it| it.tolerance_seconds.is_some())
+    {
         caveats.push("with a capture, times count from the first note, and writes that change nothing are left out");
     }
-    let lacks_ticks = |it: &Comparison| it.digest && it.left_out.iter().any(|name| name == "tick");
-    if findings.iter().filter_map(Finding::decisive).any(lacks_ticks) {
+    let lacks_ticks = |it: &Outcome| it.digest && it.left_out.iter().any(|name| name == "tick");
+    if item_results.iter().filter_map(ItemResult::decisive).any(lacks_ticks) {
         caveats.push("`tick` is compared only if both sides have it; digests that have no `ticks` get them when they are recorded again");
     }
-    let passed = findings.iter().filter(|finding| finding.verdict() == Verdict::Same);
+    let passed = item_results.iter().filter(|item_result| item_result.verdict() == Verdict::Same);
     let remarks: std::collections::BTreeSet<&String> = passed.flat_map(|it| &it.remarks).collect();
     caveats.extend(remarks.into_iter().map(String::as_str));
     caveats
 }
 
 /// `{"items": [{"id", "verdict", "reference", "events", ...}]}`.
-pub fn findings_json(findings: &[Finding]) -> Value {
-    json!({ "items": findings.iter().map(finding_json).collect::<Vec<_>>() })
+pub fn results_json(item_results: &[ItemResult]) -> Value {
+    json!({ "items": item_results.iter().map(item_result_json).collect::<Vec<_>>() })
 }
 
-fn finding_json(finding: &Finding) -> Value {
+fn item_result_json(item_result: &ItemResult) -> Value {
     let mut item =
-        finding.decisive().map_or(json!({ "reference": null, "events": 0 }), |it| json!(it));
-    item["id"] = json!(finding.id);
-    item["name"] = json!(finding.name);
-    item["verdict"] = json!(finding.verdict());
-    item["error"] = json!(finding.error.as_ref().map(ToString::to_string));
-    item["remarks"] = json!(finding.remarks);
-    if let (Some(found), Some((reference, inputs))) = (&finding.null, &finding.basis) {
+        item_result.decisive().map_or(json!({ "reference": null, "events": 0 }), |it| json!(it));
+    item["id"] = json!(item_result.id);
+    item["name"] = json!(item_result.name);
+    item["verdict"] = json!(item_result.verdict());
+    item["error"] = json!(item_result.error.as_ref().map(ToString::to_string));
+    item["remarks"] = json!(item_result.remarks);
+    if let (Some(found), Some((reference, inputs))) = (&item_result.null, &item_result.basis) {
         (item["reference"], item["inputs"], item["null"]) =
             (json!(reference), json!(inputs), json!(found));
     }
-    if let Some(golden) = &finding.golden {
-        let engine = |it: &Comparison| json!({ "engine": it.candidate, "verdict": Verdict::of(it), "timing": it.timing, "kinds": it.kinds, "left_out": it.left_out });
+    if let Some(golden) = &item_result.golden {
+        let engine = |it: &Outcome| json!({ "engine": it.candidate, "verdict": Verdict::of(it), "timing": it.timing, "kinds": it.kinds, "left_out": it.left_out });
         item["golden"] = json!(golden.display().to_string());
-        item["engines"] = finding.comparisons.iter().map(engine).collect();
-        item["updated"] = json!(finding.updated);
+        item["engines"] = item_result.outcomes.iter().map(engine).collect();
+        item["updated"] = json!(item_result.updated);
     }
     item
 }

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::replay::{Rerun, SIDES};
+use super::replay::{Rerunner, SIDES};
 use crate::Result;
 use crate::harness::Side;
-use crate::trace::{Body, Divergence, Event, Sighting, Source, Write, describe};
+use crate::trace::{Body, DescribedEvent, Divergence, Event, Source, Write, describe};
 
 const ROWS_BEFORE: usize = 4;
 const ROWS: usize = 11;
@@ -16,7 +16,7 @@ const SEARCH_LIMIT: usize = 50_000;
 
 /// An event as people read it.
 #[derive(Debug)]
-pub struct Line {
+pub struct EventText {
     /// Its frame.
     pub frame: Option<u32>,
     /// Its cycle.
@@ -29,7 +29,7 @@ pub struct Line {
 #[derive(Debug)]
 pub struct Row {
     /// The reference's and the candidate's.
-    pub sides: [Option<Line>; 2],
+    pub sides: [Option<EventText>; 2],
     /// Whether they differ. It is false if one side has digests and the other does not.
     pub differs: bool,
     /// Whether this is the first divergence.
@@ -40,23 +40,23 @@ pub struct Row {
 type Seen = (Event, bool);
 
 /// The events of the kind that differs. For `state`, these are only the differing unit's.
-pub fn around(rerun: &Rerun, divergence: &Divergence) -> Result<Vec<Row>> {
+pub fn around(rerun: &Rerunner, divergence: &Divergence) -> Result<Vec<Row>> {
     let sightings = [divergence.reference.as_ref(), divergence.candidate.as_ref()];
     let [a, b] = SIDES.map(|side| gather(rerun, side, divergence, sightings[side as usize]));
-    let (sides, legend) = ([a?, b?], rerun.legend());
+    let (sides, event_names) = ([a?, b?], rerun.event_names());
     let is_comparable = rerun.headers[0].digest == rerun.headers[1].digest;
     let agree = |a: &Event, b: &Event| is_comparable && agree(rerun, a, b);
-    let line = |(event, _): &Seen, sighting: Option<&Sighting>| {
-        let text = match (&event.body, sighting) {
+    let line = |(event, _): &Seen, described: Option<&DescribedEvent>| {
+        let text = match (&event.body, described) {
             // The address of the writing instruction is never compared, so it is not shown.
             (&Body::Write(write), _) => {
-                describe(&Event::at(0, Body::Write(Write { pc: None, ..write })), &*legend)
+                describe(&Event::at(0, Body::Write(Write { pc: None, ..write })), &*event_names)
             }
             // The divergence's own text also lists the samples that differ.
             (_, Some(it)) if it.event == *event => it.text.clone(),
-            _ => describe(event, &*legend),
+            _ => describe(event, &*event_names),
         };
-        Line { frame: event.frame, t: event.t, text }
+        EventText { frame: event.frame, t: event.t, text }
     };
     let mut is_marked = false;
     let row = |pair: [Option<&Seen>; 2]| {
@@ -72,23 +72,23 @@ pub fn around(rerun: &Rerun, divergence: &Divergence) -> Result<Vec<Row>> {
 }
 
 fn gather(
-    rerun: &Rerun,
+    rerun: &Rerunner,
     side: Side,
     divergence: &Divergence,
-    sighting: Option<&Sighting>,
+    described: Option<&DescribedEvent>,
 ) -> Result<Vec<Seen>> {
     let unit = divergence.fields.first().map(|it| it.unit.as_str());
     let is_listed = |event: &Event| match (&event.body, unit) {
         (Body::State(state), Some(unit)) => *state.unit == *unit,
         _ => divergence.kind.map_or_else(
-            || rerun.comparison.kinds.contains(&event.kind()),
+            || rerun.outcome.kinds.contains(&event.kind()),
             |kind| kind == event.kind(),
         ),
     };
     // State and hashes are compared a frame at a time, so no one event is to blame.
-    let is_whole_frame = unit.is_some() || rerun.comparison.digest;
+    let is_whole_frame = unit.is_some() || rerun.outcome.digest;
     let before = if rerun.headers[0].digest == rerun.headers[1].digest { ROWS_BEFORE } else { 0 };
-    let sighted = sighting.map(|it| &it.event);
+    let sighted = described.map(|it| &it.event);
     let mut source = rerun.start(side)?;
     let (mut earlier, mut later) = (VecDeque::new(), Vec::new());
     let (mut batch, mut searched, mut is_over) = (Vec::new(), 0, false);
@@ -116,8 +116,8 @@ fn gather(
 }
 
 /// Whether two events say the same at the same time, as far as time was compared.
-fn agree(rerun: &Rerun, a: &Event, b: &Event) -> bool {
-    let tolerance = rerun.comparison.tolerance_seconds.zip(rerun.clock().ok());
+fn agree(rerun: &Rerunner, a: &Event, b: &Event) -> bool {
+    let tolerance = rerun.outcome.tolerance_seconds.zip(rerun.clock().ok());
     let is_timely = |(a, b): (u64, u64)| {
         tolerance.map_or(a == b, |(seconds, clock)| clock.seconds(a.abs_diff(b)) <= seconds)
     };

@@ -2,17 +2,17 @@
 //! It knows nothing of terminals.
 
 mod panel;
+mod pass;
 mod song;
-mod take;
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-pub use self::panel::{Command, Moment, Motion, Panel, Track};
-pub use self::song::{Origin, Song};
-use self::take::Take;
-pub use self::take::View;
+pub use self::panel::{Moment, Motion, Panel, PlayerCommand, TrackState};
+use self::pass::Pass;
+pub use self::pass::View;
+pub use self::song::{Song, SongInput};
 use crate::Result;
 use crate::audio::{AudioOutput, Stereo};
 
@@ -21,13 +21,13 @@ const BLOCKS_A_SECOND: u32 = 100;
 const SKIPS_A_SECOND: u32 = 4;
 const IDLE: Duration = Duration::from_millis(20);
 
-pub struct Deck<'a> {
+pub struct Player<'a> {
     songs: &'a [Song<'a>],
     speaker: AudioOutput,
     rate: u32,
     panel: Panel,
     /// `None` until the song has been started.
-    take: Option<Take>,
+    pass: Option<Pass>,
     /// The view that the user last chose. It is used for every song that has such a view.
     wanted_view: Option<View>,
     /// The sample up to which the pass is run without sound.
@@ -43,7 +43,7 @@ pub struct Deck<'a> {
     pub failures: Vec<String>,
 }
 
-impl<'a> Deck<'a> {
+impl<'a> Player<'a> {
     /// A player at the start of the first song. There must be one, and all must sound at `rate`.
     pub fn new(songs: &'a [Song<'a>], speaker: AudioOutput, rate: u32) -> Self {
         Self {
@@ -51,7 +51,7 @@ impl<'a> Deck<'a> {
             speaker,
             rate,
             panel: Panel::default(),
-            take: None,
+            pass: None,
             wanted_view: None,
             target: 0,
             is_paused: false,
@@ -63,7 +63,7 @@ impl<'a> Deck<'a> {
     }
 
     /// Plays until the sender of `commands` hangs up. Only a fault in the device ends it sooner.
-    pub fn run(&mut self, commands: &Receiver<Command>, show: impl Fn(&Panel)) -> Result<()> {
+    pub fn run(&mut self, commands: &Receiver<PlayerCommand>, show: impl Fn(&Panel)) -> Result<()> {
         loop {
             let is_idle = matches!(self.panel.motion, Motion::Paused | Motion::Ended);
             match commands.recv_timeout(if is_idle { IDLE } else { Duration::ZERO }) {
@@ -76,31 +76,31 @@ impl<'a> Deck<'a> {
         }
     }
 
-    fn obey(&mut self, command: &Command) {
+    fn obey(&mut self, command: &PlayerCommand) {
         self.panel.message = None;
         match *command {
-            Command::Play(index) => self.select(index),
-            Command::Skip(count) => self.select(self.panel.song.saturating_add_signed(count)),
-            Command::Seek(seconds) => self
+            PlayerCommand::Play(index) => self.select(index),
+            PlayerCommand::Skip(count) => self.select(self.panel.song.saturating_add_signed(count)),
+            PlayerCommand::Seek(seconds) => self
                 .seek(self.heard().saturating_add_signed((seconds * f64::from(self.rate)) as i64)),
-            Command::Pause => {
+            PlayerCommand::Pause => {
                 self.is_paused = !self.is_paused;
                 self.speaker.pause();
             }
-            Command::NextView => {
+            PlayerCommand::NextView => {
                 let Panel { views, view, .. } = &self.panel;
                 match views.iter().position(|it| Some(*it) == *view).filter(|_| views.len() > 1) {
                     Some(index) => self.wanted_view = Some(views[(index + 1) % views.len()]),
                     None => self.panel.message = Some("this has no second engine".to_owned()),
                 }
             }
-            Command::Mute(track) => self.mute(|index, is_muted| is_muted != (index == track)),
-            Command::Solo(track) => {
+            PlayerCommand::Mute(track) => self.mute(|index, is_muted| is_muted != (index == track)),
+            PlayerCommand::Solo(track) => {
                 let mut tracks = self.panel.tracks.iter().enumerate();
                 let is_alone = tracks.all(|(index, it)| it.is_muted == (index != track));
                 self.mute(|index, _| !is_alone && index != track);
             }
-            Command::HearAll => self.mute(|_, _| false),
+            PlayerCommand::HearAll => self.mute(|_, _| false),
         }
     }
 
@@ -111,7 +111,7 @@ impl<'a> Deck<'a> {
             .iter_mut()
             .enumerate()
             .for_each(|(index, it)| it.is_muted = choose(index, it.is_muted));
-        match self.take.as_mut().map(|take| take.mute(&muted(&tracks))) {
+        match self.pass.as_mut().map(|pass| pass.mute(&muted(&tracks))) {
             Some(Err(error)) => self.panel.message = Some(error.to_string()),
             _ => self.panel.tracks = tracks,
         }
@@ -119,7 +119,7 @@ impl<'a> Deck<'a> {
 
     fn select(&mut self, index: usize) {
         if index < self.songs.len() {
-            (self.panel.song, self.take, self.is_paused) = (index, None, false);
+            (self.panel.song, self.pass, self.is_paused) = (index, None, false);
             self.panel.tracks.clear();
             self.seek(0);
         }
@@ -127,7 +127,7 @@ impl<'a> Deck<'a> {
 
     /// No engine runs backwards, so an earlier sample is reached from the start.
     fn seek(&mut self, target: u64) {
-        self.take.take_if(|take| take.position > target || self.is_spent);
+        self.pass.take_if(|pass| pass.position > target || self.is_spent);
         (self.target, self.is_spent, self.panel.moment) = (target, false, Moment::default());
         self.speaker.clear();
         self.waiting.clear();
@@ -158,17 +158,17 @@ impl<'a> Deck<'a> {
     }
 
     fn read(&mut self) -> Result<()> {
-        let Some(take) = &mut self.take else { return self.start() };
-        let to_skip = self.target.saturating_sub(take.position);
+        let Some(pass) = &mut self.pass else { return self.start() };
+        let to_skip = self.target.saturating_sub(pass.position);
         let samples = match to_skip {
             0 => self.rate / BLOCKS_A_SECOND,
             _ => to_skip.min((self.rate / SKIPS_A_SECOND).into()) as u32,
         } as usize;
-        let (pcm, notes) = take.read(samples, self.wanted_view)?;
+        let (pcm, notes) = pass.read(samples, self.wanted_view)?;
         self.is_spent = pcm.len() < samples;
         if to_skip == 0 {
             let peak = pcm.as_flattened().iter().map(|it| it.unsigned_abs()).max().unwrap_or(0);
-            self.moments.push_back((take.position, Moment { notes, peak }));
+            self.moments.push_back((pass.position, Moment { notes, peak }));
             self.waiting = pcm;
         }
         Ok(())
@@ -176,13 +176,13 @@ impl<'a> Deck<'a> {
 
     fn start(&mut self) -> Result<()> {
         let song = &self.songs[self.panel.song];
-        let mut take = Take::new(song)?;
+        let mut pass = Pass::new(song)?;
         song.measure();
         if self.panel.tracks.is_empty() {
             song.tracks()?.iter().for_each(|name| add_track(&mut self.panel.tracks, name));
         }
-        take.mute(&muted(&self.panel.tracks))?;
-        self.take = Some(take);
+        pass.mute(&muted(&self.panel.tracks))?;
+        self.pass = Some(pass);
         Ok(())
     }
 
@@ -192,16 +192,16 @@ impl<'a> Deck<'a> {
 
     /// The sample that the device is taking, or that is being sought.
     fn heard(&self) -> u64 {
-        let read = self.take.as_ref().map_or(0, |take| take.position);
+        let read = self.pass.as_ref().map_or(0, |pass| pass.position);
         let heard = read - (self.waiting.len() + self.speaker.queued()) as u64;
         if self.is_spent { heard } else { heard.max(self.target) }
     }
 
     fn update_panel(&mut self) {
-        let (heard, take) = (self.heard(), self.take.as_ref());
-        let motion = match take {
+        let (heard, pass) = (self.heard(), self.pass.as_ref());
+        let motion = match pass {
             _ if self.is_over() && self.panel.song + 1 == self.songs.len() => Motion::Ended,
-            _ if !self.is_spent && take.is_none_or(|it| it.position < self.target) => {
+            _ if !self.is_spent && pass.is_none_or(|it| it.position < self.target) => {
                 Motion::Seeking
             }
             _ if self.is_paused => Motion::Paused,
@@ -213,20 +213,20 @@ impl<'a> Deck<'a> {
             moment.notes.iter().for_each(|note| add_track(&mut panel.tracks, &note.track));
             panel.moment = moment;
         }
-        if let Some(take) = take {
-            (panel.views, panel.view) = (take.views(), Some(take.view(self.wanted_view)));
+        if let Some(pass) = pass {
+            (panel.views, panel.view) = (pass.views(), Some(pass.view(self.wanted_view)));
         }
         (panel.motion, panel.underruns) = (motion, self.speaker.underruns());
         panel.seconds = heard as f64 / f64::from(self.rate);
     }
 }
 
-fn add_track(tracks: &mut Vec<Track>, name: &str) {
+fn add_track(tracks: &mut Vec<TrackState>, name: &str) {
     if tracks.iter().all(|track| track.name != name) {
-        tracks.push(Track { name: name.to_owned(), is_muted: false });
+        tracks.push(TrackState { name: name.to_owned(), is_muted: false });
     }
 }
 
-fn muted(tracks: &[Track]) -> Vec<String> {
+fn muted(tracks: &[TrackState]) -> Vec<String> {
     tracks.iter().filter(|track| track.is_muted).map(|track| track.name.clone()).collect()
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Entry, Exhibit, Stored, Trial};
+use super::{Comparison, Entry, ReportData, StoredTrace};
 use crate::Result;
+#[cfg(feature = "recordings")]
 use crate::audio::null::Null;
 use crate::engine::Registry;
-use crate::trace::{Comparison, Divergence, EngineKind, Input, Kind, Reference};
+use crate::trace::{Divergence, EngineKind, Input, Kind, Outcome, Reference};
 
 /// The result of a comparison in one word. The variants are ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -33,7 +34,7 @@ impl fmt::Display for Verdict {
 
 /// All that was learned about one item or golden.
 #[derive(Debug, Default)]
-pub struct Finding {
+pub struct ItemResult {
     /// The item's id.
     pub id: String,
     /// Its name, where it has one.
@@ -41,13 +42,14 @@ pub struct Finding {
     /// The golden that was verified.
     pub golden: Option<PathBuf>,
     /// One for each engine or trace that was compared with the reference.
-    pub comparisons: Vec<Comparison>,
+    pub outcomes: Vec<Outcome>,
     /// For recordings, the results of the null test, which subtracts one from the other.
+    #[cfg(feature = "recordings")]
     pub null: Option<Null>,
     /// For recordings, what the verdict rests on, and the files behind both sides.
     pub basis: Option<(Reference, Vec<Input>)>,
     /// What a report shows of it, if that was asked for.
-    pub exhibit: Option<Exhibit>,
+    pub report_data: Option<ReportData>,
     /// Why a comparison could not be made.
     pub error: Option<crate::Error>,
     /// What was not run and why, and what else a reader must know.
@@ -58,63 +60,66 @@ pub struct Finding {
 
 /// What to compare, and what to gather beside the verdict.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Inquiry<'a> {
+pub struct CompareOptions<'a> {
     /// Only these kinds of event are compared. By default, all.
     pub kinds: Option<&'a [Kind]>,
     /// Whether to gather what a report shows, which runs both sides again.
-    pub with_exhibit: bool,
+    pub with_report_data: bool,
 }
 
-impl Finding {
+impl ItemResult {
     /// Starts with an empty result, and lets `find` fill it. An error from `find` is kept in it.
     pub fn new(id: String, find: impl FnOnce(&mut Self) -> Result<()>) -> Self {
-        let mut finding = Self { id, ..Self::default() };
-        finding.error = find(&mut finding).err();
-        finding
+        let mut item_result = Self { id, ..Self::default() };
+        item_result.error = find(&mut item_result).err();
+        item_result
     }
 
     /// As [`Self::new`], for an item, with what the reader must know of it.
     pub fn of(entry: &Entry, find: impl FnOnce(&mut Self) -> Result<()>) -> Self {
-        let mut finding = Self { name: entry.name(), ..Self::new(entry.id.clone(), find) };
-        if finding.comparisons.iter().any(|it| it.candidate == EngineKind::Native) {
-            finding.remarks.extend(entry.game.remarks(&entry.id));
+        let mut item_result = Self { name: entry.name(), ..Self::new(entry.id.clone(), find) };
+        if item_result.outcomes.iter().any(|it| it.candidate == EngineKind::Native) {
+            item_result.remarks.extend(entry.game.remarks(&entry.id));
         }
-        finding
+        item_result
     }
 
     /// As [`Self::new`], for the golden at `path`.
     pub(super) fn of_golden(
         registry: &Registry,
         path: &Path,
-        find: impl FnOnce(&Stored, &mut Self) -> Result<()>,
+        find: impl FnOnce(&StoredTrace, &mut Self) -> Result<()>,
     ) -> Self {
-        Self::new(path.file_name().unwrap_or_default().to_string_lossy().into_owned(), |finding| {
-            finding.golden = Some(path.to_owned());
-            let golden = Stored::open_in(registry, path, false)?;
-            golden.header().item.iter().for_each(|id| finding.id.clone_from(id));
-            find(&golden, finding)
-        })
+        Self::new(
+            path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            |item_result| {
+                item_result.golden = Some(path.to_owned());
+                let golden = StoredTrace::open_in(registry, path, false)?;
+                golden.header().item.iter().for_each(|id| item_result.id.clone_from(id));
+                find(&golden, item_result)
+            },
+        )
     }
 
     /// Runs a comparison and adds its outcome. A report shows the one that decides the verdict.
-    pub fn add(&mut self, trial: &Trial, inquiry: Inquiry) -> Result<()> {
-        let comparison = trial.run(inquiry.kinds)?;
+    pub fn add(&mut self, comparison: &Comparison, compare_options: CompareOptions) -> Result<()> {
+        let outcome = comparison.run(compare_options.kinds)?;
         let is_decisive = self
             .decisive()
-            .is_none_or(|it| it.divergence.is_none() && comparison.divergence.is_some());
-        if inquiry.with_exhibit && is_decisive {
-            self.show(Exhibit::of(trial, &comparison));
+            .is_none_or(|it| it.divergence.is_none() && outcome.divergence.is_some());
+        if compare_options.with_report_data && is_decisive {
+            self.show(ReportData::of(comparison, &outcome));
         }
-        self.comparisons.push(comparison);
+        self.outcomes.push(outcome);
         Ok(())
     }
 
     /// Keeps the data for a report. If there is none, the verdict stands, with a remark.
-    pub(super) fn show(&mut self, exhibit: Result<Exhibit>) {
+    pub(super) fn show(&mut self, report_data: Result<ReportData>) {
         self.remarks.extend(
-            exhibit.as_ref().err().map(|cause| format!("the report has no plots: {cause}")),
+            report_data.as_ref().err().map(|cause| format!("the report has no plots: {cause}")),
         );
-        self.exhibit = exhibit.ok();
+        self.report_data = report_data.ok();
     }
 
     /// In one line, why it is not `same`.
@@ -127,14 +132,14 @@ impl Finding {
             (None, Some(Divergence { summary, t, .. })) => {
                 format!("{summary}, at cycle {}", t.unwrap_or(0))
             }
-            (None, None) if self.null.is_some() => "the recordings differ".to_owned(),
+            (None, None) if self.basis.is_some() => "the recordings differ".to_owned(),
             (None, None) => self.remarks.join("; "),
         }
     }
 
     /// The first comparison that differs, or else the first.
-    pub fn decisive(&self) -> Option<&Comparison> {
-        self.comparisons.iter().min_by_key(|comparison| comparison.divergence.is_none())
+    pub fn decisive(&self) -> Option<&Outcome> {
+        self.outcomes.iter().min_by_key(|outcome| outcome.divergence.is_none())
     }
 
     /// What the verdict rests on.
@@ -146,19 +151,23 @@ impl Finding {
     pub fn verdict(&self) -> Verdict {
         match self.decisive() {
             _ if self.error.is_some() => Verdict::Error,
-            None => match &self.null {
-                Some(null) if null.is_same => Verdict::Same,
-                Some(_) => Verdict::Different,
-                None => Verdict::Skipped,
-            },
-            Some(comparison) => Verdict::of(comparison),
+            #[cfg(feature = "recordings")]
+            None if let Some(null) = &self.null => {
+                if null.is_same {
+                    Verdict::Same
+                } else {
+                    Verdict::Different
+                }
+            }
+            None => Verdict::Skipped,
+            Some(outcome) => Verdict::of(outcome),
         }
     }
 }
 
 impl Verdict {
     /// [`Self::Same`] or [`Self::Different`], as the outcome says.
-    pub fn of(comparison: &Comparison) -> Self {
-        if comparison.divergence.is_some() { Self::Different } else { Self::Same }
+    pub fn of(outcome: &Outcome) -> Self {
+        if outcome.divergence.is_some() { Self::Different } else { Self::Same }
     }
 }

@@ -4,15 +4,15 @@ use serde::Deserialize;
 
 use super::bank::SongBank;
 use super::detect::{self, Overrides};
+use super::event_names::Mp2kNames;
 use super::game::Cartridge;
-use super::legend::Mp2kNames;
 use super::options::Mp2kOptions;
 use super::profile::Profile;
 use super::rips::Rips;
 use crate::engine::{Driver, File, Game, Platform, Scenario, Setup, StandIn};
 use crate::error::{Error, Place, Result, bail};
 use crate::gba::{Bios, Boot, BootCartridge, Gba, GbaOptions, Gsf, Rom};
-use crate::trace::{Header, Legend};
+use crate::trace::{EventNames, Header};
 
 /// Game Boy Advance cartridges with the MP2K sound driver.
 pub struct Mp2k;
@@ -83,17 +83,23 @@ impl Driver for Mp2k {
             }
             ([bank], None) if SongBank::recognises(bank) => {
                 bail!(
+                    Usage,
                     "{}: a song bank needs --driver, a cartridge to play it on",
                     bank.path().display()
                 )
             }
             (_, Some(_)) => {
-                bail!("--driver plays our own songs on a game's driver; give it without FILES")
+                bail!(
+                    Usage,
+                    "--driver plays our own songs on a game's driver; give it without FILES"
+                )
             }
             ([cartridge], None) if is_cartridge(cartridge) => {
                 open(cartridge, None, setup).map(Some)
             }
-            _ if files.iter().any(is_cartridge) => bail!("give a cartridge alone, one at a time"),
+            _ if files.iter().any(is_cartridge) => {
+                bail!(Usage, "give a cartridge alone, one at a time")
+            }
             _ if files.iter().any(Gsf::recognises) => {
                 Ok(Some(Box::new(Rips(Boot::of_gsf(files, setup)?))))
             }
@@ -135,7 +141,7 @@ impl Driver for Mp2k {
         Ok(Some(Box::new(game)))
     }
 
-    fn legend(&self, _: &Header) -> Option<Box<dyn Legend>> {
+    fn event_names(&self, _: &Header) -> Option<Box<dyn EventNames>> {
         Some(Box::new(Mp2kNames { data: None }))
     }
 }

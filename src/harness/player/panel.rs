@@ -1,10 +1,10 @@
 //! The commands that a screen sends to the player, and the state that it gets back.
 
-use super::take::View;
+use super::pass::View;
 use crate::trace::Note;
 
 /// What the user can ask for.
-pub enum Command {
+pub enum PlayerCommand {
     /// The song with this index, from its start.
     Play(usize),
     /// This many songs on, or back.
@@ -32,7 +32,7 @@ pub enum Motion {
 }
 
 #[derive(Clone)]
-pub struct Track {
+pub struct TrackState {
     pub name: String,
     pub is_muted: bool,
 }
@@ -55,7 +55,7 @@ pub struct Panel {
     pub moment: Moment,
     pub views: Vec<View>,
     pub view: Option<View>,
-    pub tracks: Vec<Track>,
+    pub tracks: Vec<TrackState>,
     pub underruns: u64,
     /// The latest error, to show to the user.
     pub message: Option<String>,

@@ -8,14 +8,14 @@ use crate::harness::{Entry, Playback, Sound};
 use crate::trace::EngineKind;
 
 /// Where a song's sound comes from.
-pub enum Origin<'a> {
+pub enum SongInput<'a> {
     Item(Entry<'a>),
     /// Opens a stored trace afresh.
     Trace(&'a (dyn Fn() -> Result<Sound> + Sync)),
 }
 
 pub struct Song<'a> {
-    pub origin: Origin<'a>,
+    pub origin: SongInput<'a>,
     playback: Playback,
     /// The item's id and name. It comes from the user's files, so it may hold any characters.
     pub label: String,
@@ -23,13 +23,13 @@ pub struct Song<'a> {
 }
 
 impl<'a> Song<'a> {
-    pub fn new(origin: Origin<'a>, playback: Playback) -> Self {
+    pub fn new(origin: SongInput<'a>, playback: Playback) -> Self {
         let label = match &origin {
-            Origin::Item(entry) => {
+            SongInput::Item(entry) => {
                 let name = entry.name().map(|name| format!(" ({name})")).unwrap_or_default();
                 format!("{}{name}", entry.id)
             }
-            Origin::Trace(_) => "the trace".to_owned(),
+            SongInput::Trace(_) => "the trace".to_owned(),
         };
         Self { origin, playback, label, seconds: OnceLock::new() }
     }
@@ -37,8 +37,8 @@ impl<'a> Song<'a> {
     /// Its name in a message.
     pub fn place(&self) -> String {
         match self.origin {
-            Origin::Item(_) => format!("item {}", self.label),
-            Origin::Trace(_) => self.label.clone(),
+            SongInput::Item(_) => format!("item {}", self.label),
+            SongInput::Trace(_) => self.label.clone(),
         }
     }
 
@@ -46,15 +46,15 @@ impl<'a> Song<'a> {
     pub fn sound(&self, engine: Option<EngineKind>) -> Result<Sound> {
         let playback = Playback { engine: engine.or(self.playback.engine), ..self.playback };
         match &self.origin {
-            Origin::Item(entry) => Sound::of_entry(entry, &playback),
-            Origin::Trace(open) => open(),
+            SongInput::Item(entry) => Sound::of_entry(entry, &playback),
+            SongInput::Trace(open) => open(),
         }
     }
 
     pub(super) fn tracks(&self) -> Result<Vec<String>> {
         match &self.origin {
-            Origin::Item(entry) => entry.tracks(),
-            Origin::Trace(_) => Ok(Vec::new()),
+            SongInput::Item(entry) => entry.tracks(),
+            SongInput::Trace(_) => Ok(Vec::new()),
         }
     }
 
@@ -65,10 +65,10 @@ impl<'a> Song<'a> {
 
     pub(super) fn measure(&self) {
         self.seconds.get_or_init(|| match &self.origin {
-            Origin::Item(entry) => {
+            SongInput::Item(entry) => {
                 Some(entry.game.clock().seconds(self.playback.plan(entry).ok()?.cycles))
             }
-            Origin::Trace(open) => {
+            SongInput::Trace(open) => {
                 let sound = open().ok()?;
                 Some(sound.samples()? as f64 / f64::from(sound.rate()))
             }

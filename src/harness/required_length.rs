@@ -9,9 +9,9 @@ use std::time::Duration;
 use super::Entry;
 use crate::engine::Length;
 use crate::error::{Error, Result, bail};
-use crate::trace::{Comparison, Cut, Difference, End, EngineKind, Header, Source, for_each_event};
+use crate::trace::{Cut, Difference, End, EngineKind, Header, Outcome, Source, for_each_event};
 
-pub(super) struct Demand<'a> {
+pub(super) struct RequiredLength<'a> {
     entry: &'a Entry<'a>,
     /// What the user asked for. Without it the trace must hold the default length, unless it is a
     /// capture, and all that it holds is compared.
@@ -21,7 +21,7 @@ pub(super) struct Demand<'a> {
     end: OnceLock<Result<Option<End>>>,
 }
 
-impl<'a> Demand<'a> {
+impl<'a> RequiredLength<'a> {
     pub fn new(entry: &'a Entry<'a>, length: Option<Length>, is_capture: bool) -> Self {
         let length = length.filter(|&length| length != Length::Endless);
         Self { entry, length, is_capture, end: OnceLock::new() }
@@ -40,7 +40,7 @@ impl<'a> Demand<'a> {
     pub fn end(&self) -> Result<Option<End>> {
         let length = self.length.or((!self.is_capture).then_some(Length::DEFAULT));
         let end = self.end.get_or_init(|| length.map(|it| self.end_of_run(it)).transpose());
-        end.as_ref().copied().map_err(Error::new)
+        end.as_ref().copied().map_err(Error::clone)
     }
 
     /// `trace` for no longer than the user asked. If the item is over by then, nothing may follow.
@@ -72,22 +72,23 @@ impl<'a> Demand<'a> {
         if !end.is_final && end.t < self.end()?.and_then(|asked| asked.t) {
             let seconds = self.entry.game.clock().seconds(end.t.unwrap_or(0));
             bail!(
+                Unsupported,
                 "the bundled golden holds only {seconds:.3} s, and no original can be run for more"
             );
         }
         Ok(())
     }
 
-    /// Adds to `comparison` how much of the item the trace covers, if that is not all.
-    pub fn explain(&self, comparison: &mut Comparison) -> Result<()> {
+    /// Adds to `outcome` how much of the item the trace covers, if that is not all.
+    pub fn explain(&self, outcome: &mut Outcome) -> Result<()> {
         let clock = self.entry.game.clock();
-        if let (Some(capture), None) = (&mut comparison.capture, self.length) {
+        if let (Some(capture), None) = (&mut outcome.capture, self.length) {
             let item = self.end_of_run(Length::Loops(1))?.t.map(|t| clock.seconds(t));
-            let tolerance = comparison.tolerance_seconds.unwrap_or(0.0);
-            capture.item_seconds = item.filter(|&item| comparison.seconds < Some(item - tolerance));
+            let tolerance = outcome.tolerance_seconds.unwrap_or(0.0);
+            capture.item_seconds = item.filter(|&item| outcome.seconds < Some(item - tolerance));
         }
         let asked = self.end()?.and_then(|end| end.t).map(|t| clock.seconds(t));
-        if let (Some(divergence), Some(asked)) = (&mut comparison.divergence, asked)
+        if let (Some(divergence), Some(asked)) = (&mut outcome.divergence, asked)
             && divergence.difference == Difference::EndedEarly
             && divergence.reference.is_none()
             && divergence.seconds < Some(asked)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::replay::Rerun;
+use super::replay::Rerunner;
 use crate::Result;
 use crate::harness::Side;
 use crate::trace::{Kind, Note, for_each_event};
@@ -12,7 +12,7 @@ const LOOKS: u32 = 1000;
 
 /// A stretch in which a channel holds one pitch.
 #[derive(Debug)]
-pub struct Stroke {
+pub struct NoteSpan {
     /// The note as it was when the stretch began.
     pub note: Note,
     /// When the stretch begins and ends, counted from the start of the run.
@@ -20,19 +20,19 @@ pub struct Stroke {
 }
 
 /// The result is empty if the side's events do not say which notes sound.
-pub fn strokes(rerun: &Rerun, side: Side, window: &Range<f64>) -> Result<Vec<Stroke>> {
-    let Some(mut listener) = rerun.legend().listener() else { return Ok(Vec::new()) };
+pub fn strokes(rerun: &Rerunner, side: Side, window: &Range<f64>) -> Result<Vec<NoteSpan>> {
+    let Some(mut listener) = rerun.event_names().listener() else { return Ok(Vec::new()) };
     let clock = rerun.clock()?;
     let time =
         |look: u32| window.start + (window.end - window.start) * f64::from(look) / f64::from(LOOKS);
     let cycle = |look: u32| (time(look) / clock.seconds(1)) as u64;
-    let mut strokes: Vec<Stroke> = Vec::new();
+    let mut strokes: Vec<NoteSpan> = Vec::new();
     let mut open: Vec<usize> = Vec::new();
     let mut draw = |look: u32, notes: Vec<Note>| {
         let extend = |note: Note| {
-            let held = |it: &Stroke| Note { level: note.level, ..it.note.clone() } == note;
+            let held = |it: &NoteSpan| Note { level: note.level, ..it.note.clone() } == note;
             let index = open.iter().copied().find(|&it| held(&strokes[it])).unwrap_or_else(|| {
-                strokes.push(Stroke { note, seconds: time(look)..0.0 });
+                strokes.push(NoteSpan { note, seconds: time(look)..0.0 });
                 strokes.len() - 1
             });
             strokes[index].seconds.end = time(look + 1);

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Event, Ledger, Listener, Write};
+use super::{Event, Listener, StateTable, Write};
 
 /// A system's knowledge of its own traces. It shapes reports and never a verdict.
-pub trait Legend: Send + Sync {
+pub trait EventNames: Send + Sync {
     /// Decodes a write.
     fn register(&self, _write: &Write) -> Option<Register> {
         None
@@ -22,7 +22,7 @@ pub trait Legend: Send + Sync {
     }
 
     /// The track that an event belongs to, given the state at the end of its frame.
-    fn track(&self, _event: &Event, _state: &Ledger) -> Option<String> {
+    fn track(&self, _event: &Event, _state: &StateTable) -> Option<String> {
         None
     }
 
@@ -32,7 +32,7 @@ pub trait Legend: Send + Sync {
     }
 
     /// The tracks and song data behind a difference, given the reference's state at that moment.
-    fn origins(&self, _subject: Subject<'_>, _state: &Ledger) -> Vec<Origin> {
+    fn origins(&self, _subject: Subject<'_>, _state: &StateTable) -> Vec<Origin> {
         Vec::new()
     }
 }
@@ -40,7 +40,7 @@ pub trait Legend: Send + Sync {
 /// Gives no names, for a system that we know nothing about.
 pub struct Plain;
 
-impl Legend for Plain {}
+impl EventNames for Plain {}
 
 /// A decoded write.
 #[derive(Clone, Debug, PartialEq, Eq)]

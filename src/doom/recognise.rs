@@ -56,7 +56,7 @@ impl Driver for Doom {
         setup.allow_only::<Accepted>("a Doom WAD")?;
         let (options, scenario) = (setup.options::<DoomOptions>(), setup.get::<Scenario>());
         if options.skill.is_some() && scenario.is_none() {
-            bail!("--skill applies only to a --scenario");
+            bail!(Usage, "--skill applies only to a --scenario");
         }
         Ok(Some(Box::new(Wads::new(files, options, scenario.cloned())?)))
     }

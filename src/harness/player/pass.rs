@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::song::{Origin, Song};
+use super::song::{Song, SongInput};
 use crate::Result;
 use crate::audio::Stereo;
 use crate::harness::Sound;
@@ -26,7 +26,7 @@ pub enum View {
 }
 
 /// A sound, and what has been read of it but not yet used.
-struct Lane {
+struct BufferedSound {
     sound: Sound,
     listener: Option<Box<dyn Listener>>,
     notes: Vec<Note>,
@@ -36,7 +36,7 @@ struct Lane {
     fault: Option<String>,
 }
 
-impl Lane {
+impl BufferedSound {
     fn new(mut sound: Sound, has_notes: bool) -> Self {
         let listener = has_notes.then(|| sound.listen()).flatten();
         Self { sound, listener, notes: Vec::new(), pcm: Vec::new(), has_more: true, fault: None }
@@ -59,38 +59,38 @@ impl Lane {
 /// A view, the index of the sound that is heard, and that of the sound that is subtracted from it.
 type Route = (View, usize, Option<usize>);
 
-pub struct Take {
-    lanes: Vec<Lane>,
+pub struct Pass {
+    sounds: Vec<BufferedSound>,
     routes: Vec<Route>,
     rate: u32,
     /// Samples read.
     pub position: u64,
 }
 
-impl Take {
+impl Pass {
     pub fn new(song: &Song) -> Result<Self> {
-        let (mut lanes, mut routes) = (Vec::new(), Vec::new());
+        let (mut sounds, mut routes) = (Vec::new(), Vec::new());
         let first = song.sound(None)?;
         let (rate, own) = (first.rate(), first.engine());
-        lanes.push(Lane::new(first, true));
-        if matches!(song.origin, Origin::Trace(_)) {
-            return Ok(Self { lanes, routes: vec![(View::Stored, 0, None)], rate, position: 0 });
+        sounds.push(BufferedSound::new(first, true));
+        if matches!(song.origin, SongInput::Trace(_)) {
+            return Ok(Self { sounds, routes: vec![(View::Stored, 0, None)], rate, position: 0 });
         }
         routes.push((View::Engine(own), 0, None));
         let engines = [EngineKind::Emulated, EngineKind::Native];
         let (emulated, native) = if own == EngineKind::Emulated { (0, 1) } else { (1, 0) };
         let other = engines[native];
         if let Ok(sound) = song.sound(Some(other)) {
-            lanes.push(Lane::new(sound, true));
+            sounds.push(BufferedSound::new(sound, true));
             routes.insert(native, (View::Engine(other), 1, None));
-            let is_framed = lanes[native].sound.is_timed_by_frame();
+            let is_framed = sounds[native].sound.is_timed_by_frame();
             let (plus, minus) = if is_framed { (2, 3) } else { (emulated, native) };
             for engine in engines.into_iter().filter(|_| is_framed) {
-                lanes.push(Lane::new(song.sound(Some(engine))?.framed(), false));
+                sounds.push(BufferedSound::new(song.sound(Some(engine))?.framed(), false));
             }
             routes.push((View::Difference { is_framed }, plus, Some(minus)));
         }
-        Ok(Self { lanes, routes, rate, position: 0 })
+        Ok(Self { sounds, routes, rate, position: 0 })
     }
 
     pub fn views(&self) -> Vec<View> {
@@ -109,35 +109,40 @@ impl Take {
     }
 
     pub fn mute(&mut self, tracks: &[String]) -> Result<()> {
-        self.lanes.iter_mut().try_for_each(|lane| lane.sound.mute(tracks))
+        self.sounds.iter_mut().try_for_each(|buffered| buffered.sound.mute(tracks))
     }
 
     /// The next `samples` of a view, or fewer at the song's end, and the notes after them.
     pub fn read(&mut self, samples: usize, view: Option<View>) -> Result<(Vec<Stereo>, Vec<Note>)> {
         // A sound that ran further ahead than this would be late to mute.
         let block = Duration::from_secs_f64(samples.max(64) as f64 / f64::from(self.rate));
-        let fill = |lane: &mut Lane| lane.fill(samples, block);
+        let fill = |buffered: &mut BufferedSound| buffered.fill(samples, block);
         if block < PARALLEL_BLOCK {
-            self.lanes.iter_mut().for_each(fill);
+            self.sounds.iter_mut().for_each(fill);
         } else {
-            self.lanes.par_iter_mut().for_each(fill);
+            self.sounds.par_iter_mut().for_each(fill);
         }
         let (_, plus, minus) = self.route(view);
-        let heard = || [Some(plus), minus].into_iter().flatten().map(|index| &self.lanes[index]);
-        if let Some(fault) = heard().find_map(|lane| lane.fault.as_ref()) {
+        let heard = || [Some(plus), minus].into_iter().flatten().map(|index| &self.sounds[index]);
+        if let Some(fault) = heard().find_map(|buffered| buffered.fault.as_ref()) {
             return Err(crate::Error::new(fault));
         }
-        let count = heard().map(|lane| lane.pcm.len().min(samples)).max().unwrap_or(0);
-        let sample = |lane: Option<usize>, index: usize| {
-            lane.and_then(|lane| self.lanes[lane].pcm.get(index)).copied().unwrap_or_default()
+        let count = heard().map(|buffered| buffered.pcm.len().min(samples)).max().unwrap_or(0);
+        let sample = |buffered: Option<usize>, index: usize| {
+            buffered
+                .and_then(|buffered| self.sounds[buffered].pcm.get(index))
+                .copied()
+                .unwrap_or_default()
         };
         let difference = |index| {
             let (a, b) = (sample(Some(plus), index), sample(minus, index));
             [0, 1].map(|side| a[side].saturating_sub(b[side]))
         };
         let pcm = (0..count).map(difference).collect();
-        let notes = self.lanes[if minus.is_some() { 0 } else { plus }].notes.clone();
-        self.lanes.iter_mut().for_each(|lane| drop(lane.pcm.drain(..count.min(lane.pcm.len()))));
+        let notes = self.sounds[if minus.is_some() { 0 } else { plus }].notes.clone();
+        self.sounds
+            .iter_mut()
+            .for_each(|buffered| drop(buffered.pcm.drain(..count.min(buffered.pcm.len()))));
         self.position += count as u64;
         Ok((pcm, notes))
     }

@@ -9,7 +9,9 @@ use super::state::{
     channel_unit, player_unit, track_at, track_unit,
 };
 use crate::gba;
-use crate::trace::{Body, Event, Ledger, Legend, Listener, Origin, Register, Subject, Write};
+use crate::trace::{
+    Body, Event, EventNames, Listener, Origin, Register, StateTable, Subject, Write,
+};
 
 const COMMANDS_SHOWN: usize = 8;
 
@@ -18,7 +20,7 @@ pub struct Mp2kNames {
     pub data: Option<Data>,
 }
 
-impl Legend for Mp2kNames {
+impl EventNames for Mp2kNames {
     fn register(&self, write: &Write) -> Option<Register> {
         gba::decode_write(write)
     }
@@ -55,7 +57,7 @@ impl Legend for Mp2kNames {
         .unwrap_or_else(|| value.to_string())
     }
 
-    fn track(&self, event: &Event, state: &Ledger) -> Option<String> {
+    fn track(&self, event: &Event, state: &StateTable) -> Option<String> {
         let subject = match &event.body {
             // A track that no song uses has no cursor.
             Body::State(it) if parse_track_unit(&it.unit).is_some() => {
@@ -73,7 +75,7 @@ impl Legend for Mp2kNames {
         Some(Box::<NoteListener>::default())
     }
 
-    fn origins(&self, subject: Subject<'_>, state: &Ledger) -> Vec<Origin> {
+    fn origins(&self, subject: Subject<'_>, state: &StateTable) -> Vec<Origin> {
         let channels = match subject {
             Subject::Unit(unit) => {
                 if let Some(track) = parse_track_unit(unit) {
@@ -106,7 +108,7 @@ fn parse_track_unit(unit: &str) -> Option<TrackId> {
 
 impl Mp2kNames {
     /// The commands that a track ran in the latest frame in which it ran any.
-    fn origin(&self, id: TrackId, channel: Option<String>, state: &Ledger) -> Option<Origin> {
+    fn origin(&self, id: TrackId, channel: Option<String>, state: &StateTable) -> Option<Origin> {
         let track = track_unit(id);
         let cursor = state.cell(&track, "cursor")?;
         let address = if cursor.before == 0 { cursor.value } else { cursor.before } as u32;

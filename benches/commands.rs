@@ -64,20 +64,7 @@ impl Case {
         };
         let is_emulated = self.open().games().all(|game| game.platform().is_emulated());
         match command {
-            "list" => (
-                format!("list {files}"),
-                Box::new(move || {
-                    let library =
-                        Self { scenario: None, files: self.files.clone(), ..*self }.open();
-                    library
-                        .entries()
-                        .iter()
-                        .for_each(|entry| drop(black_box(entry.game.item(&entry.id, 1))));
-                    library.games().for_each(|game| {
-                        drop(black_box(game.abilities().overview.map(Overviews::overview)))
-                    });
-                }),
-            ),
+            "list" => (format!("list {files}"), Box::new(move || self.list())),
             "record" => (
                 format!("record {item} -o {GOLDEN} --force"),
                 Box::new(move || {
@@ -143,6 +130,14 @@ impl Case {
                         .unwrap();
                 }),
             ),
+        }
+    }
+
+    fn list(&self) {
+        let library = Self { scenario: None, files: self.files.clone(), ..*self }.open();
+        library.entries().iter().for_each(|entry| drop(black_box(entry.game.item(&entry.id, 1))));
+        for game in library.games() {
+            drop(black_box(game.abilities().overview.map(Overviews::overview)));
         }
     }
 }

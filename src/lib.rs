@@ -13,6 +13,26 @@
 //! assert!(outcome.divergence.is_none());
 //! # Ok::<(), earwitness::Error>(())
 //! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Check your own port against goldens | [`harness::Port`] |
+//! | Read or write traces | [`trace::Reader`], [`trace::EventIter`] |
+//! | Add a driver or a platform | [`engine`], and `examples/chime.rs` |
+//! | Hear a song | [`harness::Sound`], and `examples/play_song.rs` |
+//! | Run a native driver by itself | [`mp2k`], [`scumm`], `doom`, `redguard` |
+//! | Run code on an emulator | [`gba`], [`apple2`], [`cpu`] |
+//!
+//! With `default-features = false`, the crate has no command line, audio files, reports or OPL
+//! sound, and no drivers for Doom and CDs. `Cargo.toml` lists the features that add them.
+
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(
+        dead_code,
+        reason = "some helpers serve only optional parts; the full build checks them"
+    )
+)]
 
 pub mod apple2;
 pub mod audio;

@@ -36,7 +36,7 @@ struct Contents {
     sha256: OnceLock<Result<String>>,
 }
 
-/// What [`File::opener`] gives.
+/// What [`File::reader`] gives.
 pub trait Stream: Read + Seek + Send + Sync {}
 
 impl<T: Read + Seek + Send + Sync> Stream for T {}

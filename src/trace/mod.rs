@@ -41,6 +41,7 @@ pub use diff::{
     Gap, Outcome, Rules, diff,
 };
 pub use digest::Digested;
+#[cfg(feature = "reports")]
 pub(crate) use digest::FRAMES_PER_SECOND;
 pub use event::{Action, Body, Clock, Cue, Dac, Digest, Event, Fifo, Kind, Mix, State, Write};
 pub use event_names::{EventNames, Origin, Plain, Register, Subject};

@@ -67,11 +67,12 @@ pub(crate) fn decode_unlabelled(bytes: &[u8]) -> Cow<'_, str> {
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    // A title is too short for a free guess, which takes "©2004" for ISO-8859-2 and "戦闘" for
-    // Cyrillic. So the detector is asked about each of our two encodings, with a country as the hint.
-    let guess = |country: &[u8]| detector.guess(Some(country), Utf8Detection::Deny);
-    let is_japanese = guess(b"fr") != WINDOWS_1252 && guess(b"jp") == SHIFT_JIS;
-    let encoding = if is_japanese { SHIFT_JIS } else { WINDOWS_1252 };
+    // A title is too short for the detector's free guess, which takes "©2004" for ISO-8859-2 and
+    // "戦闘" for Cyrillic. Its guesses with a country as a hint choose between our two encodings.
+    let [free, french, japanese] = [None, Some("fr"), Some("jp")]
+        .map(|country| detector.guess(country.map(str::as_bytes), Utf8Detection::Deny));
+    let is_western = free.is_single_byte() && french == WINDOWS_1252;
+    let encoding = if japanese == SHIFT_JIS && !is_western { SHIFT_JIS } else { WINDOWS_1252 };
     encoding.decode_without_bom_handling(bytes).0
 }
 

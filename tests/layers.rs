@@ -45,6 +45,21 @@ fn imports_point_down() {
     assert!(imports > 100);
 }
 
+/// They reach the built-in platforms and drivers only through a `Registry`.
+#[test]
+fn the_harness_and_the_reports_use_no_platform_or_driver() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let imports = imports(&|file| std::fs::read_to_string(source.join(file)).ok());
+    let is_in = |floors: &[(&[&str], bool)], file: &Path| {
+        floors.iter().flat_map(|(folders, _)| *folders).any(|folder| file.starts_with(folder))
+    };
+    let users: Vec<_> = imports.iter().filter(|(file, _)| is_in(&FLOORS[3..4], file)).collect();
+    assert!(users.len() > 30);
+    for (file, used) in users {
+        assert!(!used.keys().any(|used| is_in(&FLOORS[1..3], used)), "{}", file.display());
+    }
+}
+
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");

@@ -23,7 +23,7 @@ impl Sound {
     }
 
     /// Sounds each event at the start of its frame, and `mix` in place of `dac`. Two runs that are
-    /// `same` then give the same samples, the PSG's phase included.
+    /// `same` then give the same samples, even in the phase of free-running waves.
     pub(crate) fn framed(self) -> Self {
         Self { is_framed: true, ..self }
     }

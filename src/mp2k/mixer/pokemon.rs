@@ -33,13 +33,13 @@ impl Mixer for PokemonMixer {
     fn read_wave(
         &self,
         mut sampler: Sampler<'_>,
-        samples: &mut [i16],
+        output: &mut [i16],
         step_factor: u32,
     ) -> Result<()> {
         if sampler.channel.voice_type & (Voice::REVERSE | Voice::COMPRESSED) == 0 {
-            sampler.fill(samples, step_factor)
+            sampler.fill(output, step_factor)
         } else {
-            fill_reverse_or_dpcm(&mut sampler, samples, step_factor)
+            fill_reverse_or_dpcm(&mut sampler, output, step_factor)
         }
     }
 }
@@ -54,7 +54,7 @@ impl LibraryMixer for PokemonMixer {
 /// As [`Sampler::fill`], for a voice that is reverse or compressed.
 fn fill_reverse_or_dpcm(
     sampler: &mut Sampler<'_>,
-    samples: &mut [i16],
+    output: &mut [i16],
     step_factor: u32,
 ) -> Result<()> {
     let mut walk = sampler.forward_walk(step_factor);
@@ -77,7 +77,7 @@ fn fill_reverse_or_dpcm(
     let sounds = if wave.is_compressed {
         let mut decoder =
             DpcmDecoder { data, start: wave.samples, block: NO_BLOCK, samples: [0; _] };
-        let sounds = sampler.interpolate(samples, &mut pcm, walk, |index| {
+        let sounds = sampler.interpolate(output, &mut pcm, walk, |index| {
             [index, index.wrapping_add(walk.direction)].map(|index| decoder.sample(index))
         })?;
         pcm.decoded_block = decoder.block;
@@ -85,7 +85,7 @@ fn fill_reverse_or_dpcm(
     } else {
         // A compressed voice with a plain wave is silent, and stands still.
         !reverse
-            || sampler.interpolate(samples, &mut pcm, walk, |position| {
+            || sampler.interpolate(output, &mut pcm, walk, |position| {
                 [position, position.wrapping_sub(1)].map(|position| data.byte(position))
             })?
     };

@@ -1,5 +1,5 @@
 //! Extracts a full-size made-up image under Redguard's cue sheet, from the command line, beside a
-//! plain copy of the same bytes and `bchunk -w`. It also holds our audio to `bchunk`'s.
+//! plain copy of the same bytes and `bchunk -w`. It also compares our audio with `bchunk`'s.
 
 mod support;
 

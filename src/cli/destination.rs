@@ -65,12 +65,15 @@ pub fn file_name(id: &str, extension: &str) -> String {
 
 /// Lists the files written, and complains of the rest.
 pub fn report(written: &[Written], terminal: Terminal) -> Result<Status> {
-    let paths = written.iter().filter(|it| it.2.is_ok()).map(|it| it.1.display().to_string());
+    let paths = written
+        .iter()
+        .filter(|(.., result)| result.is_ok())
+        .map(|(_, path, _)| path.display().to_string());
     let item = |(id, path, result): &Written| match result {
         Ok(()) => json!({ "id": id, "path": path.display().to_string() }),
         Err(error) => json!({ "id": id, "error": error.to_string() }),
     };
-    written.iter().fold(terminal, |terminal, it| terminal.beside(&it.1)).print(
+    written.iter().fold(terminal, |terminal, (_, path, _)| terminal.beside(path)).print(
         || paths.map(|path| printable(&path).into_owned() + "\n").collect(),
         || json!({ "items": written.iter().map(item).collect::<Value>() }),
     )?;

@@ -114,8 +114,8 @@ impl Args {
             let title = labels
                 .credits
                 .into_iter()
-                .find(|it| it.0 == Credit::Title)
-                .map_or(id.to_owned(), |it| it.1);
+                .find(|(credit, _)| *credit == Credit::Title)
+                .map_or(id.to_owned(), |(_, title)| title);
             song = name.map(|file| PlaylistEntry {
                 file,
                 title,

@@ -153,7 +153,7 @@ impl Game for Wads {
         if engine != EngineKind::Native {
             bail!(
                 Unsupported,
-                "Doom's own driver cannot be run, as no x86 is emulated; `compare --against` holds ours to a trace, a DRO capture or a VGM log"
+                "Doom's own driver cannot be run, as no x86 is emulated; `compare --against` compares ours with a trace, a DRO capture or a VGM log"
             );
         }
         Ok(())

@@ -50,7 +50,7 @@ impl Scenario {
         if lines.is_empty() {
             bail!("{name}: the scenario is empty");
         }
-        if lines.iter().map(|line| line.1.len()).sum::<usize>() > MAX_BYTES {
+        if lines.iter().map(|(_, text)| text.len()).sum::<usize>() > MAX_BYTES {
             return Err(too_large());
         }
         Ok(Self { name, lines })
@@ -58,7 +58,7 @@ impl Scenario {
 
     /// The scenario as a header's `options` hold it.
     pub fn to_option(&self) -> (String, Value) {
-        let lines: Vec<&str> = self.lines.iter().map(|line| line.1.as_str()).collect();
+        let lines: Vec<&str> = self.lines.iter().map(|(_, text)| text.as_str()).collect();
         (Self::ID.to_owned(), lines.join("\n").into())
     }
 

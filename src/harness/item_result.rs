@@ -144,7 +144,9 @@ impl ItemResult {
 
     /// What the verdict rests on.
     pub fn reference(&self) -> Option<Reference> {
-        self.decisive().map(|it| it.reference).or(self.basis.as_ref().map(|it| it.0))
+        self.decisive()
+            .map(|it| it.reference)
+            .or(self.basis.as_ref().map(|(reference, _)| *reference))
     }
 
     /// The worst of what was found.

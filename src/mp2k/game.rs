@@ -246,7 +246,7 @@ impl Game for Cartridge {
             };
             bail!(
                 Unsupported,
-                "there is no native model of {what}; it plays and records on the emulated engine, and --against holds a trace to it"
+                "there is no native model of {what}; it plays and records on the emulated engine, and --against compares a trace with it"
             );
         }
         Ok(())

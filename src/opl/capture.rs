@@ -20,7 +20,7 @@ const COMMANDS_PER_BATCH: usize = 256;
 /// VGZ can ask for.
 const MAX_COMMANDS: u64 = 10_000_000;
 
-enum Layout {
+enum CaptureLayout {
     /// A command is a register and its value, or one of five codes.
     Dro1 {
         bank: u16,
@@ -47,7 +47,7 @@ pub struct Capture {
     name: String,
     header: Header,
     input: ByteReader,
-    format: Layout,
+    format: CaptureLayout,
     waited: u64,
     commands: u64,
 }
@@ -71,16 +71,19 @@ impl Capture {
     }
 
     fn now(&self) -> u64 {
-        self.waited * CLOCK.0 / if matches!(self.format, Layout::Vgm) { VGM_RATE } else { 1000 }
+        self.waited * CLOCK.0
+            / if matches!(self.format, CaptureLayout::Vgm) { VGM_RATE } else { 1000 }
     }
 
     fn command(&mut self) -> Result<CaptureCommand> {
         let input = &mut self.input;
         Ok(match &mut self.format {
-            Layout::Dro1 { end, .. } | Layout::Dro2 { end, .. } if input.position >= *end => {
+            CaptureLayout::Dro1 { end, .. } | CaptureLayout::Dro2 { end, .. }
+                if input.position >= *end =>
+            {
                 CaptureCommand::End
             }
-            Layout::Dro1 { bank, .. } => match input.byte()? {
+            CaptureLayout::Dro1 { bank, .. } => match input.byte()? {
                 0 => CaptureCommand::Wait(u64::from(input.byte()?) + 1),
                 1 => CaptureCommand::Wait(u64::from(u16::from_le_bytes(input.take()?)) + 1),
                 code @ (2 | 3) => {
@@ -90,7 +93,7 @@ impl Capture {
                 4 => CaptureCommand::Write(*bank + u16::from(input.byte()?), input.byte()?),
                 register => CaptureCommand::Write(*bank + u16::from(register), input.byte()?),
             },
-            Layout::Dro2 { delays: [short, long], registers, .. } => match input.take()? {
+            CaptureLayout::Dro2 { delays: [short, long], registers, .. } => match input.take()? {
                 [code, count] if code == *short => CaptureCommand::Wait(u64::from(count) + 1),
                 [code, count] if code == *long => CaptureCommand::Wait((u64::from(count) + 1) << 8),
                 [code, value] => {
@@ -100,7 +103,7 @@ impl Capture {
                     CaptureCommand::Write(u16::from(code >> 7) * BANK + u16::from(register), value)
                 }
             },
-            Layout::Vgm => match input.byte()? {
+            CaptureLayout::Vgm => match input.byte()? {
                 // The YM3812, the YM3526, and the YMF262's first bank.
                 0x5A | 0x5B | 0x5E => CaptureCommand::Write(input.byte()?.into(), input.byte()?),
                 0x5F => CaptureCommand::Write(BANK + u16::from(input.byte()?), input.byte()?),
@@ -139,14 +142,14 @@ impl Capture {
     }
 }
 
-fn read_header(input: &mut ByteReader) -> Result<Layout> {
+fn read_header(input: &mut ByteReader) -> Result<CaptureLayout> {
     let start: [u8; 12] = input.take()?;
     if start.starts_with(VGM) {
         // From version 1.50, the word at 0x34 says how far after it the commands begin.
         input.skip(0x34 - input.position)?;
         let (version, offset) = (u16::from_le_bytes([start[8], start[9]]), input.word()?);
         input.skip(if version < 0x150 || offset < 12 { 12 } else { offset } - 4)?;
-        return Ok(Layout::Vgm);
+        return Ok(CaptureLayout::Vgm);
     }
     match start.strip_prefix(DRO) {
         Some([0, 0, 1, 0]) => {
@@ -155,7 +158,7 @@ fn read_header(input: &mut ByteReader) -> Result<Layout> {
             if input.reader.fill_buf()?.starts_with(&[0; 3]) {
                 input.skip(3)?;
             }
-            Ok(Layout::Dro1 { bank: 0, end: input.position + bytes })
+            Ok(CaptureLayout::Dro1 { bank: 0, end: input.position + bytes })
         }
         Some([2, 0, 0, 0]) => {
             let (pairs, _millis) = (input.word()?, input.word()?);
@@ -163,7 +166,11 @@ fn read_header(input: &mut ByteReader) -> Result<Layout> {
                 bail!("the capture is not interleaved or is compressed, which DOSBox never writes")
             };
             let registers = (0..count).map(|_| input.byte()).collect::<Result<_>>()?;
-            Ok(Layout::Dro2 { delays: [short, long], registers, end: input.position + 2 * pairs })
+            Ok(CaptureLayout::Dro2 {
+                delays: [short, long],
+                registers,
+                end: input.position + 2 * pairs,
+            })
         }
         Some(_) => bail!("this version of DRO is unknown; 0.1 and 2.0 are read"),
         None => bail!("this gzip file holds no VGM log or DRO capture"),

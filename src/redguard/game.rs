@@ -118,7 +118,8 @@ impl Music {
     }
 
     fn scenario(&self, id: &str) -> Option<(&Scenario, &CueTimeline)> {
-        self.scenario.as_ref().filter(|it| it.0 == id).map(|it| (&it.1, &it.2))
+        let (scenario_id, scenario, timeline) = self.scenario.as_ref()?;
+        (*scenario_id == id).then_some((scenario, timeline))
     }
 
     fn track(&self, id: &str) -> Result<&Track> {
@@ -133,7 +134,7 @@ impl Music {
     fn plan(&self, id: &str) -> Result<Cow<'_, CueTimeline>> {
         self.scenario(id).map_or_else(
             || self.track(id).map(|it| Cow::Owned(run::once(it))),
-            |it| Ok(Cow::Borrowed(it.1)),
+            |(_, timeline)| Ok(Cow::Borrowed(timeline)),
         )
     }
 
@@ -178,7 +179,7 @@ impl Game for Music {
 
     fn ids(&self) -> Vec<String> {
         let tracks = self.leaks.keys().filter(|_| self.scenario(Scenario::ID).is_none());
-        let scenario = self.scenario.as_ref().map(|it| it.0.to_owned());
+        let scenario = self.scenario.as_ref().map(|&(id, ..)| id.to_owned());
         tracks.map(|number| format!("{}{number}", self.prefix)).chain(scenario).collect()
     }
 
@@ -219,7 +220,7 @@ impl Game for Music {
         if engine != EngineKind::Native {
             bail!(
                 Unsupported,
-                "Redguard's own engine cannot be run, as no x86 is emulated; `compare --against` holds ours to a trace"
+                "Redguard's own engine cannot be run, as no x86 is emulated; `compare --against` compares ours with a trace"
             );
         }
         Ok(())

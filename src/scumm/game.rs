@@ -85,8 +85,10 @@ impl Sounds {
 
     /// Refuses to play noise from other bytes than the user expects.
     fn check_noise(&self, plan: &SoundSchedule) -> Result<()> {
-        let has_noise =
-            plan.starts.iter().any(|start| matches!(start.1.sound, SoundData::Noise { .. }));
+        let has_noise = plan
+            .starts
+            .iter()
+            .any(|(_, resource)| matches!(resource.sound, SoundData::Noise { .. }));
         if has_noise && (self.is_fallback || self.contents.routine.is_none()) {
             bail!(
                 "noise is made from the bytes of the game's routine, which these files lack; --stand-in uses our driver's"
@@ -113,7 +115,7 @@ impl Sounds {
         impl PlayerObserver for Deaf {
             fn toggle(&mut self, _: u64) {}
         }
-        plan.starts.iter().try_for_each(|start| start.1.check_ends())?;
+        plan.starts.iter().try_for_each(|(_, resource)| resource.check_ends())?;
         let (mut player, limit) = (self.player(plan.clone()), self.clock().cycles(MAX_RUN));
         while player.step(&mut Deaf) {
             if player.now() > limit {
@@ -200,8 +202,11 @@ impl Game for Sounds {
 
     fn remarks(&self, id: &str) -> Vec<String> {
         let plan = self.plan(id).unwrap_or_default();
-        let mut remarks: Vec<&str> =
-            plan.starts.iter().map(|it| self.choices.table.evidence(it.1.type_number())).collect();
+        let mut remarks: Vec<&str> = plan
+            .starts
+            .iter()
+            .map(|(_, resource)| self.choices.table.evidence(resource.type_number()))
+            .collect();
         remarks.extend(
             (!plan.keys.is_empty())
                 .then_some("the native player and the stand-in do not poll the keyboard"),
@@ -238,7 +243,9 @@ impl Game for Sounds {
         else {
             return Ok(Box::new(SpeakerSource { header, player: self.player(plan) }));
         };
-        if let Some((_, resource)) = plan.starts.iter().find(|start| !routine.plays(&start.1)) {
+        if let Some((_, resource)) =
+            plan.starts.iter().find(|(_, resource)| !routine.plays(resource))
+        {
             bail!(
                 Unsupported,
                 "the game's routine was found only in part, and does not play type {}; \

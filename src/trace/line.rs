@@ -170,7 +170,7 @@ fn hash(member: Option<String>) -> Result<Option<u64>> {
 impl Line {
     pub fn parse(text: &[u8]) -> Result<Self> {
         let line: Members = from_json(text)?;
-        let fields = line.set.iter().flat_map(|set| set.0.iter().map(|field| &*field.0));
+        let fields = line.set.iter().flat_map(|set| set.0.iter().map(|(name, _)| &**name));
         if fields
             .chain(line.unit.as_deref())
             .chain(line.item.as_deref())

@@ -71,8 +71,8 @@ fn best_fit(long: &[f64], short: &[f64]) -> usize {
     (0..=long.len() - short.len()).max_by(|&a, &b| fit[a].total_cmp(&fit[b])).unwrap()
 }
 
-/// Holds each side of each of these seconds to mGBA's level, and to the least correlations of the
-/// waveform and of the spectrogram.
+/// Checks that each side of each of these seconds has mGBA's level, and at least these correlations
+/// of the waveform and of the spectrogram.
 fn assert_alike(game: &str, seconds: Range<usize>, [least_wave, least_spectral]: [f64; 2]) {
     let wav = hound::WavReader::open(path(&format!("{game}-mgba.wav"))).unwrap();
     let theirs = sides(&wav.into_samples().map(Result::unwrap).collect::<Vec<i16>>());

@@ -53,7 +53,7 @@ fn write_digest(events: &[Event], count: usize) -> String {
     }))
 }
 
-/// Holds both engines to digests that mGBA produced: song, samples, mix, and maybe writes.
+/// Compares both engines with digests that mGBA produced: song, samples, mix, and maybe writes.
 fn match_table(game: &str, table: &str) {
     let (library, table) =
         (Library::open_path(path(game)).unwrap(), String::from_utf8(read(table)).unwrap());

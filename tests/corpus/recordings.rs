@@ -1,4 +1,4 @@
-//! Other programs' renderings of FireRed's song 278, held to ours.
+//! Other programs' renderings of FireRed's song 278, compared with ours.
 
 use std::process::Command;
 

@@ -1,4 +1,4 @@
-//! Holds the native driver to a cartridge's on random songs and scenarios.
+//! Compares the native driver with a cartridge's on random songs and scenarios.
 
 use earwitness::engine::{File, Length, Scenario, Setup};
 use earwitness::gba::FRAME_CYCLES;

@@ -91,7 +91,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     if args.is_standard_output() {
         return written
             .into_iter()
-            .try_for_each(|it| it.2.at(format_args!("item {}", it.0)))
+            .try_for_each(|(id, _, result)| result.at(format_args!("item {id}")))
             .map(|()| Status::Same);
     }
     report(&written, terminal)
@@ -181,8 +181,10 @@ impl Args {
         output: &mut dyn Write,
     ) -> Result<()> {
         let Some(text) = format.of_traces() else {
-            let item =
-                of.filter(|it| it.1).map(|(entry, _)| entry.game.item(&entry.id, 1)).transpose()?;
+            let item = of
+                .filter(|&(_, is_looped)| is_looped)
+                .map(|(entry, _)| entry.game.item(&entry.id, 1))
+                .transpose()?;
             let credits =
                 of.map(|(entry, _)| entry.game.tags(&entry.id).credits).unwrap_or_default();
             return Ok(output.write_all(&vgm(

@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let rate = *playback.rate.get_or_insert(48_000);
     let reopen = || {
         let stored = args.inputs.stored_sound(&playback)?;
-        stored.map(|it| it.1).ok_or_else(|| Error::new("the file is no longer a trace"))
+        stored.map(|(_, sound)| sound).ok_or_else(|| Error::new("the file is no longer a trace"))
     };
     let library;
     let origins = if args.inputs.stored_sound(&playback)?.is_some() {

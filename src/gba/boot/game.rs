@@ -251,7 +251,7 @@ impl Game for Boot {
             bail!(
                 Unsupported,
                 "there is no native model for a GSF or a cartridge that is booted normally; \
-                 `compare` can only hold a trace to it, with --against"
+                 `compare` can only compare a trace with it, with --against"
             );
         }
         Ok(())

@@ -208,7 +208,7 @@ impl<'a> Player<'a> {
             _ => Motion::Playing,
         };
         let panel = &mut self.panel;
-        while let Some((_, moment)) = self.moments.pop_front_if(|it| it.0 <= heard) {
+        while let Some((_, moment)) = self.moments.pop_front_if(|(sample, _)| *sample <= heard) {
             // A stored trace tells its tracks only by playing them.
             moment.notes.iter().for_each(|note| add_track(&mut panel.tracks, &note.track));
             panel.moment = moment;

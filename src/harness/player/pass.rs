@@ -56,8 +56,21 @@ impl BufferedSound {
     }
 }
 
-/// A view, the index of the sound that is heard, and that of the sound that is subtracted from it.
-type Route = (View, usize, Option<usize>);
+/// How a view is made from the sounds of a pass.
+#[derive(Clone, Copy)]
+struct Route {
+    view: View,
+    /// The index of the sound that is heard.
+    heard: usize,
+    /// The index of a sound that is subtracted from it.
+    subtracted: Option<usize>,
+}
+
+impl Route {
+    fn of_one_sound(view: View, heard: usize) -> Self {
+        Self { view, heard, subtracted: None }
+    }
+}
 
 pub struct Pass {
     sounds: Vec<BufferedSound>,
@@ -74,38 +87,47 @@ impl Pass {
         let (rate, own) = (first.rate(), first.engine());
         sounds.push(BufferedSound::new(first, true));
         if matches!(song.origin, SongInput::Trace(_)) {
-            return Ok(Self { sounds, routes: vec![(View::Stored, 0, None)], rate, position: 0 });
+            return Ok(Self {
+                sounds,
+                routes: vec![Route::of_one_sound(View::Stored, 0)],
+                rate,
+                position: 0,
+            });
         }
-        routes.push((View::Engine(own), 0, None));
+        routes.push(Route::of_one_sound(View::Engine(own), 0));
         let engines = [EngineKind::Emulated, EngineKind::Native];
         let (emulated, native) = if own == EngineKind::Emulated { (0, 1) } else { (1, 0) };
         let other = engines[native];
         if let Ok(sound) = song.sound(Some(other)) {
             sounds.push(BufferedSound::new(sound, true));
-            routes.insert(native, (View::Engine(other), 1, None));
+            routes.insert(native, Route::of_one_sound(View::Engine(other), 1));
             let is_framed = sounds[native].sound.is_timed_by_frame();
             let (plus, minus) = if is_framed { (2, 3) } else { (emulated, native) };
             for engine in engines.into_iter().filter(|_| is_framed) {
                 sounds.push(BufferedSound::new(song.sound(Some(engine))?.framed(), false));
             }
-            routes.push((View::Difference { is_framed }, plus, Some(minus)));
+            routes.push(Route {
+                view: View::Difference { is_framed },
+                heard: plus,
+                subtracted: Some(minus),
+            });
         }
         Ok(Self { sounds, routes, rate, position: 0 })
     }
 
     pub fn views(&self) -> Vec<View> {
-        self.routes.iter().map(|route| route.0).collect()
+        self.routes.iter().map(|route| route.view).collect()
     }
 
     /// The route of the view `wanted` if the song has it, or else of the engine that the user asked for.
     fn route(&self, wanted: Option<View>) -> Route {
-        let is_wanted = |route: &&Route| Some(route.0) == wanted;
-        let own = || self.routes.iter().find(|route| route.1 == 0);
+        let is_wanted = |route: &&Route| Some(route.view) == wanted;
+        let own = || self.routes.iter().find(|route| route.heard == 0);
         *self.routes.iter().find(is_wanted).or_else(own).unwrap_or(&self.routes[0])
     }
 
     pub fn view(&self, wanted: Option<View>) -> View {
-        self.route(wanted).0
+        self.route(wanted).view
     }
 
     pub fn mute(&mut self, tracks: &[String]) -> Result<()> {
@@ -122,7 +144,7 @@ impl Pass {
         } else {
             self.sounds.par_iter_mut().for_each(fill);
         }
-        let (_, plus, minus) = self.route(view);
+        let Route { heard: plus, subtracted: minus, .. } = self.route(view);
         let heard = || [Some(plus), minus].into_iter().flatten().map(|index| &self.sounds[index]);
         if let Some(fault) = heard().find_map(|buffered| buffered.fault.as_ref()) {
             return Err(crate::Error::new(fault));

@@ -60,7 +60,7 @@ pub fn around(rerun: &Rerunner, divergence: &Divergence) -> Result<Vec<Row>> {
     };
     let mut is_marked = false;
     let row = |pair: [Option<&Seen>; 2]| {
-        let is_first = !is_marked && pair.iter().flatten().any(|it| it.1);
+        let is_first = !is_marked && pair.iter().flatten().any(|(_, is_divergence)| *is_divergence);
         is_marked |= is_first;
         Row {
             sides: [0, 1].map(|side| pair[side].map(|it| line(it, sightings[side]))),

@@ -73,7 +73,7 @@ fn sound(rerun: &Rerunner, side: Side, kinds: &[Kind], seconds: f64) -> Result<S
 
 /// The time just before the reference's first sound, or 0 if its first minutes are silent.
 pub fn first_sound_seconds(rerun: &Rerunner) -> Result<f64> {
-    let kinds: Vec<Kind> = plan(rerun)?.into_iter().flat_map(|it| it.1).collect();
+    let kinds: Vec<Kind> = plan(rerun)?.into_iter().flat_map(|(_, kinds)| kinds).collect();
     let seconds = rerun.end_seconds()?.min(60.0 * WINDOW_SECONDS);
     let mut sound = sound(rerun, Side::Reference, &kinds, seconds)?;
     let (mut pcm, mut passed, mut more) = (Vec::new(), 0, true);

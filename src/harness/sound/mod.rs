@@ -76,7 +76,7 @@ impl Sound {
                 && Some(it.end) <= sound.samples()
         });
         let mut credits = tags.credits;
-        if credits.iter().all(|it| it.0 != Credit::Title) {
+        if credits.iter().all(|(credit, _)| *credit != Credit::Title) {
             credits.insert(0, (Credit::Title, tags.name.unwrap_or(format!("Item {}", entry.id))));
         }
         Ok(Self { labels: Labels { credits, looping, ..sound.labels }, ..sound })

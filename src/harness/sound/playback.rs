@@ -21,7 +21,7 @@ pub struct Playback {
     pub fade: Option<Duration>,
     /// A factor on the amplitude. By default, the item's own, or 1.
     pub volume: Option<f32>,
-    /// Samples a second. By default 48,000, or a CD's own 44,100.
+    /// Samples a second. By default 48,000, or the rate of a platform that plays stored samples.
     pub rate: Option<u32>,
 }
 

@@ -60,7 +60,9 @@ impl<'a> Stems<'a> {
     pub fn sound(&self, track: &str) -> Result<Sound> {
         let mut sound = Sound { end: self.end, ..Sound::of_entry(self.entry, &self.playback)? };
         sound.mute(&self.all.iter().filter(|it| *it != track).cloned().collect::<Vec<_>>())?;
-        for (_, title) in sound.labels.credits.iter_mut().filter(|it| it.0 == Credit::Title) {
+        for (_, title) in
+            sound.labels.credits.iter_mut().filter(|(credit, _)| *credit == Credit::Title)
+        {
             *title = format!("{title} ({track})");
         }
         Ok(sound)

@@ -12,7 +12,7 @@ use crate::report::null;
 const ROWS_TO_FILTER: usize = 8;
 
 pub fn table(item_results: &[ItemResult]) -> Markup {
-    let headings = ["Verdict", "Item", "What was held to what", "Kinds", "Compared"];
+    let headings = ["Verdict", "Item", "Candidate and reference", "Kinds", "Compared"];
     html! {
         section aria-label="Verdicts" {
             @if item_results.len() >= ROWS_TO_FILTER { (filter(item_results)) }

@@ -237,7 +237,7 @@ fn first_differing_sample(a: &Body, b: &Body) -> Option<Spot> {
     match (a, b) {
         (Body::Mix(a), Body::Mix(b)) => {
             let lanes = [position(&a.left, &b.left), position(&a.right, &b.right)];
-            (0..2).filter_map(|lane| Some((lane, lanes[lane]?))).min_by_key(|spot| spot.1)
+            (0..2).filter_map(|lane| Some((lane, lanes[lane]?))).min_by_key(|&(_, index)| index)
         }
         (Body::Dac(a), Body::Dac(b)) => Some((0, position(&a.samples, &b.samples)?)),
         _ => None,

@@ -218,8 +218,8 @@ impl<'a> Tallies<'a> {
         Afterwards {
             differences: differing.iter().map(|(kind, tally)| (*kind, tally.differences)).collect(),
             rejoins: rejoin.is_some(),
-            rejoin_frame: rejoin.and_then(|stamp| stamp.0),
-            rejoin_t: rejoin.and_then(|stamp| stamp.1),
+            rejoin_frame: rejoin.and_then(|(frame, _)| frame),
+            rejoin_t: rejoin.and_then(|(_, t)| t),
             offset_cycles: offsets.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
         }
     }

@@ -33,6 +33,7 @@ impl Platform for CdPlayer {
     /// All of the sound is on the disc, which only a driver can find.
     fn synth(&self, _: &Header, _: u32) -> Result<Box<dyn Synth>> {
         bail!(
+            Usage,
             "the trace only cues its tracks; give the cue sheet or the folder that it was made from"
         )
     }

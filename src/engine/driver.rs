@@ -14,9 +14,14 @@ pub trait Driver: Sync {
     /// What files it opens, for the message when none is recognised.
     fn accepts(&self) -> &'static str;
 
-    /// Whether a folder can be among its files.
-    fn opens_folders(&self) -> bool {
-        false
+    /// What it looks for in a folder, such as "cue sheet". With `None` it is never given a folder.
+    fn seeks_in_folders(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What the user should give in place of `file`, which no driver recognises.
+    fn advice(&self, _file: &File) -> Option<String> {
+        None
     }
 
     /// Opens `files`, or returns `None` if they are not this driver's. It must refuse options that

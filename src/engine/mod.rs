@@ -40,7 +40,7 @@ pub use scenario::Scenario;
 pub(crate) use scenario::parse_number;
 pub use setup::{OptionTypes, Options, Setup, StandIn, first_given};
 pub use tags::Tags;
-pub(crate) use tags::{DEFAULT_FADE, parse_volume};
+pub(crate) use tags::{DEFAULT_FADE, MAX_VOLUME, parse_volume};
 
 /// The goldens with these ids in a folder of `traces/`, built in.
 #[cfg(any(feature = "doom", feature = "redguard"))]

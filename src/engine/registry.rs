@@ -56,7 +56,8 @@ impl Registry {
         })
     }
 
-    fn drivers_of(&self, header: &Header) -> Result<impl Iterator<Item = &'static dyn Driver>> {
+    /// The drivers of the platform of the trace with this header.
+    pub fn drivers_of(&self, header: &Header) -> Result<impl Iterator<Item = &'static dyn Driver>> {
         let name = self.platform_of(header)?.name();
         Ok(self.drivers().filter(move |driver| driver.platform().name() == name))
     }

@@ -8,7 +8,7 @@ use crate::error::{Result, bail};
 /// What follows the loops of a song, as players of game music have it.
 pub const DEFAULT_FADE: Duration = Duration::from_secs(10);
 /// 40 dB, at which nearly everything clips.
-const MAX_VOLUME: f32 = 100.0;
+pub const MAX_VOLUME: f32 = 100.0;
 
 /// How an item is named and presented. The user's options override its fade and volume.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,7 +1,7 @@
 //! One item of a game.
 
-use crate::Result;
 use crate::engine::{Game, Length};
+use crate::error::{Result, bail};
 use crate::trace::{EngineKind, Source};
 
 /// A song or sound of a game.
@@ -36,6 +36,9 @@ impl Entry<'_> {
 
     /// Starts it on `engine`; by default, on the emulated one where there is one.
     pub fn start(&self, engine: Option<EngineKind>, length: Length) -> Result<Box<dyn Source>> {
+        if engine == Some(EngineKind::Foreign) {
+            bail!(Usage, "an item runs on the emulated engine or the native one");
+        }
         let default = || match self.game.check_engine(EngineKind::Emulated) {
             Ok(()) => EngineKind::Emulated,
             Err(_) => EngineKind::Native,

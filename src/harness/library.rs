@@ -22,16 +22,23 @@ impl Library {
     pub fn open_in(registry: &Registry, files: &[File], setup: &Setup) -> Result<Self> {
         let Some(first) = files.first() else { return Self::demos(registry, setup) };
         let folder = files.iter().find(|file| file.is_folder());
-        for driver in registry.drivers().filter(|driver| folder.is_none() || driver.opens_folders())
-        {
+        let can_open =
+            |driver: &&dyn Driver| folder.is_none() || driver.seeks_in_folders().is_some();
+        for driver in registry.drivers().filter(can_open) {
             if let Some(game) = driver.open(files, setup)? {
                 return Ok(Self { games: vec![game] });
             }
         }
         if let Some(folder) = folder {
+            let sought: Vec<_> = registry.drivers().filter_map(Driver::seeks_in_folders).collect();
+            let cause = if sought.is_empty() {
+                "no registered driver opens a folder".to_owned()
+            } else {
+                format!("this folder holds no {}", sought.join(" or "))
+            };
             bail!(
                 NotRecognised,
-                "{}: this folder holds no cue sheet; give a game's files by name",
+                "{}: {cause}; give a game's files by name",
                 folder.path().display()
             );
         }
@@ -48,12 +55,8 @@ impl Library {
                 "{name}: this is a recording, not a game; recordings go to diff or --against"
             );
         }
-        if let Some(cue) = ["cue", "ins"]
-            .map(|it| first.path().with_extension(it))
-            .iter()
-            .find(|it| it.is_file() && *it != first.path())
-        {
-            bail!("{name}: a disc image is opened by its cue sheet; try {}", cue.display());
+        if let Some(advice) = registry.drivers().find_map(|driver| driver.advice(first)) {
+            bail!(NotRecognised, "{name}: {advice}");
         }
         let accepted: Vec<&str> = registry.drivers().map(Driver::accepts).collect();
         bail!(NotRecognised, "{name}: not recognised; expected {}", accepted.join(", or "))

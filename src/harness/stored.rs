@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 use super::pipe::Pipe;
-use crate::engine::{File, Platform, Registry};
+use crate::engine::{File, Registry};
 use crate::error::{Place, Result, bail};
 use crate::opened;
 use crate::trace::{End, EngineKind, Event, Header, Input, Reader, Reference, Source, Timing};
@@ -49,9 +49,7 @@ fn check_claims(registry: &Registry, header: &Header) -> Result<()> {
     let Header { system, engine, reference, .. } = header;
     let is_of_guest_code = matches!(reference, Reference::Original | Reference::StandIn);
     let is_emulated = *engine == EngineKind::Emulated;
-    if (is_of_guest_code || is_emulated)
-        && !registry.platform_of(header).is_ok_and(Platform::is_emulated)
-    {
+    if (is_of_guest_code || is_emulated) && !registry.platform_of(header)?.is_emulated() {
         bail!(
             "the trace claims the {engine} engine and the reference `{reference}`, but no original \
              of `{system}` can be run"

@@ -15,7 +15,8 @@ pub struct Verification {
     files: Vec<File>,
     /// The platforms and drivers that the goldens may be of. By default, the built-in ones.
     pub registry: Registry,
-    /// Options that cannot change a trace, such as the choice of a CPU core.
+    /// Options that cannot change a trace, such as the choice of a CPU core. Any other is an error,
+    /// since a golden is run with the options in its header.
     pub setup: Setup,
     /// Whether a golden that differs on the engine that made it is recorded again from that engine.
     pub update: bool,
@@ -100,6 +101,7 @@ impl Verification {
         compare_options: CompareOptions,
         item_result: &mut ItemResult,
     ) -> Result<()> {
+        self.setup.allow_only::<()>("a golden, which is run with the options in its header")?;
         let header = golden.header();
         let Some(id) = header.item.clone() else { bail!("the header names no `item` to run") };
         let reopened = self.registry.reopen(header, &self.files, &self.setup)?;
@@ -111,7 +113,12 @@ impl Verification {
         let game: Option<&dyn Game> =
             reopened.as_deref().or_else(|| library.as_ref()?.games().next());
         let Some(game) = game else {
-            item_result.remarks.push(format!("no engine can run it: {}", self.needs(header)));
+            let cause = if self.registry.drivers_of(header)?.next().is_some() {
+                self.needs(header)
+            } else {
+                format!("no driver of `{}` is registered; a feature may be off", header.system)
+            };
+            item_result.remarks.push(format!("no engine can run it: {cause}"));
             // Damage is worse news than a missing game.
             return golden.start()?.abandon();
         };
@@ -129,7 +136,7 @@ impl Verification {
             }
         });
         let without_dac = without_dac(compare_options.kinds, header);
-        let hold_all = |item_result: &mut ItemResult| {
+        let compare_engines = |item_result: &mut ItemResult| {
             (item_result.outcomes, item_result.report_data) = (Vec::new(), None);
             engines.iter().try_for_each(|&engine| {
                 // A native driver has no `dac`, and is excused where the emulator checks that.
@@ -143,7 +150,7 @@ impl Verification {
                 item_result.add(&Comparison::of_golden(golden, &entry, engine), compare_options)
             })
         };
-        hold_all(item_result)?;
+        compare_engines(item_result)?;
 
         let mut differing =
             item_result.outcomes.iter().filter(|it| it.divergence.is_some()).peekable();
@@ -151,7 +158,7 @@ impl Verification {
             if differing.any(|outcome| outcome.candidate == header.engine) {
                 record_again(path, header, &entry)?;
                 item_result.updated = true;
-                return hold_all(item_result);
+                return compare_engines(item_result);
             }
             let why =
                 if engines.contains(&header.engine) { "still matches it" } else { "cannot be run" };

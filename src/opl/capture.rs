@@ -112,7 +112,10 @@ impl Capture {
                 0x63 => CaptureCommand::Wait(VGM_RATE / 50),
                 0x66 => CaptureCommand::End,
                 code @ 0x70..=0x7F => CaptureCommand::Wait(u64::from(code & 15) + 1),
-                code => bail!("command {code:#04x} is for another chip than one OPL2 or OPL3"),
+                code => bail!(
+                    Unsupported,
+                    "command {code:#04x} is for another chip than one OPL2 or OPL3"
+                ),
             },
         })
     }
@@ -172,7 +175,7 @@ fn read_header(input: &mut ByteReader) -> Result<CaptureLayout> {
                 end: input.position + 2 * pairs,
             })
         }
-        Some(_) => bail!("this version of DRO is unknown; 0.1 and 2.0 are read"),
+        Some(_) => bail!(Unsupported, "this version of DRO is unknown; 0.1 and 2.0 are read"),
         None => bail!("this gzip file holds no VGM log or DRO capture"),
     }
 }

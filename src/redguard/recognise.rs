@@ -81,8 +81,14 @@ impl Driver for Redguard {
         Ok(Some(boxed(music)))
     }
 
-    fn opens_folders(&self) -> bool {
-        true
+    fn seeks_in_folders(&self) -> Option<&'static str> {
+        Some("cue sheet")
+    }
+
+    fn advice(&self, file: &File) -> Option<String> {
+        let sheets = ["cue", "ins"].map(|extension| file.path().with_extension(extension));
+        let sheet = sheets.iter().find(|sheet| sheet.is_file() && *sheet != file.path())?;
+        Some(format!("a disc image is opened by its cue sheet; try {}", sheet.display()))
     }
 
     fn reopen(&self, header: &Header, files: &[File], _: &Setup) -> Result<Option<Box<dyn Game>>> {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::order::Order;
-use super::{End, Event, Header, Source};
+use super::{End, EngineKind, Event, Header, Reference, Source};
 use crate::Result;
 
 /// The events of a trace, one at a time. An error is the last item.
@@ -66,6 +66,8 @@ impl<S: Source> IntoEvents for S {}
 /// Any iterator of events as a trace. It may be endless.
 pub struct Events<I> {
     header: Header,
+    /// The `engine` and `reference` that the header was given with, which count once it is sealed.
+    claims: (EngineKind, Reference),
     rest: I,
     order: Order,
     end: Option<End>,
@@ -73,16 +75,29 @@ pub struct Events<I> {
 
 impl<I: Iterator<Item = Event> + Send> Events<I> {
     /// A trace that ends with its last event. It does not say how long its run was, so it counts
-    /// as one with no seal.
+    /// as one with no seal, and so as foreign.
     pub fn new(header: Header, events: impl IntoIterator<IntoIter = I>) -> Self {
-        let header = Header { sealed: false, ..header };
-        Self { order: Order::new(header.timing), header, rest: events.into_iter(), end: None }
+        let claims = (header.engine, header.reference);
+        let (engine, reference) = (EngineKind::Foreign, Reference::Foreign);
+        let header = Header { sealed: false, engine, reference, ..header };
+        Self {
+            order: Order::new(header.timing),
+            header,
+            claims,
+            rest: events.into_iter(),
+            end: None,
+        }
     }
 
     /// Says that the run ended at `end`, as a seal does.
     #[must_use]
     pub fn ending(self, end: End) -> Self {
-        Self { header: Header { sealed: true, ..self.header }, end: Some(end), ..self }
+        let (engine, reference) = self.claims;
+        Self {
+            header: Header { sealed: true, engine, reference, ..self.header },
+            end: Some(end),
+            ..self
+        }
     }
 }
 

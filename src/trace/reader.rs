@@ -144,7 +144,10 @@ fn read_header(lines: &mut LineReader) -> Result<Header> {
     match members["earwitness"].as_u64() {
         None => bail!("not a trace: the first line lacks `\"earwitness\": {VERSION}`"),
         Some(version) if version != u64::from(VERSION) => {
-            bail!("trace format {version} is unknown; this release reads format {VERSION}")
+            bail!(
+                Unsupported,
+                "trace format {version} is unknown; this release reads format {VERSION}"
+            )
         }
         Some(_) => {}
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Cartridge, DEMO, Scratch};
+use crate::support::{Cartridge, DEMO, Ran, Scratch};
 
 pub fn bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
@@ -141,7 +141,9 @@ fn the_bios_is_an_input_of_any_gba_run_and_verify_finds_it_by_its_hash() {
         let item = scratch.run("verify goldens files --json").exits(0).item();
         assert_eq!(item["engines"].as_array().unwrap().len(), 2, "{item}");
         // The substitute does not quietly take its place.
-        scratch.run("verify goldens files/game.gba").exits(2).says("bios.bin (SHA-256");
+        // Where the cartridge is no input either, the whole run is refused on standard error.
+        let Ran { out, err, .. } = scratch.run("verify goldens files/game.gba").exits(2);
+        assert!(format!("{out}{err}").contains("bios.bin (SHA-256"), "{out}{err}");
     }
 }
 

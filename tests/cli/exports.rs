@@ -148,7 +148,7 @@ fn a_vgm_log_is_the_same_as_its_song_and_libgme_opens_it() {
         scratch.run(&format!("compare -i D_RUNNIN --against {name}{options}")).exits(0);
         scratch.shell(&format!("./info {name}")).exits(0).says("D_RUNNIN, loop of 6862 ms");
     }
-    scratch.run("export -i 0 -o c.vgm").fails_with("only from Doom's traces");
+    scratch.run("export -i 0 -o c.vgm").fails_with("VGM has no chip for this trace of `gba`");
 }
 
 #[test]

@@ -73,7 +73,8 @@ impl Boot {
     /// `setup` allows that.
     pub fn as_fallback(file: &File, setup: &Setup, cause: &Error) -> Result<Self> {
         if !setup.options::<GbaOptions>().may_boot || !setup.has_only::<BootOptions>() {
-            bail!("{cause}. With any driver, --boot plays what the cartridge plays when it starts");
+            let advice = "With any driver, --boot plays what the cartridge plays when it starts";
+            return Err(Error::of_kind(cause.kind(), format!("{cause}. {advice}")));
         }
         let reason = format!("{cause}. Booting it normally instead");
         Ok(Self { reason: Some(reason), ..Self::of_cartridge(file, setup)? })

@@ -128,6 +128,7 @@ impl Sound {
         playback: &Playback,
         synth: impl FnOnce(&Header, u32) -> Result<Box<dyn Synth>>,
     ) -> Result<Self> {
+        playback.check()?;
         let Playback { fade, volume, rate, .. } = *playback;
         if source.header().digest {
             bail!(Unsupported, "a trace of digests holds no sound");

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::Result;
-use crate::engine::{DEFAULT_FADE, Loop, Span};
+use crate::audio::RATES;
+use crate::engine::{DEFAULT_FADE, Loop, MAX_VOLUME, Span};
+use crate::error::{Result, bail};
 use crate::harness::Entry;
 use crate::trace::EngineKind;
 
@@ -42,6 +43,17 @@ pub(crate) struct Plan {
 }
 
 impl Playback {
+    pub(crate) fn check(&self) -> Result<()> {
+        if let Some(rate) = self.rate.filter(|rate| !RATES.contains(rate)) {
+            bail!(Usage, "the rate of {rate} Hz is not from {} to {}", RATES.start(), RATES.end());
+        }
+        let volumes = -MAX_VOLUME..=MAX_VOLUME;
+        if let Some(volume) = self.volume.filter(|volume| !volumes.contains(volume)) {
+            bail!(Usage, "the volume {volume} is not a factor of at most {MAX_VOLUME}");
+        }
+        Ok(())
+    }
+
     pub(crate) fn plan(&self, entry: &Entry) -> Result<Plan> {
         let clock = entry.game.clock();
         if let Some(length) = self.length {

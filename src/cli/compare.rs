@@ -50,7 +50,8 @@ fn compare(args: &Args, judge: &Judge) -> Result<Judged> {
     let entries = library.select(&args.inputs.items)?;
     for entry in entries.iter().filter(|entry| entry.golden().is_none()) {
         entry.game.check_engine(EngineKind::Emulated)?;
-        entry.game.check_engine(EngineKind::Native)?;
+        let check = entry.game.check_engine(EngineKind::Native);
+        check.or_else(|cause| entry.model_gap().map(drop).ok_or(cause))?;
     }
     judge.each(&entries, |entry, compare_options| {
         ItemResult::of(entry, |it| {

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::{Export, ExportedFile, Length, Synth};
-use crate::Result;
-use crate::trace::{Correction, Header, Source};
+use crate::error::{Error, ErrorKind, Result};
+use crate::trace::{Correction, Header, Kind, Source, Unmodelled};
 
 /// The abilities of one game. Set those that it has, and take the rest from `Default`.
 #[derive(Clone, Copy, Default)]
@@ -23,6 +23,8 @@ pub struct Abilities<'a> {
     pub corrections: Option<&'a dyn Corrections>,
     /// Some of its music is recorded sound, which its traces only cue.
     pub recorded_music: Option<&'a dyn RecordedMusic>,
+    /// Its native engine may model too little to play, and yet enough to be compared in part.
+    pub partial_model: Option<&'a dyn PartialModel>,
 }
 
 /// See [`Abilities::tracks`].
@@ -107,5 +109,43 @@ pub trait RecordedMusic {
     /// ordinary start because the header need not hold the hashes of large inputs.
     fn start_to_hear(&self, _id: &str, _length: Length) -> Option<Result<Box<dyn Source>>> {
         None
+    }
+}
+
+/// See [`Abilities::partial_model`].
+pub trait PartialModel {
+    /// What the native engine lacks for this item, if it can be compared without that.
+    fn model_gap(&self, id: &str) -> Option<ModelGap>;
+
+    /// Starts the item on what there is of the native engine. Only a comparison can use the result.
+    fn start_partial(&self, id: &str, length: Length) -> Result<Box<dyn Source>>;
+}
+
+/// What a [`PartialModel`] lacks.
+#[derive(Clone, Copy, Debug)]
+pub struct ModelGap {
+    /// The part that is left out of the comparison.
+    pub part: Unmodelled,
+    /// Why there is no model of it, and what else the user can do.
+    pub explanation: &'static str,
+}
+
+impl ModelGap {
+    /// Whether the user has narrowed the comparison to `kinds` that do not need the missing part.
+    pub fn is_accepted_by(&self, kinds: Option<&[Kind]>) -> bool {
+        kinds.is_some_and(|kinds| kinds.iter().all(|kind| self.part.other_kinds.contains(kind)))
+    }
+
+    /// The error for a comparison that matched in `events` events, but was not narrowed.
+    pub(crate) fn refusal(&self, events: u64) -> Error {
+        let Self { part: Unmodelled { name, other_kinds, .. }, explanation } = self;
+        let kinds = other_kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(",");
+        Error::of_kind(
+            ErrorKind::NotComparable,
+            format!(
+                "the {name} was not compared, and the {events} events that do not depend on it \
+                 match. Give --kinds {kinds} to ask for no more than that. {explanation}"
+            ),
+        )
     }
 }

@@ -23,8 +23,8 @@ mod setup;
 mod tags;
 
 pub use abilities::{
-    Abilities, BundledGoldens, CaptureSetting, CaptureSettings, Corrections, Exports, Overview,
-    Overviews, RecordedMusic, Tracks,
+    Abilities, BundledGoldens, CaptureSetting, CaptureSettings, Corrections, Exports, ModelGap,
+    Overview, Overviews, PartialModel, RecordedMusic, Tracks,
 };
 pub use capture::{CaptureFormat, Fitted, Reduction, StartSides};
 pub use chip::{Chip, Stepped, Synth};

@@ -2,7 +2,8 @@
 
 use super::{Machine, ROM_BASE, Rom};
 
-const EWRAM: u32 = 0x0200_0000;
+/// Where a multiboot program is loaded.
+pub const EWRAM: u32 = 0x0200_0000;
 
 /// What is in memory at the start of a normal boot.
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use super::bios::{self, services};
 use super::bus::SystemBus;
 use super::{Fault, ROM_BASE, Rom, video};
 use crate::cpu::arm::{AnyCore, Core, CoreKind, ExitReason, LR, PC, SP, Width};
-use crate::trace::Event;
+use crate::trace::{Event, Read};
 
 /// Where a call made by the harness returns to. It is unmapped, so it disturbs no memory.
 const RETURN_ADDRESS: u32 = 0x01FF_FFF0;
@@ -21,7 +21,7 @@ pub enum Stop {
     Returned,
     /// The given cycle was reached, or passed by the rest of an instruction or a DMA transfer.
     Reached,
-    /// A branch reached the breakpoint, whose instruction has not yet executed.
+    /// A branch reached a breakpoint, whose instruction has not yet executed.
     Breakpoint,
 }
 
@@ -32,7 +32,7 @@ pub struct Machine {
     bus: SystemBus,
     /// Shared with clones, so that a clone neither copies the decoded code nor decodes it again.
     cache: Arc<Mutex<CoreCache>>,
-    breakpoint: Option<u32>,
+    breakpoints: Vec<u32>,
     /// The address of the latest SWI, which a fault inside the BIOS is blamed on.
     bios_caller: u32,
 }
@@ -46,7 +46,7 @@ impl Machine {
             cpu,
             bus: SystemBus::new(rom),
             cache: Arc::default(),
-            breakpoint: None,
+            breakpoints: Vec::new(),
             bios_caller: 0,
         }
     }
@@ -90,9 +90,22 @@ impl Machine {
         self.cpu.jump(&mut self.bus, addr);
     }
 
-    /// Makes [`run`](Self::run) stop whenever a branch lands on `addr`. Bit 0 is ignored.
-    pub fn set_breakpoint(&mut self, addr: Option<u32>) {
-        self.breakpoint = addr.map(|addr| addr & !1);
+    /// Makes [`run`](Self::run) stop whenever a branch lands on one of `addrs`, and nowhere else.
+    /// Bit 0 is ignored.
+    pub fn set_breakpoint(&mut self, addrs: impl IntoIterator<Item = u32>) {
+        self.breakpoints.clear();
+        self.breakpoints.extend(addrs.into_iter().map(|addr| addr & !1));
+    }
+
+    /// Runs one instruction. If the CPU is halted, it first sleeps, at most until `until_cycle`.
+    pub(crate) fn step(&mut self, until_cycle: u64) -> Result<Stop, Fault> {
+        self.bus.stop_at(until_cycle);
+        self.bus.catch_up();
+        while self.bus.is_halted() && self.bus.can_wake() && self.now() < until_cycle {
+            self.bus.sleep(until_cycle);
+            self.bus.catch_up();
+        }
+        self.run(self.now() + 1)
     }
 
     /// Runs the CPU until `until_cycle` or another [`Stop`]. Stopping and resuming does not affect
@@ -182,12 +195,28 @@ impl Machine {
         self.bus.sound.take_events(self.bus.now(), into);
     }
 
-    /// Runs the core until it has something to report, and returns whether it stopped at the
+    /// The events that [`take_events`](Self::take_events) has yet to take, in order. It changes nothing.
+    pub(crate) fn pending_events(&self) -> &[Event] {
+        self.bus.sound.events()
+    }
+
+    /// Drops the first `count` of the pending events.
+    pub(crate) fn forget_events(&mut self, count: usize) {
+        self.bus.sound.forget_events(count);
+    }
+
+    /// Starts or stops a log of the bytes read from NR52, and from addresses that have no memory.
+    /// Returns what was logged until now.
+    pub(crate) fn log_reads(&mut self, is_on: bool) -> Vec<Read> {
+        std::mem::replace(&mut self.bus.read_log, is_on.then(Vec::new)).unwrap_or_default()
+    }
+
+    /// Runs the core until it has something to report, and returns whether it stopped at a
     /// breakpoint.
     fn execute(&mut self, cache: &mut CoreCache) -> Result<bool, Fault> {
-        match self.cpu.run_direct(&mut self.bus, cache, self.breakpoint) {
+        match self.cpu.run_direct(&mut self.bus, cache, &self.breakpoints) {
             ExitReason::Paused => self.bus.reschedule(),
-            ExitReason::Branched => return Ok(self.breakpoint == Some(self.cpu.register(PC))),
+            ExitReason::Branched => return Ok(self.breakpoints.contains(&self.cpu.register(PC))),
             ExitReason::SoftwareInterrupt { addr } => {
                 self.bios_caller = addr;
                 services::check_call(&self.cpu, &self.bus, addr)?;

@@ -41,13 +41,14 @@ pub use cross_check::Cores;
 pub use fault::Fault;
 pub use gsf::Gsf;
 pub(crate) use gsf::write_gsf;
+pub(crate) use image::EWRAM;
 pub use image::Image;
 pub use machine::{Machine, Stop};
 pub use names::{decode_write, psg_channel_at};
 pub use platform::{Gba, GbaOptions, frame_start};
 pub use rom::{ROM_BASE, ROM_LIMIT, Rom};
-pub(crate) use sound::shift_noise;
 pub use sound::{MIX_LATENCY_SAMPLES, Psg, SoundChip};
+pub(crate) use sound::{NR52, shift_noise};
 pub use video::{FRAME_CYCLES, LINE_CYCLES};
 
 use crate::trace::Clock;

@@ -30,10 +30,13 @@ impl Rom {
         Self { bytes: bytes.into(), bios: None }
     }
 
-    /// Reads a cartridge from a file. It fails if the file has no cartridge header or is too large.
+    /// Reads a cartridge from a file. It fails if the file is too large, or has neither a cartridge
+    /// header nor an ARM instruction at its start.
     pub fn of_cartridge(file: &File) -> Result<Self> {
-        if !Self::is_cartridge(file.head()) {
-            bail!("this is no GBA cartridge: it lacks the header");
+        if !Self::can_boot(file.head()) {
+            bail!(
+                "this is no GBA cartridge: it lacks the header, and does not begin with ARM code"
+            );
         }
         if file.size() > ROM_LIMIT as u64 {
             bail!("a GBA cartridge holds at most {} MiB", ROM_LIMIT >> 20);
@@ -75,6 +78,13 @@ impl Rom {
                 [header[3] == 0xEA, header[0xB2] == 0x96, header[4..8] == [0x24, 0xFF, 0xAE, 0x51]];
             signs.into_iter().filter(|&sign| sign).count() >= 2
         })
+    }
+
+    /// Whether a file is a cartridge, or could be one whose header is blank. A console refuses those,
+    /// but emulators run them, and so some homebrew has no header.
+    pub(crate) fn can_boot(bytes: &[u8]) -> bool {
+        // The top four bits of an ARM instruction that always runs.
+        Self::is_cartridge(bytes) || (bytes.len() >= HEADER_BYTES && bytes[3] >> 4 == 0xE)
     }
 
     /// The whole image.

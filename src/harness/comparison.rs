@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::required_length::RequiredLength;
 use super::{Entry, Playback, Port, Sound, StoredTrace};
 use crate::engine::{
-    CaptureFormat, CaptureSettings, Fitted, Game, Length, Platform, Reduction, Registry,
+    CaptureFormat, CaptureSettings, Fitted, Game, Length, ModelGap, Platform, Reduction, Registry,
 };
 use crate::error::{Result, bail};
 use crate::trace::{
@@ -184,6 +184,9 @@ impl<'a> Comparison<'a> {
                     Some(required_length) => required_length.engine_length(reference)?,
                     None => own.map_or(Length::Endless, Length::Cycles),
                 };
+                if let Some(model) = self.model_gap().and(entry.game.abilities().partial_model) {
+                    return model.start_partial(&entry.id, length);
+                }
                 match setting.zip(entry.game.abilities().capture_setting) {
                     Some((value, game)) => game.start_with(&entry.id, value, length),
                     None => entry.start(Some(engine), length),
@@ -228,8 +231,11 @@ impl<'a> Comparison<'a> {
         }
         let mut reference = self.start_under(Side::Reference, None)?;
         let mut candidate = self.start_candidate(reference.header(), None)?;
+        let gap = self.model_gap();
+        let unaccepted_gap = gap.filter(|gap| !gap.is_accepted_by(kinds));
         let mut rules = Rules {
-            kinds: kinds.map(<[Kind]>::to_vec),
+            kinds: unaccepted_gap.map(|gap| gap.part.other_kinds).or(kinds).map(<[Kind]>::to_vec),
+            unmodelled: gap.map(|gap| gap.part),
             candidate_may_run_on: self.candidate_may_run_on,
             tolerance_cycles: 0,
             asked_end: self
@@ -251,6 +257,9 @@ impl<'a> Comparison<'a> {
         }
         let event_names = self.event_names(reference.header());
         let mut outcome = diff(&mut *reference, &mut *candidate, &rules, &*event_names)?;
+        if let Some(gap) = unaccepted_gap.filter(|_| outcome.divergence.is_none()) {
+            return Err(gap.refusal(outcome.events));
+        }
         if let Some((_, fit)) = self.fit.get() {
             fit.explain(&mut outcome)?;
         }
@@ -308,6 +317,11 @@ impl<'a> Comparison<'a> {
         } else {
             None
         }
+    }
+
+    /// What the candidate lacks, if it is a native driver that can only be compared in part.
+    fn model_gap(&self) -> Option<ModelGap> {
+        self.native_entry()?.model_gap()
     }
 
     /// Adds the correction that the native driver needs. A pipe or a digest cannot give one, and the

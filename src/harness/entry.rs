@@ -1,6 +1,6 @@
 //! One item of a game.
 
-use crate::engine::{Game, Length};
+use crate::engine::{Game, Length, ModelGap};
 use crate::error::{Result, bail};
 use crate::trace::{EngineKind, Source};
 
@@ -27,6 +27,11 @@ impl Entry<'_> {
     /// Its bundled golden, if it is a demo's item whose original cannot be run.
     pub fn golden(&self) -> Option<&'static [u8]> {
         self.game.abilities().goldens?.golden(&self.id)
+    }
+
+    /// What its native engine lacks, if it can only be compared in part.
+    pub fn model_gap(&self) -> Option<ModelGap> {
+        self.game.abilities().partial_model?.model_gap(&self.id)
     }
 
     /// Whether it is an item of `game`.

@@ -130,6 +130,14 @@ impl Verification {
         engines.retain(|&engine| engine == EngineKind::Native || game.platform().is_emulated());
         engines.retain(|&engine| match game.check_engine(engine) {
             Ok(()) => true,
+            Err(_)
+                if engine == EngineKind::Native
+                    && entry
+                        .model_gap()
+                        .is_some_and(|gap| gap.is_accepted_by(compare_options.kinds)) =>
+            {
+                true
+            }
             Err(cause) => {
                 item_result.remarks.push(format!("{engine} engine not run: {cause}"));
                 false

@@ -24,8 +24,11 @@ impl SongBank {
     }
 
     /// The random songs that some goldens in `traces/` play.
-    pub fn bundled_random() -> File {
-        File::new("random.bin", include_bytes!("../../roms/gba/random.bin"))
+    pub fn bundled_random() -> [File; 2] {
+        [
+            File::new("random.bin", include_bytes!("../../roms/gba/random.bin")),
+            File::new("random-long.bin", include_bytes!("../../roms/gba/random-long.bin")),
+        ]
     }
 
     pub fn recognises(file: &File) -> bool {
@@ -83,7 +86,7 @@ impl SongBank {
     }
 
     pub fn name(&self, image: &Rom, song: u32) -> Option<String> {
-        let data = Data(image.clone());
+        let data = Data::new(image.clone());
         let text = data.from(data.word(self.names.wrapping_add(4 * song)));
         let name = std::ffi::CStr::from_bytes_until_nul(text).ok()?;
         Some(name.to_string_lossy().into_owned())

@@ -1,22 +1,66 @@
 //! Songs, voices and waves as they lie in a cartridge.
 
-use crate::error::{Result, bail};
-use crate::gba::{ROM_BASE, Rom};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use super::outside::Outside;
+use crate::error::{Error, Result, bail};
+use crate::gba::{EWRAM, Image, ROM_BASE, Rom};
 
 /// The most tracks that a song or a player can have.
 pub const MAX_TRACKS: u8 = 16;
 
-/// The address space as song data sees it. A native driver has no RAM image and no bus, so
-/// everything outside the cartridge reads as 0. The original also zeroes most reads from below
-/// 0x0200_0000.
+/// The address space as song data sees it: the cartridge, and what lies [`Outside`] it.
 #[derive(Clone)]
-pub struct Data(pub Rom);
+pub struct Data {
+    pub rom: Rom,
+    /// The address of the image's first byte.
+    base: u32,
+    /// Only the native driver has this. For other readers, addresses outside the cartridge hold 0.
+    outside: Option<Arc<Mutex<Outside>>>,
+}
 
 impl Data {
+    pub fn new(rom: Rom) -> Self {
+        Self { rom, base: ROM_BASE, outside: None }
+    }
+
+    /// Song data that lies at `base`, and not in a cartridge.
+    pub fn at(base: u32, bytes: Vec<u8>) -> Self {
+        Self { rom: Rom::new(bytes), base, outside: None }
+    }
+
+    /// The cartridge of a GSF, or the program in EWRAM if it is a multiboot one.
+    pub fn of_image(image: &Image) -> Self {
+        if image.ewram.is_empty() {
+            Self::new(image.rom.clone())
+        } else {
+            Self::at(EWRAM, image.ewram.clone())
+        }
+    }
+
+    pub fn base(&self) -> u32 {
+        self.base
+    }
+
+    /// Each word's address at which the image has these bytes.
+    pub fn find(&self, bytes: &[u8]) -> impl Iterator<Item = u32> + use<'_> {
+        let offsets = memchr::memmem::find_iter(self.rom.bytes(), bytes).into_owned();
+        offsets.filter(|offset| offset.is_multiple_of(4)).map(|offset| self.base + offset as u32)
+    }
+
+    /// The same data, with a record of its own of what is read outside it.
+    pub fn watched(self) -> Self {
+        Self { outside: Some(Arc::default()), ..self }
+    }
+
+    pub fn outside(&self) -> Option<MutexGuard<'_, Outside>> {
+        self.outside.as_ref()?.lock().ok()
+    }
+
     /// The image from `address` on; empty if the address lies outside it.
     #[inline]
     pub fn from(&self, address: u32) -> &[u8] {
-        self.0.bytes().get(address.wrapping_sub(ROM_BASE) as usize..).unwrap_or_default()
+        self.rom.bytes().get(address.wrapping_sub(self.base) as usize..).unwrap_or_default()
     }
 
     pub fn contains(&self, address: u32) -> bool {
@@ -25,10 +69,14 @@ impl Data {
 
     #[inline]
     pub fn byte(&self, address: u32) -> u8 {
-        match self.from(address).first() {
-            Some(&byte) => byte,
-            None if matches!(address >> 24, 0x08..=0x0D) => self.0.read8(address),
-            None => 0,
+        self.from(address).first().copied().unwrap_or_else(|| self.byte_outside(address))
+    }
+
+    #[cold]
+    fn byte_outside(&self, address: u32) -> u8 {
+        match address >> 24 {
+            0x08..=0x0D => self.rom.read8(address),
+            _ => self.outside().map_or(0, |mut outside| outside.read(address)),
         }
     }
 
@@ -63,14 +111,19 @@ impl Data {
     /// Reads a song's header. It fails if the entry does not point at a valid one.
     pub fn song(&self, entry: SongEntry, player_count: usize) -> Result<SongHeader> {
         let SongEntry { header, player, .. } = entry;
-        if !self.contains(header) {
-            bail!("its table entry points at {header:#010x}, outside the cartridge");
-        }
-        if player >= player_count {
+        if self.contains(header) && player >= player_count {
             bail!("its table entry names player {player}, but there are only {player_count}");
         }
+        self.song_at(header, player).map_err(|cause| Error::new(format!("its table entry {cause}")))
+    }
+
+    /// Reads the header at an address. The error completes a sentence about what points there.
+    pub fn song_at(&self, header: u32, player: usize) -> Result<SongHeader> {
+        if !self.contains(header) {
+            bail!("points at {header:#010x}, outside the cartridge");
+        }
         let [track_count, _, priority, reverb] = self.bytes(header);
-        let junk = format_args!("its table entry points at {header:#010x}, which is no song");
+        let junk = format_args!("points at {header:#010x}, which is no song");
         if track_count > MAX_TRACKS {
             bail!("{junk}: it would have {track_count} tracks");
         }

@@ -8,7 +8,7 @@ use super::profile::Profile;
 use super::run::FrameEngine;
 use super::script::{self, GameAction, Script};
 use super::state::Recorder;
-use crate::error::{Place, Result, bail};
+use crate::error::{Place, Result};
 use crate::gba::Rom;
 use crate::trace::{Body, Event};
 
@@ -28,17 +28,13 @@ impl NativeDriver {
     /// Finds MP2K in `rom`, and sets the driver up as the game does.
     ///
     /// Finding the driver runs some of the game's code on an emulated machine; playing runs none.
-    /// It fails if the game has no MP2K, or has a mixer that we do not model.
+    /// It fails if the game has no MP2K, or has a library version or a mixer that we do not model.
+    /// Of several song tables, it takes the one with the most songs.
     pub fn new(rom: Rom) -> Result<Self> {
-        let profile = detect::profile(&rom, &Overrides::default())?;
-        if !profile.revision.is_modelled() {
-            bail!(
-                Unsupported,
-                "there is no native model of this game's mixer ({})",
-                profile.revision
-            );
-        }
-        let data = Data(rom);
+        let profile =
+            detect::find_in_cartridge(&rom, &Overrides::default())?.profiles.swap_remove(0);
+        profile.check_is_modelled()?;
+        let data = Data::new(rom);
         Ok(Self {
             engine: NativeEngine::new(data.clone(), &profile),
             recorder: Recorder::new(&profile.players),

@@ -6,7 +6,7 @@ use super::data::Data;
 use super::listener::NoteListener;
 use super::state::{
     Channel, Globals, MusicPlayer, PCM_CHANNELS, Pcm, PsgState, Track, TrackId, Wrapper,
-    channel_unit, player_unit, track_at, track_unit,
+    channel_at, channel_unit, player_unit, track_at, track_unit,
 };
 use crate::gba;
 use crate::trace::{
@@ -43,10 +43,9 @@ impl EventNames for Mp2kNames {
     }
 
     fn spell(&self, field: &str, value: i64) -> String {
-        let channel = usize::try_from(value.saturating_sub(1)).ok().filter(|&index| index < 16);
         match field {
             "track" => track_at(value).map(track_unit),
-            "newest_channel" | "newer" | "older" => channel.map(channel_unit),
+            "newest_channel" | "newer" | "older" => channel_at(value).map(channel_unit),
             "song" | "bank" | "cursor" | "return_0" | "return_1" | "return_2" | "voice_wave"
             | "wave" | "position" | "loaded_wave" => Some(format!("{value:#010x}")),
             "flags" | "status" | "voice_type" | "running_command" | "pan_bits" | "control" => {

@@ -1,7 +1,6 @@
 //! Calls the original's routines on an emulated machine, and looks at its RAM.
 
-use super::mode::{RING_BYTES, RING_OFFSET};
-use super::profile::CamelotCode;
+use crate::cpu::arm::PC;
 use crate::error::{Error, Result, bail};
 use crate::gba::{FRAME_CYCLES, Machine, Rom, Stop};
 
@@ -9,10 +8,10 @@ use crate::gba::{FRAME_CYCLES, Machine, Rom, Stop};
 pub const SOUND_INFO_POINTER: u32 = 0x0300_7FF0;
 /// "Smsh": SoundInfo and each player hold it while they are open and unlocked.
 pub const IDENT: u32 = 0x6873_6D53;
+/// What turning VSync off adds to SoundInfo's `IDENT`.
+pub const VSYNC_OFF: u32 = 10;
 /// The offset of `IDENT` in a player.
 pub const PLAYER_IDENT: u32 = 0x34;
-/// The size of SoundInfo with one ring, as in the mono revision.
-const SOUND_INFO_BYTES: usize = RING_OFFSET as usize + RING_BYTES;
 pub const WAITCNT: u32 = 0x0400_0204;
 /// What nearly every game sets: 3 + 1 wait states on the cartridge, and prefetch.
 pub const USUAL_WAIT_STATES: u32 = 0x4014;
@@ -20,31 +19,43 @@ pub const USUAL_WAIT_STATES: u32 = 0x4014;
 /// Offsets in SoundInfo that are not part of the traced state.
 pub mod sound_info {
     pub const DMA_COUNTDOWN: u32 = 0x04;
+    pub const REVERB: u32 = 0x05;
     pub const RATE_INDEX: u32 = 0x08;
     pub const PSG_COUNTER: u32 = 0x0A;
+    pub const RING_FRAMES: u32 = 0x0B;
     pub const MAX_LINES: u32 = 0x0C;
     pub const PSG_CHANNELS: u32 = 0x1C;
+    pub const PLAYER_ROUTINE: u32 = 0x20;
+    pub const NEWEST_PLAYER: u32 = 0x24;
     pub const PSG_UPDATE: u32 = 0x28;
-    pub const PCM_CHANNELS: u32 = 0x50;
 }
 
 #[derive(Clone)]
 pub struct Guest {
     pub machine: Machine,
+    /// VSync, if an interrupt may call it in the middle of another routine.
+    pub interrupting_vsync: Option<u32>,
+    /// How often it has done so and was not locked out.
+    pub interruptions: usize,
 }
 
 impl Guest {
-    /// A machine that is ready for the first call of the sound-only boot.
-    pub fn new(rom: &Rom, camelot: Option<&CamelotCode>) -> Self {
+    /// A machine that is ready for the first call of the sound-only boot. `block` is code to copy
+    /// to RAM first: from, to, and bytes.
+    pub fn new(rom: &Rom, block: Option<[u32; 3]>) -> Self {
         const IWRAM_BYTES: u32 = 0x8000;
         let mut machine = Machine::new(rom.clone());
-        if let Some(&CamelotCode { block: [from, to, bytes], .. }) = camelot {
+        if let Some([from, to, bytes]) = block {
             for offset in (0..bytes.min(IWRAM_BYTES)).step_by(4) {
                 machine.poke(to.wrapping_add(offset), 4, rom.read32(from.wrapping_add(offset)));
             }
         }
         machine.poke(WAITCNT, 2, USUAL_WAIT_STATES);
-        Self { machine }
+        Self::of_machine(machine)
+    }
+
+    pub fn of_machine(machine: Machine) -> Self {
+        Self { machine, interrupting_vsync: None, interruptions: 0 }
     }
 
     /// Calls a routine, which must return within `frames`.
@@ -55,29 +66,36 @@ impl Guest {
 
     /// Runs on until the call that has been begun returns.
     pub fn finish_call(&mut self, frames: u64) -> Result<()> {
-        self.run(None, frames)
+        self.run_to(None, frames)
     }
 
-    /// Runs on until the guest enters `routine`.
-    pub fn run_to(&mut self, routine: u32, frames: u64) -> Result<()> {
-        self.run(Some(routine), frames)
-    }
-
-    fn run(&mut self, goal: Option<u32>, frames: u64) -> Result<()> {
-        self.machine.set_breakpoint(goal);
-        match (
-            self.machine.run(self.machine.now() + frames * FRAME_CYCLES).map_err(Error::from)?,
-            goal,
-        ) {
-            (Stop::Breakpoint, _) | (Stop::Returned, None) => Ok(()),
-            (Stop::Returned, Some(goal)) => {
-                bail!(Emulation, "the driver returned without calling {:#010x}", goal & !1)
+    /// Runs on until the guest branches to `goal` or, without one, returns from the call that has
+    /// been begun.
+    pub fn run_to(&mut self, goal: Option<u32>, frames: u64) -> Result<()> {
+        let (goal, deadline) = (goal.map(|it| it & !1), self.machine.now() + frames * FRAME_CYCLES);
+        self.machine.set_breakpoint(goal.into_iter().chain(self.interrupting_vsync));
+        loop {
+            match (self.machine.run(deadline).map_err(Error::from)?, goal) {
+                (Stop::Breakpoint, _) if Some(self.machine.register(PC)) != goal => {
+                    self.interruptions += usize::from(self.takes_vsync());
+                }
+                (Stop::Breakpoint, _) | (Stop::Returned, None) => return Ok(()),
+                (Stop::Returned, Some(goal)) => {
+                    bail!(Emulation, "the driver returned without calling {goal:#010x}")
+                }
+                (Stop::Reached, _) => bail!(
+                    Emulation,
+                    "the driver is still busy after {frames} frames, at {:#010x}; the song probably loops without waiting",
+                    self.machine.register(PC)
+                ),
             }
-            (Stop::Reached, _) => bail!(
-                Emulation,
-                "the driver is still busy after {frames} frames, at {:#010x}; the song probably loops without waiting",
-                self.machine.register(15)
-            ),
+        }
+    }
+
+    /// Copies whole words to RAM.
+    pub fn write_words(&mut self, address: u32, bytes: &[u8]) {
+        for (address, &word) in (address..).step_by(4).zip(bytes.as_chunks().0) {
+            self.machine.poke(address, 4, u32::from_le_bytes(word));
         }
     }
 
@@ -97,10 +115,19 @@ impl Guest {
         bytes.map_or(0, |&bytes| u32::from_le_bytes(bytes))
     }
 
-    /// The address of SoundInfo, if the driver has been initialised.
+    /// How often SoundInfo is locked, plus [`VSYNC_OFF`] if VSync is off. Before the driver has been
+    /// initialised, it is some large number.
+    pub fn lock(&self) -> u32 {
+        self.word(self.word(SOUND_INFO_POINTER)).wrapping_sub(IDENT)
+    }
+
+    /// Whether VSync would act if it were called now.
+    pub fn takes_vsync(&self) -> bool {
+        self.lock() <= 1
+    }
+
+    /// The address of SoundInfo, if the driver has been initialised and is not busy.
     pub fn sound_info(&self) -> Option<u32> {
-        let address = self.word(SOUND_INFO_POINTER);
-        (self.word(address) == IDENT && self.ram(address, SOUND_INFO_BYTES).is_ok())
-            .then_some(address)
+        (self.lock() == 0).then(|| self.word(SOUND_INFO_POINTER))
     }
 }

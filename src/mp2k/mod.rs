@@ -24,7 +24,6 @@
 // is our own driver, which mixes with one of `mixer`. `run` steps either of them a frame at a time.
 mod bank;
 mod command;
-mod cutoff;
 mod data;
 mod detect;
 mod driver;
@@ -33,22 +32,30 @@ mod event_names;
 mod export;
 mod game;
 mod guest;
+mod layout;
+mod library;
 mod listener;
 mod mixer;
 mod mode;
 mod mute;
+mod named;
 mod native;
 mod options;
+mod outside;
 mod player;
 mod profile;
+mod program_call;
 mod quirk;
 mod recognise;
 mod revision;
 mod rips;
 mod run;
 mod script;
+mod song_table;
 mod state;
 mod survey;
+mod table;
+mod unknown_mixer;
 
 pub use driver::NativeDriver;
 pub use options::Mp2kOptions;

@@ -1,14 +1,10 @@
-//! The driver's mode: its channel count and mixing rate, and the ring buffers that follow from the rate.
+//! The driver's mode: its channel count, volume and mixing rate.
 
 use serde::{Deserialize, Serialize};
 
 use super::state::PCM_CHANNELS;
 use crate::error::{Result, bail};
 use crate::gba::FRAME_CYCLES;
-
-/// Each side's ring of mixed samples. The right one starts at `RING_OFFSET` in SoundInfo.
-pub const RING_BYTES: usize = 0x630;
-pub const RING_OFFSET: u32 = 0x350;
 
 /// The mode that initialisation leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,20 +53,5 @@ impl Mode {
     /// What a channel's frequency in Hz is multiplied by to give a step with 23 fraction bits.
     pub fn step_factor(self) -> u32 {
         ((1 << 24) / self.rate_hz() + 1) >> 1
-    }
-
-    /// How many frames fit the ring.
-    pub fn ring_frames(self) -> u8 {
-        (RING_BYTES / self.samples_per_frame()) as u8
-    }
-
-    /// Where in the ring the mixer writes, given the DMA countdown: one frame ahead of the DMA.
-    pub fn segment(self, dma_countdown: u8) -> std::ops::Range<usize> {
-        let index = match dma_countdown {
-            0 | 1 => 0,
-            countdown => self.ring_frames().saturating_sub(countdown - 1),
-        };
-        let start = usize::from(index) * self.samples_per_frame();
-        start..start + self.samples_per_frame()
     }
 }

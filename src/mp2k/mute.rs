@@ -4,25 +4,22 @@
 //! A PCM channel is mixed with both its volumes at 0, and they are restored afterwards. A PSG
 //! channel is removed from both sides in the events for NR51, so the driver never sees the change.
 
-use super::data::Data;
+use super::data::SongHeader;
 use super::profile::Profile;
-use super::script::{self, Script};
 use super::state::{Channel, DriverState, PCM_CHANNELS, PSG_CHANNELS, TrackId, track_unit};
-use crate::Result;
 use crate::trace::{Body, Event, Write};
 
 /// `4321 4321`: the PSG channels that are heard on the left, and on the right.
 const NR51: u32 = 0x0400_0081;
 
-/// The names of the tracks of every song that `script` starts.
-pub fn track_names(data: &Data, profile: &Profile, script: &Script) -> Result<Vec<String>> {
+/// The names of the tracks that `songs` play on.
+pub fn track_names(profile: &Profile, songs: &[SongHeader]) -> Vec<String> {
     let mut counts = vec![0; profile.players.len()];
-    for number in script.actions.iter().filter_map(|(_, action)| action.song()) {
-        let song = script::song(data, profile, number)?;
+    for song in songs {
         let count = song.tracks.len().min(profile.players[song.player].track_count.into());
         counts[song.player] = count.max(counts[song.player]);
     }
-    Ok(ids(counts).map(track_unit).collect())
+    ids(counts).map(track_unit).collect()
 }
 
 fn ids(counts: impl IntoIterator<Item = usize>) -> impl Iterator<Item = TrackId> {

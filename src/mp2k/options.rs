@@ -11,6 +11,8 @@ pub struct Mp2kOptions {
     pub symbols: Option<File>,
     /// Addresses by name, which override both detection and `symbols`.
     pub addresses: Vec<(String, u32)>,
+    /// The name of a mixer to assume, in place of the one that detection finds.
+    pub revision: Option<String>,
 }
 
 impl Options for Mp2kOptions {
@@ -19,6 +21,7 @@ impl Options for Mp2kOptions {
             ("--driver", self.driver.is_some()),
             ("--symbols", self.symbols.is_some()),
             ("--address", !self.addresses.is_empty()),
+            ("--revision", self.revision.is_some()),
         ])
     }
 }

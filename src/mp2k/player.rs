@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+pub const MAX_PLAYERS: usize = 32;
+
 /// An entry of the player table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlayerSlot {
@@ -39,6 +41,11 @@ impl Control {
         Self::LfoSpeed,
     ];
 
+    /// The control with this name in scenarios and `call` events.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|control| control.to_string() == name)
+    }
+
     pub fn takes_tracks(self) -> bool {
         self >= Self::Volume
     }
@@ -61,7 +68,7 @@ impl std::fmt::Display for Control {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PlayerCall {
     pub control: Control,
     pub player: usize,
@@ -71,6 +78,15 @@ pub struct PlayerCall {
 }
 
 impl PlayerCall {
+    /// A call with the contents of two registers, of which the routine uses only the low bits.
+    pub fn new(control: Control, player: usize, tracks: u32, value: u32) -> Self {
+        let value = control.values().map_or(0, |range| {
+            let span = range.end() - range.start() + 1;
+            (value as i32).wrapping_sub(*range.start()).rem_euclid(span) + range.start()
+        });
+        Self { control, player, tracks: tracks as u16, value }
+    }
+
     /// The call's arguments, as the original's routine takes them in r0 to r2.
     pub fn arguments(self, slot: &PlayerSlot) -> [u32; 3] {
         match self.control {

@@ -4,21 +4,33 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::data::MAX_TRACKS;
+use super::data::{Data, MAX_TRACKS};
+use super::layout::Layout;
+use super::library::LibraryVersion;
 use super::mode::Mode;
-use super::player::{Control, PlayerSlot};
+use super::player::{Control, MAX_PLAYERS, PlayerSlot};
 use super::revision::Revision;
-use super::state::{Track, TrackId};
-use crate::error::{Result, bail};
+use super::song_table::{MAX_ENTRIES, SongTable};
+use super::state::{Channel, Track, TrackId};
+use super::unknown_mixer;
+use crate::engine::ModelGap;
+use crate::error::{Error, Place, Result, bail};
 
-pub const MAX_PLAYERS: usize = 32;
+/// Where the PCM channels begin in SoundInfo.
+const FIRST_CHANNEL_OFFSET: u32 = 0x50;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
+    pub library: LibraryVersion,
     pub revision: Revision,
+    /// Whether the user named the revision, so that it was not detected.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_revision_assumed: bool,
     pub mode: Mode,
-    /// The address of SoundInfo, which the DMA source registers reveal.
+    pub layout: Layout,
+    /// The address of SoundInfo.
     pub sound_info: u32,
     pub players: Vec<PlayerSlot>,
     pub song_table: u32,
@@ -30,6 +42,7 @@ pub struct Profile {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Routines {
     pub init: u32,
+    /// It takes a song's number. In a GSF it is the routine that takes a player and a song's header.
     pub song_start: u32,
     pub vsync: u32,
     pub main: u32,
@@ -39,6 +52,16 @@ pub struct Routines {
     pub controls: BTreeMap<Control, u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub camelot: Option<CamelotCode>,
+    /// The mixer, if the game's start-up code and not `init` copies it to RAM: from, to, and bytes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copied: Option<[u32; 3]>,
+}
+
+impl Routines {
+    /// The code that must be copied to RAM before `init` is called.
+    pub fn block(&self) -> Option<[u32; 3]> {
+        self.camelot.map(|camelot| camelot.block).or(self.copied)
+    }
 }
 
 /// Golden Sun's additional code. Its `init`, `vsync` and `main` are also the game's own, not the
@@ -70,6 +93,100 @@ pub struct LostAgeCode {
 }
 
 impl Profile {
+    /// Reads the profile in a trace's header. One that names no library version is from a release
+    /// in which the mixer implied the version, and every game had the usual layout.
+    pub fn of_header(stored: &Value) -> Result<Self> {
+        let mut stored = stored.clone();
+        if let Some(members) = stored.as_object_mut().filter(|it| !it.contains_key("library")) {
+            let revision = members.get("revision").and_then(|it| Revision::deserialize(it).ok());
+            let versions = [
+                (Revision::STEREO, LibraryVersion::ORDINARY),
+                (Revision::POKEMON, LibraryVersion::POKEMON),
+                (Revision::MONO, LibraryVersion::NEWER),
+                (Revision::GOLDEN_SUN, LibraryVersion::GOLDEN_SUN),
+            ];
+            let library = versions.into_iter().find(|&(known, _)| Some(known) == revision);
+            let library = library.map_or(LibraryVersion::UNKNOWN, |(_, library)| library);
+            let sound_info = members.get("sound_info").and_then(Value::as_u64).unwrap_or(0);
+            let layout = Layout::usual(sound_info as u32, revision == Some(Revision::MONO));
+            members.extend([("library".into(), json!(library)), ("layout".into(), json!(layout))]);
+        }
+        Self::deserialize(stored).map_err(Error::new).at("header: profile")
+    }
+
+    /// Whether the native driver can play this game. If not, the error says what we do not know.
+    pub fn check_is_modelled(&self) -> Result<()> {
+        const OTHER_WAYS: &str =
+            "it plays and records on the emulated engine, and --against compares a trace with it";
+        if self.library == LibraryVersion::UNKNOWN {
+            bail!(
+                Unsupported,
+                "there is no native model of this game's library, which is not one that we know; \
+                 {OTHER_WAYS}"
+            );
+        }
+        if !self.revision.is_modelled() {
+            bail!(
+                Unsupported,
+                "there is no native model of this game's mixer, which is not one that we know; \
+                 {OTHER_WAYS}. --revision assumes a mixer that we do know, and --kinds state,write \
+                 compares what does not depend on the mixer"
+            );
+        }
+        Ok(())
+    }
+
+    /// What the native driver lacks, if it can follow the library but not the mixer.
+    pub fn model_gap(&self) -> Option<ModelGap> {
+        (self.library != LibraryVersion::UNKNOWN && !self.revision.is_modelled())
+            .then_some(unknown_mixer::GAP)
+    }
+
+    /// What a reader must know to judge a verdict.
+    pub fn remarks(&self) -> Vec<String> {
+        let remark = format!("the mixer `{}` was assumed, and not detected", self.revision);
+        self.is_revision_assumed.then_some(remark).into_iter().collect()
+    }
+
+    /// What detection found of the driver, as names and values for `list`.
+    pub fn details(&self) -> Vec<(&'static str, String)> {
+        let Mode { channels, master_volume, dac_bits, max_lines, .. } = self.mode;
+        let assumed = if self.is_revision_assumed { " (assumed)" } else { "" };
+        let tracks: Vec<String> =
+            self.players.iter().map(|it| it.track_count.to_string()).collect();
+        let rate = self.mode.rate_hz();
+        let scanlines = if max_lines == 0 {
+            "no limit".to_owned()
+        } else {
+            format!("the mixer stops after {max_lines}")
+        };
+        vec![
+            ("library", self.library.to_string()),
+            ("mixer", format!("{}{assumed}", self.revision)),
+            (
+                "mode",
+                format!(
+                    "{rate} Hz, {channels} PCM channels, volume {master_volume}, {dac_bits}-bit DAC"
+                ),
+            ),
+            ("scanlines", scanlines),
+            ("players", format!("{}, with {} tracks", tracks.len(), tracks.join(", "))),
+        ]
+    }
+
+    pub fn songs<'a>(&self, data: &'a Data) -> SongTable<'a> {
+        SongTable { data, address: self.song_table, player_count: self.players.len() }
+    }
+
+    pub fn ring_frames(&self) -> u8 {
+        self.layout.ring_frames(self.mode)
+    }
+
+    /// The address of a PCM channel.
+    pub fn channel_address(&self, index: usize) -> u32 {
+        self.sound_info.wrapping_add(FIRST_CHANNEL_OFFSET + (index * Channel::BYTES) as u32)
+    }
+
     /// The player with the most tracks, which is the music's.
     pub fn largest_player(&self) -> usize {
         (0..self.players.len())
@@ -85,18 +202,18 @@ impl Profile {
     /// Refuses values that no driver could run with, since a profile may come from a file.
     pub fn check(&self) -> Result<()> {
         self.mode.check()?;
+        self.layout.check(self.mode)?;
         if !(1..=MAX_PLAYERS).contains(&self.players.len())
             || self.players.iter().any(|player| player.track_count > MAX_TRACKS)
         {
             bail!("a driver has 1 to {MAX_PLAYERS} players of at most {MAX_TRACKS} tracks");
         }
-        if (self.code.camelot.is_some() || self.revision.library.has_game_wrapper)
-            && self.players.len() < 8
+        if (self.code.camelot.is_some() || self.library.has_game_wrapper) && self.players.len() < 8
         {
             bail!("Golden Sun's requests need 8 players");
         }
-        if self.song_count > 1 << 16 {
-            bail!("a song table has at most 65536 entries");
+        if self.song_count > MAX_ENTRIES {
+            bail!("a song table has at most {MAX_ENTRIES} entries");
         }
         Ok(())
     }

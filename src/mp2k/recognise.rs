@@ -1,16 +1,15 @@
 //! Recognises the files of MP2K games.
 
-use serde::Deserialize;
-
 use super::bank::SongBank;
-use super::detect::{self, Overrides};
+use super::detect::{self, Found, Overrides};
 use super::event_names::Mp2kNames;
 use super::game::Cartridge;
 use super::options::Mp2kOptions;
 use super::profile::Profile;
 use super::rips::Rips;
+use super::table::{self, Table};
 use crate::engine::{Driver, File, Game, Platform, Scenario, Setup, StandIn};
-use crate::error::{Error, Place, Result, bail};
+use crate::error::{Place, Result, bail};
 use crate::gba::{Bios, Boot, BootCartridge, Gba, GbaOptions, Gsf, Rom};
 use crate::trace::{EventNames, Header};
 
@@ -30,15 +29,24 @@ fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn 
     let name = cartridge.path().display();
     let bios = bios.as_ref().map(Bios::new).transpose()?;
     let rom = Rom::of_cartridge(cartridge).at(&name)?.with_bios(bios.clone());
-    let profile = match detect::profile(&rom, &overrides) {
+    let Found { mut profiles, notes } = match detect::find_in_cartridge(&rom, &overrides) {
         Err(cause) if bank.is_none() => {
             return Ok(Box::new(Boot::as_fallback(cartridge, setup, &cause.at(name))?));
         }
-        profile => profile.at(&name)?,
+        found => found.at(&name)?,
     };
     setup.allow_only::<Accepted>("a GBA cartridge")?;
     let scenario = setup.get::<Scenario>().cloned();
-    let mut game = Cartridge::new(Some(cartridge), bank, bios, profile, scenario).at(name)?;
+    let has_own_songs = bank.is_none();
+    profiles.truncate(if has_own_songs { table::MAX_TABLES } else { 1 });
+    let tables = profiles.into_iter().enumerate().map(|(index, profile)| {
+        Table::new(Some(cartridge), bank.as_ref(), bios.clone(), profile, table::prefix(index))
+    });
+    let tables = tables.collect::<Result<_>>().at(&name)?;
+    let mut game = Cartridge::new(Some(cartridge), bank, tables, scenario).at(name)?;
+    if has_own_songs {
+        game.notes = notes;
+    }
     game.cores = cores;
     Ok(Box::new(game))
 }
@@ -46,9 +54,9 @@ fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn 
 /// The game behind one of our traces, as far as `files` and the bundled ones hold it.
 pub(super) fn reopen(header: &Header, files: &[File]) -> Result<Option<Cartridge>> {
     let Some(profile) = &header.profile else { return Ok(None) };
-    let profile = Profile::deserialize(profile).map_err(Error::new).at("header: profile")?;
+    let profile = Profile::of_header(profile)?;
     let scenario = Scenario::from_options(&header.options)?;
-    let bundled = [demo_cartridge(), SongBank::bundled(), SongBank::bundled_random()];
+    let bundled = [[demo_cartridge(), SongBank::bundled()], SongBank::bundled_random()].concat();
     let find = |input| File::find(&bundled, input).or_else(|| File::find(files, input));
     let found: Vec<Option<&File>> = header.inputs.iter().map(find).collect();
     // The inputs are the cartridge, any bank and any BIOS. The last two are told by their contents.
@@ -63,7 +71,19 @@ pub(super) fn reopen(header: &Header, files: &[File]) -> Result<Option<Cartridge
         _ => return Ok(None),
     };
     let (bank, bios) = (bank.map(SongBank::new).transpose()?, bios.map(Bios::new).transpose()?);
-    Cartridge::new(cartridge, bank, bios, profile, scenario).map(Some)
+    let prefix = table::split_id(header.item.as_deref().unwrap_or_default()).0.to_owned();
+    let table = Table::new(cartridge, bank.as_ref(), bios, profile, prefix)?;
+    Cartridge::new(cartridge, bank, vec![table], scenario).map(Some)
+}
+
+fn open_rips(files: &[File], setup: &Setup) -> Result<Box<dyn Game>> {
+    // Of MP2K's options, only the revision applies to a GSF.
+    let options = setup.options::<Mp2kOptions>();
+    let boot = Boot::of_gsf(
+        files,
+        &setup.clone().with(Mp2kOptions { revision: None, ..options.clone() }),
+    )?;
+    Ok(Box::new(Rips::new(boot, Overrides::new(&options)?.revision)))
 }
 
 impl Driver for Mp2k {
@@ -100,9 +120,7 @@ impl Driver for Mp2k {
             _ if files.iter().any(is_cartridge) => {
                 bail!(Usage, "give a cartridge alone, one at a time")
             }
-            _ if files.iter().any(Gsf::recognises) => {
-                Ok(Some(Box::new(Rips(Boot::of_gsf(files, setup)?))))
-            }
+            _ if files.iter().any(Gsf::recognises) => open_rips(files, setup).map(Some),
             _ => Ok(None),
         }
     }
@@ -131,9 +149,12 @@ impl Driver for Mp2k {
     ) -> Result<Option<Box<dyn Game>>> {
         if Boot::made(header) {
             let game = Boot::reopen(header, &[files, &[demo_cartridge()]].concat(), setup);
-            let is_modelled = header.profile.is_some();
-            return Ok(game.map(|game| {
-                if is_modelled { Box::new(Rips(game)) } else { Box::new(game) as Box<dyn Game> }
+            let profile = header.profile.as_ref().map(Profile::of_header).transpose()?;
+            return Ok(game.map(|game| match profile {
+                Some(it) => {
+                    Box::new(Rips::new(game, it.is_revision_assumed.then_some(it.revision)))
+                }
+                None => Box::new(game) as Box<dyn Game>,
             }));
         }
         let Some(mut game) = reopen(header, files)? else { return Ok(None) };

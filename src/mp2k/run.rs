@@ -6,12 +6,13 @@ use super::mute::Mutes;
 use super::profile::Profile;
 use super::script::{GameAction, Script};
 use super::state::{DriverState, Recorder};
+use super::survey::SongForm;
 use crate::error::{Place, Result};
 pub use crate::gba::frame_start;
 use crate::trace::{Body, End, Event, Header, Kind, Source};
 
 /// How long notes and reverb may ring on after a song's last command: 10 s.
-pub const MAX_TAIL_FRAMES: u32 = 600;
+const MAX_TAIL_FRAMES: u32 = 600;
 
 /// The emulated or the native engine, which runs a frame at a time.
 pub trait FrameEngine: Send {
@@ -25,8 +26,8 @@ pub trait FrameEngine: Send {
         events: &mut Vec<Event>,
     ) -> Result<u64>;
 
-    /// Tells the engine that in `frame` the original runs out of time before PCM channel `channel`.
-    fn expect_cutoff(&mut self, _frame: u32, _channel: u8) {}
+    /// Tells the engine of an input that the original had in `frame`.
+    fn tell(&mut self, _frame: u32, _input: &Body) {}
 
     /// The driver's state after the latest frame.
     fn state(&self) -> &DriverState;
@@ -43,8 +44,23 @@ pub trait FrameEngine: Send {
 pub enum Until {
     /// After the frame that holds the last of this many cycles.
     Cycles(u64),
-    /// When all actions are done and all sound has died away, or else after this frame.
-    Silence(u32),
+    /// When all sound has died away after frame `first`, or else after frame `last`.
+    Silence { first: u32, last: u32 },
+}
+
+impl Until {
+    /// The end of songs that start in these frames, and have these forms.
+    pub fn of_songs(starts: impl IntoIterator<Item = (u32, SongForm)>) -> Self {
+        let (mut first, mut last) = (0, 0);
+        for (frame, form) in starts {
+            first = first.max(frame);
+            last = last.max(match form {
+                SongForm::Ends(last_command) => frame + last_command + MAX_TAIL_FRAMES,
+                SongForm::Loops { end, .. } => frame + end - 1,
+            });
+        }
+        Self::Silence { first, last }
+    }
 }
 
 pub struct EngineSource<F> {
@@ -71,7 +87,7 @@ impl<F: FrameEngine> EngineSource<F> {
         until: Until,
     ) -> Self {
         let (recorder, ring_frames) =
-            (Some(Recorder::new(&profile.players)), profile.mode.ring_frames());
+            (Some(Recorder::new(&profile.players)), profile.ring_frames());
         let actions = script.actions.iter().copied().collect();
         Self {
             header,
@@ -89,12 +105,12 @@ impl<F: FrameEngine> EngineSource<F> {
     fn is_over(&mut self, events: &[Event]) -> bool {
         match self.until {
             Until::Cycles(cycles) => frame_start(self.frame + 1) >= cycles,
-            Until::Silence(last_frame) => {
-                let is_quiet = self.actions.is_empty()
+            Until::Silence { first, last } => {
+                let is_quiet = self.frame >= first
                     && self.driver.state().is_idle()
                     && events.iter().all(is_quiet);
                 self.quiet_frames = if is_quiet { self.quiet_frames + 1 } else { 0 };
-                self.quiet_frames > self.ring_frames || self.frame >= last_frame
+                self.quiet_frames > self.ring_frames || self.frame >= last
             }
         }
     }
@@ -124,8 +140,8 @@ impl<F: FrameEngine> Source for EngineSource<F> {
     }
 
     fn tell(&mut self, event: &Event) {
-        if let (Some(frame), Body::Cutoff { channel }) = (event.frame, &event.body) {
-            self.driver.expect_cutoff(frame, *channel);
+        if let Some(frame) = event.frame {
+            self.driver.tell(frame, &event.body);
         }
     }
 

@@ -95,8 +95,7 @@ fn parse(
     profile: &Profile,
     latest_player: usize,
 ) -> Result<GameAction> {
-    let control = Control::ALL.into_iter().find(|control| control.to_string() == verb);
-    let control = match (verb, arguments, control) {
+    let control = match (verb, arguments, Control::named(verb)) {
         ("start", [number], _) => {
             return Ok(GameAction::Start(parse_number(number, 0..=0xFFFF)? as u16));
         }

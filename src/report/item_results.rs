@@ -110,6 +110,9 @@ pub(super) fn amounts(decisive: &Outcome) -> String {
     amounts.extend(
         (decisive.cutoffs > 0).then(|| format!("{} cut off", count(decisive.cutoffs, "frame"))),
     );
+    let told = [(decisive.calls, "call"), (decisive.reads, "read")];
+    let told = told.into_iter().filter(|&(number, _)| number > 0);
+    amounts.extend(told.map(|(number, kind)| format!("{} as input", count(number, kind))));
     let amounts = amounts.join(", ");
     let Some(capture) = &decisive.capture else { return amounts };
     [amounts]

@@ -41,7 +41,7 @@ pub(super) struct Hasher {
     /// Each field as the last frame left it, and those that this frame has set.
     settled: BTreeMap<Field, i64>,
     set: BTreeMap<Field, i64>,
-    cutoffs: Vec<Event>,
+    inputs: Vec<Event>,
 }
 
 impl Hasher {
@@ -51,14 +51,14 @@ impl Hasher {
 
     /// Takes an event of the frame at hand.
     pub fn take(&mut self, event: Event) -> Result<()> {
-        if self.set.len() + self.settled.len() + self.cutoffs.len() > MAX_FIELDS {
+        if self.set.len() + self.settled.len() + self.inputs.len() > MAX_FIELDS {
             bail!(
                 Limit,
-                "the trace has more than the limit of {MAX_FIELDS} state fields and cutoffs in a frame"
+                "the trace has more than the limit of {MAX_FIELDS} state fields and inputs in a frame"
             );
         }
-        if event.kind() == Kind::Cutoff {
-            self.cutoffs.push(event);
+        if event.kind().is_input() {
+            self.inputs.push(event);
             return Ok(());
         }
         let pending = self
@@ -82,7 +82,7 @@ impl Hasher {
         Ok(())
     }
 
-    /// Ends the frame at hand, and appends its digests and cutoffs in order of time.
+    /// Ends the frame at hand, and appends its digests and inputs in order of time.
     pub fn flush(&mut self, frame: u32, events: &mut Vec<Event>) {
         // State counts by where it ends up, so fields may come in any order, or be repeated.
         let mut changes = String::new();
@@ -98,7 +98,7 @@ impl Hasher {
             self.pending.entry(Kind::State).or_default().values.update(changes);
         }
         let first = events.len();
-        events.append(&mut self.cutoffs);
+        events.append(&mut self.inputs);
         let short = |hash: Sha256| {
             let whole = hash.finalize();
             u64::from_be_bytes(std::array::from_fn(|index| whole[index]))
@@ -120,7 +120,7 @@ impl Hasher {
     }
 }
 
-/// Another trace with its events hashed, but for cutoffs, which a native driver must be told.
+/// Another trace with its events hashed, but for inputs, which a native driver must be told.
 pub struct Digested<'a> {
     source: &'a mut dyn Source,
     header: Header,
@@ -168,7 +168,12 @@ fn record(body: &Body) -> Vec<u8> {
         Body::Cue(cue) => {
             (serde_json::json!([cue.action, cue.item, cue.value]).to_string(), [&[], &[]])
         }
-        Body::Toggle | Body::State(_) | Body::Cutoff { .. } | Body::Digest(_) => Default::default(),
+        Body::Toggle
+        | Body::State(_)
+        | Body::Call(_)
+        | Body::Read(_)
+        | Body::Cutoff { .. }
+        | Body::Digest(_) => Default::default(),
     };
     [line.as_bytes(), b"\n", samples[0], samples[1]].concat()
 }
@@ -193,8 +198,8 @@ impl Source for Digested<'_> {
         self.source.keep_only(kinds);
     }
 
-    fn tell(&mut self, cutoff: &Event) {
-        self.source.tell(cutoff);
+    fn tell(&mut self, input: &Event) {
+        self.source.tell(input);
     }
 
     fn abandon(&mut self) -> Result<()> {

@@ -51,6 +51,8 @@ impl Event {
     pub fn kind(&self) -> Kind {
         match self.body {
             Body::Cue(_) => Kind::Cue,
+            Body::Call(_) => Kind::Call,
+            Body::Read(_) => Kind::Read,
             Body::Cutoff { .. } => Kind::Cutoff,
             Body::State(_) => Kind::State,
             Body::Write(_) => Kind::Write,
@@ -67,8 +69,11 @@ impl Event {
 pub enum Body {
     /// The game's music logic acted.
     Cue(Cue),
-    /// The original ran out of scanlines, and left channels unmixed. It is the one thing that a
-    /// native driver may be told.
+    /// A program called its sound driver.
+    Call(Call),
+    /// The original read a value that a native driver cannot work out.
+    Read(Read),
+    /// The original ran out of scanlines, and left channels unmixed.
     Cutoff {
         /// The first PCM channel in use that it did not reach.
         channel: u8,
@@ -162,6 +167,24 @@ impl fmt::Display for Action {
     }
 }
 
+/// A call that a program made to its sound driver.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    /// What was called, such as `start`.
+    pub routine: String,
+    /// Its arguments.
+    pub arguments: Vec<u32>,
+}
+
+/// A byte that the original read from hardware, or from an address that has no memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Read {
+    /// Its address.
+    pub addr: u32,
+    /// Its value.
+    pub value: u8,
+}
+
 /// New values of some fields of one part of a driver. Every field is 0 until it is first set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct State {
@@ -228,6 +251,10 @@ pub enum Fifo {
 pub enum Kind {
     /// See [`Cue`].
     Cue,
+    /// See [`Call`].
+    Call,
+    /// See [`Read`].
+    Read,
     /// See [`Body::Cutoff`].
     Cutoff,
     /// See [`State`].
@@ -244,8 +271,23 @@ pub enum Kind {
 
 impl Kind {
     /// Every kind, in order.
-    pub const ALL: [Self; 7] =
-        [Self::Cue, Self::Cutoff, Self::State, Self::Write, Self::Toggle, Self::Mix, Self::Dac];
+    pub const ALL: [Self; 9] = [
+        Self::Cue,
+        Self::Call,
+        Self::Read,
+        Self::Cutoff,
+        Self::State,
+        Self::Write,
+        Self::Toggle,
+        Self::Mix,
+        Self::Dac,
+    ];
+
+    /// Whether its events are inputs of the original, which are all that a native driver may be
+    /// told. They are never hashed, and a recording always keeps them.
+    pub fn is_input(self) -> bool {
+        matches!(self, Self::Call | Self::Read | Self::Cutoff)
+    }
 }
 
 impl fmt::Display for Kind {

@@ -8,12 +8,16 @@ use base64::prelude::BASE64_STANDARD;
 use serde::de::{MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
 
-use super::{Action, Body, Cue, Dac, Digest, End, Event, Fifo, Kind, Mix, State, Write};
+use super::{
+    Action, Body, Call, Cue, Dac, Digest, End, Event, Fifo, Kind, Mix, Read, State, Write,
+};
 use crate::error::{Error, Place, Result, bail};
 
 /// The longest name of a unit, a field or an item. Names are kept until a trace ends.
 const MAX_NAME_BYTES: usize = 256;
+const MAX_ARGUMENTS: usize = 8;
 
 /// The last line of a sealed trace.
 #[derive(Debug, Serialize)]
@@ -46,6 +50,14 @@ impl Serialize for Event {
                 }
             }
             Body::Cutoff { channel } => map.serialize_entry("channel", channel)?,
+            Body::Call(call) => {
+                map.serialize_entry("routine", &call.routine)?;
+                map.serialize_entry("arguments", &call.arguments)?;
+            }
+            Body::Read(read) => {
+                map.serialize_entry("addr", &read.addr)?;
+                map.serialize_entry("value", &read.value)?;
+            }
             Body::Cue(cue) => {
                 map.serialize_entry("action", &cue.action)?;
                 cue.item.as_ref().map(|item| map.serialize_entry("item", item)).transpose()?;
@@ -119,6 +131,8 @@ struct Members {
     action: Option<Action>,
     item: Option<String>,
     channel: Option<u8>,
+    routine: Option<Value>,
+    arguments: Option<Value>,
     unit: Option<String>,
     set: Option<Fields<'static>>,
     addr: Option<u32>,
@@ -129,7 +143,7 @@ struct Members {
     track: Option<u8>,
     digest: Option<String>,
     stamps: Option<String>,
-    ticks: Option<serde_json::Value>,
+    ticks: Option<Value>,
     period: Option<u32>,
     left: Option<String>,
     right: Option<String>,
@@ -167,6 +181,23 @@ fn hash(member: Option<String>) -> Result<Option<u64>> {
     parsed.map_err(Error::new).at("a hash is 16 hexadecimal digits")
 }
 
+/// Only a `call` gives these two members a meaning, so on other events they may be anything.
+fn call(routine: Option<Value>, arguments: Option<Value>) -> Result<Call> {
+    let routine = String::deserialize(required(routine, "routine")?);
+    let arguments = Vec::deserialize(required(arguments, "arguments")?);
+    let call = Call {
+        routine: routine.map_err(Error::new).at("`routine`")?,
+        arguments: arguments.map_err(Error::new).at("`arguments`")?,
+    };
+    if call.routine.len() > MAX_NAME_BYTES || call.arguments.len() > MAX_ARGUMENTS {
+        bail!(
+            Limit,
+            "a `call` is past the limit of {MAX_NAME_BYTES} bytes or {MAX_ARGUMENTS} arguments"
+        );
+    }
+    Ok(call)
+}
+
 impl Line {
     pub fn parse(text: &[u8]) -> Result<Self> {
         let line: Members = from_json(text)?;
@@ -195,6 +226,12 @@ impl Line {
             }
             Kind::Toggle => Body::Toggle,
             Kind::Cutoff => Body::Cutoff { channel: required(line.channel, "channel")? },
+            Kind::Call => Body::Call(call(line.routine, line.arguments)?),
+            Kind::Read => {
+                let value = required(line.value, "value")?.try_into();
+                let value = value.map_err(|_| Error::new("the `value` of a `read` is one byte"))?;
+                Body::Read(Read { addr: required(line.addr, "addr")?, value })
+            }
             Kind::Cue => Body::Cue(Cue {
                 action: required(line.action, "action")?,
                 item: line.item,

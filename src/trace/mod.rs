@@ -38,12 +38,14 @@ mod writer;
 pub use cut::Cut;
 pub use diff::{
     Afterwards, CaptureFit, Correction, DescribedEvent, Difference, Divergence, FieldDifference,
-    Gap, Outcome, Rules, diff,
+    Gap, Outcome, Rules, Unmodelled, diff,
 };
 pub use digest::Digested;
 #[cfg(feature = "reports")]
 pub(crate) use digest::FRAMES_PER_SECOND;
-pub use event::{Action, Body, Clock, Cue, Dac, Digest, Event, Fifo, Kind, Mix, State, Write};
+pub use event::{
+    Action, Body, Call, Clock, Cue, Dac, Digest, Event, Fifo, Kind, Mix, Read, State, Write,
+};
 pub use event_names::{EventNames, Origin, Plain, Register, Subject};
 pub use header::{EngineKind, Header, Input, Reference, Timing};
 pub use iter::{EventIter, Events, IntoEvents};

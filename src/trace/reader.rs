@@ -9,7 +9,7 @@ use super::header::VERSION;
 use super::line::{Line, Seal, from_json};
 use super::order::Order;
 use super::source::StampLimit;
-use super::{Body, End, EngineKind, Event, Header, Kind, Reference, Source, for_each_event};
+use super::{Body, End, EngineKind, Event, Header, Reference, Source, for_each_event};
 use crate::error::{Error, Place, Result, bail};
 use crate::opened;
 
@@ -91,9 +91,11 @@ impl Reader {
         if self.header.kinds.as_ref().is_some_and(|all| !all.contains(&event.kind())) {
             bail!("the header's `kinds` does not list `{}`", event.kind());
         }
-        let is_hashed = self.header.digest && event.kind() != Kind::Cutoff;
+        let is_hashed = self.header.digest && !event.kind().is_input();
         if matches!(event.body, Body::Digest(_)) != is_hashed {
-            bail!("either the header and every event but `cutoff` have `digest`, or none has");
+            bail!(
+                "either the header and every event but `call`, `read` and `cutoff` have `digest`, or none has"
+            );
         }
         self.events += 1;
         events.push(event);

@@ -87,8 +87,8 @@ pub trait Source: Send {
         Ok(())
     }
 
-    /// Takes a `cutoff` event of the reference. It comes before this source runs that frame.
-    fn tell(&mut self, _cutoff: &Event) {}
+    /// Takes one of the reference's [inputs](Kind::is_input). It comes before this source runs that frame.
+    fn tell(&mut self, _input: &Event) {}
 
     /// Called when the rest of the stream is not needed. A stored trace reads on to its seal, so
     /// that damage anywhere in it is an error.
@@ -124,8 +124,8 @@ impl<S: Source + ?Sized> Source for Box<S> {
         (**self).mute(tracks)
     }
 
-    fn tell(&mut self, cutoff: &Event) {
-        (**self).tell(cutoff);
+    fn tell(&mut self, input: &Event) {
+        (**self).tell(input);
     }
 
     fn abandon(&mut self) -> Result<()> {

@@ -10,6 +10,11 @@ pub fn describe(event: &Event, event_names: &dyn EventNames) -> String {
         |samples: &[u8], period| format!("{} samples {period} cycles apart", samples.len());
     match &event.body {
         Body::Toggle => "toggle".to_owned(),
+        Body::Call(call) => {
+            let start = format!("call: {}", call.routine);
+            call.arguments.iter().fold(start, |text, argument| format!("{text} {argument:#x}"))
+        }
+        Body::Read(read) => format!("read of {:#04x} at {:#010x}", read.value, read.addr),
         Body::Cutoff { channel } => format!("cutoff ahead of channel {channel}"),
         Body::Cue(cue) => {
             let object = cue.item.clone().or(cue.value.map(|value| value.to_string()));

@@ -60,9 +60,8 @@ fn write_lines(
     kinds: Option<&[Kind]>,
     output: &mut dyn Write,
 ) -> Result<u64> {
-    // Without its cutoffs, a trace could not be matched.
-    let wanted =
-        |kind: &Kind| *kind == Kind::Cutoff || kinds.is_none_or(|kinds| kinds.contains(kind));
+    // Without its inputs, a trace could not be matched.
+    let wanted = |kind: &Kind| kind.is_input() || kinds.is_none_or(|kinds| kinds.contains(kind));
     let mut header = Header { sealed: true, ..source.header().clone() };
     header.kinds.iter_mut().for_each(|kinds| kinds.retain(wanted));
 

@@ -7,46 +7,32 @@ mod generate;
 
 use earwitness::engine::File;
 
-fn check(game: &str, players: u32, songs: u32, scenarios: u32) {
-    let file = File::open(&crate::path(&format!("{game}.gba"))).unwrap();
-    let has_pokemon_extras = matches!(game, "firered" | "ruby");
-    let driver = check::Driver {
-        file,
-        players,
-        has_pokemon_extras,
-        has_requests: game == "golden-sun",
-        polls_psg_status: game == "mono",
-    };
+fn check(game: &str) {
+    let driver = check::Driver::new(File::open(&crate::path(&format!("{game}.gba"))).unwrap());
+    // `EARWITNESS_RANDOM_SONGS` makes a run shorter, or longer.
+    let songs = std::env::var("EARWITNESS_RANDOM_SONGS").map_or(1_000, |it| it.parse().unwrap());
     driver.check_songs(songs);
-    driver.check_scenarios(scenarios);
+    driver.check_scenarios(songs / 10);
 }
 
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn firered() {
-    check("firered", 4, 5_000, 500);
+macro_rules! games {
+    ($($test:ident: $game:literal,)*) => {$(
+        #[test]
+        #[ignore = "needs EARWITNESS_CORPUS"]
+        fn $test() {
+            check($game);
+        }
+    )*};
 }
 
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn golden_sun() {
-    check("golden-sun", 8, 5_000, 500);
-}
-
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn ruby() {
-    check("ruby", 4, 500, 100);
-}
-
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn sonic_advance_2() {
-    check("sa2", 4, 500, 100);
-}
-
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn mono() {
-    check("mono", 32, 500, 100);
+// Between them, these have every library version and every mixer.
+games! {
+    firered: "firered",
+    golden_sun: "golden-sun",
+    mario_kart: "mario-kart",
+    minish_cap: "mono",
+    mother_3: "mother-3",
+    ruby: "ruby",
+    sonic_advance_2: "sa2",
+    wario_land_4: "wario-land-4",
 }

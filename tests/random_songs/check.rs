@@ -10,22 +10,31 @@ use rayon::prelude::*;
 use super::generate::{Random, bank, scenario};
 
 const SONGS_PER_BANK: u32 = 50;
-const SONG_CYCLES: u64 = 64 * FRAME_CYCLES;
+const SONG_CYCLES: u64 = 600 * FRAME_CYCLES;
 /// Enough for Golden Sun's music, jingles and effects.
 const SCENARIO_SONGS: u32 = 110;
 
 /// A cartridge, and what the generator must know of its driver.
 pub struct Driver {
-    pub file: File,
-    pub players: u32,
-    pub has_pokemon_extras: bool,
-    pub has_requests: bool,
-    /// Such a driver sees a length counter expire at a cycle that a native one cannot know, so a
-    /// few songs may end a PSG note a frame apart.
-    pub polls_psg_status: bool,
+    file: File,
+    players: u32,
+    has_pokemon_extras: bool,
+    has_requests: bool,
 }
 
 impl Driver {
+    pub fn new(file: File) -> Self {
+        let library = Library::open(std::slice::from_ref(&file), &Setup::default()).unwrap();
+        let run = library.entries()[0].start(None, Length::Endless).unwrap();
+        let profile = run.header().profile.as_ref().unwrap();
+        Self {
+            file,
+            players: profile["players"].as_array().unwrap().len() as u32,
+            has_pokemon_extras: profile["library"] == "pokemon",
+            has_requests: profile["code"]["camelot"].is_object(),
+        }
+    }
+
     fn open(&self, seed: u64, songs: u32, scenario: Option<&str>) -> Library {
         let bank = File::new(
             format!("seed {seed}"),
@@ -42,21 +51,26 @@ impl Driver {
     }
 
     pub fn check_songs(&self, count: u32) {
-        let item_results = (0..count / SONGS_PER_BANK).into_par_iter().flat_map_iter(|seed| {
-            let library = self.open(seed.into(), SONGS_PER_BANK, None);
-            library
-                .entries()
-                .iter()
-                .map(|entry| item_result(entry, Length::Cycles(SONG_CYCLES)))
-                .collect::<Vec<_>>()
-        });
+        let item_results =
+            (0..count.div_ceil(SONGS_PER_BANK)).into_par_iter().flat_map_iter(|seed| {
+                let library = self.open(seed.into(), SONGS_PER_BANK, None);
+                library
+                    .entries()
+                    .iter()
+                    .map(|entry| item_result(entry, seed.into(), Length::Cycles(SONG_CYCLES)))
+                    .collect::<Vec<_>>()
+            });
         self.conclude("songs", item_results.collect());
     }
 
     pub fn check_scenarios(&self, count: u32) {
         let item_results = (0..u64::from(count)).into_par_iter().map(|seed| {
             let text = scenario(&mut Random(seed), SCENARIO_SONGS, self.players, self.has_requests);
-            item_result(&self.open(seed, SCENARIO_SONGS, Some(&text)).entries()[0], Length::DEFAULT)
+            item_result(
+                &self.open(seed, SCENARIO_SONGS, Some(&text)).entries()[0],
+                seed,
+                Length::DEFAULT,
+            )
         });
         self.conclude("scenarios", item_results.collect());
     }
@@ -69,16 +83,11 @@ impl Driver {
             (total(|it| it.frames.unwrap().into()), total(|it| it.notes.unwrap()));
         let (count, name) = (item_results.len(), self.file.path().display());
         println!(
-            "{name}: {count} random {what}, {frames} frames, {} cut off, {notes} notes",
-            total(|it| it.cutoffs)
+            "{name}: {count} random {what}, {frames} frames, {} cut off, {} reads, {notes} notes",
+            total(|it| it.cutoffs),
+            total(|it| it.reads)
         );
         item_results.retain(|item_result| item_result.verdict() != Verdict::Same);
-        if self.polls_psg_status && item_results.len() <= count / 10 {
-            println!("{name}: {} part where the hardware stops a PSG channel", item_results.len());
-            let field = |it: &ItemResult| it.decisive()?.divergence.as_ref()?.field.clone();
-            item_results
-                .retain(|it| !field(it).is_some_and(|field| field.ends_with(".echo_length")));
-        }
         assert!(
             item_results.is_empty(),
             "{} failed:\n{}",
@@ -89,8 +98,9 @@ impl Driver {
     }
 }
 
-fn item_result(entry: &Entry, length: Length) -> ItemResult {
-    ItemResult::of(entry, |it| {
+fn item_result(entry: &Entry, seed: u64, length: Length) -> ItemResult {
+    let result = ItemResult::of(entry, |it| {
         it.add(&Comparison::of_engines(entry, length), CompareOptions::default())
-    })
+    });
+    ItemResult { name: Some(format!("seed {seed}")), ..result }
 }

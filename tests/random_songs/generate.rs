@@ -127,8 +127,6 @@ impl Builder {
             0 => {
                 kind |= self.random.pick(&[0, 0, 0, 0, 0, 0x10, 0x20, 0x30]);
                 let is_compressed = kind & 0x30 != 0 && self.random.one_in(2);
-                // Interpolating a reversed DPCM wave ends in open bus.
-                kind |= if is_compressed && kind & 0x10 != 0 { 8 } else { 0 };
                 let shortest = if is_compressed { 32 } else { u32::from(kind & 8 != 0) };
                 let longest = self.random.pick(&[0, 4, 60, 60, 700, 2_000]);
                 let length = self.random.among(shortest..=shortest + longest);
@@ -180,9 +178,10 @@ impl Builder {
         let mut bytes =
             vec![0xBD, self.random.byte(VOICES - 1), 0xBE, self.random.mostly(70..=127, 255)];
         let body = self.here() + bytes.len() as u32;
-        let count = self.random.among(10..=60);
+        let longest = self.random.pick(&[60, 400]);
+        let count = self.random.among(10..=longest);
         bytes.extend(self.commands(count, body));
-        match self.random.among(0..=3) {
+        match self.random.among(0..=5) {
             0 => bytes.push(self.random.pick(&[0xB1, 0xB6, 0xB8, 0xC6, 0xC9, 0xCB])),
             1 => bytes.extend([0xCD, self.random.pick(&[0, 3])]),
             _ => bytes.extend([&[0x81, 0xB2][..], &body.to_le_bytes()].concat()),
@@ -289,10 +288,10 @@ impl Builder {
     }
 }
 
-/// A scenario of about a second on a bank of `songs` songs.
+/// A scenario of about ten seconds on a bank of `songs` songs.
 pub fn scenario(random: &mut Random, songs: u32, players: u32, has_requests: bool) -> String {
     let (mut text, mut frame) = (String::new(), 0);
-    for line in 0..random.among(4..=16) {
+    for line in 0..random.among(30..=70) {
         let (player, song) = (random.among(0..=players - 1), random.among(0..=songs - 1));
         let target = match random.among(0..=2) {
             0 => format!("{player} {} ", random.among(0..=0xFFFF)),
@@ -322,7 +321,7 @@ pub fn scenario(random: &mut Random, songs: u32, players: u32, has_requests: boo
             _ => format!("lfo-speed {target}{}", random.byte(255)),
         };
         writeln!(text, "{frame}t {action}").unwrap();
-        frame += u32::from(random.mostly(0..=6, 20));
+        frame += u32::from(random.mostly(0..=20, 60));
     }
     text + &format!("{}t end\n", frame + 25)
 }

@@ -33,6 +33,9 @@ pub struct GameArgs {
     /// Give addresses by hand: init, song-start, vsync, main, player-table, song-table; or songs=COUNT
     #[arg(long, value_name = "NAME=0xADDRESS", value_delimiter = ',', value_parser = named_number, help_heading = "GBA")]
     address: Vec<(String, u32)>,
+    /// Assume that the game has this mixer, such as stereo or pokemon; the verdict says so
+    #[arg(long, value_name = "NAME", help_heading = "GBA")]
+    revision: Option<String>,
     /// Start the cartridge as a console does and take what it plays, whatever its driver
     #[arg(long, help_heading = "GBA")]
     boot: bool,
@@ -82,7 +85,12 @@ impl GameArgs {
         Ok(Setup::default()
             .with_some(read(&self.scenario)?.as_ref().map(Scenario::new).transpose()?)
             .with_some(self.stand_in.then_some(StandIn))
-            .with(Mp2kOptions { driver, symbols, addresses: self.address.clone() })
+            .with(Mp2kOptions {
+                driver,
+                symbols,
+                addresses: self.address.clone(),
+                revision: self.revision.clone(),
+            })
             .with_some(self.boot.then_some(BootCartridge))
             .with(GbaOptions { bios: read(&self.bios)?, ..self.cores.options() })
             .with(ScummOptions { timing: self.timing.clone() })

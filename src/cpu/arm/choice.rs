@@ -93,11 +93,11 @@ impl Core for AnyCore {
         &mut self,
         bus: &mut B,
         cache: &mut Self::Cache<B>,
-        breakpoint: Option<u32>,
+        breakpoints: &[u32],
     ) -> ExitReason {
         match self {
-            Self::Interpreter(core) => core.run_direct(bus, cache, breakpoint),
-            Self::Shim(core) => core.run_direct(bus, &mut (), breakpoint),
+            Self::Interpreter(core) => core.run_direct(bus, cache, breakpoints),
+            Self::Shim(core) => core.run_direct(bus, &mut (), breakpoints),
         }
     }
 }

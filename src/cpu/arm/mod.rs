@@ -111,12 +111,13 @@ pub trait Core: Clone + Default + Send {
 
     /// Has the effect of one or more calls of [`run`](Self::run), and may be much faster.
     ///
-    /// A branch may go unreported if it lands in plain memory, but never if it lands on `breakpoint`.
+    /// A branch may go unreported if it lands in plain memory, but never if it lands on one of
+    /// `breakpoints`.
     fn run_direct<B: Direct>(
         &mut self,
         bus: &mut B,
         _cache: &mut Self::Cache<B>,
-        _breakpoint: Option<u32>,
+        _breakpoints: &[u32],
     ) -> ExitReason {
         self.run(bus)
     }

@@ -20,11 +20,17 @@ impl Driver for AnyCartridge {
 
     fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
         match (files, setup.get::<BootCartridge>()) {
-            ([file], Some(_)) if Rom::is_cartridge(file.head()) => {
+            ([file], Some(_)) if Rom::can_boot(file.head()) => {
                 Ok(Some(Box::new(Boot::of_cartridge(file, setup)?)))
             }
             _ => Ok(None),
         }
+    }
+
+    fn advice(&self, file: &File) -> Option<String> {
+        let is_named_so = file.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("gba"));
+        (is_named_so && Rom::can_boot(file.head()))
+            .then(|| "this cartridge has no header; --boot starts it all the same".to_owned())
     }
 
     fn reopen(

@@ -1,5 +1,6 @@
 //! GSF files, or a cartridge booted normally, as a game that has only an emulated engine.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::run::Run;
@@ -48,6 +49,14 @@ enum Bootable {
 impl Bootable {
     fn gsf(&self) -> Option<&Gsf> {
         if let Self::Gsf(gsf) = self { Some(gsf) } else { None }
+    }
+
+    /// Its own file, and then any libraries.
+    fn files(&self) -> Result<Vec<&File>> {
+        match self {
+            Self::Cartridge(file) => Ok(vec![file]),
+            Self::Gsf(gsf) => gsf.inputs(),
+        }
     }
 
     fn medium(&self) -> &'static str {
@@ -159,12 +168,28 @@ impl Boot {
         })
     }
 
+    /// The files that hold an item's code: its libraries, or else its own file.
+    pub fn code_files(&self, id: &str) -> Result<Vec<PathBuf>> {
+        let files = self.program(id)?.files()?;
+        let libraries = files.iter().skip(usize::from(files.len() > 1));
+        Ok(libraries.map(|file| file.path().to_owned()).collect())
+    }
+
+    pub fn has_length_tag(&self, id: &str) -> bool {
+        self.gsf(id).and_then(Gsf::length).is_some()
+    }
+
+    /// An item's tags, with no fade unless they give one.
+    pub fn own_tags(&self, id: &str) -> Tags {
+        Tags {
+            name: self.gsf(id).map(Gsf::name),
+            ..self.gsf(id).map(Gsf::tags).unwrap_or_default()
+        }
+    }
+
     fn inputs(&self, id: &str) -> Result<Vec<Input>> {
-        let files = match self.program(id)? {
-            Bootable::Cartridge(file) => vec![file],
-            Bootable::Gsf(gsf) => gsf.inputs()?,
-        };
-        let files = files.into_iter().chain(self.bios.as_ref().map(Bios::file));
+        let files =
+            self.program(id)?.files()?.into_iter().chain(self.bios.as_ref().map(Bios::file));
         File::identities(files)
     }
 
@@ -233,10 +258,13 @@ impl Game for Boot {
     }
 
     fn tags(&self, id: &str) -> Tags {
-        let mut tags = self.gsf(id).map(Gsf::tags).unwrap_or_default();
-        let is_timed = self.gsf(id).and_then(Gsf::length).is_some();
-        tags.fade.get_or_insert(if is_timed { Duration::ZERO } else { DEFAULT_FADE });
-        Tags { name: self.gsf(id).map(Gsf::name), ..tags }
+        let mut tags = self.own_tags(id);
+        tags.fade.get_or_insert(if self.has_length_tag(id) {
+            Duration::ZERO
+        } else {
+            DEFAULT_FADE
+        });
+        tags
     }
 
     fn item(&self, id: &str, _: u32) -> Result<Item> {

@@ -24,11 +24,12 @@ mod waits;
 use super::bios::{self, region};
 use super::dma::Dma;
 use super::irq::Interrupts;
-use super::sound::SoundUnit;
+use super::sound::{NR52, SoundUnit};
 use super::timers::Timers;
 use super::video::DisplayStatus;
 use super::{Bios, NEVER, Rom};
 use crate::cpu::arm::{Access, Bus, Width};
+use crate::trace::Read;
 use memory::Memory;
 use save::Save;
 use waits::Waits;
@@ -69,6 +70,8 @@ pub struct SystemBus {
     timers: Timers,
     dma: Dma,
     pub sound: SoundUnit,
+    /// Present while reads of NR52 and of addresses that have no memory are logged.
+    pub read_log: Option<Vec<Read>>,
     /// I/O registers that do nothing here but hold a value.
     inert: [u16; IO_BYTES as usize / 2],
 }
@@ -96,6 +99,7 @@ impl SystemBus {
             timers: Timers::RESET,
             dma: Dma::new(),
             sound: SoundUnit::new(),
+            read_log: None,
             inert: [0; _],
         }
     }
@@ -143,10 +147,27 @@ impl SystemBus {
     #[inline]
     fn load(&mut self, addr: u32, width: Width) -> u32 {
         match addr >> 24 {
+            0x04 if addr == NR52 => {
+                let value = self.read_io(addr, width);
+                self.log_read(addr, Width::Byte, value)
+            }
             0x04 => self.read_io(addr, width),
             0x0D if addr == EEPROM && width == Width::Half && !self.rom.covers(addr) => 1,
-            _ => self.contents(addr, width).unwrap_or_else(|| self.read_unmapped(addr, width)),
+            _ => self
+                .contents(addr, width)
+                .unwrap_or_else(|| self.log_read(addr, width, self.read_unmapped(addr, width))),
         }
+    }
+
+    /// Adds `width` bytes of `value` to any log of reads, and returns `value`.
+    #[cold]
+    fn log_read(&mut self, addr: u32, width: Width, value: u32) -> u32 {
+        // The BIOS's own code reads its tables.
+        if let Some(log) = self.read_log.as_mut().filter(|_| self.fetched.0 >= bios::BYTES) {
+            let bytes = (0..width.bytes()).zip(value.to_le_bytes());
+            log.extend(bytes.map(|(offset, value)| Read { addr: addr | offset, value }));
+        }
+        value
     }
 
     /// A write by the CPU or DMA. The caller has already counted its cycles.

@@ -13,6 +13,7 @@ mod write;
 use std::sync::Arc;
 use std::time::Duration;
 
+use self::overlay::LibraryCache;
 use self::psf::{Psf, SIGNATURE};
 use self::resolver::LibraryResolver;
 use self::tags::PsfTags;
@@ -29,6 +30,8 @@ pub struct Gsf {
     song: Result<Arc<Psf>>,
     /// Every load in order, or why the song cannot be loaded.
     loads: Result<Vec<Arc<Psf>>>,
+    /// Shared with the other songs of its set.
+    cache: Arc<LibraryCache>,
 }
 
 impl Gsf {
@@ -67,10 +70,11 @@ impl Gsf {
         is_gsf: impl Fn(&File) -> bool,
     ) -> Vec<Self> {
         let is_song = |file: &&File| is_gsf(file) && !fold_case(file.path()).ends_with(".gsflib");
+        let cache = Arc::default();
         let open = |file: &File| {
             let song = Psf::new(file).map(Arc::new);
             let loads = song.clone().and_then(|it| resolver.chain(&it));
-            Self { file: file.clone(), song, loads }
+            Self { file: file.clone(), song, loads, cache: Arc::clone(&cache) }
         };
         files.iter().filter(is_song).map(open).collect()
     }
@@ -111,7 +115,7 @@ impl Gsf {
 
     /// Inflates the song and its libraries into a new image.
     pub fn image(&self) -> Result<Image> {
-        overlay::assemble(self.loads()?).at(self.file.path().display())
+        overlay::assemble(self.loads()?, &self.cache).at(self.file.path().display())
     }
 
     /// The song's title, or else the name of its file.

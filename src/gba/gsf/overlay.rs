@@ -2,7 +2,7 @@
 //! point, load address, length) and its data.
 
 use std::io::{self, Read};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use flate2::bufread::ZlibDecoder;
 
@@ -14,7 +14,7 @@ const MULTIBOOT_LIMIT: usize = 256 << 10;
 /// Bounds the time that one song can take to load: four full cartridges.
 const MAX_TOTAL_BYTES: u64 = 4 * ROM_LIMIT as u64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Overlay {
     /// The entry point of the first program loaded.
     entry: Option<u32>,
@@ -22,12 +22,32 @@ struct Overlay {
     inflated: u64,
 }
 
-/// Later data overwrites earlier. Each stream is inflated straight into the one image.
-pub fn assemble(loads: &[Arc<Psf>]) -> Result<Image> {
-    let mut overlay = Overlay::default();
-    for psf in loads.iter().filter(|psf| !psf.stream().is_empty()) {
-        overlay.add(psf.stream()).at(format_args!("program of {}", psf.file.name()))?;
+/// The library that a set's latest song loaded first, inflated. The next song usually has the same.
+#[derive(Default)]
+pub struct LibraryCache(Mutex<Option<(Arc<Psf>, Arc<Overlay>)>>);
+
+impl LibraryCache {
+    fn inflated(&self, library: &Arc<Psf>) -> Result<Arc<Overlay>> {
+        let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, overlay)) = latest.as_ref().filter(|(known, _)| Arc::ptr_eq(known, library))
+        {
+            return Ok(Arc::clone(overlay));
+        }
+        let overlay = Arc::new(Overlay::default().with(library)?);
+        *latest = Some((Arc::clone(library), Arc::clone(&overlay)));
+        Ok(overlay)
     }
+}
+
+/// Later data overwrites earlier. Each stream is inflated straight into the one image.
+pub fn assemble(loads: &[Arc<Psf>], cache: &LibraryCache) -> Result<Image> {
+    let (first, rest) = match loads {
+        [library, rest @ ..] if !rest.is_empty() => {
+            (Overlay::clone(&*cache.inflated(library)?), rest)
+        }
+        _ => (Overlay::default(), loads),
+    };
+    let overlay = rest.iter().try_fold(first, |overlay, psf| overlay.with(psf))?;
     let Overlay { entry: Some(entry), mut bytes, .. } = overlay else {
         bail!("neither the file nor a library holds a program")
     };
@@ -44,6 +64,13 @@ fn is_multiboot(entry: u32) -> bool {
 }
 
 impl Overlay {
+    fn with(mut self, psf: &Psf) -> Result<Self> {
+        if !psf.stream().is_empty() {
+            self.add(psf.stream()).at(format_args!("program of {}", psf.file.name()))?;
+        }
+        Ok(self)
+    }
+
     fn add(&mut self, stream: &[u8]) -> Result<()> {
         const DAMAGED: &str = "the compressed program is damaged";
         let (mut program, mut header) = (ZlibDecoder::new(stream), [0; 12]);

@@ -19,6 +19,7 @@ use super::timers::Overflows;
 use crate::cpu::arm::Width;
 use crate::trace::{Body, Event, Fifo, Write};
 use fifo::{DacRecorder, FifoQueue};
+pub use registers::NR52;
 use registers::{SOUNDCNT_H_HIGH, bytes_of};
 
 /// Where FIFOs A and B are written.
@@ -119,6 +120,14 @@ impl SoundUnit {
     pub fn report(&mut self, t: u64, write: Write) {
         self.play(t);
         self.events.push(Event::at(t, Body::Write(write)));
+    }
+
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    pub fn forget_events(&mut self, count: usize) {
+        self.events.drain(..count);
     }
 
     pub fn take_events(&mut self, t: u64, into: &mut Vec<Event>) {

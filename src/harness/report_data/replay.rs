@@ -14,16 +14,17 @@ use crate::trace::{
 pub const SIDES: [Side; 2] = [Side::Reference, Side::Candidate];
 /// The time that a report shows. It is long enough to hear a phrase, and its clips still fit a page.
 pub const WINDOW_SECONDS: f64 = 4.0;
-/// A frame has at most one cutoff, and no machine has more frames than this in the longest run.
-const MAX_CUTOFFS: usize = 60 * MAX_RUN.as_secs() as usize;
+/// Bounds the memory for the reference's inputs. It is over an hour of a driver that reads NR52 for
+/// every PSG channel in every frame.
+const MAX_INPUTS: usize = 1 << 20;
 
 /// Starts either side as often as is needed.
 pub struct Rerunner<'a> {
     pub comparison: &'a Comparison<'a>,
     pub outcome: &'a Outcome,
     pub headers: [Header; 2],
-    /// The reference's cutoffs. Without them a native driver would play channels that the original dropped.
-    cutoffs: Vec<Event>,
+    /// The reference's inputs. Without them a native driver would not play as it did in the comparison.
+    inputs: Vec<Event>,
     /// Where the comparison stopped. There is no bound if one side ended early.
     last: End,
     failure: Arc<OnceLock<String>>,
@@ -32,10 +33,10 @@ pub struct Rerunner<'a> {
 impl<'a> Rerunner<'a> {
     pub fn new(comparison: &'a Comparison<'a>, outcome: &'a Outcome) -> Result<Self> {
         let mut reference = comparison.start(Side::Reference)?;
-        let mut cutoffs = Vec::new();
+        let mut inputs = Vec::new();
         let end = for_each_event(&mut *reference, |event| {
-            let is_kept = event.kind() == Kind::Cutoff && cutoffs.len() < MAX_CUTOFFS;
-            cutoffs.extend(is_kept.then_some(event));
+            let is_kept = event.kind().is_input() && inputs.len() < MAX_INPUTS;
+            inputs.extend(is_kept.then_some(event));
             Ok(())
         })?;
         let last = match &outcome.divergence {
@@ -45,7 +46,7 @@ impl<'a> Rerunner<'a> {
         };
         let headers =
             [reference.header().clone(), comparison.start(Side::Candidate)?.header().clone()];
-        Ok(Self { comparison, outcome, headers, cutoffs, last, failure: Arc::default() })
+        Ok(Self { comparison, outcome, headers, inputs, last, failure: Arc::default() })
     }
 
     pub fn platform(&self) -> Result<&'static dyn Platform> {
@@ -85,7 +86,7 @@ impl<'a> Rerunner<'a> {
     pub fn start(&self, side: Side) -> Result<Replay> {
         let mut source = self.comparison.start(side)?;
         if side == Side::Candidate {
-            self.cutoffs.iter().for_each(|cutoff| source.tell(cutoff));
+            self.inputs.iter().for_each(|input| source.tell(input));
         }
         let t = self.last.t.filter(|_| !self.is_by_frame());
         Ok(Replay {

@@ -10,7 +10,7 @@ use memchr::memmem;
 use crate::error::{Error, Result};
 use crate::gba::ROM_BASE;
 use crate::mp2k::data::Data;
-use crate::mp2k::profile::{CamelotCode, LostAgeCode};
+use crate::mp2k::profile::{CamelotCode, LostAgeCode, Profile};
 use crate::mp2k::revision::Revision;
 
 const IWRAM: u32 = 0x0300_0000;
@@ -33,12 +33,12 @@ fn search(data: &Data, pattern: &str) -> Option<u32> {
     let matches = |&address: &u32| {
         (address..).zip(&bytes).all(|(at, byte)| byte.is_none_or(|it| it == data.byte(at)))
     };
-    memmem::find_iter(data.0.bytes(), &start).map(|offset| ROM_BASE + offset as u32).find(matches)
+    memmem::find_iter(data.rom.bytes(), &start).map(|offset| ROM_BASE + offset as u32).find(matches)
 }
 
 /// The address of the pulse synthesiser, if the image contains one of Camelot's mixers.
 pub fn pulse(data: &Data) -> Option<u32> {
-    memmem::find(data.0.bytes(), &PULSE).map(|offset| ROM_BASE + offset as u32)
+    memmem::find(data.rom.bytes(), &PULSE).map(|offset| ROM_BASE + offset as u32)
 }
 
 pub fn find(data: &Data) -> Option<Found> {
@@ -47,8 +47,8 @@ pub fn find(data: &Data) -> Option<Found> {
 }
 
 /// Refuses the library's own mixer in a game that also has Camelot's.
-pub fn check_is_no_decoy(data: &Data, revision: Revision) -> Result<()> {
-    if revision == Revision::STEREO && pulse(data).is_some() {
+pub fn check_is_no_decoy(data: &Data, profile: &Profile) -> Result<()> {
+    if profile.revision == Revision::STEREO && pulse(data).is_some() {
         return Err(Error::new(
             "it holds Camelot's mixer, but not the routines that call it in Golden Sun",
         ));

@@ -2,15 +2,17 @@
 
 use std::cell::OnceCell;
 
-use crate::gba::ROM_BASE;
-
 /// `ldr rN, [pc, #imm]` reaches this many bytes ahead.
 const LOAD_REACH: usize = 1024;
 /// How far before the load a routine's entry is looked for.
 const ENTRY_REACH: usize = 0x200;
+/// Bounds the time spent on a file full of things that look like routines.
+const MAX_ROUTINES: usize = 160;
 
 pub struct ThumbCode<'a> {
     image: &'a [u8],
+    /// The address of its first byte.
+    base: u32,
     /// For each halfword, whether some `bl` leads to it.
     called: OnceCell<Vec<bool>>,
 }
@@ -25,26 +27,34 @@ fn literal_at(image: &[u8], offset: usize) -> Option<usize> {
     (opcode >> 11 == 0b01001).then(|| ((offset + 4) & !3) + 4 * usize::from(opcode & 0xFF))
 }
 
-/// Where the routine at `address` keeps its literal of this `value`.
-pub fn literal_of(image: &[u8], address: u32, value: u32) -> Option<usize> {
-    let start = (address & !1).wrapping_sub(ROM_BASE) as usize;
-    let mut literals =
-        (start..start + ENTRY_REACH).step_by(2).filter_map(|at| literal_at(image, at));
-    literals.find(|&at| image.get(at..at + 4) == Some(&value.to_le_bytes()))
-}
-
 impl<'a> ThumbCode<'a> {
-    pub fn new(image: &'a [u8]) -> Self {
-        Self { image, called: OnceCell::new() }
+    pub fn new(image: &'a [u8], base: u32) -> Self {
+        Self { image, base, called: OnceCell::new() }
     }
 
-    /// Likely entries of the routines that load `value`, in order of address, each once.
-    pub fn routines_loading(&self, value: u32) -> impl Iterator<Item = usize> {
+    /// Where `value` lies as a literal that some instruction loads.
+    pub fn literals(&self, value: u32) -> impl Iterator<Item = usize> {
         let matches = memchr::memmem::find_iter(self.image, &value.to_le_bytes()).into_owned();
-        let literals = matches.filter(|offset| offset.is_multiple_of(4));
-        let loads = literals.flat_map(|literal| self.loads_of(literal));
+        matches.filter(|&at| at.is_multiple_of(4) && self.loads_of(at).next().is_some())
+    }
+
+    /// The addresses of likely entries of the routines that load `value`, each once. A cartridge may
+    /// hold several libraries, so those nearest to the address `near` come first.
+    pub fn routines_loading(&self, value: u32, near: u32) -> Vec<u32> {
+        /// A library is smaller than this, so within one the order of addresses is kept.
+        const LIBRARY_BYTES: usize = 0x2000;
+        let mut literals: Vec<usize> = self.literals(value).collect();
+        let near = near.saturating_sub(self.base) as usize;
+        literals.sort_by_key(|literal| literal.abs_diff(near).max(LIBRARY_BYTES));
+        let loads = literals.into_iter().flat_map(|literal| self.loads_of(literal));
+        // An optimised GSF has zeros before a routine, and they would run as instructions.
+        let first_instruction =
+            |entry| (entry..).step_by(2).find(|&at| halfword(self.image, at) != 0);
+        let entries =
+            loads.flat_map(|load| self.entries_before(load)).filter_map(first_instruction);
         let mut seen = std::collections::HashSet::new();
-        loads.flat_map(|load| self.entries_before(load)).filter(move |&entry| seen.insert(entry))
+        let entries = entries.filter(|&entry| seen.insert(entry)).take(MAX_ROUTINES);
+        entries.map(|entry| (self.base + entry as u32) | 1).collect()
     }
 
     /// Possible entries of the routine that contains `load`. The best guesses are the nearest

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::code::ThumbCode;
 use crate::mp2k::guest::{Guest, IDENT, PLAYER_IDENT};
 use crate::mp2k::player::{Control, PlayerCall, PlayerSlot};
 use crate::mp2k::state::{MusicPlayer, NoLinks, Track};
@@ -9,8 +10,15 @@ use crate::mp2k::state::{MusicPlayer, NoLinks, Track};
 /// The argument of each trial call. It differs from every default, and is not a valid address.
 const VALUE: u8 = 0x54;
 
-/// Tries each of `routines` as each call, on a player with one live track.
-pub fn find(booted: &Guest, slot: &PlayerSlot, routines: &[u32]) -> BTreeMap<Control, u32> {
+/// Tries each routine that checks a lock as each call, on a player with one live track. Those nearest
+/// to `init` are tried first.
+pub fn find(
+    booted: &Guest,
+    slot: &PlayerSlot,
+    code: &ThumbCode,
+    init: u32,
+) -> BTreeMap<Control, u32> {
+    let routines = code.routines_loading(IDENT, init);
     let mut playing = booted.clone();
     playing.machine.poke(slot.address + 0x04, 4, 1);
     playing.machine.poke(slot.tracks, 1, Track::LIVE.into());

@@ -5,7 +5,9 @@ use object::{Object, ObjectSymbol};
 use crate::engine::File;
 use crate::error::{Error, Place, Result, bail};
 use crate::gba::{ROM_BASE, ROM_LIMIT};
+use crate::mp2k::named::Named;
 use crate::mp2k::options::Mp2kOptions;
+use crate::mp2k::revision::Revision;
 
 /// Each name that `--address` takes, and the symbols that decompilations use for it.
 const NAMES: [(&str, &[&str]); 7] = [
@@ -29,6 +31,8 @@ pub struct Overrides {
     pub song_table: Option<u32>,
     /// The number of entries in the song table.
     pub songs: Option<u32>,
+    pub revision: Option<Revision>,
+    pub has_symbols: bool,
 }
 
 impl Overrides {
@@ -57,8 +61,28 @@ impl Overrides {
         let [init, song_start, vsync, main, player_table, song_table, songs] = values;
         // The library's entry points are all Thumb code, and people write them with bit 0 clear.
         let [init, song_start, vsync, main] = [init, song_start, vsync, main].map(|a| Some(a? | 1));
-        Ok(Self { init, song_start, vsync, main, player_table, song_table, songs })
+        let (revision, has_symbols) =
+            (options.revision.as_deref().map(revision).transpose()?, options.symbols.is_some());
+        Ok(Self {
+            init,
+            song_start,
+            vsync,
+            main,
+            player_table,
+            song_table,
+            songs,
+            revision,
+            has_symbols,
+        })
     }
+}
+
+fn revision(name: &str) -> Result<Revision> {
+    let Some(revision) = Revision::named(name).ok().filter(|it| it.is_modelled()) else {
+        let names: Vec<&str> = Revision::modelled_ones().map(Named::name).collect();
+        bail!(Usage, "--revision: `{name}` is unknown; use {}", names.join(", "));
+    };
+    Ok(revision)
 }
 
 fn symbols(file: &File) -> Result<[Option<u32>; NAMES.len()]> {

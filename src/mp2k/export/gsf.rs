@@ -6,8 +6,8 @@ use super::{artifact, startup, stem};
 use crate::engine::{DEFAULT_FADE, ExportedFile, Game, Length};
 use crate::error::{Result, bail};
 use crate::gba::{CLOCK, ROM_BASE, ROM_LIMIT, write_gsf};
-use crate::mp2k::data::Data;
 use crate::mp2k::profile::Profile;
+use crate::mp2k::table::Table;
 use crate::text::format_millis;
 use crate::trace::{EngineKind, for_each_event};
 
@@ -18,23 +18,17 @@ const PADDING_BYTES: usize = 0x1_0000;
 /// The space reserved for the start-up code, which needs less.
 const STARTUP_BYTES: usize = 0x400;
 
-/// Returns the library, and then a miniGSF for each of `ids`. `number` gives an id's entry in the
-/// song table.
-pub fn set(
-    game: &dyn Game,
-    data: &Data,
-    profile: &Profile,
-    ids: &[String],
-    number: impl Fn(&str) -> Result<u16> + Sync,
-) -> Result<Vec<ExportedFile>> {
-    let (stem, (image, origin)) = (stem(data), patched(data.0.bytes(), profile)?);
+/// Returns the library, and then a miniGSF for each of `ids`, which are songs of `table`.
+pub fn set(game: &dyn Game, table: &Table, ids: &[String]) -> Result<Vec<ExportedFile>> {
+    let Table { prefix, data, profile } = table;
+    let (stem, (image, origin)) = (stem(data, prefix), patched(data.rom.bytes(), profile)?);
     let song = |id: &str| {
-        let choice = startup::choice(profile, number(id)?);
-        let (cycles, fade) = length(game, id)?;
+        let choice = startup::choice(profile, table.song(id)?.0);
+        let (cycles, fade) = length(game, profile, id)?;
         let millis = (1000 * cycles).div_ceil(CLOCK.0);
         let mut tags = vec![
             ("_lib", format!("{stem}.gsflib")),
-            ("game", data.0.title()),
+            ("game", data.rom.title()),
             ("length", format_millis(millis)),
             ("fade", fade.to_string()),
         ];
@@ -68,12 +62,12 @@ fn patched(cartridge: &[u8], profile: &Profile) -> Result<(Vec<u8>, u32)> {
 
 /// Returns the cycles before the fade, and the fade's length in seconds. A song that does not loop
 /// is run until it is silent.
-fn length(game: &dyn Game, id: &str) -> Result<(u64, u64)> {
+fn length(game: &dyn Game, profile: &Profile, id: &str) -> Result<(u64, u64)> {
     let item = game.item(id, LOOPS)?;
     if item.looping.is_some() {
         return Ok((item.cycles, DEFAULT_FADE.as_secs()));
     }
-    let is_modelled = game.check_engine(EngineKind::Native).is_ok();
+    let is_modelled = profile.check_is_modelled().is_ok();
     let engine = if is_modelled { EngineKind::Native } else { EngineKind::Emulated };
     let mut source = game.start(id, engine, Length::Loops(LOOPS))?;
     source.keep_only(&[]);

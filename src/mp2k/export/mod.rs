@@ -29,12 +29,17 @@ pub fn midi(ids: &[String], piece: impl Fn(&str) -> Result<Piece> + Sync) -> Vec
     ids.par_iter().map(|id| artifact(id, "mid", file(id))).collect()
 }
 
-/// One SoundFont for all of `ids`, and an error for each song that it cannot play in full.
-pub fn sound_font(ids: &[String], piece: impl Fn(&str) -> Result<Piece>) -> Vec<ExportedFile> {
+/// One SoundFont for all of `ids`, and an error for each song that it cannot play in full. The
+/// songs are of the table with this `prefix`.
+pub fn sound_font(
+    ids: &[String],
+    prefix: &str,
+    piece: impl Fn(&str) -> Result<Piece>,
+) -> Vec<ExportedFile> {
     let (mut font, mut name, mut artifacts) = (Font::default(), None, Vec::new());
     for id in ids {
         let added = piece(id).and_then(|piece| {
-            name.get_or_insert_with(|| stem(&piece.data));
+            name.get_or_insert_with(|| stem(&piece.data, prefix));
             font.add(&piece, &Score::of(&piece)?)
         });
         artifacts.extend(added.err().map(|error| artifact(id, "sf2", Err(error))));
@@ -49,8 +54,9 @@ fn artifact(id: &str, extension: &'static str, bytes: Result<Vec<u8>>) -> Export
     ExportedFile { id: id.to_owned(), stem: id.to_owned(), extension, bytes }
 }
 
-/// The name of a file that serves the whole cartridge.
-fn stem(data: &Data) -> String {
-    let stem = data.0.title().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    if stem.is_empty() { "game".to_owned() } else { stem }
+/// The name of a file that serves a whole song table, which has this `prefix`.
+fn stem(data: &Data, prefix: &str) -> String {
+    let title = data.rom.title().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let title = if title.is_empty() { "game" } else { &title };
+    if prefix.is_empty() { title.to_owned() } else { format!("{title}_{prefix}") }
 }

@@ -57,7 +57,7 @@ impl Score {
         driver.take_commands();
         let mut parts: Vec<ScoreTrack> =
             song.tracks.iter().map(|_| ScoreTrack::default()).collect();
-        let is_mono = profile.revision.mixer_or_nearest().is_mono();
+        let is_mono = profile.layout.is_mono();
         let mut times = Vec::new();
         for frame in 0u32.. {
             // A change of tempo counts only from the next frame.

@@ -3,7 +3,7 @@
 //! The code makes the same calls as `emulated`, and sleeps in the BIOS between frames.
 
 use crate::mp2k::guest::{USUAL_WAIT_STATES, WAITCNT, sound_info};
-use crate::mp2k::profile::{CamelotCode, LostAgeCode, Profile};
+use crate::mp2k::profile::{LostAgeCode, Profile};
 use crate::mp2k::script::{GameAction, Script};
 
 const DISPSTAT: u32 = 0x0400_0004;
@@ -49,7 +49,7 @@ pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
     arm.words.push(BX_LR);
 
     let (entry, code) = (arm.here(), &profile.code);
-    if let Some(CamelotCode { block: [from, to, bytes], .. }) = code.camelot {
+    if let Some([from, to, bytes]) = code.block() {
         arm.load(0, from);
         arm.load(1, to);
         arm.load(2, CPU_SET_WORDS | bytes.div_ceil(4));
@@ -57,6 +57,8 @@ pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
     }
     arm.store(STRH_R1_AT_R0, WAITCNT, USUAL_WAIT_STATES);
     arm.call(code.init);
+    // A hack's song start may take a second argument, as CrystalDust's does.
+    arm.load(1, 0);
     arm.load(0, origin);
     arm.words.push(LDM_R0_R12_AT_R0);
     arm.call_r12(code.song_start);

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::hint::select_unpredictable;
 
 use super::envelope;
-use super::interface::{Fingerprint, MixInput, Mixer};
+use super::interface::{MixInput, Mixer};
 use super::sampler::{FRACTION_BITS, ONE_SAMPLE, RESIDUE_MASK, Sampler, fixed_rate};
 use crate::error::{Place, Result, bail};
 use crate::mp2k::data::{Data, Voice, Wave};
@@ -36,14 +36,9 @@ impl Default for CamelotMixer {
 }
 
 impl Mixer for CamelotMixer {
-    /// Taken from The Broken Seal.
-    fn fingerprint(&self) -> Fingerprint {
-        Fingerprint { code_bytes: 0x7A0, digest_start: "99895e61381d43c9" }
-    }
-
     /// Master volume, the song's reverb and the scanline limit play no part.
     fn mix(&mut self, input: MixInput<'_>) -> Result<Mix> {
-        let MixInput { data, mode, state, ring, quirks, .. } = input;
+        let MixInput { data, mode, segment, state, ring, quirks, .. } = input;
         self.sums.resize(mode.samples_per_frame(), 0);
         for index in 0..state.globals.channel_count.into() {
             let (channel, pcm) = (&mut state.channels[index], &mut state.pcm[index]);
@@ -58,10 +53,13 @@ impl Mixer for CamelotMixer {
                     .at(format_args!("PCM channel {index}"))?;
             }
         }
-        let segment = mode.segment(state.globals.dma_countdown);
         let (right, left) = (&mut ring.right[segment.clone()], &mut ring.left[segment]);
         output_stage(&mut self.sums, right, left, self.echo, quirks);
         Ok(Mix { left: left.to_vec(), right: right.to_vec(), period: mode.sample_cycles() })
+    }
+
+    fn has_scanline_limit(&self) -> bool {
+        false
     }
 
     fn has_master_volume(&self) -> bool {

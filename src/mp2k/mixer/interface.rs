@@ -1,24 +1,24 @@
 //! What the driver, detection and the exports ask of a mixer.
 
+use std::ops::Range;
+
 use super::sampler::Sampler;
 use crate::Result;
 use crate::mp2k::data::Data;
-use crate::mp2k::mode::{Mode, RING_BYTES};
+use crate::mp2k::layout::Layout;
+use crate::mp2k::mode::Mode;
 use crate::mp2k::quirk::Quirks;
 use crate::mp2k::state::DriverState;
 use crate::trace::Mix;
 
 /// One mixer, with any state that it keeps for itself. The defaults describe the stereo mixer.
 pub trait Mixer: Send {
-    /// How detection recognises the original of this mixer.
-    fn fingerprint(&self) -> Fingerprint;
-
     /// Steps the envelope of each PCM channel, and mixes one frame into the ring.
     fn mix(&mut self, input: MixInput<'_>) -> Result<Mix>;
 
-    /// Whether it has one ring, one FIFO and one DMA, and not two of each.
-    fn is_mono(&self) -> bool {
-        false
+    /// Whether it drops its remaining channels when it has used up the game's limit of scanlines.
+    fn has_scanline_limit(&self) -> bool {
+        true
     }
 
     /// Whether the driver's master volume scales its output.
@@ -28,6 +28,11 @@ pub trait Mixer: Send {
 
     /// Whether it plays reverse voices and DPCM waves.
     fn has_reverse_and_dpcm(&self) -> bool {
+        false
+    }
+
+    /// Whether a new note starts at the offset that the sequencer leaves in `samples_left`.
+    fn has_start_offset(&self) -> bool {
         false
     }
 
@@ -47,18 +52,12 @@ pub trait Mixer: Send {
     }
 }
 
-/// Identifies the code of a mixer, as it lies in RAM.
-#[derive(Clone, Copy)]
-pub struct Fingerprint {
-    pub code_bytes: usize,
-    /// The first hex digits of the code's SHA-256, leaving out the words that could be addresses.
-    pub digest_start: &'static str,
-}
-
 /// The parts of the driver that a mixer works on in one frame.
 pub struct MixInput<'a> {
     pub data: &'a Data,
     pub mode: Mode,
+    /// The bytes of each ring that this frame is mixed into.
+    pub segment: Range<usize>,
     pub state: &'a mut DriverState,
     pub ring: &'a mut Ring,
     pub quirks: Quirks,
@@ -68,14 +67,17 @@ pub struct MixInput<'a> {
 
 /// The ring buffers that the DMAs play, of signed bytes.
 pub struct Ring {
-    pub right: [u8; RING_BYTES],
-    pub left: [u8; RING_BYTES],
+    pub right: Vec<u8>,
+    pub left: Vec<u8>,
     /// One channel's samples for the frame. Only their low 16 bits reach the output.
     pub samples: Vec<i16>,
 }
 
-impl Default for Ring {
-    fn default() -> Self {
-        Self { right: [0; RING_BYTES], left: [0; RING_BYTES], samples: Vec::new() }
+impl Ring {
+    /// Silent rings. Reverb reads the frame after the one being mixed, which lies past the end of a
+    /// ring that holds only one, so each has twice the room.
+    pub fn new(layout: Layout) -> Self {
+        let silence = vec![0; 2 * layout.ring_bytes()];
+        Self { right: silence.clone(), left: silence, samples: Vec::new() }
     }
 }

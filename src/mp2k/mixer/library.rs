@@ -12,11 +12,6 @@ use crate::trace::Mix;
 
 /// The steps in which the library's mixers differ. The defaults are those of the stereo mixer.
 pub trait LibraryMixer: Mixer {
-    /// The sample of its wave at which a new note starts.
-    fn start_offset(&self, _pcm: &Pcm) -> u32 {
-        0
-    }
-
     /// Stores a channel's gains in `pcm`, and returns those to mix with. Each array is right, then
     /// left. A level is the side's volume times the envelope, in 16 bits.
     fn set_gains(&self, pcm: &mut Pcm, levels: [u32; 2]) -> [u8; 2] {
@@ -26,9 +21,8 @@ pub trait LibraryMixer: Mixer {
 }
 
 pub fn mix(mixer: &impl LibraryMixer, input: MixInput<'_>) -> Result<Mix> {
-    let MixInput { data, mode, state, ring, quirks, cutoff } = input;
+    let MixInput { data, mode, segment, state, ring, quirks, cutoff } = input;
     let globals = state.globals;
-    let segment = mode.segment(globals.dma_countdown);
     let seed = reverb(ring, globals, segment.clone(), quirks);
     let mut mix = Mix { left: seed.clone(), right: seed, period: mode.sample_cycles() };
 
@@ -37,7 +31,8 @@ pub fn mix(mixer: &impl LibraryMixer, input: MixInput<'_>) -> Result<Mix> {
         if !channel.in_use() {
             continue;
         }
-        let (wave, offset) = (data.wave(channel.wave), mixer.start_offset(pcm));
+        let wave = data.wave(channel.wave);
+        let offset = if mixer.has_start_offset() { pcm.samples_left as u32 } else { 0 };
         if !envelope::step(channel, pcm, &wave, offset, quirks) {
             continue;
         }

@@ -13,5 +13,5 @@ pub mod pokemon;
 mod sampler;
 pub mod stereo;
 
-pub use interface::{Fingerprint, MixInput, Mixer, Ring};
+pub use interface::{MixInput, Mixer, Ring};
 pub use sampler::{ONE_SAMPLE, Sampler};

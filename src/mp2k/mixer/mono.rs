@@ -2,7 +2,7 @@
 //!
 //! We mix two equal sides. The stereo reverb then gives the same result as the mono one.
 
-use super::interface::{Fingerprint, MixInput, Mixer};
+use super::interface::{MixInput, Mixer};
 use super::library::{self, LibraryMixer};
 use crate::Result;
 use crate::mp2k::state::Pcm;
@@ -12,17 +12,8 @@ use crate::trace::Mix;
 pub struct MonoMixer;
 
 impl Mixer for MonoMixer {
-    /// Taken from The Minish Cap's library.
-    fn fingerprint(&self) -> Fingerprint {
-        Fingerprint { code_bytes: 0x330, digest_start: "175b110bc90fc3cd" }
-    }
-
     fn mix(&mut self, input: MixInput<'_>) -> Result<Mix> {
         library::mix(self, input)
-    }
-
-    fn is_mono(&self) -> bool {
-        true
     }
 }
 

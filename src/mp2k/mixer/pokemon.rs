@@ -1,11 +1,11 @@
 //! Pokémon's mixer: the stereo mixer, with reverse voices, DPCM waves and a starting offset.
 
-use super::interface::{Fingerprint, MixInput, Mixer};
+use super::interface::{MixInput, Mixer};
 use super::library::{self, LibraryMixer};
 use super::sampler::Sampler;
 use crate::Result;
 use crate::mp2k::data::{Data, Voice};
-use crate::mp2k::state::{Channel, Pcm};
+use crate::mp2k::state::Channel;
 use crate::trace::Mix;
 
 const BLOCK_SAMPLES: u32 = 64;
@@ -17,16 +17,15 @@ const NO_BLOCK: u32 = 0xFF00_0000;
 pub struct PokemonMixer;
 
 impl Mixer for PokemonMixer {
-    /// Taken from FireRed and Ruby.
-    fn fingerprint(&self) -> Fingerprint {
-        Fingerprint { code_bytes: 0x704, digest_start: "7a5e584ab249dec2" }
-    }
-
     fn mix(&mut self, input: MixInput<'_>) -> Result<Mix> {
         library::mix(self, input)
     }
 
     fn has_reverse_and_dpcm(&self) -> bool {
+        true
+    }
+
+    fn has_start_offset(&self) -> bool {
         true
     }
 
@@ -44,12 +43,7 @@ impl Mixer for PokemonMixer {
     }
 }
 
-impl LibraryMixer for PokemonMixer {
-    /// The sequencer leaves the offset in `samples_left` when it starts the note.
-    fn start_offset(&self, pcm: &Pcm) -> u32 {
-        pcm.samples_left as u32
-    }
-}
+impl LibraryMixer for PokemonMixer {}
 
 /// As [`Sampler::fill`], for a voice that is reverse or compressed.
 fn fill_reverse_or_dpcm(

@@ -1,9 +1,9 @@
 //! The native driver's writes: set-up of the sound unit, timer and DMAs, and a log of them all.
 
-use crate::gba::Psg;
-use crate::mp2k::mode::{Mode, RING_BYTES, RING_OFFSET};
+use crate::gba::{NR52, Psg};
+use crate::mp2k::library::LibraryVersion;
+use crate::mp2k::mode::Mode;
 use crate::mp2k::profile::Profile;
-use crate::mp2k::revision::LibraryVersion;
 use crate::trace::{Body, Event, Write};
 
 pub const SOUND_BASE: u32 = 0x0400_0060;
@@ -13,7 +13,6 @@ pub const NR51: u32 = 0x0400_0081;
 pub const SOUNDBIAS_HIGH: u32 = 0x0400_0089;
 pub const WAVE_RAM: u32 = 0x0400_0090;
 const SOUNDCNT_H: u32 = 0x0400_0082;
-pub const NR52: u32 = 0x0400_0084;
 const FIFOS: [u32; 2] = [0x0400_00A0, 0x0400_00A4];
 const TM0CNT_L: u32 = 0x0400_0100;
 const TM0CNT_H: u32 = 0x0400_0102;
@@ -53,30 +52,33 @@ pub struct Hardware {
     writes: Vec<Event>,
     dmas: &'static [u32],
     dma_runs: bool,
+    library: LibraryVersion,
 }
 
 impl Hardware {
+    /// As at power-on.
+    pub fn new(profile: &Profile) -> Self {
+        let (dmas, library) = (&DMAS[..profile.layout.rings().count()], profile.library);
+        Self { psg: Psg::new(), now: 0, writes: Vec::new(), dmas, dma_runs: false, library }
+    }
+
     /// Makes the writes of the driver's initialisation, in the order of the originals' traces.
-    pub fn initialised(profile: &Profile, is_mono: bool) -> Self {
-        let library = profile.revision.library;
-        let (dmas, routing) = if is_mono { (&DMAS[..1], 0x0B0E) } else { (&DMAS[..], 0xA90E) };
-        let mut hardware =
-            Self { psg: Psg::new(), now: 0, writes: Vec::new(), dmas, dma_runs: false };
-        hardware.stop_dma();
-        hardware.write(NR52, 2, 0x8F);
-        hardware.write(SOUNDCNT_H, 2, routing);
-        hardware.set_dac_bits(8);
-        for (side, &dma) in dmas.iter().enumerate() {
-            let ring = profile.sound_info.wrapping_add(RING_OFFSET + (side * RING_BYTES) as u32);
-            hardware.write(dma, 4, ring);
-            hardware.write(dma + DMA_DESTINATION, 4, FIFOS[side]);
+    pub fn initialise(&mut self, profile: &Profile) {
+        let Profile { layout, mode, .. } = *profile;
+        self.stop_dma();
+        self.write(NR52, 2, 0x8F);
+        self.write(SOUNDCNT_H, 2, if layout.is_mono() { 0x0B0E } else { 0xA90E });
+        self.set_dac_bits(8);
+        for ((ring, dma), fifo) in layout.rings().zip(DMAS).zip(FIFOS) {
+            self.write(dma, 4, ring);
+            self.write(dma + DMA_DESTINATION, 4, fifo);
         }
         // The library starts at its default rate, and only then applies the game's mode.
-        hardware.set_rate(Mode { rate_index: 4, ..profile.mode }, library);
-        hardware.silence_psg();
-        hardware.set_dac_bits(profile.mode.dac_bits);
-        hardware.set_rate(profile.mode, library);
-        hardware
+        self.set_rate(layout.byte_cycles(Mode { rate_index: 4, ..mode }));
+        self.silence_psg();
+        self.set_dac_bits(mode.dac_bits);
+        self.turn_vsync_off();
+        self.set_rate(layout.byte_cycles(mode));
     }
 
     /// Moves the clock to cycle `t`. Later writes are stamped with it.
@@ -85,37 +87,49 @@ impl Hardware {
         self.psg.advance(t);
     }
 
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
     fn silence_psg(&mut self) {
         self.write(NR52, 2, 0x8F);
-        self.write(NR50, 2, 0);
+        let is_routed = self.library.starts_with_psg_routed;
+        self.write(NR50, 2, if is_routed { 0x77 } else { 0 });
         let enveloped = [0, 1, 3].map(PsgRegisters::of);
         enveloped.iter().for_each(|registers| self.write8(registers.volume, 0x08));
         enveloped.iter().for_each(|registers| self.write8(registers.control, 0x80));
         self.write8(PsgRegisters::of(2).sweep_or_enable, 0);
-        self.write8(NR50, 0x77);
+        if is_routed { self.write(NR50, 2, 0xFF77) } else { self.write8(NR50, 0x77) }
     }
 
-    fn set_dac_bits(&mut self, bits: u8) {
+    pub fn set_dac_bits(&mut self, bits: u8) {
         self.write8(SOUNDBIAS_HIGH, self.read8(SOUNDBIAS_HIGH) & 0x3F | (9 - bits) << 6);
     }
 
-    fn set_rate(&mut self, mode: Mode, library: LibraryVersion) {
-        let reload = 0x1_0000 - mode.sample_cycles();
-        if self.dma_runs {
-            if library.starts_timer_late {
-                self.write(TM0CNT_H, 2, 0);
-            }
-            self.stop_dma();
+    /// Starts the output at one byte every `byte_cycles`. It must have been stopped.
+    pub fn set_rate(&mut self, byte_cycles: u32) {
+        if self.library.starts_timer_late {
+            return self.turn_vsync_on(byte_cycles);
         }
-        if library.starts_timer_late {
-            self.start_dma();
-            self.write(TM0CNT_L, 2, reload);
-        } else {
-            self.write(TM0CNT_H, 2, 0);
-            self.write(TM0CNT_L, 2, reload);
-            self.start_dma();
-        }
+        self.write(TM0CNT_H, 2, 0);
+        self.write(TM0CNT_L, 2, 0x1_0000 - byte_cycles);
+        self.start_dma();
         self.write(TM0CNT_H, 2, 0x80);
+    }
+
+    pub fn turn_vsync_off(&mut self) {
+        if self.library.starts_timer_late {
+            self.write(TM0CNT_H, 2, 0);
+        }
+        self.stop_dma();
+    }
+
+    pub fn turn_vsync_on(&mut self, byte_cycles: u32) {
+        self.start_dma();
+        if self.library.starts_timer_late {
+            self.write(TM0CNT_L, 2, 0x1_0000 - byte_cycles);
+            self.write(TM0CNT_H, 2, 0x80);
+        }
     }
 
     fn stop_dma(&mut self) {

@@ -5,32 +5,36 @@
 //!
 //! A frame is VSync, then each player's ticks (`sequencer`, `commands`, `notes`), the PSG update
 //! (`psg`), and the revision's [`Mixer`]. The game acts through `calls`, and in Golden Sun through
-//! `requests`.
+//! `requests`. A GSF's own code acts through `program`. What only the original can know comes in as
+//! `inputs`.
 
 mod calls;
 mod command_log;
 mod commands;
 mod hardware;
+mod inputs;
 mod notes;
 mod pitch;
+mod program;
 mod psg;
 mod requests;
 mod sequencer;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
 use std::mem::take;
 
 pub use self::{notes::ResolvedVoice, sequencer::TICK};
 
 use self::hardware::Hardware;
+use self::inputs::Inputs;
 use super::data::Data;
+use super::library::LibraryVersion;
 use super::mixer::{MixInput, Mixer, Ring};
+use super::mode::Mode;
 use super::mute::Mutes;
 use super::profile::Profile;
 use super::quirk::Quirks;
-use super::revision::LibraryVersion;
 use super::run::{FrameEngine, frame_start};
 use super::script::GameAction;
 use super::state::{Channel, DriverState, MusicPlayer, PCM_CHANNELS, Track, TrackId, Wrapper};
@@ -54,45 +58,52 @@ pub struct ExecutedCommand {
 pub struct NativeEngine {
     data: Data,
     profile: Profile,
+    /// The mode that initialisation sets. A program may change the one in `profile`.
+    initial_mode: Mode,
     library: LibraryVersion,
     quirks: Quirks,
     state: DriverState,
     hardware: Hardware,
     ring: Ring,
-    mixer: Box<dyn Mixer>,
+    /// Absent if we have no model of it. The original must then say when each note dies.
+    mixer: Option<Box<dyn Mixer>>,
     /// The log of commands, which is kept only for an export.
     commands: Option<Vec<ExecutedCommand>>,
-    /// The frames in which the original is known to drop channels, each with the first of them.
-    cutoffs: VecDeque<(u32, u8)>,
+    inputs: Inputs,
     notes: u64,
 }
 
+/// The state that initialisation leaves.
+fn initial_state(profile: &Profile) -> DriverState {
+    let mut state = DriverState::new(&profile.players);
+    state.globals.channel_count = profile.mode.channels;
+    state.globals.master_volume = profile.mode.master_volume;
+    state.globals.reverb = profile.mode.reverb;
+    state.players.iter_mut().for_each(|player| player.status = MusicPlayer::PAUSED);
+    for (channel, number) in state.channels[PCM_CHANNELS..].iter_mut().zip(1..) {
+        channel.voice_type = number;
+    }
+    if profile.library.has_game_wrapper {
+        state.wrapper = Wrapper::INITIAL;
+    }
+    state
+}
+
 impl NativeEngine {
-    /// The driver as its initialisation leaves it.
+    /// The driver as its initialisation leaves it. The writes of that come with frame 0.
     pub fn new(data: Data, profile: &Profile) -> Self {
-        let (library, mixer) = (profile.revision.library, profile.revision.mixer_or_nearest());
-        let mut state = DriverState::new(&profile.players);
-        state.globals.channel_count = profile.mode.channels;
-        state.globals.master_volume = profile.mode.master_volume;
-        state.globals.reverb = profile.mode.reverb;
-        state.players.iter_mut().for_each(|player| player.status = MusicPlayer::PAUSED);
-        for (channel, number) in state.channels[PCM_CHANNELS..].iter_mut().zip(1..) {
-            channel.voice_type = number;
-        }
-        if library.has_game_wrapper {
-            state.wrapper = Wrapper::INITIAL;
-        }
         Self {
-            data,
+            data: data.watched(),
             profile: profile.clone(),
-            library,
+            initial_mode: profile.mode,
+            library: profile.library,
             quirks: Quirks::default(),
-            state,
-            hardware: Hardware::initialised(profile, mixer.is_mono()),
-            ring: Ring::default(),
-            mixer,
+            state: initial_state(profile),
+            hardware: Hardware::new(profile),
+            ring: Ring::new(profile.layout),
+            mixer: profile.revision.mixer(),
             commands: None,
-            cutoffs: VecDeque::new(),
+            inputs: Inputs::default(),
             notes: 0,
         }
     }
@@ -105,12 +116,14 @@ impl NativeEngine {
         if *countdown > 1 {
             *countdown -= 1;
         } else {
-            *countdown = self.profile.mode.ring_frames();
+            *countdown = self.profile.ring_frames();
             self.hardware.restart_dma();
         }
     }
 
-    fn main(&mut self, frame: u32, t: u64, mutes: &Mutes, events: &mut Vec<Event>) -> Result<()> {
+    fn main(&mut self, frame: u32, mutes: &Mutes, events: &mut Vec<Event>) -> Result<()> {
+        let t = frame_start(frame) + MAIN_OFFSET_CYCLES;
+        self.hardware.advance(t);
         for player in 0..self.state.players.len() {
             self.run_player(player, |_| {})?;
         }
@@ -118,17 +131,23 @@ impl NativeEngine {
         self.notes += starting.count() as u64;
         self.update_psg()?;
         self.hardware.take_writes(events);
-        let cutoff =
-            self.cutoffs.pop_front_if(|(due, _)| *due <= frame).map(|(_, channel)| channel);
+        let Some(mixer) = &mut self.mixer else {
+            for (index, status) in self.inputs.channel_statuses.drain(..) {
+                self.state.channels[index].status = status;
+            }
+            return Ok(());
+        };
+        let (cutoff, Profile { mode, layout, .. }) = (self.inputs.cutoff.take(), &self.profile);
         let mut volumes = Vec::new();
         for (index, channel) in self.state.channels[..PCM_CHANNELS].iter_mut().enumerate() {
             if mutes.silences(index, channel) {
                 volumes.push((index, take(&mut channel.right), take(&mut channel.left)));
             }
         }
-        let mix = self.mixer.mix(MixInput {
+        let mix = mixer.mix(MixInput {
             data: &self.data,
-            mode: self.profile.mode,
+            mode: *mode,
+            segment: layout.segment(*mode, self.state.globals.dma_countdown),
             state: &mut self.state,
             ring: &mut self.ring,
             quirks: self.quirks,
@@ -153,23 +172,28 @@ impl FrameEngine for NativeEngine {
         events: &mut Vec<Event>,
     ) -> Result<u64> {
         self.hardware.advance(frame_start(frame));
-        actions.iter().try_for_each(|&action| self.perform(action))?;
-        if frame == 0 {
-            self.hardware.take_writes(events);
-            return Ok(0);
+        let calls = self.take_inputs(frame)?;
+        if calls.is_empty() {
+            if frame == 0 {
+                self.hardware.initialise(&self.profile);
+            }
+            actions.iter().try_for_each(|&action| self.perform(action))?;
+            if frame > 0 {
+                self.vsync();
+                self.main(frame, mutes, events)?;
+            }
         }
-        self.vsync();
-        let t = frame_start(frame) + MAIN_OFFSET_CYCLES;
-        self.hardware.advance(t);
-        self.main(frame, t, mutes, events)?;
+        calls.into_iter().try_for_each(|call| self.answer(call, frame, mutes, events))?;
+        self.hardware.take_writes(events);
+        let t = self.hardware.now();
+        if let Some(mut outside) = self.data.outside() {
+            events.extend(outside.finish()?.map(|guess| Event::at(t, Body::Read(guess))));
+        }
         Ok(t)
     }
 
-    /// A driver with no scanline limit never drops channels, whatever the other trace says.
-    fn expect_cutoff(&mut self, frame: u32, channel: u8) {
-        if self.profile.mode.max_lines != 0 {
-            self.cutoffs.push_back((frame, channel));
-        }
+    fn tell(&mut self, frame: u32, input: &Body) {
+        self.inputs.add(frame, input);
     }
 
     fn state(&self) -> &DriverState {

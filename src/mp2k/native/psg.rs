@@ -3,8 +3,9 @@
 //! Levels are 0 to 15. Attack, decay and release are frames a step, and 0 skips the stage.
 
 use super::NativeEngine;
-use super::hardware::{Hardware, NR51, NR52, PsgRegisters, SOUNDBIAS_HIGH, WAVE_RAM};
+use super::hardware::{Hardware, NR51, PsgRegisters, SOUNDBIAS_HIGH, WAVE_RAM};
 use crate::error::{Result, bail};
+use crate::gba::NR52;
 use crate::mp2k::command::LENGTHS;
 use crate::mp2k::data::{Data, Voice};
 use crate::mp2k::quirk::{Quirk, Quirks};
@@ -59,8 +60,16 @@ impl NativeEngine {
             if channel.in_use() {
                 let registers = PsgRegisters::of(number);
                 let pace = self.hardware.read8(registers.volume);
-                let has_stopped =
-                    self.library.polls_psg_status && self.hardware.read8(NR52) >> number & 1 == 0;
+                // A new or an echoing note never gets as far as the look at NR52.
+                let polls = self.library.polls_psg_status
+                    && !channel.is(Channel::STARTING | Channel::ECHOING);
+                let mut status = || {
+                    self.inputs
+                        .psg_statuses
+                        .pop_front()
+                        .unwrap_or_else(|| self.hardware.read8(NR52))
+                };
+                let has_stopped = polls && status() >> number & 1 == 0;
                 let (psg, hardware) = (&mut self.state.psg[number], &mut self.hardware);
                 ChannelUpdate {
                     number,

@@ -79,7 +79,7 @@ impl NativeEngine {
                 self.state.wrapper =
                     Wrapper { music: number as u8, volume, jingle_countdown, ..Wrapper::INITIAL };
                 let echo = self.profile.code.camelot.map_or(0, |camelot| camelot.echo_for(number));
-                self.mixer.select_echo(echo);
+                self.mixer.iter_mut().for_each(|mixer| mixer.select_echo(echo));
                 self.start_song(&song);
             }
         }

@@ -11,16 +11,17 @@ use std::sync::Arc;
 pub use layout::{Channel, Globals, MusicPlayer, Pcm, PsgState, Track, Wrapper};
 pub use record::{ChannelLink, Links, NoLinks, TrackId, TrackLink};
 
-use self::record::ChangedFields;
+use self::record::{ChangedFields, RecordField};
 use super::player::PlayerSlot;
 use crate::trace::{Body, State};
 
-pub const PCM_CHANNELS: usize = 12;
+/// The most PCM channels that we can follow. The library has 12, and hacks add more.
+pub const PCM_CHANNELS: usize = 16;
 pub const PSG_CHANNELS: usize = 4;
 /// The size of the area that MEMACC is meant to use.
 pub const MEMORY_BYTES: usize = 16;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DriverState {
     /// All zero, except in Golden Sun.
     pub wrapper: Wrapper,
@@ -65,6 +66,11 @@ impl DriverState {
 /// The track that a channel's `track` field names in a `state` event.
 pub fn track_at(link: i64) -> Option<TrackId> {
     TrackLink(link.try_into().ok()?).get()
+}
+
+/// The channel that a link names in a `state` event.
+pub fn channel_at(link: i64) -> Option<usize> {
+    (0..PCM_CHANNELS + PSG_CHANNELS).find(|&channel| ChannelLink::to(channel).number() == link)
 }
 
 pub fn player_unit(player: usize) -> String {

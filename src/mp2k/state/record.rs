@@ -3,8 +3,14 @@
 
 use std::borrow::Cow;
 
-/// A link to a channel: 0 for none, 1 to 12 for the PCM channels, 13 to 16 for the PSG's.
-/// The original holds an address here; numbers let any port write the same trace.
+use super::{PCM_CHANNELS, PSG_CHANNELS};
+
+/// The PCM channels of the unchanged library.
+const USUAL_PCM_CHANNELS: usize = 12;
+
+/// A link to a channel. The original holds an address here; numbers let any port write the same
+/// trace. There it is 0 for none, 1 to 12 for the usual PCM channels, 13 to 16 for the PSG's, and
+/// 17 and up for the PCM channels that a hack has added.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ChannelLink(u8);
 
@@ -96,7 +102,13 @@ impl RecordField for ChannelLink {
     }
 
     fn number(self) -> i64 {
-        self.0.into()
+        const END: usize = PCM_CHANNELS + PSG_CHANNELS;
+        let number = match self.get() {
+            Some(added @ USUAL_PCM_CHANNELS..PCM_CHANNELS) => 1 + PSG_CHANNELS + added,
+            Some(psg @ PCM_CHANNELS..END) => 1 + USUAL_PCM_CHANNELS + psg - PCM_CHANNELS,
+            _ => self.0.into(),
+        };
+        number as i64
     }
 }
 

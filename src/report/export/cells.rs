@@ -78,6 +78,15 @@ pub fn of_event(event: &Event, event_names: &dyn EventNames) -> Vec<NamedValue> 
     };
     match &event.body {
         Body::Toggle => vec![NamedValue::new("speaker", "toggle", 1)],
+        Body::Call(call) => {
+            let arguments = call.arguments.iter().map(|argument| format!("{argument:#x}"));
+            let arguments = text("call", "arguments", arguments.collect::<Vec<_>>().join(" "));
+            vec![text("call", "routine", call.routine.clone()), arguments]
+        }
+        Body::Read(read) => vec![
+            NamedValue::new("read", "addr", read.addr.into()),
+            NamedValue::new("read", "value", read.value.into()),
+        ],
         Body::Cutoff { channel } => vec![NamedValue::new("cutoff", "channel", (*channel).into())],
         Body::Digest(digest) => {
             vec![text(&digest.kind.to_string(), "digest", format!("{:016x}", digest.values))]

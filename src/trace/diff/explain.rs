@@ -69,7 +69,12 @@ impl Explainer<'_> {
             Body::State(state) => Some(Subject::Unit(&state.unit)),
             Body::Write(write) => Some(Subject::Write(write)),
             Body::Mix(_) | Body::Dac(_) => Some(Subject::Samples),
-            Body::Toggle | Body::Cue(_) | Body::Cutoff { .. } | Body::Digest(_) => None,
+            Body::Toggle
+            | Body::Cue(_)
+            | Body::Call(_)
+            | Body::Read(_)
+            | Body::Cutoff { .. }
+            | Body::Digest(_) => None,
         };
         let frame = [a, b].into_iter().filter_map(|event| event?.frame).min();
         Divergence {
@@ -160,7 +165,9 @@ impl Explainer<'_> {
         spot: Option<Spot>,
     ) -> Option<String> {
         match &event.body {
-            Body::Toggle | Body::Cue(_) | Body::Cutoff { .. } => None,
+            Body::Toggle | Body::Cue(_) | Body::Call(_) | Body::Read(_) | Body::Cutoff { .. } => {
+                None
+            }
             Body::Digest(digest) => {
                 let other = pair.map(|(_, other)| &other.body);
                 let is_ticks =

@@ -19,7 +19,7 @@ pub use outcome::{
     Gap, Outcome,
 };
 
-pub use rules::Rules;
+pub use rules::{Rules, Unmodelled};
 
 use self::scope::Scope;
 use self::side::{Framing, TraceCursor};
@@ -53,10 +53,13 @@ pub fn diff(
         is_digest: headers.iter().any(|header| header.digest),
         has_frames: rules.has_frames,
     };
-    let mut sides = [
-        TraceCursor::new(reference, &scope.wanted, framing, rules.asked_end)?,
-        TraceCursor::new(candidate, &scope.wanted, framing, None)?,
-    ];
+    if let Some(Unmodelled { name, .. }) = rules.unmodelled.filter(|_| framing.is_digest) {
+        bail!(NotComparable, "the {name} cannot be left out of digests");
+    }
+    let mut reference = TraceCursor::new(reference, &scope, framing, rules.asked_end)?;
+    // The candidate runs its first frame as soon as it has a cursor.
+    reference.take_inputs(Some(0))?.for_each(|input| candidate.tell(&input));
+    let mut sides = [reference, TraceCursor::new(candidate, &scope, framing, None)?];
     let mut tallies = Tallies::new(slack, framing.is_digest, framing.clock, event_names);
 
     if sides.iter().all(TraceCursor::has_frames) {

@@ -21,12 +21,17 @@ pub struct Outcome {
     pub digest: bool,
     /// The kinds compared.
     pub kinds: Vec<Kind>,
-    /// What was there to be compared but was not: kinds, `tick`, or a program's `exit status`.
+    /// What was there to be compared but was not: kinds, `tick`, a program's `exit status`,
+    /// or a part of the original that has no model, such as its `mixer`.
     pub left_out: Vec<String>,
     /// The reference's events of the kinds compared.
     pub events: u64,
     /// The notes that began, where either side counted them.
     pub notes: Option<u64>,
+    /// The reference's `call` events, which a native driver is told.
+    pub calls: u64,
+    /// The reference's `read` events, which a native driver is told.
+    pub reads: u64,
     /// The frames in which the reference dropped channels, which a native driver is told.
     pub cutoffs: u64,
     /// The last frame compared.

@@ -1,6 +1,6 @@
 //! What the caller asks of a comparison.
 
-use crate::trace::{End, Kind};
+use crate::trace::{Body, End, Kind};
 
 /// What to compare.
 #[derive(Clone, Debug, Default)]
@@ -17,4 +17,17 @@ pub struct Rules {
     pub asked_end: Option<End>,
     /// Whether the system's drivers have frames, if the system is known.
     pub has_frames: Option<bool>,
+    /// A part of the original that the candidate has no model of, and that is left out.
+    pub unmodelled: Option<Unmodelled>,
+}
+
+/// A part of an original that a native driver has no model of.
+#[derive(Clone, Copy, Debug)]
+pub struct Unmodelled {
+    /// Its name in a verdict's list of what was left out, such as `mixer`.
+    pub name: &'static str,
+    /// The kinds of event that do not wholly depend on it.
+    pub other_kinds: &'static [Kind],
+    /// Removes from an event what depends on it, and returns whether anything remains.
+    pub strip: fn(&mut Body) -> bool,
 }

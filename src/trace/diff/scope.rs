@@ -15,23 +15,30 @@ pub(super) struct Scope<'a> {
     required: Vec<Kind>,
     /// Whether `dac` is compared even where the reference has `mix`, which otherwise stands for it.
     insists_on_dac: bool,
+    /// The inputs that are only passed on. A port cannot be expected to repeat them.
+    passed_on: Vec<Kind>,
 }
 
 impl<'a> Scope<'a> {
     pub fn new([reference, candidate]: &[Header; 2], rules: &'a Rules) -> Self {
         let required = candidate.kinds.clone().filter(|_| rules.asked_end.is_some());
         let required = required.unwrap_or_default();
-        let insists_on_dac = lists(rules.kinds.as_ref(), Kind::Dac) == Some(true)
-            || [reference, candidate].iter().all(|header| header.engine == EngineKind::Emulated);
+        let are_emulated =
+            [reference, candidate].iter().all(|it| it.engine == EngineKind::Emulated);
+        let insists_on = |kind| are_emulated || lists(rules.kinds.as_ref(), kind) == Some(true);
+        let insists_on_dac = insists_on(Kind::Dac);
+        let passed_on: Vec<Kind> =
+            [Kind::Call, Kind::Read].into_iter().filter(|&kind| !insists_on(kind)).collect();
         let declares_mix = lists(reference.kinds.as_ref(), Kind::Mix) == Some(true);
         let is_wanted = |&kind: &Kind| {
             lists(rules.kinds.as_ref(), kind) != Some(false)
                 && (lists(reference.kinds.as_ref(), kind) != Some(false)
                     || required.contains(&kind))
                 && (kind != Kind::Dac || insists_on_dac || !declares_mix)
+                && !passed_on.contains(&kind)
         };
         let wanted = Kind::ALL.into_iter().filter(is_wanted).collect();
-        Self { rules, wanted, required, insists_on_dac }
+        Self { rules, wanted, required, insists_on_dac, passed_on }
     }
 
     /// Whether a comparison with no `kinds` in its rules would cover `kind`.
@@ -71,7 +78,9 @@ impl<'a> Scope<'a> {
         let compared = self.compared(reference);
         let is_left_out = |&kind: &Kind| {
             let both_have_it = reference.count(kind) > 0 && candidate.count(kind) > 0;
-            !compared.contains(&kind) && (self.is_due(kind, reference) || both_have_it)
+            !compared.contains(&kind)
+                && !self.passed_on.contains(&kind)
+                && (self.is_due(kind, reference) || both_have_it)
         };
         let kinds = Kind::ALL.into_iter().filter(is_left_out).map(|kind| kind.to_string());
         let sides = [reference, candidate];
@@ -80,7 +89,8 @@ impl<'a> Scope<'a> {
             && sides.iter().any(|side| side.ticked_writes < side.count(Kind::Write));
         let others = [("tick", lacks_ticks), ("exit status", candidate.was_stopped())];
         let others = others.into_iter().filter(|&(_, is_left_out)| is_left_out);
-        kinds.chain(others.map(|(name, _)| name.to_owned())).collect()
+        let others = others.map(|(name, _)| name).chain(self.rules.unmodelled.map(|it| it.name));
+        kinds.chain(others.map(str::to_owned)).collect()
     }
 }
 

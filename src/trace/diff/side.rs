@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 
+use super::scope::Scope;
 use crate::error::{Result, bail};
 use crate::trace::digest::{Hasher, frame_of_cycle};
 use crate::trace::source::StampLimit;
@@ -53,7 +54,7 @@ pub(super) fn order(a: End, b: End, by_cycle: bool) -> Ordering {
 
 pub(super) struct TraceCursor<'a> {
     source: &'a mut dyn Source,
-    wanted: &'a [Kind],
+    scope: &'a Scope<'a>,
     framing: Framing,
     /// Present if this side's events must be hashed to be compared.
     hasher: Option<Hasher>,
@@ -67,8 +68,8 @@ pub(super) struct TraceCursor<'a> {
     /// Events read so far, by kind, and the digests that were made of them.
     counts: [u64; Kind::ALL.len()],
     digests: [u64; Kind::ALL.len()],
-    /// Cutoffs that have been read but not passed on.
-    cutoffs: Vec<Event>,
+    /// The original's inputs that have been read but not passed on.
+    inputs: Vec<Event>,
     /// How far it must reach.
     asked_end: Option<End>,
     /// The writes that have given the song's tick.
@@ -79,17 +80,17 @@ pub(super) struct TraceCursor<'a> {
 impl<'a> TraceCursor<'a> {
     pub fn new(
         source: &'a mut dyn Source,
-        wanted: &'a [Kind],
+        scope: &'a Scope<'a>,
         framing: Framing,
         asked_end: Option<End>,
     ) -> Result<Self> {
-        source.keep_only(wanted);
+        source.keep_only(&scope.wanted);
         let header = source.header();
         let framed = |end: End| framing.frame(end.frame, end.t).map(|frame| End { frame, ..end });
         let mut side = Self {
             hasher: (framing.is_digest && !header.digest).then(|| Hasher::new(header.timing)),
             source,
-            wanted,
+            scope,
             framing,
             limit: StampLimit::new(framing.clock),
             batch: Vec::new(),
@@ -97,7 +98,7 @@ impl<'a> TraceCursor<'a> {
             latest: End::default(),
             counts: Default::default(),
             digests: Default::default(),
-            cutoffs: Vec::new(),
+            inputs: Vec::new(),
             asked_end: asked_end.map(framed).transpose()?,
             ticked_writes: 0,
             end: None,
@@ -178,12 +179,16 @@ impl<'a> TraceCursor<'a> {
                 self.limit.check(&event)?;
                 event.frame = frame_of(event.frame, event.t)?;
                 self.latest = End { t: event.t, frame: event.frame, ..End::default() };
+                let unmodelled = self.scope.rules.unmodelled;
+                if unmodelled.is_some_and(|part| !(part.strip)(&mut event.body)) {
+                    continue;
+                }
                 self.counts[event.kind() as usize] += 1;
                 self.ticked_writes += u64::from(event.body.has_tick());
-                if event.kind() == Kind::Cutoff && self.cutoffs.len() < MAX_EVENTS_PER_FRAME {
-                    self.cutoffs.push(event.clone());
+                if event.kind().is_input() && self.inputs.len() < MAX_EVENTS_PER_FRAME {
+                    self.inputs.push(event.clone());
                 }
-                if self.wanted.contains(&event.kind()) {
+                if self.scope.wanted.contains(&event.kind()) {
                     self.queue.push_back(event);
                 }
             }
@@ -199,12 +204,16 @@ impl<'a> TraceCursor<'a> {
         Ok(self.queue.front().and_then(|event| event.frame).filter(|&frame| within(Some(frame))))
     }
 
-    /// Tells `candidate` of the cutoffs up to `frame`, and those of the frame after it, which the
-    /// candidate runs to learn that `frame` is over.
-    pub fn brief(&mut self, candidate: &mut TraceCursor, frame: Option<u32>) -> Result<()> {
-        self.read_while(|side| side.latest.frame <= frame.map(|frame| frame.saturating_add(1)))?;
-        self.cutoffs.drain(..).for_each(|cutoff| candidate.source.tell(&cutoff));
-        Ok(())
+    /// The inputs up to `frame`, and those of the frame after it, which a candidate runs to learn
+    /// that `frame` is over. Each is given once.
+    pub fn take_inputs(&mut self, frame: Option<u32>) -> Result<impl Iterator<Item = Event>> {
+        let last = frame.map(|frame| frame.saturating_add(1));
+        self.read_while(|side| side.latest.frame.is_some() && side.latest.frame <= last)?;
+        Ok(self.inputs.drain(..))
+    }
+
+    pub fn tell(&mut self, input: &Event) {
+        self.source.tell(input);
     }
 
     /// Moves the events of `frame` into `by_kind`.

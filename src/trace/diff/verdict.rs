@@ -8,7 +8,7 @@ use super::side::{TraceCursor, order};
 use super::tally::Tallies;
 use super::{Difference, Divergence, Outcome};
 use crate::error::{Result, bail};
-use crate::trace::{Kind, Timing};
+use crate::trace::{EngineKind, Kind, Timing};
 
 pub(super) fn conclude(
     mut tallies: Tallies,
@@ -28,6 +28,15 @@ pub(super) fn conclude(
     }
     let divergence = first_divergence(&mut tallies, sides, &kinds)
         .or_else(|| divergence_in_length(&tallies, sides, &kinds, scope));
+    let has_guessed =
+        candidate.header().engine == EngineKind::Native && candidate.count(Kind::Read) > 0;
+    if divergence.is_some() && has_guessed && !reference.records(Kind::Read) {
+        bail!(
+            NotComparable,
+            "the original reads addresses that have no memory, and the reference has no `read` \
+             events to say what it found there; record it again"
+        );
+    }
     let (end, explainer) = (reference.horizon().unwrap_or_default(), &tallies.explainer);
     Ok(Outcome {
         reference: reference.header().reference,
@@ -39,6 +48,8 @@ pub(super) fn conclude(
         left_out: scope.left_out(sides),
         events,
         notes: sides.iter().find_map(|side| side.end?.notes).or(end.notes),
+        calls: reference.count(Kind::Call),
+        reads: reference.count(Kind::Read),
         cutoffs: reference.count(Kind::Cutoff),
         frames: end.frame,
         seconds: explainer.seconds(end.t.or(scope.rules.asked_end.and_then(|end| end.t))),

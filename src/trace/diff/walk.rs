@@ -37,7 +37,7 @@ pub(super) fn by_frame(
     let (mut events, mut overrun) = (<[FrameEvents; 2]>::default(), Overrun::default());
     while !overrun.is_found(reference, scope, tallies) {
         let next = reference.next_frame(None)?;
-        reference.brief(candidate, next)?;
+        reference.take_inputs(next)?.for_each(|input| candidate.tell(&input));
         let cut = reference.horizon().filter(|end| may_run_on && !end.is_final);
         let limit = next.or(cut.map(|end| end.frame.unwrap_or(0)));
         let Some(frame) = candidate.next_frame(limit)?.or(next) else { break };

@@ -69,10 +69,10 @@ impl Core for Interpreter {
         &mut self,
         bus: &mut B,
         cache: &mut DecodeCache<B>,
-        breakpoint: Option<u32>,
+        breakpoints: &[u32],
     ) -> ExitReason {
         loop {
-            match self.run_fast(bus, cache, breakpoint) {
+            match self.run_fast(bus, cache, breakpoints) {
                 FastOutcome::Jumped => return ExitReason::Branched,
                 FastOutcome::Ran if bus.needs_attention() => return ExitReason::Paused,
                 FastOutcome::Ran | FastOutcome::Refused => {}
@@ -83,7 +83,8 @@ impl Core for Interpreter {
                 Some(ExitReason::Branched) => {
                     let target = self.pipeline.pc();
                     let longest = idle::LONGEST_LOOP * self.pipeline.width().bytes();
-                    let watches = addr.wrapping_sub(target) < longest && breakpoint != Some(target);
+                    let watches =
+                        addr.wrapping_sub(target) < longest && !breakpoints.contains(&target);
                     return if watches {
                         self.watch_loop(bus, quiet_until)
                     } else {

@@ -61,17 +61,21 @@ impl Interpreter {
         &mut self,
         bus: &mut B,
         cache: &mut DecodeCache<B>,
-        breakpoint: Option<u32>,
+        breakpoints: &[u32],
     ) -> FastOutcome {
-        // An odd address stands for no breakpoint, since no instruction can be there.
-        let stop = breakpoint.unwrap_or(1);
         match (self.pipeline.width(), self.pipeline.pc() >> 24 == FAST_RAM) {
             (Width::Word, true) => {
-                self.run_fast_in::<B, ArmInRam>(bus, &mut cache.arm_in_ram, stop)
+                self.run_fast_in::<B, ArmInRam>(bus, &mut cache.arm_in_ram, breakpoints)
             }
-            (Width::Word, _) => self.run_fast_in::<B, ArmInRom>(bus, &mut cache.arm_in_rom, stop),
-            (_, true) => self.run_fast_in::<B, ThumbInRam>(bus, &mut cache.thumb_in_ram, stop),
-            (_, false) => self.run_fast_in::<B, ThumbInRom>(bus, &mut cache.thumb_in_rom, stop),
+            (Width::Word, _) => {
+                self.run_fast_in::<B, ArmInRom>(bus, &mut cache.arm_in_rom, breakpoints)
+            }
+            (_, true) => {
+                self.run_fast_in::<B, ThumbInRam>(bus, &mut cache.thumb_in_ram, breakpoints)
+            }
+            (_, false) => {
+                self.run_fast_in::<B, ThumbInRom>(bus, &mut cache.thumb_in_rom, breakpoints)
+            }
         }
     }
 
@@ -79,7 +83,7 @@ impl Interpreter {
         &mut self,
         bus: &mut B,
         table: &mut OpTable<B>,
-        breakpoint: u32,
+        breakpoints: &[u32],
     ) -> FastOutcome {
         let (began, mut pc) = (bus.now(), self.pipeline.pc());
         let quiet_until = bus.quiet_until(self.registers.has(psr::IRQ_MASKED));
@@ -93,7 +97,7 @@ impl Interpreter {
         let last_start = began + budget as u64;
         let (mut spare, mut next_fetch) = (budget, self.pipeline.next_fetch());
         let mut jump = None;
-        while let Some(window) = table.open::<K>(K::page(bus, pc), pc, breakpoint) {
+        while let Some(window) = table.open::<K>(K::page(bus, pc), pc, breakpoints) {
             let mut slice = TimeSlice::new::<K>(bus, table.ops(window), pc, last_start, next_fetch);
             (pc, spare) = slice.run::<K>(&mut self.registers.current, pc, spare);
             let leave = slice.leave;
@@ -101,7 +105,7 @@ impl Interpreter {
                 SliceEnd::Jump(target) if spare >= K::slowest_refill::<B>() => {
                     let addr = K::WIDTH.align(target);
                     let stays = (target & 1 != 0) == K::IS_THUMB
-                        && addr != breakpoint
+                        && !breakpoints.contains(&addr)
                         && opcodes_at::<B, K>(slice.bus, addr).is_some();
                     if stays {
                         (pc, spare) = (addr, slice.refill::<K>(addr, spare));

@@ -41,14 +41,14 @@ impl<B: Direct> OpTable<B> {
 
     /// A range of ops around `pc` that agree with `page`, if the instruction at `pc` can be in one.
     ///
-    /// The range leaves out the breakpoint, so that a branch there is always reported. It also
+    /// The range leaves out the breakpoints, so that a branch to one is always reported. It also
     /// leaves out the last two instructions of the page, which fetch from beyond it.
     #[inline]
     pub fn open<K: CodeKind>(
         &mut self,
         page: &[u8],
         pc: u32,
-        breakpoint: u32,
+        breakpoints: &[u32],
     ) -> Option<Range<usize>> {
         let size = K::WIDTH.bytes() as usize;
         let (chunks, _) = page.as_chunks::<CHUNK_BYTES>();
@@ -57,7 +57,7 @@ impl<B: Direct> OpTable<B> {
         let mut start = index.saturating_sub(back);
         let mut end = (index + ahead).min((page.len() / size).saturating_sub(2));
         end = end.min(chunks.len() * CHUNK_BYTES / size);
-        if ((pc ^ breakpoint) as usize) < PAGE_BYTES {
+        for &breakpoint in breakpoints.iter().filter(|&&addr| ((pc ^ addr) as usize) < PAGE_BYTES) {
             match breakpoint as usize % PAGE_BYTES / size {
                 stop if stop < index => start = start.max(stop + 1),
                 stop => end = end.min(stop),

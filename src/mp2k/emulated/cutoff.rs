@@ -1,7 +1,7 @@
 //! Watches the original's mixer run out of scanlines.
 
-use super::guest::Guest;
-use super::state::Channel;
+use crate::mp2k::guest::Guest;
+use crate::mp2k::state::Channel;
 
 /// Finds the channels that the mixer skips, by writing a marker into the original's RAM.
 ///
@@ -17,9 +17,12 @@ impl CutoffWatch {
     const GAIN: u32 = 0x0A;
     const MARK: u8 = 0xFF;
 
-    pub fn begin(guest: &mut Guest, channels: &[u32]) -> Self {
-        let gains = channels.iter().map(|&at| (at, guest.byte(at + Self::GAIN))).collect();
-        channels.iter().for_each(|at| guest.machine.poke(at + Self::GAIN, 1, Self::MARK.into()));
+    /// `channels` are the PCM channels in order, each with its address.
+    pub fn begin(guest: &mut Guest, channels: &[(usize, u32)]) -> Self {
+        let gains = channels.iter().map(|&(_, at)| (at, guest.byte(at + Self::GAIN))).collect();
+        channels
+            .iter()
+            .for_each(|(_, at)| guest.machine.poke(at + Self::GAIN, 1, Self::MARK.into()));
         Self { gains }
     }
 

@@ -1,0 +1,267 @@
+//! Finds each driver in a cartridge, and each song table that it plays.
+
+use super::code::ThumbCode;
+use super::tables::{self, PlayerTable};
+use super::{Overrides, camelot, controls, set_up, song_start, start_up};
+use crate::error::{Error, ErrorKind, Result, bail};
+use crate::gba::{ROM_BASE, Rom};
+use crate::mp2k::data::Data;
+use crate::mp2k::guest::{Guest, SOUND_INFO_POINTER, sound_info};
+use crate::mp2k::player::PlayerSlot;
+use crate::mp2k::profile::{Profile, Routines};
+use crate::mp2k::song_table::SongTable;
+
+/// Initialisation takes three frames; a routine that takes longer is something else.
+const TRIAL_FRAMES: u64 = 6;
+/// Bounds the time spent on a file full of things that look like tables.
+const MAX_TABLES: usize = 8;
+
+/// The drivers of a cartridge.
+pub struct Found {
+    /// One for each song table, and at least one. That with the most music comes first.
+    pub profiles: Vec<Profile>,
+    /// Songs that the cartridge seems to hold, but that are in none of those tables.
+    pub notes: Vec<String>,
+}
+
+pub fn find_in_cartridge(rom: &Rom, overrides: &Overrides) -> Result<Found> {
+    let data = Data::new(rom.clone());
+    let tables::Candidates { mut player_tables, song_tables } = tables::candidates(&data);
+    let thumb = ThumbCode::new(rom.bytes(), ROM_BASE);
+    if let Some(address) = overrides.player_table {
+        player_tables.retain(|table| table.address == address);
+        player_tables.resize(1, PlayerTable { address, song_tables: Vec::new() });
+    } else {
+        player_tables.retain(|table| thumb.literals(table.address).next().is_some());
+    }
+    let search = Search { data: &data, thumb, overrides, camelot: camelot::find(&data) };
+    let (mut profiles, mut first_error) = (Vec::new(), None);
+    for table in player_tables.iter().take(MAX_TABLES) {
+        match search.profiles(table) {
+            Ok(found) => profiles.extend(found),
+            Err(error) => drop(first_error.get_or_insert(error)),
+        }
+    }
+    if profiles.is_empty() {
+        let cause = first_error.unwrap_or_else(|| not_found("it has no player table"));
+        // An address is of no use once everything has been found, or has been given already.
+        let could_help = cause.kind() == ErrorKind::NotRecognised && !overrides.has_symbols;
+        let advice =
+            if could_help { ". If the game has one, give --symbols or --address" } else { "" };
+        bail!(NotRecognised, "no MP2K sound driver found: {cause}{advice}");
+    }
+    profiles.sort_by_cached_key(|profile| std::cmp::Reverse(profile.songs(&data).music()));
+    let starts: Vec<u32> = profiles.iter().map(|profile| profile.song_table).collect();
+    if let Some(table) = overrides.song_table {
+        let chosen = profiles.swap_remove(starts.iter().position(|&it| it == table).unwrap_or(0));
+        profiles = vec![Profile { song_table: table, ..chosen }];
+    }
+    for profile in &mut profiles {
+        // One table may directly follow another.
+        let room = starts
+            .iter()
+            .filter_map(|next| next.checked_sub(profile.song_table))
+            .filter(|&it| it > 0);
+        let room = room.filter(|_| overrides.song_table.is_none()).min().unwrap_or(u32::MAX);
+        profile.song_count = profile.songs(&data).entries().min(room / 8);
+    }
+    profiles[0].song_count = overrides.songs.unwrap_or(profiles[0].song_count);
+    profiles[0].check()?;
+    let is_chosen = overrides.song_table.or(overrides.songs).is_some();
+    let notes = if is_chosen { Vec::new() } else { songs_left_out(&data, &profiles, &song_tables) };
+    Ok(Found { profiles, notes })
+}
+
+/// Says where there are songs that `profiles` do not cover. `others` look like song tables.
+fn songs_left_out(data: &Data, profiles: &[Profile], others: &[u32]) -> Vec<String> {
+    let span = |table: u32, count: u32| table..table.saturating_add(8 * count);
+    let mut covered: Vec<_> =
+        profiles.iter().map(|it| span(it.song_table, it.song_count)).collect();
+    let mut notes = Vec::new();
+    for &address in others {
+        if !covered.iter().any(|span| span.contains(&address)) {
+            let count = SongTable { address, ..profiles[0].songs(data) }.entries();
+            covered.push(span(address, count));
+            notes.extend((count > 0).then(|| format!(
+                "what looks like a table of {count} songs at {address:#010x} is not listed, as no \
+                 song start was found for it; --address song-table={address:#010x} plays it"
+            )));
+        }
+    }
+    for Profile { song_table, song_count, .. } in profiles {
+        let is_left_out =
+            |number: &u32| !covered.iter().any(|it| it.contains(&(song_table + 8 * number)));
+        let strays =
+            SongTable { address: *song_table, ..profiles[0].songs(data) }.strays(*song_count);
+        notes.extend(strays.filter(is_left_out).last().map(|last| format!(
+            "the song table is taken to end after {song_count} entries, where junk begins, but \
+             entry {last} looks like a song; --address song-table={song_table:#010x},songs={} lists that far",
+            last + 1
+        )));
+    }
+    notes
+}
+
+fn not_found(cause: impl std::fmt::Display) -> Error {
+    Error::of_kind(ErrorKind::NotRecognised, cause.to_string())
+}
+
+struct Search<'a> {
+    data: &'a Data,
+    thumb: ThumbCode<'a>,
+    overrides: &'a Overrides,
+    camelot: Option<camelot::Found>,
+}
+
+impl Search<'_> {
+    /// The driver that opens the players of `table`, once for each song table that it plays.
+    fn profiles(&self, table: &PlayerTable) -> Result<Vec<Profile>> {
+        let players = tables::players(self.data, table.address);
+        let found = self.camelot.as_ref();
+        // Symbols name the library's routines, which in Golden Sun are not those that run.
+        let inits =
+            self.candidates(found.map(|it| it.init).or(self.overrides.init), table.address, 0);
+        let boot = |block| {
+            first_to_pass("init", &inits, &Guest::new(&self.data.rom, block), |guest, routine| {
+                guest.call(routine, &[], TRIAL_FRAMES).ok()?;
+                (guest.sound_info().is_some() && !set_up::opened(guest, &players).is_empty())
+                    .then_some(())
+            })
+        };
+        let camelot = found.map(|it| it.camelot);
+        let (init, mut booted) = boot(camelot.map(|it| it.block))?;
+        let players = set_up::opened(&booted, &players);
+
+        let vsyncs = self.candidates(
+            found.map(|it| it.vsync).or(self.overrides.vsync),
+            SOUND_INFO_POINTER,
+            init,
+        );
+        let vsync = first_to_pass("vsync", &vsyncs, &booted, acts_as_vsync)?.0;
+        let mains = self.candidates(
+            found.map(|it| it.main).or(self.overrides.main),
+            SOUND_INFO_POINTER,
+            init,
+        );
+        let mut main = first_to_pass("main", &mains, &booted, acts_as_main);
+        let copied = main
+            .as_ref()
+            .err()
+            .and_then(|_| start_up::copied_code(self.data, init, &booted, &mains.addresses));
+        if copied.is_some() {
+            booted = boot(copied)?.1;
+            main = first_to_pass("main", &mains, &booted, acts_as_main);
+        }
+        let main = main?.0;
+
+        let starts = self.song_starts(&booted, table, &players, init)?;
+        let (song_start, song_table) = starts[0];
+        let controls = controls::find(&booted, &players[0], &self.thumb, init);
+        let code =
+            Routines { init, song_start, vsync, main, song_table, controls, camelot, copied };
+        let profile = set_up::profile(&booted, players, code, self.overrides.revision, false)?;
+        camelot::check_is_no_decoy(self.data, &profile)?;
+        let for_table = |(song_start, song_table)| Profile {
+            song_table,
+            code: Routines { song_start, song_table, ..profile.code.clone() },
+            ..profile.clone()
+        };
+        Ok(starts.into_iter().map(for_table).collect())
+    }
+
+    /// Each song start with the table that it reads. There is at least one.
+    fn song_starts(
+        &self,
+        booted: &Guest,
+        table: &PlayerTable,
+        players: &[PlayerSlot],
+        init: u32,
+    ) -> Result<Vec<(u32, u32)>> {
+        // A song start must find the song's player, even if another routine finds the song.
+        let routines = self.candidates(self.overrides.song_start, table.address, init);
+        let start_for = |address: u32| -> Result<(u32, u32)> {
+            let songs = SongTable { data: self.data, address, player_count: players.len() };
+            let trial = |guest: &mut Guest, routine| {
+                song_start::starts_song(guest, routine, songs, players)
+            };
+            Ok((first_to_pass("song-start", &routines, booted, trial)?.0, address))
+        };
+        let beside = table.song_tables.iter().take(MAX_TABLES).copied();
+        let mut starts: Vec<_> = beside.filter_map(|address| start_for(address).ok()).collect();
+        if starts.is_empty() {
+            let read = routines
+                .addresses
+                .iter()
+                .filter_map(|&it| song_start::table_read_by(booted, it, self.data, players));
+            starts.extend(
+                read.chain(self.overrides.song_table).find_map(|address| start_for(address).ok()),
+            );
+        }
+        // Two tables may begin with the same song, but a routine reads only one.
+        starts.dedup_by_key(|&mut (routine, _)| routine);
+        if starts.is_empty() {
+            return Err(routines.failure("song-start"));
+        }
+        Ok(starts)
+    }
+
+    /// The routine that is `given`, or else those that load `literal`, the nearest to `near` first.
+    fn candidates(&self, given: Option<u32>, literal: u32, near: u32) -> Candidates {
+        let addresses =
+            given.map_or_else(|| self.thumb.routines_loading(literal, near), |it| vec![it]);
+        Candidates { addresses, given }
+    }
+}
+
+struct Candidates {
+    addresses: Vec<u32>,
+    given: Option<u32>,
+}
+
+impl Candidates {
+    fn failure(&self, name: &str) -> Error {
+        match self.given {
+            Some(routine) => Error::new(format!(
+                "the routine at {:#010x} does not act as `{name}`",
+                routine & !1
+            )),
+            None => not_found(format!("no routine acts as `{name}`")),
+        }
+    }
+}
+
+/// The first candidate that passes `trial` on a copy of `guest`, and that copy after the trial.
+fn first_to_pass(
+    name: &str,
+    candidates: &Candidates,
+    guest: &Guest,
+    trial: impl Fn(&mut Guest, u32) -> Option<()>,
+) -> Result<(u32, Guest)> {
+    let passes = |&routine: &u32| {
+        let mut guest = guest.clone();
+        trial(&mut guest, routine)?;
+        // An entry in the middle of a routine can seem to work, but unbalances the stack.
+        guest.machine.is_stack_balanced().then_some((routine, guest))
+    };
+    candidates.addresses.iter().find_map(passes).ok_or_else(|| candidates.failure(name))
+}
+
+/// VSync counts the DMA countdown down, and reloads it.
+fn acts_as_vsync(guest: &mut Guest, routine: u32) -> Option<()> {
+    let info = guest.sound_info()?;
+    let countdown = info + sound_info::DMA_COUNTDOWN;
+    guest.machine.poke(countdown, 1, 2);
+    [1, guest.byte(info + sound_info::RING_FRAMES)].into_iter().try_for_each(|expected| {
+        guest.call(routine, &[], 1).ok()?;
+        (guest.byte(countdown) == expected).then_some(())
+    })
+}
+
+/// The main routine calls the PSG update, and leaves the driver unlocked.
+fn acts_as_main(guest: &mut Guest, routine: u32) -> Option<()> {
+    let info = guest.sound_info()?;
+    guest.machine.begin_call(routine, &[]);
+    guest.run_to(Some(guest.word(info + sound_info::PSG_UPDATE)), 1).ok()?;
+    guest.finish_call(1).ok()?;
+    guest.sound_info().map(drop)
+}

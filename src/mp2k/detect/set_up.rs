@@ -1,0 +1,94 @@
+//! Reads the mode and the layout from a driver that has just been initialised.
+
+use super::{library, mixer};
+use crate::error::{Result, bail};
+use crate::mp2k::guest::{Guest, IDENT, PLAYER_IDENT, SOUND_INFO_POINTER, sound_info};
+use crate::mp2k::layout::{Layout, USUAL_RING_SAMPLES};
+use crate::mp2k::library::LibraryVersion;
+use crate::mp2k::mode::Mode;
+use crate::mp2k::player::PlayerSlot;
+use crate::mp2k::profile::{Profile, Routines};
+use crate::mp2k::revision::Revision;
+use crate::mp2k::state::{Globals, NoLinks};
+use crate::trace::Body;
+
+const SOUNDBIAS_HIGH: u32 = 0x0400_0089;
+const DMA1_SOURCE: u32 = 0x0400_00BC;
+const DMA2_SOURCE: u32 = 0x0400_00C8;
+const TM0CNT_L: u32 = 0x0400_0100;
+
+/// The first of `players` that the initialisation has opened.
+pub fn opened(booted: &Guest, players: &[PlayerSlot]) -> Vec<PlayerSlot> {
+    let is_open = |player: &&PlayerSlot| booted.word(player.address + PLAYER_IDENT) == IDENT;
+    players.iter().take_while(is_open).copied().collect()
+}
+
+/// The profile of a driver, apart from its song table. `booted` has just returned from the
+/// initialisation, and has its events pending. If `is_trimmed`, code that the game's own songs do
+/// not need may be missing.
+pub fn profile(
+    booted: &Guest,
+    players: Vec<PlayerSlot>,
+    code: Routines,
+    assumed: Option<Revision>,
+    is_trimmed: bool,
+) -> Result<Profile> {
+    let mode = mode(booted);
+    mode.check()?;
+    let mut profile = Profile {
+        library: LibraryVersion::UNKNOWN,
+        revision: Revision::UNKNOWN,
+        is_revision_assumed: assumed.is_some(),
+        mode,
+        layout: layout(booted, mode)?,
+        sound_info: booted.word(SOUND_INFO_POINTER),
+        players,
+        song_table: code.song_table,
+        song_count: 0,
+        code,
+    };
+    profile.check()?;
+    profile.revision = assumed.unwrap_or_else(|| mixer::identify(booted, &profile));
+    profile.library = library::identify(booted, &profile, is_trimmed);
+    Ok(profile)
+}
+
+fn last_write(booted: &Guest, addr: u32) -> Option<u32> {
+    booted.machine.pending_events().iter().rev().find_map(|event| match event.body {
+        Body::Write(write) if write.addr == addr => Some(write.value),
+        _ => None,
+    })
+}
+
+fn mode(booted: &Guest) -> Mode {
+    let info = booted.word(SOUND_INFO_POINTER);
+    let globals = booted.ram(info, 0x10).map(|it| Globals::load(it, &NoLinks)).unwrap_or_default();
+    Mode {
+        channels: globals.channel_count,
+        master_volume: globals.master_volume,
+        reverb: globals.reverb,
+        max_lines: booted.byte(info + sound_info::MAX_LINES),
+        rate_index: booted.byte(info + sound_info::RATE_INDEX),
+        dac_bits: 9 - (last_write(booted, SOUNDBIAS_HIGH).unwrap_or(0) as u8 >> 6),
+    }
+}
+
+/// The rings are wherever the DMAs were pointed.
+fn layout(booted: &Guest, mode: Mode) -> Result<Layout> {
+    let Some(right) = last_write(booted, DMA1_SOURCE) else {
+        bail!("the driver does not play through DMA 1");
+    };
+    let frames = booted.byte(booted.word(SOUND_INFO_POINTER) + sound_info::RING_FRAMES);
+    let byte_cycles = last_write(booted, TM0CNT_L).map(|reload| (reload as u16).wrapping_neg());
+    let usual = Layout {
+        right,
+        left: last_write(booted, DMA2_SOURCE),
+        ring_samples: USUAL_RING_SAMPLES,
+        bytes_per_sample: if byte_cycles == Some(mode.sample_cycles() as u16 / 2) { 2 } else { 1 },
+    };
+    if usual.ring_frames(mode) == frames {
+        return Ok(usual);
+    }
+    let ring_samples = usize::from(frames) * mode.samples_per_frame();
+    Ok(Layout { ring_samples: ring_samples.try_into().unwrap_or(0), ..usual })
+}

@@ -1,0 +1,13 @@
+//! The emulated engine, which runs the game's own driver.
+//!
+//! For a cartridge, [`SoundBoot`] makes the calls. A GSF makes them by itself, as a [`Program`].
+//! Either way an `observer` watches the main routine, and a `reader` takes the state from RAM.
+
+mod cutoff;
+mod observer;
+mod program;
+mod reader;
+mod sound_boot;
+
+pub use program::{PATIENCE_FRAMES, Program, Role};
+pub use sound_boot::SoundBoot;

@@ -15,6 +15,15 @@ pub struct LibraryVersion {
     pub starts_timer_late: bool,
     /// Initialisation leaves every PSG channel routed to both sides, and not to neither.
     pub starts_with_psg_routed: bool,
+    /// The PSG update does not read NRx2 back. Unless a note's stage has just changed, a volume write
+    /// takes its low half from an earlier channel, or from whatever was on the stack.
+    pub has_stale_psg_pace: bool,
+    /// A new song always replaces the old one, and the end of a fade only stops the tracks.
+    pub has_simple_players: bool,
+    /// The DMAs are stopped with no last transfer.
+    pub stops_dma_at_once: bool,
+    /// A drum's pan moves its whole track, and not only its own note.
+    pub pans_track_for_drums: bool,
     /// The game calls the library through Golden Sun's requests and volume ramp.
     pub has_game_wrapper: bool,
 }
@@ -26,9 +35,25 @@ impl LibraryVersion {
         polls_psg_status: false,
         starts_timer_late: false,
         starts_with_psg_routed: false,
+        has_stale_psg_pace: false,
+        has_simple_players: false,
+        stops_dma_at_once: false,
+        pans_track_for_drums: false,
         has_game_wrapper: false,
     };
     const OLDER: Self = Self { name: "older", starts_with_psg_routed: true, ..Self::ORDINARY };
+    const ADVANCE_WARS: Self = Self {
+        name: "advance-wars",
+        has_stale_psg_pace: true,
+        has_simple_players: true,
+        ..Self::OLDER
+    };
+    const OLDEST: Self = Self {
+        name: "oldest",
+        stops_dma_at_once: true,
+        pans_track_for_drums: true,
+        ..Self::ADVANCE_WARS
+    };
     pub const NEWER: Self =
         Self { name: "newer", polls_psg_status: true, starts_timer_late: true, ..Self::ORDINARY };
     pub const POKEMON: Self = Self { name: "pokemon", has_extra_commands: true, ..Self::ORDINARY };
@@ -40,8 +65,16 @@ impl LibraryVersion {
 
 impl Named for LibraryVersion {
     /// Detection and stored profiles both go by this list.
-    const ALL: &[Self] =
-        &[Self::POKEMON, Self::ORDINARY, Self::OLDER, Self::NEWER, Self::GOLDEN_SUN, Self::UNKNOWN];
+    const ALL: &[Self] = &[
+        Self::POKEMON,
+        Self::ORDINARY,
+        Self::OLDER,
+        Self::ADVANCE_WARS,
+        Self::OLDEST,
+        Self::NEWER,
+        Self::GOLDEN_SUN,
+        Self::UNKNOWN,
+    ];
 
     fn name(self) -> &'static str {
         self.name

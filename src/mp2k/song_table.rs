@@ -69,8 +69,13 @@ impl SongTable<'_> {
     /// The number of entries. A table has no end mark, and ROM hacks leave junk in it. We end it
     /// after its last song and any broken entries that directly follow, so that those are reported.
     pub fn entries(self) -> u32 {
+        self.entries_within(MAX_ENTRIES)
+    }
+
+    /// As [`Self::entries`], for a table that has room for no more than `room`.
+    pub fn entries_within(self, room: u32) -> u32 {
         let (mut count, mut junk, mut filler, mut zeroed) = (0, 0, 0, 0);
-        for number in 0..MAX_ENTRIES {
+        for number in 0..room.min(MAX_ENTRIES) {
             let is_near = junk + filler <= MAX_GAP && zeroed <= MAX_ZEROED_GAP;
             match self.kind(number) {
                 EntryKind::Music => (count, junk, filler, zeroed) = (number + 1, 0, 0, 0),

@@ -79,7 +79,7 @@ impl Table {
         let more = if runs.len() > RUNS_SHOWN { " and more" } else { "" };
         (!filler.is_empty()).then(|| {
             format!(
-                "the song table has {} entries of filler, which are not songs and are left out: {}{more}",
+                "the song table has filler in {} of its entries, and those are left out: {}{more}",
                 filler.len(),
                 runs[..runs.len().min(RUNS_SHOWN)].join(", ")
             )

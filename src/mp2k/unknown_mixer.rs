@@ -19,12 +19,14 @@ pub const GAP: ModelGap = ModelGap {
     explanation: "This game's mixer is not one that we know; --revision assumes one that we do",
 };
 
+pub fn is_psg(register: u32) -> bool {
+    psg_channel_at(register).is_some() || PSG_CONTROL.contains(&register)
+}
+
 /// Keeps the sequencer's state and the writes to the PSG.
 pub fn strip(body: &mut Body) -> bool {
     match body {
-        Body::Write(write) => {
-            psg_channel_at(write.addr).is_some() || PSG_CONTROL.contains(&write.addr)
-        }
+        Body::Write(write) => is_psg(write.addr),
         Body::State(state) => {
             let is_pcm = state.unit.starts_with("pcm");
             state.set.retain(|(field, _)| {

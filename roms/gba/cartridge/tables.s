@@ -23,4 +23,11 @@ gSongTable:
         .word   found_it, 0
         .word   0, 0
 
+        .ifdef  HACK
+        .global gEffectTable
+gEffectTable:
+        .word   found_it, 0x00010001
+        .word   0, 0
+        .endif
+
         .include "music/demos.s"

@@ -12,7 +12,12 @@
 #define SOUND_INFO (*(SoundInfo **)0x03007FF0)
 #define PLAYER_PAUSED 0x80000000u
 
+/* With HACK defined, the driver is changed in the ways that ROM hacks change it. */
+#ifdef HACK
+enum { PLAYER_COUNT = 2, PCM_CHANNELS = 15, BUFFER_SAMPLES = 0x480 };
+#else
 enum { PLAYER_COUNT = 2, PCM_CHANNELS = 12, BUFFER_SAMPLES = 0x630 };
+#endif
 
 typedef struct Track Track;
 typedef struct Channel Channel;
@@ -165,7 +170,10 @@ typedef struct {
 } SoundInfo;
 
 _Static_assert(sizeof(Channel) == 0x40 && sizeof(Track) == 0x50, "the original's layout");
-_Static_assert(sizeof(Player) == 0x40 && sizeof(SoundInfo) == 0xFB0, "the original's layout");
+_Static_assert(sizeof(Player) == 0x40, "the original's layout");
+#ifndef HACK
+_Static_assert(sizeof(SoundInfo) == 0xFB0, "the original's layout");
+#endif
 
 typedef struct {
     Player *player;
@@ -227,5 +235,18 @@ static inline u32 current_line(void)
     u32 line = VCOUNT;
     return line < VISIBLE_LINES ? line + TOTAL_LINES : line;
 }
+
+static inline void copy_mixer(void)
+{
+    extern u32 mixer_image[], mixer_start[], mixer_end[];
+    for (u32 *from = mixer_image, *to = mixer_start; to < mixer_end;)
+        *to++ = *from++;
+}
+
+#ifdef HACK
+extern const SongEntry gEffectTable[];
+const SongEntry *find_song(u16 number);
+void start_effect(u16 number);
+#endif
 
 #endif

@@ -57,9 +57,22 @@ static void start_song(Player *player, const Song *song)
 
 void m4aSongNumStart(u16 number)
 {
+#ifdef HACK
+    const SongEntry *entry = find_song(number);
+#else
     const SongEntry *entry = &gSongTable[number];
+#endif
     start_song(gMPlayTable[entry->player].player, entry->song);
 }
+
+#ifdef HACK
+/* A second song table, with a song start of its own. */
+void start_effect(u16 number)
+{
+    const SongEntry *entry = &gEffectTable[number];
+    start_song(gMPlayTable[entry->player].player, entry->song);
+}
+#endif
 
 void m4aMPlayStop(Player *player)
 {

@@ -26,8 +26,6 @@ static const struct Rate {
     RATE(352), RATE(448), RATE(528), RATE(608), RATE(672), RATE(704),
 };
 
-extern u32 mixer_image[], mixer_start[], mixer_end[];
-
 __attribute__((section(".bss.sound_info"))) SoundInfo gSoundInfo;
 static Channel psg_channels[4];
 
@@ -111,8 +109,9 @@ __attribute__((noipa)) void m4aSoundMode(u32 mode)
 void m4aSoundInit(void)
 {
     SoundInfo *info = &gSoundInfo;
-    for (u32 *from = mixer_image, *to = mixer_start; to < mixer_end;)
-        *to++ = *from++;
+#ifndef HACK
+    copy_mixer();
+#endif
     clear_words(info, sizeof *info);
     SOUND_INFO = info;
 

@@ -48,7 +48,8 @@ pub fn find(data: &Data) -> Option<Found> {
 
 /// Refuses the library's own mixer in a game that also has Camelot's.
 pub fn check_is_no_decoy(data: &Data, profile: &Profile) -> Result<()> {
-    if profile.revision == Revision::STEREO && pulse(data).is_some() {
+    if profile.revision == Revision::STEREO && !profile.is_revision_assumed && pulse(data).is_some()
+    {
         return Err(Error::new(
             "it holds Camelot's mixer, but not the routines that call it in Golden Sun",
         ));

@@ -2,7 +2,7 @@
 
 use super::code::ThumbCode;
 use super::tables::{self, PlayerTable};
-use super::{Overrides, camelot, controls, set_up, song_start, start_up};
+use super::{Overrides, camelot, controls, library, set_up, song_start, start_up};
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::gba::{ROM_BASE, Rom};
 use crate::mp2k::data::Data;
@@ -63,7 +63,7 @@ pub fn find_in_cartridge(rom: &Rom, overrides: &Overrides) -> Result<Found> {
             .filter_map(|next| next.checked_sub(profile.song_table))
             .filter(|&it| it > 0);
         let room = room.filter(|_| overrides.song_table.is_none()).min().unwrap_or(u32::MAX);
-        profile.song_count = profile.songs(&data).entries().min(room / 8);
+        profile.song_count = profile.songs(&data).entries_within(room / 8);
     }
     profiles[0].song_count = overrides.songs.unwrap_or(profiles[0].song_count);
     profiles[0].check()?;
@@ -156,10 +156,22 @@ impl Search<'_> {
 
         let starts = self.song_starts(&booted, table, &players, init)?;
         let (song_start, song_table) = starts[0];
+        let mut started = booted.clone();
+        let songs = SongTable { data: self.data, address: song_table, player_count: players.len() };
+        song_start::starts_song(&mut started, song_start, songs, &players);
+        let has_own_start =
+            library::has_written_psg(&started, booted.machine.pending_events().len());
         let controls = controls::find(&booted, &players[0], &self.thumb, init);
         let code =
             Routines { init, song_start, vsync, main, song_table, controls, camelot, copied };
-        let profile = set_up::profile(&booted, players, code, self.overrides.revision, false)?;
+        let profile = set_up::profile(
+            &booted,
+            self.data,
+            players,
+            code,
+            self.overrides.revision,
+            has_own_start,
+        )?;
         camelot::check_is_no_decoy(self.data, &profile)?;
         let for_table = |(song_start, song_table)| Profile {
             song_table,
@@ -188,14 +200,15 @@ impl Search<'_> {
         };
         let beside = table.song_tables.iter().take(MAX_TABLES).copied();
         let mut starts: Vec<_> = beside.filter_map(|address| start_for(address).ok()).collect();
+        for &routine in &routines.addresses {
+            if starts.iter().all(|&(known, _)| known != routine) {
+                let read = song_start::table_read_by(booted, routine, self.data, players);
+                let is_new = |address: &u32| starts.iter().all(|(_, known)| known != address);
+                starts.extend(read.filter(is_new).map(|address| (routine, address)));
+            }
+        }
         if starts.is_empty() {
-            let read = routines
-                .addresses
-                .iter()
-                .filter_map(|&it| song_start::table_read_by(booted, it, self.data, players));
-            starts.extend(
-                read.chain(self.overrides.song_table).find_map(|address| start_for(address).ok()),
-            );
+            starts.extend(self.overrides.song_table.and_then(|address| start_for(address).ok()));
         }
         // Two tables may begin with the same song, but a routine reads only one.
         starts.dedup_by_key(|&mut (routine, _)| routine);

@@ -8,7 +8,7 @@ use crate::gba::FRAME_CYCLES;
 use crate::mp2k::command::{self as op, TIE, WAIT};
 use crate::mp2k::data::{Data, SongHeader, Voice};
 use crate::mp2k::emulated::SoundBoot;
-use crate::mp2k::guest::Guest;
+use crate::mp2k::guest::{Guest, sound_info};
 use crate::mp2k::library::LibraryVersion;
 use crate::mp2k::named::Named;
 use crate::mp2k::native::{NativeEngine, TICK};
@@ -20,18 +20,23 @@ use crate::mp2k::state::Track;
 use crate::mp2k::unknown_mixer::{self, GAP};
 use crate::trace::{Body, Header, Kind, Plain, Rules, Timing, Unmodelled, diff};
 
-/// The test song has ended by then.
-const SONG_FRAMES: u64 = 64;
+/// How long the test songs are played.
+const WHOLE_SONG_FRAMES: u64 = 64;
+const PLAIN_SONG_FRAMES: u64 = 5;
+/// NR12, NR22 and NR42.
+const ENVELOPE_REGISTERS: [u32; 3] = [0x0400_0063, 0x0400_0069, 0x0400_0079];
+/// No code has this many zero bytes in a row, unless an optimiser has cleared it.
+const CLEARED_BYTES: usize = 32;
 
 const HEADER: u32 = PROBE_ADDRESS;
 const WAVE: u32 = HEADER + 0x10;
 const KEY_MAP: u32 = WAVE + 0x40;
 const VOICES: u32 = KEY_MAP + 0x80;
-const PATTERN: u32 = VOICES + 0x80;
+const PATTERN: u32 = VOICES + 0x100;
 const TRACK: u32 = PATTERN + 0x10;
 
 /// The voices: their first four bytes, their wave, and their envelope or key map.
-const BANK: [([u8; 4], u32, [u8; 4]); 9] = [
+const BANK: [([u8; 4], u32, [u8; 4]); 11] = [
     ([1, 60, 0, 0], 2, [1, 1, 9, 1]),
     // The hardware's length counter stops this one within a frame.
     ([2, 60, 62, 0], 1, [0, 0, 15, 3]),
@@ -42,14 +47,21 @@ const BANK: [([u8; 4], u32, [u8; 4]); 9] = [
     ([Voice::RHYTHM, 0, 0, 0], VOICES, [0; 4]),
     ([Voice::KEY_SPLIT, 0, 0, 0], VOICES, KEY_MAP.to_le_bytes()),
     ([2, 60, 0, 0], 0, [0, 0, 15, 0]),
+    ([1, 60, 0, 0], 0, [0, 0, 15, 0]),
+    ([4, 60, 0, 0], 0, [0, 0, 15, 0]),
 ];
 
-/// Every kind of command that all versions have, on every kind of channel. `TIE + n` is a note of
+/// The voices that only hold a level, on each PSG channel that has an envelope.
+const PLAIN_VOICES: [u8; 3] = [8, 9, 10];
+
+/// Every kind of command that `library` has, on every kind of channel. `TIE + n` is a note of
 /// n ticks, `WAIT + n` a wait of n, and there are two ticks in a frame.
 #[rustfmt::skip]
-fn commands() -> Vec<u8> {
+fn whole_song(library: LibraryVersion) -> Vec<u8> {
+    let extra = [op::XCMD, 13, 5, 0, 0, 0, op::XCMD, 12, 2, 0];
     [
-        &[op::TEMPO, 150, op::VOL, 100, op::KEYSH, 1, op::PRIO, 3][..],
+        if library.has_extra_commands { &extra[..] } else { &[] },
+        &[op::TEMPO, 150, op::VOL, 100, op::KEYSH, 1, op::PRIO, 3],
         &[op::VOICE, 0, TIE + 24, 60, 110, op::VOICE, 1, TIE + 12, 72, 127, WAIT + 3],
         &[op::VOICE, 2, TIE, 48, 120, op::VOICE, 3, TIE + 9, 45, 100, 2, WAIT + 6],
         &[op::PAN, 20, op::BENDR, 5, op::BEND, 90, WAIT + 5, op::TUNE, 50, op::VOL, 127, WAIT + 7],
@@ -65,7 +77,13 @@ fn commands() -> Vec<u8> {
     .concat()
 }
 
-fn song_data(has_extra_commands: bool) -> Data {
+/// One note whose volume changes, which is about the least that any song asks of the library.
+fn plain_song(voice: u8) -> Vec<u8> {
+    let note = [op::VOICE, voice, op::VOL, 100, TIE, 60, 100, WAIT + 1, WAIT + 1, op::VOL, 60];
+    [&note[..], &[WAIT + 1; PLAIN_SONG_FRAMES as usize]].concat()
+}
+
+fn song_data(commands: &[u8]) -> Data {
     let mut bytes = Vec::new();
     let mut put = |address: u32, part: &[u8]| {
         bytes.resize((address - PROBE_ADDRESS) as usize, 0);
@@ -85,14 +103,13 @@ fn song_data(has_extra_commands: bool) -> Data {
             .as_flattened(),
     );
     put(PATTERN, &[&[WAIT + 2, op::REPT, 2][..], &PATTERN.to_le_bytes(), &[op::PEND]].concat());
-    let extra = [op::XCMD, 13, 5, 0, 0, 0, op::XCMD, 12, 2, 0];
-    put(TRACK, &[if has_extra_commands { &extra[..] } else { &[] }, &commands(), &[0; 3]].concat());
+    put(TRACK, &[commands, &[0; 3]].concat());
     Data::at(PROBE_ADDRESS, bytes)
 }
 
-/// `booted` has just returned from the driver's initialisation. If the game `is_trimmed`, the test
-/// song would need code that is missing, so only the initialisation is compared.
-pub fn identify(booted: &Guest, profile: &Profile, is_trimmed: bool) -> LibraryVersion {
+/// `booted` has just returned from the driver's initialisation.
+pub fn identify(booted: &Guest, data: &Data, profile: &Profile) -> LibraryVersion {
+    let is_trimmed = is_trimmed(booted, data, profile);
     let has_start_offset = profile.revision.mixer().is_some_and(|it| it.has_start_offset());
     let is_possible = |version: &LibraryVersion| {
         *version != LibraryVersion::UNKNOWN
@@ -109,18 +126,56 @@ pub fn identify(booted: &Guest, profile: &Profile, is_trimmed: bool) -> LibraryV
     let mut ways =
         [with_all_writes].into_iter().chain((!profile.revision.is_modelled()).then_some(GAP.part));
     let found = ways.find_map(|left_out| {
-        LibraryVersion::ALL.iter().copied().filter(is_possible).find(|&library| {
-            let profile = Profile { library, revision: Revision::UNKNOWN, ..profile.clone() };
-            matches(booted, &profile, left_out, 0)
-                && (is_trimmed || matches(booted, &profile, left_out, SONG_FRAMES))
-        })
+        let versions = LibraryVersion::ALL.iter().copied().filter(is_possible);
+        let profiles = versions.map(|library| Profile {
+            library,
+            revision: Revision::UNKNOWN,
+            ..profile.clone()
+        });
+        let mut profiles = profiles.filter(|it| matches(booted, it, left_out, &[], 0));
+        if is_trimmed {
+            return best_guess(booted, &profiles.collect::<Vec<_>>());
+        }
+        let found = profiles
+            .find(|it| matches(booted, it, left_out, &whole_song(it.library), WHOLE_SONG_FRAMES));
+        found.map(|it| it.library)
     });
     found.unwrap_or(LibraryVersion::UNKNOWN)
 }
 
-/// Whether the engines agree on the initialisation and on this many frames of the test song.
-fn matches(booted: &Guest, profile: &Profile, left_out: Unmodelled, frames: u64) -> bool {
-    let (data, player) = (song_data(profile.library.has_extra_commands), profile.largest_player());
+/// Whether an optimiser has cleared the parts of the library that a GSF's own songs do not need, and
+/// that the whole test song would. Most of the library lies from `init` to the PSG update.
+fn is_trimmed(booted: &Guest, data: &Data, profile: &Profile) -> bool {
+    const LIBRARY_BYTES: u32 = 0x2000;
+    let psg_update = booted.word(profile.sound_info + sound_info::PSG_UPDATE);
+    let span = psg_update.saturating_sub(profile.code.init);
+    let code = data.from(profile.code.init).get(..span as usize).filter(|_| span < LIBRARY_BYTES);
+    code.is_some_and(|code| code.windows(CLEARED_BYTES).any(|bytes| bytes == [0; CLEARED_BYTES]))
+}
+
+/// Chooses among versions that are initialised alike, on a library that may lack any of its other code.
+fn best_guess(booted: &Guest, profiles: &[Profile]) -> Option<LibraryVersion> {
+    let envelopes_only = Unmodelled {
+        strip: |body| !matches!(body, Body::Write(it) if !ENVELOPE_REGISTERS.contains(&it.addr)),
+        other_kinds: &[Kind::Write],
+        ..GAP.part
+    };
+    let plays = |profile: &&Profile| {
+        let songs = PLAIN_VOICES.map(plain_song);
+        songs.iter().any(|song| matches(booted, profile, envelopes_only, song, PLAIN_SONG_FRAMES))
+    };
+    profiles.iter().find(plays).or(profiles.first()).map(|profile| profile.library)
+}
+
+/// Whether the engines agree on the initialisation, and on this many frames of a track's `commands`.
+fn matches(
+    booted: &Guest,
+    profile: &Profile,
+    left_out: Unmodelled,
+    commands: &[u8],
+    frames: u64,
+) -> bool {
+    let (data, player) = (song_data(commands), profile.largest_player());
     let mut native = NativeEngine::new(data.clone(), profile);
     let tracks = vec![TRACK];
     native.start_song(&SongHeader {
@@ -146,12 +201,19 @@ fn matches(booted: &Guest, profile: &Profile, left_out: Unmodelled, frames: u64)
 
     let (header, script) = (Header::new("gba", Timing::Frame), Script::default());
     let until = Until::Cycles(frames * FRAME_CYCLES);
-    let kinds = Some(vec![Kind::State, Kind::Write]);
     let outcome = diff(
         &mut EngineSource::new(header.clone(), profile, original, &script, until),
         &mut EngineSource::new(header, profile, native, &script, until),
-        &Rules { kinds, unmodelled: Some(left_out), ..Rules::default() },
+        &Rules { kinds: Some(left_out.other_kinds.to_vec()), unmodelled: Some(left_out), ..Rules::default() },
         &Plain,
     );
     outcome.is_ok_and(|outcome| outcome.divergence.is_none())
+}
+
+/// Whether `guest` has written to the PSG since it had made `earlier` events. No library that we know
+/// does so when it starts a song on an idle player, but CrystalDust's does.
+pub fn has_written_psg(guest: &Guest, earlier: usize) -> bool {
+    let mut events = guest.machine.pending_events().iter().skip(earlier);
+    events
+        .any(|event| matches!(event.body, Body::Write(write) if unknown_mixer::is_psg(write.addr)))
 }

@@ -5,7 +5,7 @@
 //! optimiser has cleared: whatever runs is still there.
 
 use super::code::ThumbCode;
-use super::{camelot, controls, set_up, tables};
+use super::{camelot, controls, library, set_up, tables};
 use crate::cpu::arm::{LR, PC, SP};
 use crate::error::{Error, Result, bail};
 use crate::gba::{FRAME_CYCLES, Image, Stop};
@@ -25,8 +25,6 @@ const BIOS_END: u32 = 0x4000;
 const SHORT_BRANCH: u32 = 0x20;
 /// Calls that never return are forgotten beyond this depth.
 const MAX_DEPTH: usize = 64;
-/// Nothing reads the logo in a cartridge's header, so an optimiser clears it.
-const LOGO: std::ops::Range<usize> = 0x10..0x90;
 
 pub struct ProgramDriver {
     pub profile: Profile,
@@ -112,6 +110,7 @@ struct Watch {
     routines: Vec<(u32, Role)>,
     /// The machine as the initialisation left it, with only the events of that pending.
     booted: Option<Guest>,
+    has_own_start: bool,
 }
 
 impl Watch {
@@ -139,6 +138,8 @@ impl Watch {
         let Some(role) = known.or_else(new) else { return };
         self.routines.retain(|&(_, other)| other != role);
         self.routines.push((entry, role));
+        self.has_own_start |=
+            role == Role::Start && library::has_written_psg(guest, call.earlier_events);
         if role == Role::Init {
             let booted = self.booted.insert(guest.clone());
             booted.machine.forget_events(call.earlier_events);
@@ -220,9 +221,7 @@ pub fn find_in_program(
     }
     let code =
         Routines { init, song_start, vsync, main, song_table, controls, camelot, copied: None };
-    let is_trimmed =
-        image.rom.bytes().get(LOGO).is_none_or(|logo| logo.iter().all(|&byte| byte == 0));
-    let profile = set_up::profile(booted, players, code, assumed, is_trimmed)?;
+    let profile = set_up::profile(booted, data, players, code, assumed, watch.has_own_start)?;
     let song_count = profile.songs(data).entries();
     Ok(ProgramDriver { profile: Profile { song_count, ..profile }, routines })
 }

@@ -2,6 +2,7 @@
 
 use super::{library, mixer};
 use crate::error::{Result, bail};
+use crate::mp2k::data::Data;
 use crate::mp2k::guest::{Guest, IDENT, PLAYER_IDENT, SOUND_INFO_POINTER, sound_info};
 use crate::mp2k::layout::{Layout, USUAL_RING_SAMPLES};
 use crate::mp2k::library::LibraryVersion;
@@ -24,14 +25,15 @@ pub fn opened(booted: &Guest, players: &[PlayerSlot]) -> Vec<PlayerSlot> {
 }
 
 /// The profile of a driver, apart from its song table. `booted` has just returned from the
-/// initialisation, and has its events pending. If `is_trimmed`, code that the game's own songs do
-/// not need may be missing.
+/// initialisation, and has its events pending. `has_own_start` is whether its song start was seen
+/// to do what no known library's does.
 pub fn profile(
     booted: &Guest,
+    data: &Data,
     players: Vec<PlayerSlot>,
     code: Routines,
     assumed: Option<Revision>,
-    is_trimmed: bool,
+    has_own_start: bool,
 ) -> Result<Profile> {
     let mode = mode(booted);
     mode.check()?;
@@ -49,7 +51,9 @@ pub fn profile(
     };
     profile.check()?;
     profile.revision = assumed.unwrap_or_else(|| mixer::identify(booted, &profile));
-    profile.library = library::identify(booted, &profile, is_trimmed);
+    if !has_own_start {
+        profile.library = library::identify(booted, data, &profile);
+    }
     Ok(profile)
 }
 

@@ -25,8 +25,20 @@ fn start(
     Ok(started.map(|player| (player, guest.word(players[player].address))))
 }
 
-/// Whether `routine` gives a song of `table` to its player. Similar routines do nothing if the song
-/// is already playing, so it is started twice to rule them out.
+/// As [`start`], but only if it starts the same song again. Similar routines do nothing if the song
+/// is already playing, and this rules them out.
+fn start_twice(
+    guest: &mut Guest,
+    routine: u32,
+    number: u32,
+    players: &[PlayerSlot],
+) -> Option<(usize, u32)> {
+    let first = start(guest, routine, number, players).ok()??;
+    guest.machine.poke(players[first.0].address + PLAYER_STATUS, 4, 1);
+    start(guest, routine, number, players).ok()?.filter(|&second| second == first)
+}
+
+/// Whether `routine` gives a song of `table` to its player.
 pub fn starts_song(
     guest: &mut Guest,
     routine: u32,
@@ -38,11 +50,7 @@ pub fn starts_song(
         |number| Some((number, data.song(data.song_entry(address, number), player_count).ok()?));
     let (number, song) =
         (0..table.entries()).filter_map(song).min_by_key(|(_, it)| it.tracks.is_empty())?;
-    (0..2).try_for_each(|_| {
-        let started = start(guest, routine, number, players).ok()?;
-        guest.machine.poke(players[song.player].address + PLAYER_STATUS, 4, 1);
-        (started == Some((song.player, song.header))).then_some(())
-    })
+    (start_twice(guest, routine, number, players)? == (song.player, song.header)).then_some(())
 }
 
 /// The table that `routine` reads, wherever it looks that up: the one place in the cartridge that has
@@ -53,6 +61,8 @@ pub fn table_read_by(
     data: &Data,
     players: &[PlayerSlot],
 ) -> Option<u32> {
+    // A table may begin with filler.
+    (0..2).find_map(|number| start_twice(&mut booted.clone(), routine, number, players))?;
     let start = |number| {
         let started = start(&mut booted.clone(), routine, number, players).ok()?;
         Some(started.map(|(_, header)| (number, header)))

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::cutoff::CutoffWatch;
 use super::reader::StateReader;
 use crate::Result;
+use crate::cpu::arm::SP;
 use crate::gba::NR52;
 use crate::mp2k::guest::{Guest, sound_info};
 use crate::mp2k::mute::Mutes;
@@ -16,6 +17,9 @@ use crate::trace::{Body, Event, Read};
 const CALL_LIMIT_FRAMES: u64 = 30;
 /// A channel's right and left volume.
 const CHANNEL_VOLUMES: u32 = 0x02;
+/// How far below the stack pointer at its entry an early PSG update has the variable that it uses
+/// without setting it. Seen in Advance Wars and Super Mario Advance.
+const STALE_PACE_DEPTH: u32 = 40;
 
 pub struct Observer {
     pub guest: Guest,
@@ -47,7 +51,7 @@ impl Observer {
     /// Returns the guest's count of interruptions as it was when the players had run.
     pub fn run_main(&mut self, caller: Option<u32>, mutes: &Mutes) -> Result<usize> {
         let Self { guest, reader, .. } = self;
-        let Profile { sound_info: info, mode, revision, .. } = reader.profile;
+        let Profile { sound_info: info, mode, revision, library, .. } = reader.profile;
         guest.machine.log_reads(true);
         // The PSG update runs after all players and before any envelope, so it is the one moment
         // at which every new note still has its start flag.
@@ -56,6 +60,11 @@ impl Observer {
         self.unread_mix = Some(guest.byte(info + sound_info::DMA_COUNTDOWN));
         let statuses: Vec<u8> = reader.channels.iter().map(|&(_, at)| guest.byte(at)).collect();
         self.notes += statuses.iter().filter(|&it| it & Channel::STARTING != 0).count() as u64;
+        let psg = &statuses[reader.pcm_channels().len()..];
+        if library.has_stale_psg_pace && psg.iter().any(|&status| status != 0) {
+            let addr = guest.machine.register(SP).wrapping_sub(STALE_PACE_DEPTH);
+            self.pending.push(Body::Read(Read { addr, value: guest.byte(addr) }));
+        }
 
         let mut volumes = Vec::new();
         for &(index, at) in reader.pcm_channels().iter().filter(|_| !mutes.is_empty()) {

@@ -155,7 +155,7 @@ fn zone(
     } else {
         (100 * semitones_per_key, 0)
     };
-    let (pan, gain) = constant_power(controls::sides(drum_pan.into(), psg != 0));
+    let (pan, gain) = constant_power(controls::sides(drum_pan.unwrap_or(0).into(), psg != 0));
     // A drum at one side is 3 dB louder than in the middle, and there must be room for that.
     let attenuation = -200.0 * gain.log10() / ATTENUATION_SHARE;
     // Each setting with its default. Defaults are left out, because the tables hold only 65,535

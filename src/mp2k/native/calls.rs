@@ -60,6 +60,7 @@ impl NativeEngine {
             self.state.tracks[song.player].first().is_some_and(|it| it.flags & Track::FRESH != 0);
         let is_busy = is_fresh || (player.status & 0xFFFF != 0 && !player.is_paused());
         self.profile.players[song.player].checks_priority
+            && !self.library.has_simple_players
             && is_busy
             && player.priority > song.priority
     }
@@ -116,14 +117,14 @@ impl NativeEngine {
         if player.fade_interval == 0 {
             return;
         }
-        player.fade_countdown -= 1;
+        player.fade_countdown = player.fade_countdown.wrapping_sub(1);
         if player.fade_countdown > 0 {
             return;
         }
-        player.fade_countdown = player.fade_interval;
-        player.fade_level -= FADE_STEP;
-        let value = player.fade_level.into();
+        player.fade_level = player.fade_level.wrapping_sub(FADE_STEP);
+        let value = (player.fade_level as i16).into();
         if value > 0 {
+            player.fade_countdown = player.fade_interval;
             return self.call(PlayerCall {
                 control: Control::Volume,
                 player: index,
@@ -131,7 +132,11 @@ impl NativeEngine {
                 value,
             });
         }
-        (player.status, player.fade_interval) = (MusicPlayer::PAUSED, 0);
+        // A simple player pauses only when its next tick finds no live track.
+        if !self.library.has_simple_players {
+            player.fade_countdown = std::mem::take(&mut player.fade_interval);
+            player.status = MusicPlayer::PAUSED;
+        }
         self.cut_notes(index);
         self.state.tracks[index].iter_mut().for_each(|track| track.flags = 0);
     }

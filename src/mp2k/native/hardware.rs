@@ -133,7 +133,11 @@ impl Hardware {
     }
 
     fn stop_dma(&mut self) {
-        if std::mem::take(&mut self.dma_runs) {
+        let was_running = std::mem::take(&mut self.dma_runs);
+        if self.library.stops_dma_at_once {
+            return self.write_dmas(DMA_CONTROL, 2, 0);
+        }
+        if was_running {
             self.write_dmas(DMA_COUNT, 4, DMA_FLUSH);
         }
         self.write_dmas(DMA_CONTROL, 2, DMA_OFF);

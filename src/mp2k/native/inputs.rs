@@ -6,8 +6,9 @@ use super::NativeEngine;
 use crate::Result;
 use crate::gba::NR52;
 use crate::mp2k::program_call::ProgramCall;
-use crate::mp2k::state::PCM_CHANNELS;
 use crate::trace::{Body, Event};
+
+const IWRAM_REGION: u32 = 0x03;
 
 #[derive(Default)]
 pub struct Inputs {
@@ -20,6 +21,8 @@ pub struct Inputs {
     pub cutoff: Option<u8>,
     /// What the original finds each time it reads NR52 in this frame.
     pub psg_statuses: VecDeque<u8>,
+    /// What an early library's PSG update finds on its stack each time it runs in this frame.
+    pub stack_bytes: VecDeque<u8>,
     /// The PCM channels whose status a mixer that we do not model changes in this frame.
     pub channel_statuses: Vec<(usize, u8)>,
 }
@@ -43,10 +46,11 @@ impl NativeEngine {
 
     /// Makes the inputs of `frame` the current ones, and returns the calls among them.
     pub(super) fn take_inputs(&mut self, frame: u32) -> Result<Vec<ProgramCall>> {
-        let Self { inputs, profile, data, .. } = self;
-        let Inputs { queue, opening, cutoff, psg_statuses, channel_statuses } = inputs;
+        let Self { inputs, profile, data, state, .. } = self;
+        let Inputs { queue, opening, cutoff, psg_statuses, stack_bytes, channel_statuses } = inputs;
         *cutoff = None;
         psg_statuses.clear();
+        stack_bytes.clear();
         channel_statuses.clear();
         let opening = opening.iter().flatten().filter(|event| event.frame == Some(frame));
         let told = std::iter::from_fn(|| queue.pop_front_if(|(due, _)| *due <= frame));
@@ -58,8 +62,13 @@ impl NativeEngine {
                 Body::Cutoff { channel } if profile.mode.max_lines != 0 => *cutoff = Some(channel),
                 Body::Read(read) if read.addr == NR52 => psg_statuses.push_back(read.value),
                 Body::Read(read) => {
-                    match (0..PCM_CHANNELS).find(|&it| profile.channel_address(it) == read.addr) {
+                    match (0..state.globals.channel_count.into())
+                        .find(|&it| profile.channel_address(it) == read.addr)
+                    {
                         Some(index) => channel_statuses.push((index, read.value)),
+                        None if read.addr >> 24 == IWRAM_REGION => {
+                            stack_bytes.push_back(read.value)
+                        }
                         None => data.outside().iter_mut().for_each(|outside| outside.tell(read)),
                     }
                 }

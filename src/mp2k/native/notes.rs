@@ -6,6 +6,7 @@ use super::{NativeEngine, pitch};
 use crate::error::{Result, bail};
 use crate::gba::midi_key_to_frequency;
 use crate::mp2k::data::Voice;
+use crate::mp2k::player::Control;
 use crate::mp2k::quirk::Quirk;
 use crate::mp2k::state::{
     Channel, ChannelLink, PCM_CHANNELS, PSG_CHANNELS, PsgState, Track, TrackId, TrackLink,
@@ -18,12 +19,12 @@ type Strength = (u8, Reverse<u32>);
 pub struct ResolvedVoice {
     pub voice: Voice,
     pub key: u8,
-    pub drum_pan: i8,
+    pub drum_pan: Option<i8>,
 }
 
 impl NativeEngine {
     pub(super) fn start_note(&mut self, id: TrackId) -> Result<()> {
-        let Some(ResolvedVoice { voice, key, drum_pan }) = self.resolve_voice(id)? else {
+        let Some(ResolvedVoice { voice, key, mut drum_pan }) = self.resolve_voice(id)? else {
             return Ok(());
         };
         let priority =
@@ -45,6 +46,9 @@ impl NativeEngine {
         if track.lfo_delay != 0 {
             track.reset_lfo();
         }
+        if let Some(pan) = drum_pan.take_if(|_| self.library.pans_track_for_drums) {
+            track.control(Control::Pan, pan.into());
+        }
         track.recompute();
         if self.quirks.keeps(Quirk::NoteClearsDirtyFlags) {
             track.flags &= !(Track::PITCH_DIRTY | Track::VOLUME_DIRTY);
@@ -61,7 +65,7 @@ impl NativeEngine {
             wave: voice.wave,
             priority,
             key,
-            drum_pan,
+            drum_pan: drum_pan.unwrap_or(0),
             attack,
             decay,
             sustain,
@@ -104,7 +108,7 @@ impl NativeEngine {
     /// within a split, where the original drops the note.
     pub fn resolve(&self, outer: Voice, key: u8) -> Result<Option<ResolvedVoice>> {
         const SPLITS: u8 = Voice::KEY_SPLIT | Voice::RHYTHM;
-        let mut sound = ResolvedVoice { voice: outer, key, drum_pan: 0 };
+        let mut sound = ResolvedVoice { voice: outer, key, drum_pan: None };
         if outer.kind & Voice::KEY_SPLIT != 0 {
             self.check_in_cartridge("key map", outer.envelope)?;
             let index = self.data.byte(outer.envelope.wrapping_add(key.into()));
@@ -115,7 +119,7 @@ impl NativeEngine {
         if outer.kind & Voice::RHYTHM != 0 {
             sound.key = sound.voice.key;
             if sound.voice.pan_sweep & 0x80 != 0 {
-                sound.drum_pan = (sound.voice.pan_sweep.wrapping_sub(0xC0) << 1) as i8;
+                sound.drum_pan = Some((sound.voice.pan_sweep.wrapping_sub(0xC0) << 1) as i8);
             }
         }
         Ok((sound.voice.kind & SPLITS == 0).then_some(sound))
@@ -187,6 +191,9 @@ impl NativeEngine {
         let channel = &mut self.state.channels[index];
         let (pan, velocity) = (i32::from(channel.drum_pan), i32::from(channel.velocity));
         let side = |weight: i32, volume: u8| {
+            if self.library.pans_track_for_drums {
+                return ((velocity * i32::from(volume)) >> 7) as u8;
+            }
             ((weight * velocity * i32::from(volume)) >> 14).min(255) as u8
         };
         channel.right = side(128 + pan, track.right);

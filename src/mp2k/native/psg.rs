@@ -43,8 +43,10 @@ struct ChannelUpdate<'a> {
     hardware: &'a mut Hardware,
     registers: PsgRegisters,
     quirks: Quirks,
-    /// The low half of NRx2: as read back, unless a new stage sets it.
-    pace: u8,
+    /// The low half of NRx2: as read back, unless a new stage sets it. A library that `has_stale_pace`
+    /// never reads it back, so it carries over from channel to channel.
+    pace: &'a mut u8,
+    has_stale_pace: bool,
     /// Whether the driver has seen the hardware stop the channel.
     has_stopped: bool,
 }
@@ -55,11 +57,15 @@ impl NativeEngine {
         let counter = &mut self.state.globals.psg_counter;
         *counter = counter.checked_sub(1).unwrap_or(14);
         let extra_step = *counter == 0;
+        let has_stale_pace = self.library.has_stale_psg_pace;
+        let pace = &mut self.inputs.stack_bytes.pop_front().unwrap_or(0);
         for number in 0..PSG_CHANNELS {
             let channel = &mut self.state.channels[PCM_CHANNELS + number];
             if channel.in_use() {
                 let registers = PsgRegisters::of(number);
-                let pace = self.hardware.read8(registers.volume);
+                if !has_stale_pace {
+                    *pace = self.hardware.read8(registers.volume);
+                }
                 // A new or an echoing note never gets as far as the look at NR52.
                 let polls = self.library.polls_psg_status
                     && !channel.is(Channel::STARTING | Channel::ECHOING);
@@ -79,6 +85,7 @@ impl NativeEngine {
                     registers,
                     quirks: self.quirks,
                     pace,
+                    has_stale_pace,
                     has_stopped,
                 }
                 .run(&self.data, extra_step)?;
@@ -174,11 +181,12 @@ impl ChannelUpdate<'_> {
             }
         }
         self.psg.step_countdown = self.channel.attack;
+        self.set_pace(self.channel.attack.wrapping_add(UP));
         if self.channel.attack == 0 {
             return self.begin_decay();
         }
         self.channel.envelope = 0;
-        self.set_pace(self.channel.attack.wrapping_add(UP))
+        EnvelopeAction::Count
     }
 
     /// Moves the level by one if the countdown has expired.
@@ -244,12 +252,14 @@ impl ChannelUpdate<'_> {
             return EnvelopeAction::Off;
         }
         self.channel.status |= Channel::ECHOING;
-        self.set_pace(UP);
+        self.set_pace(if self.has_stale_pace { *self.pace } else { UP });
         EnvelopeAction::Hold
     }
 
     fn set_pace(&mut self, pace: u8) -> EnvelopeAction {
-        self.pace = pace;
+        if self.number != WAVE {
+            *self.pace = pace;
+        }
         self.psg.dirty |= PsgState::VOLUME_DIRTY;
         EnvelopeAction::Count
     }
@@ -313,7 +323,7 @@ impl ChannelUpdate<'_> {
             return Ok(());
         }
         // A new level only takes effect on a trigger.
-        hardware.write8(volume, level << 4 | self.pace & 0x0F);
+        hardware.write8(volume, level << 4 | *self.pace & 0x0F);
         hardware.write8(control, self.psg.control | TRIGGER);
         if self.number == SQUARE_1
             && hardware.read8(sweep_or_enable) & 0x08 == 0

@@ -42,7 +42,7 @@ pub struct Profile {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Routines {
     pub init: u32,
-    /// It takes a song's number. In a GSF it is the routine that takes a player and a song's header.
+    /// It takes a song's number. In a GSF it may take a player and a song's header instead.
     pub song_start: u32,
     pub vsync: u32,
     pub main: u32,

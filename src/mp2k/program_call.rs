@@ -20,6 +20,8 @@ pub enum ProgramCall {
         player: usize,
         header: u32,
     },
+    /// Starts a song of the song table.
+    StartNumber(u16),
     /// Golden Sun's play request.
     Request(u16),
     Control(PlayerCall),
@@ -47,6 +49,7 @@ impl ProgramCall {
             Self::VSyncOff => ("vsync-off", vec![]),
             Self::VSyncOn => ("vsync-on", vec![]),
             Self::Start { player, header } => ("start", vec![player as u32, header]),
+            Self::StartNumber(number) => ("start-number", vec![number.into()]),
             Self::Request(request) => ("request", vec![request.into()]),
             Self::Control(call) => {
                 control = call.control.to_string();
@@ -71,6 +74,7 @@ impl ProgramCall {
             ("start", &[player, header], _) if is_player(player) => {
                 Self::Start { player: player as usize, header }
             }
+            ("start-number", &[number], _) => Self::StartNumber(number as u16),
             ("request", &[request], _) if profile.library.has_game_wrapper => {
                 Self::Request(request as u16)
             }

@@ -92,11 +92,6 @@ impl Rips {
             .at("there is no native model for this GSF")
     }
 
-    /// Whether the `length` tag gives the length of a run of `loops` loops. It stands for the default.
-    fn is_timed_by_tag(&self, id: &str, loops: u32) -> bool {
-        self.boot.has_length_tag(id) && Length::Loops(loops) == Length::DEFAULT
-    }
-
     fn run(
         &self,
         id: &str,
@@ -170,10 +165,7 @@ impl Game for Rips {
     fn item(&self, id: &str, loops: u32) -> Result<Item> {
         let tagged = self.boot.item(id, loops)?;
         Ok(match self.measure(id, loops) {
-            Some(Item { looping, .. })
-                if self.is_timed_by_tag(id, loops)
-                    || (self.boot.has_length_tag(id) && looping.is_none()) =>
-            {
+            Some(Item { looping, .. }) if self.boot.has_length_tag(id) => {
                 Item { looping, ..tagged }
             }
             measured => measured.unwrap_or(tagged),

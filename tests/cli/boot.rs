@@ -157,3 +157,21 @@ fn a_program_that_cannot_go_on_is_an_error() {
         scratch.run("render game.gba --boot -o a.wav").fails_with(cause);
     }
 }
+
+#[test]
+fn a_cartridge_with_a_blank_header_boots_and_is_verified() {
+    let scratch = Scratch::new();
+    let mut branches_over_it = cartridge(&SOUND_ON);
+    branches_over_it[4..0xC0].fill(0);
+    let begins_at_once = [bytes(&SOUND_ON), vec![0; 0x100]].concat();
+    for image in [branches_over_it, begins_at_once] {
+        scratch.write("blank.gba", image);
+        scratch.run("list blank.gba").fails_with("--boot starts it");
+        let trace = scratch.record("blank.gba --boot --length 0.1");
+        assert_eq!(writes(&trace), [[0x0400_0084, 0x80, 0]]);
+        scratch.run("record blank.gba --boot --length 0.1 --force -o golden.jsonl").exits(0);
+        scratch.run("verify golden.jsonl blank.gba").exits(0);
+    }
+    scratch.write("blank.gba", vec![0; 0x1000]);
+    scratch.run("list blank.gba --boot").fails_with("not recognised");
+}

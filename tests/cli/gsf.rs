@@ -67,6 +67,7 @@ fn a_nested_library_is_found_in_any_case_and_through_backslashes() {
         let events = events(&scratch, &format!("{files} --kinds write"));
         events
             .iter()
+            .filter(|it| it["kind"] == "write")
             .take(100)
             .map(|it| [&it["t"], &it["addr"], &it["value"]].map(Value::as_u64))
             .collect::<Vec<_>>()
@@ -90,8 +91,8 @@ fn a_gsf_with_mp2k_is_compared_on_its_own_start_up_code_and_any_other_says_why_n
         .run("verify goldens waltz.minigsf")
         .exits(0)
         .says("emulated to the cycle and native by frame");
-    scratch.write("other.minigsf", gsf(0xA0, b"ANOTHER GAME", "_lib=game.gsflib"));
-    scratch.run("compare other.minigsf").fails_with("no native model for this GSF");
+    scratch.write("other.minigsf", gsf(0, &bytes(&SOUND_ON), "_lib=game.gsflib"));
+    scratch.run("compare other.minigsf").fails_with("it does not initialise an MP2K driver");
 }
 
 #[test]
@@ -113,7 +114,10 @@ fn an_optimised_set_plays_without_its_header_and_tables() {
     image[table(&scratch)..][..24].fill(0);
     scratch.write("game.gsflib", gsf(0, &image, ""));
     scratch.write("a.minigsf", pick(&scratch, 0, "_lib=game.gsflib"));
-    assert_eq!(events(&scratch, "a.minigsf"), events(&scratch, "--boot"));
+    let values =
+        |files| writes(&events(&scratch, files)).into_iter().map(|[addr, value, _]| (addr, value));
+    assert!(values("a.minigsf").take(100).eq(values("--boot").take(100)));
+    scratch.run("compare a.minigsf --length 1").exits(0);
 }
 
 #[test]
@@ -122,6 +126,7 @@ fn a_multiboot_program_starts_in_ewram() {
     let program = |address| bytes(&[&[address, address, 16], &SOUND_ON[..]].concat());
     scratch.write("a.gsf", psf(&program(0x0200_00C0), ""));
     assert_eq!(writes(&events(&scratch, "a.gsf")), [[0x0400_0084, 0x80, 0]]);
+    scratch.run("list a.gsf").exits(0).says("2:30.000");
     scratch.write("a.gsf", psf(&program(0x0203_FFF8), ""));
     scratch.run("list a.gsf").fails_with("limit of 256 KiB for multiboot");
 }
@@ -167,7 +172,7 @@ fn length_fade_and_volume_are_honoured_unless_overridden() {
     assert!(peak(&tagged) * 50 < peak(&plain));
 
     scratch.write("a.gsf", gsf(0, DEMO, "length=long\nvolume=NaN"));
-    let ran = scratch.run("list a.gsf").exits(0).says("2:30.000");
+    let ran = scratch.run("list a.gsf").exits(0).says("0:20.136");
     assert!(ran.err.contains("tag `length`: `long` is no time") && ran.err.contains("no volume"));
 }
 

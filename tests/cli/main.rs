@@ -16,6 +16,7 @@ mod doom_maps;
 mod doom_text;
 mod exports;
 mod gsf;
+mod gsf_calls;
 #[cfg(unix)]
 mod inputs_survive;
 mod interruptions;
@@ -23,6 +24,8 @@ mod lengths;
 mod limits;
 mod manual;
 mod mp2k_exports;
+mod mp2k_hacks;
+mod mp2k_inputs;
 mod mp2k_reports;
 mod mp2k_scenarios;
 mod outputs;

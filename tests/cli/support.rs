@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_earwitness");
 pub const DEMO: &[u8] = include_bytes!("../../roms/gba/demo.gba");
+pub const HACK: &[u8] = include_bytes!("../../roms/gba/hack.gba");
 pub const ROM_BASE: u32 = 0x0800_0000;
 
 pub struct Scratch(TempDir);
@@ -30,6 +31,12 @@ impl Ran {
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         assert!(self.out.contains(text), "`{text}` is not in:\n{}", self.out);
+        self
+    }
+
+    #[track_caller]
+    pub fn complains(self, text: &str) -> Self {
+        assert!(self.err.contains(text), "`{text}` is not in:\n{}", self.err);
         self
     }
 
@@ -167,8 +174,18 @@ pub struct Cartridge {
 
 impl Cartridge {
     pub fn new(scratch: &Scratch) -> Self {
-        let table = scratch.profile()["song_table"].as_u64().unwrap() as usize - ROM_BASE as usize;
-        Self { image: DEMO.to_vec(), table }
+        Self::with_profile(DEMO, &scratch.profile())
+    }
+
+    /// Another cartridge of ours.
+    pub fn of(scratch: &Scratch, image: &[u8]) -> Self {
+        scratch.write("unaltered.gba", image);
+        Self::with_profile(image, &scratch.record("unaltered.gba -i 0 --length 0.01")[0]["profile"])
+    }
+
+    fn with_profile(image: &[u8], profile: &Value) -> Self {
+        let table = profile["song_table"].as_u64().unwrap() as usize - ROM_BASE as usize;
+        Self { image: image.to_vec(), table }
     }
 
     /// The address that the next `append` gives.

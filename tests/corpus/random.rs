@@ -27,6 +27,7 @@ macro_rules! games {
 
 // Between them, these have every library version and every mixer.
 games! {
+    advance_wars: "more/advance-wars",
     firered: "firered",
     golden_sun: "golden-sun",
     mario_kart: "mario-kart",
@@ -34,5 +35,6 @@ games! {
     mother_3: "mother-3",
     ruby: "ruby",
     sonic_advance_2: "sa2",
+    super_mario_advance: "more/super-mario-advance",
     wario_land_4: "wario-land-4",
 }

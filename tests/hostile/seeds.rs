@@ -213,6 +213,8 @@ fn trace() -> Vec<Vec<u8>> {
     seeds.extend(texts(&[concat!(
         r#"{"earwitness":1,"system":"gba","timing":"frame"}"#,
         "\n",
+        r#"{"kind":"call","frame":0,"routine":"start","arguments":[0,134217728]}"#,
+        r#"{"kind":"read","frame":0,"addr":67108996,"value":129}"#,
         r#"{"kind":"cutoff","frame":0,"channel":1}"#,
         "\n",
         r#"{"kind":"cue","frame":0,"action":"play","item":"2"}"#,

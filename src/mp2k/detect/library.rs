@@ -204,7 +204,11 @@ fn matches(
     let outcome = diff(
         &mut EngineSource::new(header.clone(), profile, original, &script, until),
         &mut EngineSource::new(header, profile, native, &script, until),
-        &Rules { kinds: Some(left_out.other_kinds.to_vec()), unmodelled: Some(left_out), ..Rules::default() },
+        &Rules {
+            kinds: Some(left_out.other_kinds.to_vec()),
+            unmodelled: Some(left_out),
+            ..Rules::default()
+        },
         &Plain,
     );
     outcome.is_ok_and(|outcome| outcome.divergence.is_none())

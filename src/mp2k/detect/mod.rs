@@ -2,7 +2,7 @@
 //!
 //! The library's code is not matched against a signature. In a `cartridge`, `tables` are found by
 //! their shape, and the `code` that loads their addresses is run and accepted only if it does what
-//! that routine must do. A GSF is a `program` that calls its driver itself, so it is watched.
+//! that routine must do. A GSF is a `program` that calls its driver itself, so we `watch` it.
 //!
 //! Three things then vary independently, and each is found by running the driver: its mode and
 //! layout (`set_up`), its `mixer`, and the version of its `library`.
@@ -19,6 +19,7 @@ mod set_up;
 mod song_start;
 mod start_up;
 mod tables;
+mod watch;
 
 pub use cartridge::{Found, find_in_cartridge};
 pub use overrides::Overrides;

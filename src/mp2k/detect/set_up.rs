@@ -1,7 +1,7 @@
 //! Reads the mode and the layout from a driver that has just been initialised.
 
 use super::{library, mixer};
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::mp2k::data::Data;
 use crate::mp2k::guest::{Guest, IDENT, PLAYER_IDENT, SOUND_INFO_POINTER, sound_info};
 use crate::mp2k::layout::{Layout, USUAL_RING_SAMPLES};
@@ -90,9 +90,14 @@ fn layout(booted: &Guest, mode: Mode) -> Result<Layout> {
         ring_samples: USUAL_RING_SAMPLES,
         bytes_per_sample: if byte_cycles == Some(mode.sample_cycles() as u16 / 2) { 2 } else { 1 },
     };
-    if usual.ring_frames(mode) == frames {
-        return Ok(usual);
-    }
-    let ring_samples = usize::from(frames) * mode.samples_per_frame();
-    Ok(Layout { ring_samples: ring_samples.try_into().unwrap_or(0), ..usual })
+    // A ring may have room to spare, which shows only if the rate is changed.
+    let gap = usual.left.map(|left| left.wrapping_sub(right) / u32::from(usual.bytes_per_sample));
+    let used = u32::from(frames) * mode.samples_per_frame() as u32;
+    let sizes = gap
+        .into_iter()
+        .chain([USUAL_RING_SAMPLES.into(), used])
+        .filter_map(|it| it.try_into().ok());
+    let mut layouts = sizes.map(|ring_samples| Layout { ring_samples, ..usual });
+    let layout = layouts.find(|it| it.check(mode).is_ok() && it.ring_frames(mode) == frames);
+    layout.ok_or_else(|| Error::new(format!("the driver's buffers cannot hold {frames} frames")))
 }

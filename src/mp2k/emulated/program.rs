@@ -31,7 +31,10 @@ pub enum Role {
     Mode,
     VSyncOff,
     VSyncOn,
+    /// Gives a player a song.
     Start,
+    /// Starts a song by its number.
+    StartNumber,
     Request,
     Control(Control),
     /// One of The Lost Age's further steps, which the native driver takes as part of a frame.
@@ -115,6 +118,7 @@ impl Program {
             Role::VSyncOn => (guest.lock() == VSYNC_OFF).then_some(ProgramCall::VSyncOn),
             Role::Main => (guest.lock() == 0).then_some(ProgramCall::Main),
             Role::Mode => (guest.lock() == 0).then_some(ProgramCall::Mode(first)),
+            Role::StartNumber => Some(ProgramCall::StartNumber(first as u16)),
             Role::Request => Some(ProgramCall::Request(first as u16)),
             Role::FrameStep => None,
             // Pokémon's cries have players that are not in the table, and that we do not follow.

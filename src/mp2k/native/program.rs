@@ -5,6 +5,7 @@ use crate::error::{Place, Result, bail};
 use crate::mp2k::mixer::Ring;
 use crate::mp2k::mute::Mutes;
 use crate::mp2k::program_call::ProgramCall;
+use crate::mp2k::script::GameAction;
 use crate::mp2k::state::PCM_CHANNELS;
 use crate::trace::Event;
 
@@ -34,6 +35,7 @@ impl NativeEngine {
             ProgramCall::Start { player, header } => {
                 self.start_song(&self.data.song_at(header, player).at("the program's song start")?);
             }
+            ProgramCall::StartNumber(number) => self.perform(GameAction::Start(number))?,
             ProgramCall::Request(request) => self.request(request)?,
             ProgramCall::Control(call) => self.call(call),
             ProgramCall::Write { addr, size, value } => self.hardware.write(addr, size, value),

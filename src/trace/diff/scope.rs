@@ -25,10 +25,11 @@ impl<'a> Scope<'a> {
         let required = required.unwrap_or_default();
         let are_emulated =
             [reference, candidate].iter().all(|it| it.engine == EngineKind::Emulated);
-        let insists_on = |kind| are_emulated || lists(rules.kinds.as_ref(), kind) == Some(true);
-        let insists_on_dac = insists_on(Kind::Dac);
+        let insists_on_dac = are_emulated || lists(rules.kinds.as_ref(), Kind::Dac) == Some(true);
+        let is_passed_on =
+            |&kind: &Kind| !lists(rules.kinds.as_ref(), kind).unwrap_or(are_emulated);
         let passed_on: Vec<Kind> =
-            [Kind::Call, Kind::Read].into_iter().filter(|&kind| !insists_on(kind)).collect();
+            [Kind::Call, Kind::Read].into_iter().filter(is_passed_on).collect();
         let declares_mix = lists(reference.kinds.as_ref(), Kind::Mix) == Some(true);
         let is_wanted = |&kind: &Kind| {
             lists(rules.kinds.as_ref(), kind) != Some(false)

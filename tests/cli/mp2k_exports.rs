@@ -276,7 +276,8 @@ fn a_gsf_set_mixes_and_exports_as_its_cartridge_does() {
     assert!(file.ends_with(tags), "{file}");
     let mix = |input: &str| -> Vec<[Value; 2]> {
         let lines = scratch.record(&format!("{input} --length 2 --kinds mix"));
-        lines[1..=100].iter().map(|line| [line["left"].clone(), line["right"].clone()]).collect()
+        let mixes = lines.iter().filter(|line| line["kind"] == "mix").take(100);
+        mixes.map(|line| [line["left"].clone(), line["right"].clone()]).collect()
     };
     for song in 0..3 {
         let expected = mix(&format!("game.gba -i {song}"));

@@ -9,6 +9,7 @@ use std::hint::select_unpredictable;
 use super::envelope;
 use super::interface::{MixInput, Mixer};
 use super::sampler::{FRACTION_BITS, ONE_SAMPLE, RESIDUE_MASK, Sampler, fixed_rate};
+use super::synth::{SYNTH, Synth};
 use crate::error::{Place, Result, bail};
 use crate::mp2k::data::{Data, Voice, Wave};
 use crate::mp2k::quirk::{Quirk, Quirks};
@@ -17,10 +18,6 @@ use crate::trace::Mix;
 
 /// The echo preset in the code that the game boots with.
 const FIRST_ECHO: u8 = 2;
-/// The bit of the voice type with which the mixer marks a channel whose wave has no samples.
-const SYNTH: u8 = 0x40;
-/// Four cycles of a synthesiser, which at middle C last about a frame.
-const SYNTH_FRAME_SAMPLES: usize = 256;
 
 pub struct CamelotMixer {
     /// Never cleared: the output stage leaves the next frame's echo here.
@@ -71,22 +68,7 @@ impl Mixer for CamelotMixer {
     }
 
     fn synthesise_period(&self, sampler: Sampler<'_>) -> Result<Option<Vec<i16>>> {
-        let Sampler { data, wave, channel, pcm, quirks } = sampler;
-        if wave.length != 0 {
-            return Ok(None);
-        }
-        // A pulse's width repeats every 256 / speed frames.
-        let speed = data.byte(wave.samples.wrapping_add(3)) as i8;
-        let frames = 256usize.checked_div(speed.unsigned_abs().into()).unwrap_or(1);
-        // A gain of 2, which the saw can still halve.
-        (channel.right, channel.envelope) = (128, 8);
-        // The saw's filter needs one more frame to settle, and that frame is dropped.
-        let mut sums = vec![0; (1 + frames) * SYNTH_FRAME_SAMPLES];
-        for frame in sums.chunks_mut(SYNTH_FRAME_SAMPLES) {
-            ChannelFrame { data, wave, channel, pcm, step: ONE_SAMPLE, quirks }
-                .add_to(frame, &mut Vec::new())?;
-        }
-        Ok(Some(sums[SYNTH_FRAME_SAMPLES..].iter().map(|&sum| sum as i16 / 2).collect()))
+        Ok(Synth::of_note(&sampler).map(Synth::period))
     }
 }
 
@@ -114,7 +96,9 @@ impl ChannelFrame<'_> {
             (fixed_rate(samples, &mut moved, self.looping(), self.data), self.gains(|gain| gain))
         } else if moved.samples_left == 0 || self.channel.voice_type & SYNTH != 0 {
             self.channel.voice_type |= SYNTH;
-            (true, self.synthesise(samples, &mut moved))
+            let synth = Synth::at(self.data, moved.position);
+            synth.fill(samples, &mut moved, self.step);
+            (true, self.gains(|gain| if synth == Synth::Saw { gain / 2 } else { gain }))
         } else {
             (self.interpolate(samples, &mut moved), self.gains(|gain| gain.div_ceil(2)))
         };
@@ -218,40 +202,6 @@ impl ChannelFrame<'_> {
                 (moved % ONE_SAMPLE, position + (moved >> FRACTION_BITS) as usize);
         }
         fraction
-    }
-
-    /// Runs a synthesiser, whose settings are the wave's bytes. The channel's fraction holds a
-    /// 32-bit phase, and its count of samples left holds the oscillator's other state. Returns the
-    /// gains.
-    fn synthesise(&self, samples: &mut [i16], pcm: &mut Pcm) -> u32 {
-        let [_, shape, duty, duty_speed, duty_depth, duty_phase] =
-            self.data.bytes(pcm.position).map(u32::from);
-        let Pcm { fraction: phase, samples_left: state, .. } = pcm;
-        let step = self.step << 3;
-        match shape {
-            0 => {
-                *state = state.wrapping_add((duty_speed << 24) as i32);
-                let sweep = state.wrapping_add((duty_phase << 24) as i32);
-                let triangle = (sweep ^ (sweep >> 31)) as u32;
-                let threshold = (triangle >> 8).wrapping_mul(duty_depth).wrapping_add(duty << 24);
-                for sample in samples {
-                    *sample = if *phase < threshold { 64 } else { -64 };
-                    *phase = phase.wrapping_add(step);
-                }
-            }
-            1 => samples.iter_mut().for_each(|sample| {
-                *phase = phase.wrapping_add(step);
-                let saw = (*phase >> 24) as i32 - 112 - (*phase >> 26 & 0x1F) as i32;
-                *state = saw + (*state >> 1);
-                *sample = *state as i16;
-            }),
-            _ => samples.iter_mut().for_each(|sample| {
-                *phase = phase.wrapping_add(step);
-                let ramp = (*phase >> 23) as i32;
-                *sample = (if ramp < 256 { ramp - 128 } else { 384 - ramp }) as i16;
-            }),
-        }
-        self.gains(|gain| if shape == 1 { gain / 2 } else { gain })
     }
 }
 

@@ -54,7 +54,7 @@ proptest! {
     #[test]
     fn songs_on_each_native_driver(damage in damage(1_500), first in 0..100u32) {
         let bank = File::new("bank", [&RANDOM_SONGS[..24], &damaged(&RANDOM_SONGS[24..], &damage)].concat());
-        for driver in ["firered", "golden-sun", "mono"] {
+        for driver in ["firered", "golden-sun", "lost-age", "mono"] {
             let mut header = golden(&format!("{driver}/calls")).header().clone();
             header.options.clear();
             header.inputs[1] = bank.identity().unwrap();

@@ -34,7 +34,7 @@ mod timers;
 mod video;
 
 pub use bios::Bios;
-pub(crate) use bios::midi_key_to_frequency;
+pub(crate) use bios::{SEMITONES, midi_key_to_frequency};
 pub(crate) use boot::Boot;
 pub use boot::{AnyCartridge, BootCartridge};
 pub use cross_check::Cores;

@@ -132,7 +132,7 @@ impl Cartridge {
         };
         let form = |number| survey(data, profile, &script::song(data, profile, number)?, loops);
         let starts = script.actions.iter().map(|&(frame, action)| {
-            Ok((frame, action.song().map_or(Ok(SongForm::Ends(0)), form)?))
+            Ok((frame, action.song(profile).map_or(Ok(SongForm::Ends(0)), form)?))
         });
         Ok(Until::of_songs(starts.collect::<Result<Vec<_>>>()?))
     }
@@ -264,7 +264,7 @@ impl PartialModel for Cartridge {
 impl Tracks for Cartridge {
     fn tracks(&self, id: &str) -> Result<Vec<String>> {
         let (Table { data, profile, .. }, script) = (self.table(id)?, self.script(id)?);
-        let numbers = script.actions.iter().filter_map(|(_, action)| action.song());
+        let numbers = script.actions.iter().filter_map(|(_, action)| action.song(profile));
         let songs = numbers.map(|number| script::song(data, profile, number));
         Ok(track_names(profile, &songs.collect::<Result<Vec<_>>>()?))
     }

@@ -26,6 +26,11 @@ pub struct LibraryVersion {
     pub pans_track_for_drums: bool,
     /// The game calls the library through Golden Sun's requests and volume ramp.
     pub has_game_wrapper: bool,
+    /// Camelot rewrote the start of a note and the track loop. They differ in the choice of a PCM
+    /// channel, a note's left volume, the rounding of its pitch, and the LFO's delay.
+    pub has_camelots_sequencer: bool,
+    /// The library sets up its usual buffers, and the game then points the DMAs at its own.
+    pub moves_its_buffers: bool,
 }
 
 impl LibraryVersion {
@@ -40,6 +45,8 @@ impl LibraryVersion {
         stops_dma_at_once: false,
         pans_track_for_drums: false,
         has_game_wrapper: false,
+        has_camelots_sequencer: false,
+        moves_its_buffers: false,
     };
     const OLDER: Self = Self { name: "older", starts_with_psg_routed: true, ..Self::ORDINARY };
     const ADVANCE_WARS: Self = Self {
@@ -59,6 +66,12 @@ impl LibraryVersion {
     pub const POKEMON: Self = Self { name: "pokemon", has_extra_commands: true, ..Self::ORDINARY };
     pub const GOLDEN_SUN: Self =
         Self { name: "golden-sun", has_game_wrapper: true, ..Self::ORDINARY };
+    const LOST_AGE: Self = Self {
+        name: "lost-age",
+        has_camelots_sequencer: true,
+        moves_its_buffers: true,
+        ..Self::GOLDEN_SUN
+    };
     /// Its songs must still be measured and exported, so it is taken to have every command.
     pub const UNKNOWN: Self = Self { name: "unknown", ..Self::POKEMON };
 }
@@ -73,6 +86,7 @@ impl Named for LibraryVersion {
         Self::OLDEST,
         Self::NEWER,
         Self::GOLDEN_SUN,
+        Self::LOST_AGE,
         Self::UNKNOWN,
     ];
 

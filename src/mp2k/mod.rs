@@ -31,6 +31,7 @@ mod emulated;
 mod event_names;
 mod export;
 mod game;
+mod golden_sun;
 mod guest;
 mod layout;
 mod library;

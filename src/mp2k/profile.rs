@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::data::{Data, MAX_TRACKS};
+use super::golden_sun::GoldenSun;
 use super::layout::Layout;
 use super::library::LibraryVersion;
 use super::mode::Mode;
@@ -73,6 +74,9 @@ pub struct CamelotCode {
     pub request: u32,
     /// The music for which a request picks echo preset 3 in place of 2.
     pub long_echo_songs: [u8; 3],
+    /// The routine that installs an echo preset. The Lost Age has only one echo.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub select_echo: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lost_age: Option<LostAgeCode>,
 }
@@ -110,6 +114,10 @@ impl Profile {
             let sound_info = members.get("sound_info").and_then(Value::as_u64).unwrap_or(0);
             let layout = Layout::usual(sound_info as u32, revision == Some(Revision::MONO));
             members.extend([("library".into(), json!(library)), ("layout".into(), json!(layout))]);
+            // That release had no model of The Lost Age, and so recorded no mix of it.
+            if revision == Some(Revision::LOST_AGE) {
+                members.insert("revision".into(), json!(Revision::UNKNOWN));
+            }
         }
         Self::deserialize(stored).map_err(Error::new).at("header: profile")
     }
@@ -176,6 +184,12 @@ impl Profile {
 
     pub fn songs<'a>(&self, data: &'a Data) -> SongTable<'a> {
         SongTable { data, address: self.song_table, player_count: self.players.len() }
+    }
+
+    /// Which game's requests and variables apply, if the driver is Golden Sun's.
+    pub fn golden_sun(&self) -> GoldenSun {
+        let lost_age = self.code.camelot.and_then(|camelot| camelot.lost_age);
+        if lost_age.is_some() { GoldenSun::LostAge } else { GoldenSun::BrokenSeal }
     }
 
     pub fn ring_frames(&self) -> u8 {

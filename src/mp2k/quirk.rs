@@ -34,7 +34,7 @@ pub enum Quirk {
     /// A PCM note that is released in the frame in which it starts never sounds.
     InstantNoteIsSilent,
     /// Golden Sun's fast loop skips a multiplication where the slope is 0, and so uses the last
-    /// value as its product, except at every fourth sample.
+    /// value as its product, except at every fourth sample, or in The Lost Age every eighth.
     ProductIsStale,
     /// Golden Sun's clipping leaves the low 6 bits of a sum as they were, and they feed the echo.
     ClippingKeepsLowBits,

@@ -27,9 +27,9 @@ impl Revision {
     pub const STEREO: Self = Self::modelled::<stereo::StereoMixer>("stereo");
     pub const POKEMON: Self = Self::modelled::<pokemon::PokemonMixer>("pokemon");
     pub const MONO: Self = Self::modelled::<mono::MonoMixer>("mono");
-    pub const GOLDEN_SUN: Self = Self::modelled::<camelot::CamelotMixer>("golden-sun");
+    pub const GOLDEN_SUN: Self = Self::modelled::<camelot::BrokenSealMixer>("golden-sun");
     /// Golden Sun: The Lost Age.
-    pub const LOST_AGE: Self = Self { name: "lost-age", new_mixer: None };
+    pub const LOST_AGE: Self = Self::modelled::<camelot::LostAgeMixer>("lost-age");
     /// The library's structures, with a mixer that we do not know.
     pub const UNKNOWN: Self = Self { name: "unknown", new_mixer: None };
 

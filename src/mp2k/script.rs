@@ -1,18 +1,12 @@
 //! What the game asks of the driver, and in which frame: one song's start, or a scenario.
 
 use super::data::{Data, SongHeader};
+use super::golden_sun::{LAST_ECHO_PRESET, Request};
 use super::player::{Control, PlayerCall};
 use super::profile::Profile;
 use crate::engine::{Scenario, parse_number};
 use crate::error::{Place, Result, bail};
 use crate::gba::{CLOCK, FRAME_CYCLES};
-
-/// Golden Sun's requests that start no song of their own number.
-pub const FADE_MUSIC: u16 = 17;
-pub const NO_REQUEST: u16 = 18;
-pub const FADE_EFFECT: u16 = 289;
-/// The bits of a request that select; those above are flags.
-pub const REQUEST_NUMBER: u16 = 0x0FFF;
 
 #[derive(Clone, Copy, Debug)]
 pub enum GameAction {
@@ -20,17 +14,18 @@ pub enum GameAction {
     Start(u16),
     /// Golden Sun's play request.
     Request(u16),
+    /// The Broken Seal's choice of an echo preset.
+    Echo(u8),
     Call(PlayerCall),
 }
 
 impl GameAction {
     /// The song that this action may start.
-    pub fn song(self) -> Option<u16> {
+    pub fn song(self, profile: &Profile) -> Option<u16> {
         match self {
             Self::Start(number) => Some(number),
-            Self::Request(request) => Some(request & REQUEST_NUMBER)
-                .filter(|n| ![FADE_MUSIC, NO_REQUEST, FADE_EFFECT].contains(n)),
-            Self::Call(_) => None,
+            Self::Request(request) => profile.golden_sun().song(request),
+            Self::Echo(_) | Self::Call(_) => None,
         }
     }
 }
@@ -60,12 +55,14 @@ impl Script {
     /// song.
     pub fn of_song(profile: &Profile, number: u16) -> Self {
         let request = GameAction::Request(number);
-        let is_reached = match profile.code.camelot.map(|camelot| camelot.lost_age) {
-            Some(None) => request.song() == Some(number),
-            // The Lost Age's other requests are fades, or do nothing.
-            Some(Some(_)) => ![78, 79, 390, 395].contains(&number),
-            None => false,
-        };
+        // The music that counts as playing at power-on is not started by a request. Traces of a
+        // library that we do not model were recorded with one all the same.
+        let game = profile.golden_sun();
+        let is_ignored = profile.library.has_game_wrapper
+            && game.decode(number) == Request::Music
+            && number == game.first_music();
+        let is_reached =
+            profile.code.camelot.is_some() && request.song(profile) == Some(number) && !is_ignored;
         Self {
             actions: vec![(0, if is_reached { request } else { GameAction::Start(number) })],
             end: None,
@@ -77,7 +74,7 @@ impl Script {
         let frames = |time| (CLOCK.cycles(time) + FRAME_CYCLES / 2) / FRAME_CYCLES;
         let end = scenario.walk(frames, |frame, verb, arguments| {
             let action = parse(verb, arguments, profile, latest_player).at(verb)?;
-            if let Some(number) = action.song() {
+            if let Some(number) = action.song(profile) {
                 latest_player =
                     song(data, profile, number).at(format_args!("song {number}"))?.player;
             }
@@ -105,11 +102,17 @@ fn parse(
         ("request", [number], _) => {
             return Ok(GameAction::Request(parse_number(number, 0..=0xFFFF)? as u16));
         }
-        ("start" | "request", _, _) => bail!("this takes one number"),
+        ("echo", _, _) if profile.code.camelot.and_then(|it| it.select_echo).is_none() => {
+            bail!("only Golden Sun: The Broken Seal has echo presets")
+        }
+        ("echo", [preset], _) => {
+            return Ok(GameAction::Echo(parse_number(preset, 0..=LAST_ECHO_PRESET.into())? as u8));
+        }
+        ("start" | "request" | "echo", _, _) => bail!("this takes one number"),
         (_, _, Some(control)) => control,
         _ => {
             let controls = Control::ALL.map(|control| control.to_string()).join(", ");
-            bail!("on the GBA, the verbs are start, request, {controls} and end")
+            bail!("on the GBA, the verbs are start, request, {controls}, echo and end")
         }
     };
     if !profile.code.controls.contains_key(&control) {

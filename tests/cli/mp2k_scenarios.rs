@@ -54,6 +54,7 @@ fn a_bad_line_is_refused_with_its_cause() {
     let cases = [
         ("0 start 3", "there is no song 3"),
         ("0 request 1", "only Golden Sun has requests"),
+        ("0 echo 1", "only Golden Sun: The Broken Seal has echo presets"),
         ("0 volume 0 128", "give the player, a mask of tracks and the value"),
         ("0 pan 128", "is not from -128 to 127"),
         ("0 stop 2", "the player: `2` is not from 0 to 1"),

@@ -58,25 +58,10 @@ fn exports_all_songs(game: &str) {
     }
 }
 
-/// Its driver has no model, and so no `mix`.
 #[test]
 #[ignore = "needs EARWITNESS_CORPUS"]
-fn the_lost_age_makes_the_same_writes_as_a_gsf() {
-    let library = Library::open_path(path("lost-age.gba")).unwrap();
-    let (song, folder) = (&library.entries()[1..2], tempfile::tempdir().unwrap());
-    for (name, file) in export(song, Export::Gsf) {
-        std::fs::write(folder.path().join(name), file).unwrap();
-    }
-    let rip = Library::open_path(folder.path().join("1.minigsf")).unwrap();
-    let writes = |entry: &Entry| -> Vec<(u32, u32)> {
-        let write = |event: Event| match event.body {
-            Body::Write(write) => Some((write.addr, write.value)),
-            _ => None,
-        };
-        events(entry).into_iter().filter_map(write).take(500).collect()
-    };
-    assert_eq!(writes(&rip.entries()[0]).len(), 500);
-    assert_eq!(writes(&rip.entries()[0]), writes(&song[0]));
+fn the_lost_age_exports_all_songs() {
+    exports_all_songs("lost-age.gba");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod alyosha;
 mod boot;
+mod camelot;
 mod cartridge;
 mod cores;
 mod doom;

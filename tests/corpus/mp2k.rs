@@ -54,7 +54,7 @@ fn write_digest(events: &[Event], count: usize) -> String {
 }
 
 /// Compares both engines with digests that mGBA produced: song, samples, mix, and maybe writes.
-fn match_table(game: &str, table: &str) {
+pub fn match_table(game: &str, table: &str) {
     let (library, table) =
         (Library::open_path(path(game)).unwrap(), String::from_utf8(read(table)).unwrap());
     let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
@@ -75,7 +75,7 @@ fn match_table(game: &str, table: &str) {
     println!("{game}: {} rows match on both engines", rows.len());
 }
 
-fn all_songs_are_same(game: &str, count: usize) {
+pub fn all_songs_are_same(game: &str, count: usize) {
     let library = Library::open_path(path(game)).unwrap();
     let entries = library.entries();
     assert_eq!(entries.len(), count);
@@ -99,19 +99,6 @@ fn firered_is_same_in_every_song() {
 #[ignore = "needs EARWITNESS_CORPUS"]
 fn firered_matches_an_independent_emulator() {
     match_table(FIRERED, "firered.tsv");
-}
-
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn golden_sun_is_same_in_every_song() {
-    // 260 of the rows have tracks.
-    all_songs_are_same("golden-sun.gba", 312);
-}
-
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn golden_sun_matches_an_independent_emulator() {
-    match_table("golden-sun.gba", "golden-sun.tsv");
 }
 
 #[test]
@@ -144,41 +131,6 @@ fn sonic_advance_2_is_same_in_every_song() {
     all_songs_are_same("sa2.gba", 507);
 }
 
-/// Other regions have the same routines elsewhere. Only those that hold no relative calls to the
-/// rest can be moved without linking again: the frame routine and the block that follows it.
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn golden_suns_mixer_is_found_at_another_address() {
-    let mut image = read("golden-sun.gba");
-    let block: Vec<u8> = image.splice(0x6FC..0x1B70, [0; 0x1474]).collect();
-    image[0x2_0000..][..block.len()].copy_from_slice(&block);
-    let library = Library::open(&[File::new("moved.gba", image)], &Setup::default()).unwrap();
-    let outcome = compare(&library.entry("50").unwrap(), Length::Cycles(1 << 25), None).unwrap();
-    assert!(outcome.divergence.is_none());
-}
-
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn camelots_mixer_without_its_routines_is_refused_and_not_replaced_by_the_librarys() {
-    let mut image = read("golden-sun.gba");
-    image[0x6FC..0x70C].fill(0);
-    let error = Library::open(&[File::new("other.gba", image)], &Setup::default()).err().unwrap();
-    assert!(error.to_string().contains("other.gba"), "{error}");
-}
-
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn the_lost_age_plays_but_has_no_native_model() {
-    let library = Library::open_path(path("lost-age.gba")).unwrap();
-    let entry = library.entry("2").unwrap();
-    let events = first_600_frames(&entry, EngineKind::Emulated);
-    let is_loud = |event: &&Event| matches!(&event.body, Body::Dac(dac) if dac.samples.iter().any(|&it| it as i8 > 10));
-    assert!(events.iter().filter(is_loud).count() > 500);
-    assert!(
-        compare(&entry, Length::DEFAULT, None).unwrap_err().to_string().contains("no native model")
-    );
-}
-
 #[test]
 #[ignore = "needs EARWITNESS_CORPUS"]
 fn detection_finds_what_firereds_symbols_say() {
@@ -196,7 +148,7 @@ fn detection_finds_what_firereds_symbols_say() {
 #[test]
 #[ignore = "needs EARWITNESS_CORPUS"]
 fn each_driver_still_gives_its_goldens_to_the_cycle() {
-    for game in ["firered", "golden-sun", "ruby", "sa2", "mono"] {
+    for game in ["firered", "golden-sun", "lost-age", "ruby", "sa2", "mono"] {
         let files = [File::open(&path(&format!("{game}.gba"))).unwrap()];
         for golden in
             find_goldens(format!("{}/traces/{game}", env!("CARGO_MANIFEST_DIR")).as_ref()).unwrap()

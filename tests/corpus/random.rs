@@ -29,6 +29,7 @@ macro_rules! games {
 games! {
     firered: "firered",
     golden_sun: "golden-sun",
+    lost_age: "lost-age",
     mario_kart: "mario-kart",
     minish_cap: "mono",
     mother_3: "mother-3",

@@ -19,7 +19,7 @@ pub struct Driver {
     file: File,
     players: u32,
     has_pokemon_extras: bool,
-    has_requests: bool,
+    library: String,
 }
 
 impl Driver {
@@ -31,7 +31,7 @@ impl Driver {
             file,
             players: profile["players"].as_array().unwrap().len() as u32,
             has_pokemon_extras: profile["library"] == "pokemon",
-            has_requests: profile["code"]["camelot"].is_object(),
+            library: profile["library"].as_str().unwrap().to_owned(),
         }
     }
 
@@ -65,7 +65,7 @@ impl Driver {
 
     pub fn check_scenarios(&self, count: u32) {
         let item_results = (0..u64::from(count)).into_par_iter().map(|seed| {
-            let text = scenario(&mut Random(seed), SCENARIO_SONGS, self.players, self.has_requests);
+            let text = scenario(&mut Random(seed), SCENARIO_SONGS, self.players, &self.library);
             item_result(
                 &self.open(seed, SCENARIO_SONGS, Some(&text)).entries()[0],
                 seed,

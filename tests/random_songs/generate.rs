@@ -289,7 +289,13 @@ impl Builder {
 }
 
 /// A scenario of about ten seconds on a bank of `songs` songs.
-pub fn scenario(random: &mut Random, songs: u32, players: u32, has_requests: bool) -> String {
+pub fn scenario(random: &mut Random, songs: u32, players: u32, library: &str) -> String {
+    // Golden Sun's requests that have a rule of their own, or that lie at the end of a range.
+    let special_requests: &[u32] = match library {
+        "golden-sun" => &[17, 18, 289, 67, 70, 80, 99, 100],
+        "lost-age" => &[78, 79, 390, 395, 0, 77, 80, 99, 100],
+        _ => &[],
+    };
     let (mut text, mut frame) = (String::new(), 0);
     for line in 0..random.among(30..=70) {
         let (player, song) = (random.among(0..=players - 1), random.among(0..=songs - 1));
@@ -299,13 +305,12 @@ pub fn scenario(random: &mut Random, songs: u32, players: u32, has_requests: boo
         };
         let whom = if target.is_empty() { String::new() } else { format!("{player} ") };
         let action = match if line == 0 { 0 } else { random.among(0..=13) } {
-            0..=4 if has_requests => {
-                let number = if random.one_in(4) {
-                    random.pick(&[17, 18, 289, 67, 70, 80, 99, 100])
-                } else {
-                    song
-                };
+            0..=4 if !special_requests.is_empty() => {
+                let number = if random.one_in(4) { random.pick(special_requests) } else { song };
                 format!("request {}", number | random.pick(&[0, 0, 0x1000]))
+            }
+            5 | 6 if library == "golden-sun" && random.one_in(2) => {
+                format!("echo {}", random.among(0..=4))
             }
             0..=5 => format!("start {song}"),
             6 => format!("stop {whom}"),

@@ -13,4 +13,4 @@ mod sound;
 mod unpack;
 
 pub use file::{BYTES, Bios};
-pub use pitch::midi_key_to_frequency;
+pub use pitch::{SEMITONES, midi_key_to_frequency};

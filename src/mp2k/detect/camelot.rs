@@ -7,6 +7,7 @@
 
 use memchr::memmem;
 
+use super::code::call_distance;
 use crate::error::{Error, Result};
 use crate::gba::ROM_BASE;
 use crate::mp2k::data::Data;
@@ -34,6 +35,12 @@ fn search(data: &Data, pattern: &str) -> Option<u32> {
         (address..).zip(&bytes).all(|(at, byte)| byte.is_none_or(|it| it == data.byte(at)))
     };
     memmem::find_iter(data.rom.bytes(), &start).map(|offset| ROM_BASE + offset as u32).find(matches)
+}
+
+/// The routine that the Thumb instruction at `address` calls, if it is a call.
+fn call_target(data: &Data, address: u32) -> Option<u32> {
+    let halfwords = [address, address + 2].map(|at| u16::from_le_bytes(data.bytes(at)));
+    Some((address + 4).wrapping_add_signed(2 * call_distance(halfwords)?) | 1)
 }
 
 /// The address of the pulse synthesiser, if the image contains one of Camelot's mixers.
@@ -74,6 +81,7 @@ fn broken_seal(data: &Data, pulse: u32) -> Option<Found> {
         request: request | 1,
         // The immediates of three comparisons.
         long_echo_songs: [0xF2, 0xF6, 0xFC].map(|offset| data.byte(request + offset)),
+        select_echo: call_target(data, request + 0x102),
         lost_age: None,
     };
     Some(Found {
@@ -97,6 +105,7 @@ fn lost_age(data: &Data) -> Option<Found> {
         block,
         request: request | 1,
         long_echo_songs: [0; 3],
+        select_echo: None,
         lost_age: Some(lost_age),
     };
     Some(Found { init: (request - 0x94) | 1, vsync: (main - 0x48) | 1, main: main | 1, camelot })

@@ -27,6 +27,12 @@ fn literal_at(image: &[u8], offset: usize) -> Option<usize> {
     (opcode >> 11 == 0b01001).then(|| ((offset + 4) & !3) + 4 * usize::from(opcode & 0xFF))
 }
 
+/// How many halfwords lie between the end of a `bl` and its target, if these are the two of a `bl`.
+pub fn call_distance([high, low]: [u16; 2]) -> Option<i32> {
+    (high >> 11 == 0b11110 && low >> 11 == 0b11111)
+        .then(|| (i32::from(high) << 21 >> 10) + i32::from(low & 0x7FF))
+}
+
 impl<'a> ThumbCode<'a> {
     pub fn new(image: &'a [u8], base: u32) -> Self {
         Self { image, base, called: OnceCell::new() }
@@ -89,14 +95,11 @@ impl<'a> ThumbCode<'a> {
             let halfwords = self.image.as_chunks::<2>().0;
             let mut called = vec![false; halfwords.len()];
             for (index, pair) in halfwords.windows(2).enumerate() {
-                let (high, low) = (u16::from_le_bytes(pair[0]), u16::from_le_bytes(pair[1]));
-                if high >> 11 == 0b11110 && low >> 11 == 0b11111 {
-                    let distance = (i32::from(high) << 21 >> 10) + i32::from(low & 0x7FF);
-                    if let Some(target) =
+                if let Some(distance) = call_distance([pair[0], pair[1]].map(u16::from_le_bytes))
+                    && let Some(target) =
                         called.get_mut((index + 2).wrapping_add_signed(distance as isize))
-                    {
-                        *target = true;
-                    }
+                {
+                    *target = true;
                 }
             }
             called

@@ -63,7 +63,7 @@ impl StateReader {
         let profile = &self.profile;
         if profile.library.has_game_wrapper {
             let address = profile.sound_info.wrapping_sub(Wrapper::BYTES as u32);
-            state.wrapper = Wrapper::load(guest.ram(address, Wrapper::BYTES)?, self);
+            state.wrapper = profile.golden_sun().variables(guest.ram(address, Wrapper::BYTES)?);
         }
         state.globals = Globals::load(guest.ram(profile.sound_info, 0x10)?, self);
         for (index, slot) in profile.players.iter().enumerate() {

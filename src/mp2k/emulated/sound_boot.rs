@@ -52,6 +52,9 @@ impl SoundBoot {
             GameAction::Request(request) => {
                 (code.camelot.map(|it| it.request), [request.into(), 0, 0])
             }
+            GameAction::Echo(preset) => {
+                (code.camelot.and_then(|it| it.select_echo), [preset.into(), 0, 0])
+            }
             GameAction::Call(call) => {
                 (code.controls.get(&call.control).copied(), call.arguments(&players[call.player]))
             }

@@ -9,8 +9,7 @@ use super::piece::Piece;
 use super::sf2::Sample;
 use crate::error::{Result, bail};
 use crate::mp2k::data::Voice;
-use crate::mp2k::mixer::camelot::CamelotMixer;
-use crate::mp2k::mixer::{Mixer, ONE_SAMPLE, Sampler};
+use crate::mp2k::mixer::{ONE_SAMPLE, Sampler};
 
 /// The format wants loops at least this long, and some points after them.
 const MIN_LOOP_POINTS: u32 = 32;
@@ -92,13 +91,10 @@ fn wave(name: String, voice: Voice, piece: &Piece) -> Result<Sample> {
         bail!("its wave at {address:#010x} has a rate of 0");
     }
     let mixer = profile.revision.mixer_or_nearest();
-    // The Lost Age's mixer has no model, but it has the synthesisers and the scale of The Broken Seal's.
-    let camelot = CamelotMixer::default();
-    let synth: &dyn Mixer = if profile.code.camelot.is_some() { &camelot } else { &*mixer };
-    let master_volume = if synth.has_master_volume() { profile.mode.master_volume } else { 15 };
+    let master_volume = if mixer.has_master_volume() { profile.mode.master_volume } else { 15 };
     let gain = 16 * (1 + i16::from(master_volume));
     let scaled = |points: &[i16]| points.iter().map(|point| point.saturating_mul(gain)).collect();
-    if let Some(period) = Sampler::audition(data, voice, |note| synth.synthesise_period(note))? {
+    if let Some(period) = Sampler::audition(data, voice, |note| mixer.synthesise_period(note))? {
         let cycle: Vec<i16> = scaled(&period);
         return Ok(endless(name, &cycle, rate_hz));
     }

@@ -4,9 +4,30 @@ use crate::mp2k::data::Wave;
 use crate::mp2k::quirk::{Quirk, Quirks};
 use crate::mp2k::state::{Channel, Pcm};
 
+/// How the level falls once a note is released.
+#[derive(Clone, Copy)]
+pub enum Release {
+    /// It is multiplied by the voice's release / 256 in each frame.
+    Exponential,
+    /// It loses 256 less the voice's release in each frame.
+    Linear,
+}
+
 /// Takes a frame's step, starting the note at sample `offset` if it is new.
 /// Returns whether the channel still sounds.
 pub fn step(
+    channel: &mut Channel,
+    pcm: &mut Pcm,
+    wave: &Wave,
+    offset: u32,
+    quirks: Quirks,
+) -> bool {
+    step_with(Release::Exponential, channel, pcm, wave, offset, quirks)
+}
+
+/// As [`step`], for a mixer that may have another kind of release than the library's.
+pub fn step_with(
+    release: Release,
     channel: &mut Channel,
     pcm: &mut Pcm,
     wave: &Wave,
@@ -24,7 +45,7 @@ pub fn step(
         channel.envelope = 0;
         channel.status = Channel::ATTACK | if wave.loops { Channel::LOOPS } else { 0 };
     }
-    match next_level(channel) {
+    match next_level(channel, release) {
         Some(level) => channel.envelope = level,
         None => channel.status = 0,
     }
@@ -32,7 +53,7 @@ pub fn step(
 }
 
 /// `None` when the note dies.
-fn next_level(channel: &mut Channel) -> Option<u8> {
+fn next_level(channel: &mut Channel, release: Release) -> Option<u8> {
     let level = channel.envelope;
     let scaled = |factor: u8| ((u32::from(level) * u32::from(factor)) >> 8) as u8;
     if channel.is(Channel::ECHOING) {
@@ -41,7 +62,12 @@ fn next_level(channel: &mut Channel) -> Option<u8> {
         return (frames > 1).then_some(level);
     }
     if channel.is(Channel::RELEASED) {
-        let level = scaled(channel.release);
+        let level = match release {
+            Release::Exponential => scaled(channel.release),
+            Release::Linear => {
+                (u16::from(level) + u16::from(channel.release)).saturating_sub(256) as u8
+            }
+        };
         return if level > channel.echo_volume { Some(level) } else { begin_echo(channel) };
     }
     match channel.status & Channel::STAGE {

@@ -15,7 +15,12 @@ const PERIOD_FRAME_SAMPLES: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Synth {
     /// Its width sweeps up and down from `duty`. All four are in 1/256 of their range.
-    Pulse { duty: u8, speed: u8, depth: u8, offset: u8 },
+    Pulse {
+        duty: u8,
+        speed: u8,
+        depth: u8,
+        offset: u8,
+    },
     /// Its samples are twice as large as the others', so a mixer halves its gain.
     Saw,
     Triangle,

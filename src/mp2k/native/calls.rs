@@ -19,6 +19,7 @@ impl NativeEngine {
                 self.start_song(&script::song(&self.data, &self.profile, number)?)
             }
             GameAction::Request(request) => self.request(request)?,
+            GameAction::Echo(preset) => self.select_echo(preset),
             GameAction::Call(call) => self.call(call),
         }
         Ok(())

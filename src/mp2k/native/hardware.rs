@@ -1,6 +1,7 @@
 //! The native driver's writes: set-up of the sound unit, timer and DMAs, and a log of them all.
 
 use crate::gba::{NR52, Psg};
+use crate::mp2k::layout::Layout;
 use crate::mp2k::library::LibraryVersion;
 use crate::mp2k::mode::Mode;
 use crate::mp2k::profile::Profile;
@@ -64,7 +65,9 @@ impl Hardware {
 
     /// Makes the writes of the driver's initialisation, in the order of the originals' traces.
     pub fn initialise(&mut self, profile: &Profile) {
-        let Profile { layout, mode, .. } = *profile;
+        let Profile { mode, sound_info, .. } = *profile;
+        let is_moved = self.library.moves_its_buffers;
+        let layout = if is_moved { Layout::usual(sound_info, false) } else { profile.layout };
         self.stop_dma();
         self.write(NR52, 2, 0x8F);
         self.write(SOUNDCNT_H, 2, if layout.is_mono() { 0x0B0E } else { 0xA90E });
@@ -79,6 +82,17 @@ impl Hardware {
         self.set_dac_bits(mode.dac_bits);
         self.turn_vsync_off();
         self.set_rate(layout.byte_cycles(mode));
+        if is_moved {
+            self.move_buffers(profile.layout, mode);
+        }
+    }
+
+    /// The DMAs run on, and take their new sources when VSync next restarts them.
+    fn move_buffers(&mut self, layout: Layout, mode: Mode) {
+        self.write(TM0CNT_H, 2, 0);
+        self.write(TM0CNT_L, 2, 0x1_0000 - layout.byte_cycles(mode));
+        layout.rings().zip(DMAS).for_each(|(ring, dma)| self.write(dma, 4, ring));
+        self.write(TM0CNT_H, 2, 0x80);
     }
 
     /// Moves the clock to cycle `t`. Later writes are stamped with it.

@@ -84,7 +84,7 @@ fn initial_state(profile: &Profile) -> DriverState {
         channel.voice_type = number;
     }
     if profile.library.has_game_wrapper {
-        state.wrapper = Wrapper::INITIAL;
+        state.wrapper = Wrapper::playing(profile.golden_sun().first_music());
     }
     state
 }

@@ -31,7 +31,7 @@ impl NativeEngine {
             self.state.players[id.player].priority.saturating_add(self.state.track(id).priority);
         let strength = (priority, Reverse(self.profile.track_address(id)));
         let found = match usize::from(voice.kind & Voice::PSG) {
-            0 => self.find_pcm_channel(strength),
+            0 => self.find_pcm_channel(id, strength),
             number @ ..=PSG_CHANNELS => self.find_psg_channel(PCM_CHANNELS + number - 1, strength),
             number => {
                 bail!("the voice names PSG channel {number}; the original corrupts its memory")
@@ -140,16 +140,19 @@ impl NativeEngine {
         )
     }
 
-    /// Picks the first free channel, or else the weakest released one, or else the weakest that is
-    /// no stronger than the new note. Among equally weak channels it picks the last.
-    fn find_pcm_channel(&self, strength: Strength) -> Option<usize> {
+    /// Picks a free channel, or else the weakest released one, or else the weakest that is no
+    /// stronger than the new note. The library takes the first free channel, and the last among
+    /// equally weak ones. Camelot's sequencer takes the first among those.
+    fn find_pcm_channel(&self, id: TrackId, strength: Strength) -> Option<usize> {
         let channels = &self.state.channels[..self.state.globals.channel_count.into()];
-        channels.iter().position(|channel| !channel.in_use()).or_else(|| {
-            let rank =
-                |&i: &usize| (!channels[i].is(Channel::RELEASED), self.strength(&channels[i]));
-            let weakest = (0..channels.len()).rev().min_by_key(rank)?;
-            self.yields(&channels[weakest], strength).then_some(weakest)
-        })
+        let rank = |&i: &usize| (!channels[i].is(Channel::RELEASED), self.strength(&channels[i]));
+        let chosen = if self.library.has_camelots_sequencer {
+            camelots_spare_channel(channels, id).or_else(|| (0..channels.len()).min_by_key(rank))
+        } else {
+            let free = channels.iter().position(|channel| !channel.in_use());
+            free.or_else(|| (0..channels.len()).rev().min_by_key(rank))
+        };
+        chosen.filter(|&index| self.yields(&channels[index], strength))
     }
 
     fn find_psg_channel(&self, index: usize, strength: Strength) -> Option<usize> {
@@ -197,18 +200,21 @@ impl NativeEngine {
             ((weight * velocity * i32::from(volume)) >> 14).min(255) as u8
         };
         channel.right = side(128 + pan, track.right);
-        channel.left = side(127 - pan, track.left);
+        let centre = if self.library.has_camelots_sequencer { 128 } else { 127 };
+        channel.left = side(centre - pan, track.left);
     }
 
     fn follow_pitch(&mut self, index: usize, id: TrackId) {
         let track = &self.state.tracks[id.player][id.track];
         let channel = &mut self.state.channels[index];
-        let key = (i32::from(channel.key) + i32::from(track.pitch_semitones)).max(0) as u8;
+        let whole_key = (i32::from(channel.key) + i32::from(track.pitch_semitones)).max(0) as u32;
+        let (key, rate) = (whole_key as u8, || self.data.wave(channel.wave).rate);
         channel.frequency = match channel.voice_type & Voice::PSG {
-            // The library's formula is the BIOS's.
-            0 => {
-                midi_key_to_frequency(self.data.wave(channel.wave).rate, key, track.pitch_fraction)
+            0 if self.library.has_camelots_sequencer => {
+                pitch::camelots_frequency(rate(), whole_key, track.pitch_fraction)
             }
+            // The library's formula is the BIOS's.
+            0 => midi_key_to_frequency(rate(), key, track.pitch_fraction),
             4 => pitch::noise_period(key),
             _ => pitch::psg_period(key, track.pitch_fraction),
         };
@@ -275,4 +281,14 @@ impl NativeEngine {
         }
         self.state.channels[index].track = TrackLink::NONE;
     }
+}
+
+/// The third free channel. If only one or two are free, it is the last channel on which the track
+/// has a released note, or else the last free one.
+fn camelots_spare_channel(channels: &[Channel], id: TrackId) -> Option<usize> {
+    let free = (0..channels.len()).filter(|&index| !channels[index].in_use());
+    let last_free = free.clone().next_back()?;
+    let is_own_tail =
+        |channel: &Channel| channel.is(Channel::RELEASED) && channel.track.get() == Some(id);
+    free.clone().nth(2).or_else(|| channels.iter().rposition(is_own_tail)).or(Some(last_free))
 }

@@ -2,19 +2,18 @@
 
 use super::NativeEngine;
 use crate::Result;
+use crate::mp2k::golden_sun::{REQUEST_NUMBER, Request};
 use crate::mp2k::player::{Control, PlayerCall};
-use crate::mp2k::script::{self, FADE_EFFECT, FADE_MUSIC, NO_REQUEST, REQUEST_NUMBER};
+use crate::mp2k::script;
 use crate::mp2k::state::Wrapper;
 
 const JINGLE_PLAYER: usize = 0;
 const MUSIC_PLAYER: usize = 1;
-const FADED_EFFECT_PLAYER: usize = 3;
 /// An effect whose row names the first of these takes the first that is idle.
 const SHARED_PLAYERS: [usize; 4] = [7, 6, 5, 4];
-const FIRST_JINGLE: u16 = 80;
-const FIRST_EFFECT: u16 = 100;
-/// An empty song, so that the faded music can be asked for again.
-const NO_MUSIC: u8 = 19;
+/// Frames for each step of a fade.
+const MUSIC_FADE_FRAMES: i32 = 7;
+const EFFECT_FADE_FRAMES: i32 = 3;
 const FADE_IN: u16 = 0x1000;
 const FULL_VOLUME: u16 = 256;
 const VOLUME_STEP: u16 = 4;
@@ -22,39 +21,35 @@ const VOLUME_STEP: u16 = 4;
 const JINGLE_GRACE_FRAMES: u8 = 10;
 
 impl Wrapper {
-    pub const INITIAL: Self = Self {
-        music: 255,
-        fade_requested: 0,
-        jingle_countdown: 0,
-        volume_target: FULL_VOLUME,
-        volume_step: VOLUME_STEP,
-        volume: FULL_VOLUME,
-    };
+    /// With this music at full volume, and no jingle or fade.
+    pub fn playing(music: u16) -> Self {
+        Self {
+            music,
+            fade_requested: 0,
+            jingle_countdown: 0,
+            volume_target: FULL_VOLUME,
+            volume_step: VOLUME_STEP,
+            volume: FULL_VOLUME,
+        }
+    }
 }
 
 impl NativeEngine {
     pub(super) fn request(&mut self, request: u16) -> Result<()> {
         let number = request & REQUEST_NUMBER;
         let song = || script::song(&self.data, &self.profile, number);
-        let game = self.state.wrapper;
-        match number {
-            FADE_MUSIC if game.fade_requested == 0 => {
-                self.state.wrapper = Wrapper { fade_requested: 1, music: NO_MUSIC, ..game };
-                self.call(PlayerCall {
-                    control: Control::Fade,
-                    player: MUSIC_PLAYER,
-                    tracks: 0,
-                    value: 7,
-                });
+        let (golden_sun, game) = (self.profile.golden_sun(), self.state.wrapper);
+        match golden_sun.decode(request) {
+            Request::FadeMusic if game.fade_requested == 0 => {
+                self.state.wrapper =
+                    Wrapper { fade_requested: 1, music: golden_sun.faded_music(), ..game };
+                self.fade(MUSIC_PLAYER, MUSIC_FADE_FRAMES);
             }
-            FADE_MUSIC | NO_REQUEST => {}
-            FADE_EFFECT => self.call(PlayerCall {
-                control: Control::Fade,
-                player: FADED_EFFECT_PLAYER,
-                tracks: 0,
-                value: 3,
-            }),
-            FIRST_EFFECT.. => {
+            Request::FadeMusic | Request::Nothing => {}
+            Request::FadeEffects(players) => {
+                players.iter().for_each(|&player| self.fade(player, EFFECT_FADE_FRAMES))
+            }
+            Request::Effect => {
                 let mut song = song()?;
                 if song.player == SHARED_PLAYERS[0] {
                     song.player = SHARED_PLAYERS
@@ -64,26 +59,34 @@ impl NativeEngine {
                 }
                 self.start_song(&song);
             }
-            FIRST_JINGLE.. => {
+            Request::Jingle => {
                 let song = song()?;
                 self.state.wrapper =
                     Wrapper { volume_target: 0, jingle_countdown: JINGLE_GRACE_FRAMES, ..game };
                 self.set_music_volume(0);
                 self.start_song(&song);
             }
-            _ if number == u16::from(game.music) => {}
-            _ => {
+            Request::Music if number == game.music => {}
+            Request::Music => {
                 let song = song()?;
                 let volume = if request & FADE_IN == 0 { FULL_VOLUME } else { 0 };
                 let jingle_countdown = game.jingle_countdown;
                 self.state.wrapper =
-                    Wrapper { music: number as u8, volume, jingle_countdown, ..Wrapper::INITIAL };
+                    Wrapper { jingle_countdown, volume, ..Wrapper::playing(number) };
                 let echo = self.profile.code.camelot.map_or(0, |camelot| camelot.echo_for(number));
-                self.mixer.iter_mut().for_each(|mixer| mixer.select_echo(echo));
+                self.select_echo(echo);
                 self.start_song(&song);
             }
         }
         Ok(())
+    }
+
+    pub(super) fn select_echo(&mut self, preset: u8) {
+        self.mixer.iter_mut().for_each(|mixer| mixer.select_echo(preset));
+    }
+
+    fn fade(&mut self, player: usize, step_frames: i32) {
+        self.call(PlayerCall { control: Control::Fade, player, tracks: 0, value: step_frames });
     }
 
     /// The game looks only at the first eight tracks, and a song that has not yet had a tick

@@ -2,6 +2,7 @@
 
 use super::NativeEngine;
 use crate::error::{Place, Result, bail};
+use crate::mp2k::library::LibraryVersion;
 use crate::mp2k::quirk::{Quirk, Quirks};
 use crate::mp2k::state::{Channel, DriverState, MusicPlayer, Track, TrackId};
 
@@ -99,7 +100,7 @@ impl NativeEngine {
         }
         let track = self.state.track(id);
         track.wait -= 1;
-        track.step_lfo(self.quirks);
+        track.step_lfo(self.library, self.quirks);
         Ok(())
     }
 }
@@ -122,14 +123,18 @@ impl Track {
         };
     }
 
-    fn step_lfo(&mut self, quirks: Quirks) {
+    fn step_lfo(&mut self, library: LibraryVersion, quirks: Quirks) {
         let stands_still =
             !quirks.keeps(Quirk::LfoRunsDuringRests) && self.newest_channel.get().is_none();
-        if self.lfo_speed == 0 || self.lfo_depth == 0 || stands_still {
+        if self.lfo_depth == 0 || stands_still {
             return;
         }
         if self.lfo_delay_count > 0 {
-            self.lfo_delay_count -= 1;
+            // Only Camelot's sequencer lets the delay pass at a speed of 0.
+            self.lfo_delay_count -= u8::from(self.lfo_speed != 0 || library.has_camelots_sequencer);
+            return;
+        }
+        if self.lfo_speed == 0 {
             return;
         }
         let sum = i32::from(self.lfo_phase) + i32::from(self.lfo_speed);

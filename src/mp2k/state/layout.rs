@@ -16,10 +16,10 @@ record! {
 }
 
 record! {
-    /// Golden Sun's own variables, which lie just below SoundInfo.
+    /// Golden Sun's own variables, which lie just below SoundInfo. The offsets are The Broken Seal's.
     Wrapper {
         /// The request that is playing, which is ignored if it comes again.
-        music: u8 = 0x3C,
+        music: u16 = 0x3C,
         fade_requested: u8 = 0x14,
         /// Counts down to 1, where it stays until the jingle has ended.
         jingle_countdown: u8 = 0x00,

@@ -30,6 +30,7 @@ games! {
     advance_wars: "more/advance-wars",
     firered: "firered",
     golden_sun: "golden-sun",
+    lost_age: "lost-age",
     mario_kart: "mario-kart",
     minish_cap: "mono",
     mother_3: "mother-3",

@@ -13,8 +13,8 @@ use symphonia::core::meta::MetadataOptions;
 use symphonia::core::packet::Packet;
 use symphonia::core::units::{Duration, Timestamp};
 
-use super::RATES;
 use super::audit::{Audit, past_the_end, tags};
+use super::check_rate;
 use super::codec::Codec;
 use super::guard::guarded;
 use super::media::Media;
@@ -64,9 +64,7 @@ impl Decoder {
             bail!("{name}: there is no sound in it")
         };
         let rate = params.sample_rate.unwrap_or(0);
-        if !RATES.contains(&rate) {
-            bail!("{name}: its rate of {rate} Hz is not from {} to {}", RATES.start(), RATES.end());
-        }
+        check_rate(rate).at(&name)?;
         let codec = guarded(|| {
             symphonia::default::get_codecs()
                 .make_audio_decoder(params, &AudioDecoderOptions::default())

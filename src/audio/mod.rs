@@ -33,8 +33,18 @@ pub use output::AudioOutput;
 pub use resample::Resampler;
 pub use steps::Steps;
 
+use crate::error::bail;
+
 /// The sample rates that can be read and written.
 pub const RATES: std::ops::RangeInclusive<u32> = 1_000..=384_000;
+
+/// Refuses a rate that is not among [`RATES`].
+pub(crate) fn check_rate(rate: u32) -> crate::Result<()> {
+    if !RATES.contains(&rate) {
+        bail!("the rate of {rate} Hz is not from {} to {}", RATES.start(), RATES.end());
+    }
+    Ok(())
+}
 
 /// One 16-bit sample of each side: left, right.
 pub type Stereo = [i16; 2];

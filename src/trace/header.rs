@@ -76,6 +76,12 @@ impl Header {
             sealed: false,
         }
     }
+
+    /// The header of a trace with no seal. Nothing then vouches for it, so a verdict must not repeat
+    /// its claims.
+    pub(super) fn unsealed(self) -> Self {
+        Self { sealed: false, engine: EngineKind::Foreign, reference: Reference::Foreign, ..self }
+    }
 }
 
 /// How exactly a trace is timed.

@@ -78,8 +78,7 @@ impl<I: Iterator<Item = Event> + Send> Events<I> {
     /// as one with no seal, and so as foreign.
     pub fn new(header: Header, events: impl IntoIterator<IntoIter = I>) -> Self {
         let claims = (header.engine, header.reference);
-        let (engine, reference) = (EngineKind::Foreign, Reference::Foreign);
-        let header = Header { sealed: false, engine, reference, ..header };
+        let header = header.unsealed();
         Self {
             order: Order::new(header.timing),
             header,

@@ -9,7 +9,7 @@ use super::header::VERSION;
 use super::line::{Line, Seal, from_json};
 use super::order::Order;
 use super::source::StampLimit;
-use super::{Body, End, EngineKind, Event, Header, Reference, Source, for_each_event};
+use super::{Body, End, Event, Header, Source, for_each_event};
 use crate::error::{Error, Place, Result, bail};
 use crate::opened;
 
@@ -153,15 +153,11 @@ fn read_header(lines: &mut LineReader) -> Result<Header> {
         }
         Some(_) => {}
     }
-    let mut header: Header = from_json(text).at("header")?;
+    let header: Header = from_json(text).at("header")?;
     if header.clock.is_some_and(|clock| clock.0 == 0 || clock.1 == 0) {
         bail!("header: `clock` must be a ratio of two positive numbers");
     }
-    // Without a seal nothing vouches for the header, so a verdict must not repeat its claims.
-    if !header.sealed {
-        (header.engine, header.reference) = (EngineKind::Foreign, Reference::Foreign);
-    }
-    Ok(header)
+    Ok(if header.sealed { header } else { header.unsealed() })
 }
 
 impl Source for Reader {

@@ -36,7 +36,7 @@ fn a_reference_without_its_reads_is_an_error_and_a_port_need_not_repeat_them() {
     with_reversed_dpcm(&scratch);
     let without_reads = |text: &str| {
         let lines = text.lines().filter(|line| !line.contains("\"kind\":\"read\""));
-        lines.map(|line| line.replace(",\"read\"", "") + "\n").collect()
+        lines.map(|line| line.replace(",\"read\"", "")).collect::<Vec<_>>().join("\n")
     };
     scratch.write("old.jsonl", scratch.resealed("game.gba -i 0", without_reads));
     scratch.run("verify old.jsonl game.gba").exits(2).complains("record it again");

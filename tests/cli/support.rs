@@ -121,6 +121,7 @@ impl Scratch {
         let text = self.run(&format!("record {arguments} -o -")).exits(0).out;
         let (body, seal) = text.trim_end().rsplit_once('\n').unwrap();
         let (body, mut seal) = (edit(body) + "\n", serde_json::from_str::<Value>(seal).unwrap());
+        seal["events"] = (body.lines().count() - 1).into();
         seal["sha256"] = hex::encode(Sha256::digest(&body)).into();
         format!("{body}{seal}\n")
     }

@@ -13,6 +13,7 @@ mod gba;
 mod mgba_suite;
 mod mos6502;
 mod mp2k;
+mod mp2k_games;
 mod nba;
 mod random;
 mod recordings;

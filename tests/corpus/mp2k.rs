@@ -7,7 +7,6 @@ use earwitness::gba::{Cores, GbaOptions};
 use earwitness::harness::{
     CompareOptions, Entry, Library, Verdict, Verification, compare, find_goldens,
 };
-use earwitness::mp2k::Mp2kOptions;
 use earwitness::trace::{Body, EngineKind, Event, Reference};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
@@ -129,20 +128,6 @@ fn ruby_is_same_in_every_song() {
 #[ignore = "needs EARWITNESS_CORPUS"]
 fn sonic_advance_2_is_same_in_every_song() {
     all_songs_are_same("sa2.gba", 507);
-}
-
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn detection_finds_what_firereds_symbols_say() {
-    let [game, elf] = [FIRERED, "firered.elf"].map(|name| File::open(&path(name)).unwrap());
-    let details = |symbols| {
-        let library = Library::open(
-            std::slice::from_ref(&game),
-            &Setup::default().with(Mp2kOptions { symbols, ..Mp2kOptions::default() }),
-        );
-        library.unwrap().games().next().unwrap().about().details
-    };
-    assert_eq!(details(Some(elf)), details(None));
 }
 
 #[test]

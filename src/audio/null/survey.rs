@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use super::line::TimeMap;
 use super::recording::{Pcm, Recording, both};
-use crate::audio::RATES;
-use crate::error::{Result, bail};
+use crate::audio::check_rate;
+use crate::error::{Place, Result, bail};
 use crate::trace::{MAX_RUN, too_long};
 
 /// The points of a sketch in one second. An hour's sketch takes 7 MB.
@@ -74,9 +74,7 @@ struct SurveyReader<'a> {
 impl<'a> SurveyReader<'a> {
     fn open(recording: &'a dyn Recording) -> Result<Self> {
         let (name, pcm) = (recording.name(), recording.open()?);
-        if !RATES.contains(&pcm.rate()) {
-            bail!("{name}: a rate of {} Hz cannot be compared", pcm.rate());
-        }
+        check_rate(pcm.rate()).at(&name)?;
         let (pending, energies) = Default::default();
         Ok(Self { name, pcm, has_more: true, pending, samples: 0, is_silent: true, energies })
     }

@@ -13,8 +13,8 @@ pub use timeline::NoteSpan;
 
 use self::replay::{Rerunner, SIDES, WINDOW_SECONDS};
 use super::Comparison;
-use crate::audio::{RATES, Stereo};
-use crate::error::{Result, bail};
+use crate::audio::{Stereo, check_rate};
+use crate::error::Result;
 use crate::trace::{Input, Outcome};
 
 /// How much of the window lies before a divergence.
@@ -72,9 +72,7 @@ impl ReportData {
         moment_seconds: f64,
         sides: [Vec<Stereo>; 2],
     ) -> Result<Self> {
-        if !RATES.contains(&rate) {
-            bail!("a rate of {rate} Hz cannot be played");
-        }
+        check_rate(rate)?;
         let part = Part::new(None, rate, sides)?;
         let end = start_seconds + part.sides[0].len() as f64 / f64::from(rate);
         Ok(Self {

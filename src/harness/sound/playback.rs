@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::audio::RATES;
+use crate::audio::check_rate;
 use crate::engine::{DEFAULT_FADE, Loop, MAX_VOLUME, Span};
-use crate::error::{Result, bail};
+use crate::error::{Error, ErrorKind, Result, bail};
 use crate::harness::Entry;
 use crate::trace::EngineKind;
 
@@ -44,9 +44,8 @@ pub(crate) struct Plan {
 
 impl Playback {
     pub(crate) fn check(&self) -> Result<()> {
-        if let Some(rate) = self.rate.filter(|rate| !RATES.contains(rate)) {
-            bail!(Usage, "the rate of {rate} Hz is not from {} to {}", RATES.start(), RATES.end());
-        }
+        let usage = |cause: Error| Error::of_kind(ErrorKind::Usage, cause.to_string());
+        self.rate.map_or(Ok(()), check_rate).map_err(usage)?;
         let volumes = -MAX_VOLUME..=MAX_VOLUME;
         if let Some(volume) = self.volume.filter(|volume| !volumes.contains(volume)) {
             bail!(Usage, "the volume {volume} is not a factor of at most {MAX_VOLUME}");

@@ -7,7 +7,7 @@ use earwitness::mp2k::Mp2kOptions;
 use earwitness::report::results_text;
 use rayon::prelude::*;
 
-use super::generate::{Random, bank, scenario};
+use super::generate::{Mixer, Random, bank, scenario};
 
 const SONGS_PER_BANK: u32 = 50;
 const SONG_CYCLES: u64 = 600 * FRAME_CYCLES;
@@ -20,6 +20,7 @@ pub struct Driver {
     players: u32,
     has_pokemon_extras: bool,
     library: String,
+    mixer: Mixer,
 }
 
 impl Driver {
@@ -32,13 +33,19 @@ impl Driver {
             players: profile["players"].as_array().unwrap().len() as u32,
             has_pokemon_extras: profile["library"] == "pokemon",
             library: profile["library"].as_str().unwrap().to_owned(),
+            mixer: match profile["revision"].as_str().unwrap() {
+                "hq2" => Mixer::Hq2,
+                name if name.starts_with("hq2-no-dpcm") => Mixer::Hq2WithoutDpcm,
+                name if name.starts_with("hq") => Mixer::Hq4,
+                _ => Mixer::Other,
+            },
         }
     }
 
     fn open(&self, seed: u64, songs: u32, scenario: Option<&str>) -> Library {
         let bank = File::new(
             format!("seed {seed}"),
-            bank(seed, songs, self.players, self.has_pokemon_extras),
+            bank(seed, songs, self.players, self.has_pokemon_extras, self.mixer),
         );
         let scenario = scenario.map(|text| Scenario::new(&File::new("scenario", text)).unwrap());
         Library::open(

@@ -43,21 +43,41 @@ impl Random {
     }
 }
 
+/// The mixers that run wild on some voices which the others play.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mixer {
+    /// The HQ mixer 4.0 needs valid DPCM under every compressed voice.
+    Hq4,
+    /// The HQ mixer 2.1 cannot loop DPCM.
+    Hq2,
+    /// These builds of it hang on a reverse or compressed voice that has no fixed rate.
+    Hq2WithoutDpcm,
+    Other,
+}
+
 struct Builder {
     random: Random,
     bytes: Vec<u8>,
     has_pokemon_extras: bool,
+    mixer: Mixer,
     voices: Vec<[u8; 12]>,
     patterns: Vec<u32>,
 }
 
 /// A song bank of `songs` songs on `players` players.
-pub fn bank(seed: u64, songs: u32, players: u32, has_pokemon_extras: bool) -> Vec<u8> {
+pub fn bank(
+    seed: u64,
+    songs: u32,
+    players: u32,
+    has_pokemon_extras: bool,
+    mixer: Mixer,
+) -> Vec<u8> {
     let bytes = vec![0; HEADER_BYTES];
     let mut builder = Builder {
         random: Random(seed),
         bytes,
         has_pokemon_extras,
+        mixer,
         voices: Vec::new(),
         patterns: Vec::new(),
     };
@@ -103,6 +123,7 @@ impl Builder {
     fn wave(&mut self, length: u32, is_compressed: bool) -> u32 {
         let random = &mut self.random;
         let flags = random.pick(&[0, 0x4000, 0x4000, 0x8000]);
+        let flags = if is_compressed && self.mixer == Mixer::Hq2 { 0 } else { flags };
         let loop_start = if random.one_in(8) { length } else { random.among(0..=length) };
         let rate = random.pick(&[1, 2_000, 8_363, 13_379, 21_024, 44_100]) << 10;
         let address =
@@ -115,7 +136,8 @@ impl Builder {
             } else if length == 0 || self.random.one_in(2) {
                 sample = self.random.byte(255);
             }
-            self.bytes.push(sample);
+            let is_one_nibble = is_compressed && self.mixer == Mixer::Hq4 && index % 33 == 1;
+            self.bytes.push(if is_one_nibble { sample & 0x0F } else { sample });
         }
         address
     }
@@ -126,8 +148,17 @@ impl Builder {
         let wave = match psg {
             0 => {
                 kind |= self.random.pick(&[0, 0, 0, 0, 0, 0x10, 0x20, 0x30]);
-                let is_compressed = kind & 0x30 != 0 && self.random.one_in(2);
-                let shortest = if is_compressed { 32 } else { u32::from(kind & 8 != 0) };
+                let mut is_compressed = kind & 0x30 != 0 && self.random.one_in(2);
+                match self.mixer {
+                    // It goes by the wave, so a plain voice can play DPCM.
+                    Mixer::Hq4 => is_compressed |= kind & 0x20 != 0 || self.random.one_in(8),
+                    Mixer::Hq2WithoutDpcm if kind & 8 == 0 => kind = 0,
+                    _ => {}
+                }
+                // The HQ mixer runs wild if such a voice's offset, at most 30, passes its end.
+                let must_be_long = self.mixer != Mixer::Other && kind & 0x18 != 0;
+                let shortest =
+                    if is_compressed || must_be_long { 32 } else { u32::from(kind & 8 != 0) };
                 let longest = self.random.pick(&[0, 4, 60, 60, 700, 2_000]);
                 let length = self.random.among(shortest..=shortest + longest);
                 self.wave(length, is_compressed)

@@ -22,7 +22,7 @@ fn random_scenarios_are_same() {
 /// On a mismatch, the generator's bank is left in Cargo's folder for temporary files.
 #[test]
 fn the_bundled_random_bank_is_the_generators() {
-    let bank = generate::bank(1, 110, 2, false);
+    let bank = generate::bank(1, 110, 2, false, generate::Mixer::Other);
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/random-long.bin");
     std::fs::write(path, &bank).unwrap();
     assert!(bank == include_bytes!("../../roms/gba/random-long.bin"), "see {path}");

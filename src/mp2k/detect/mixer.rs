@@ -40,24 +40,28 @@ struct TestNote {
 
 const LOOPS: u32 = 0x4000_0000;
 const DPCM: u32 = 1;
+const DPCM_BLOCK_BYTES: usize = 33;
 
 const fn note(voice_type: u8, format: u32, length: u32, step_percent: u32) -> TestNote {
     TestNote { voice_type, format, length, step_percent, shape: 0 }
 }
 
-const NOTES: [TestNote; 12] = [
+/// Some mixers hang on the last two, so those have a chord to themselves.
+const NOTES: [TestNote; 14] = [
     note(0, LOOPS, 150, 71),
     note(0, 0, LONG_WAVE, 37),
     note(Voice::FIXED, LOOPS, 333, 100),
     note(0, 0, LONG_WAVE, 263),
     note(0, 0, 401, 163),
     note(Voice::FIXED, 0, 301, 100),
-    note(Voice::REVERSE, 0, LONG_WAVE, 83),
-    note(Voice::COMPRESSED, DPCM, LONG_WAVE, 119),
     TestNote { shape: 0, ..note(0, LOOPS, 0, 150) },
     TestNote { shape: 1, ..note(0, LOOPS, 0, 210) },
     TestNote { shape: 2, ..note(0, LOOPS, 0, 90) },
     note(0, LOOPS, 90, 345),
+    note(0, LOOPS, 200, 29),
+    note(0, 0, LONG_WAVE, 141),
+    note(Voice::REVERSE, 0, LONG_WAVE, 83),
+    note(Voice::COMPRESSED, DPCM, LONG_WAVE, 119),
 ];
 
 /// A wave's header and the settings of a synthesiser. The waves lie this far apart, and overlap.
@@ -72,13 +76,16 @@ fn waves() -> Vec<u8> {
         let header = [note.format, 1 << 20, note.length / 3, note.length, settings];
         wave[..20].copy_from_slice(header.map(u32::to_le_bytes).as_flattened());
     }
+    // In each block of valid DPCM, the second byte holds only one nibble.
+    let dpcm = (NOTES.len() - 1) * WAVE_SPACING + 16;
+    bytes[dpcm + 1..].iter_mut().step_by(DPCM_BLOCK_BYTES).for_each(|byte| *byte &= 0x0F);
     bytes
 }
 
 /// The channel as a sequencer leaves it when it starts note number `index`.
 fn started_channel(index: usize, mode: Mode) -> [u8; Channel::BYTES] {
     let (note, mut bytes) = (&NOTES[index], [0; Channel::BYTES]);
-    let [right, left] = [250 - 9 * index as u8, 131 + 11 * index as u8];
+    let [right, left] = [250 - 9 * index as u8, 131 + 9 * index as u8];
     let (sustain, echo_volume) = if index % 3 == 2 { (0, 90) } else { (170, 0) };
     bytes[..8].copy_from_slice(&[
         Channel::STARTING,
@@ -148,7 +155,11 @@ fn probe(mut guest: Guest, profile: &Profile) -> Result<Option<Revision>> {
             }
         }
         let mut events = Vec::new();
-        original.run(1 + frame as u32, &[], &Mutes::default(), &mut events)?;
+        if original.run(1 + frame as u32, &[], &Mutes::default(), &mut events).is_err() {
+            // It hangs, so its model is one that says so.
+            candidates.retain_mut(|it| it.mix(&data, &profile, &mut before.clone()).is_err());
+            break;
+        }
         let mix = events
             .into_iter()
             .find_map(|it| if let Body::Mix(mix) = it.body { Some(mix) } else { None });

@@ -104,7 +104,8 @@ fn wave(name: String, voice: Voice, piece: &Piece) -> Result<Sample> {
     if length == 0 || (length >> u8::from(is_packed)) as usize > data.from(wave.samples).len() {
         bail!("its wave at {address:#010x} claims {length} samples, which the cartridge lacks");
     }
-    let loops = wave.loops && !(has_extras && voice.kind & Voice::REVERSE != 0);
+    let is_reverse = has_extras && voice.kind & Voice::REVERSE != 0;
+    let loops = wave.loops && !is_reverse && (!is_packed || mixer.loops_dpcm());
     if loops && loop_start > length {
         bail!("the loop of its wave at {address:#010x} starts past its end");
     }

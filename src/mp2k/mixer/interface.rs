@@ -31,6 +31,11 @@ pub trait Mixer: Send {
         false
     }
 
+    /// Whether a DPCM wave that is marked as looping returns to its loop.
+    fn loops_dpcm(&self) -> bool {
+        true
+    }
+
     /// Whether a new note starts at the offset that the sequencer leaves in `samples_left`.
     fn has_start_offset(&self) -> bool {
         false

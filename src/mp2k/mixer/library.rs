@@ -55,27 +55,32 @@ pub fn mix(mixer: &impl LibraryMixer, input: MixInput<'_>) -> Result<Mix> {
     Ok(mix)
 }
 
-/// What both sides start from: the sum of the two oldest frames in the ring, scaled.
+/// What both sides start from: the sum of the reverb's taps, scaled.
 fn reverb(ring: &Ring, globals: Globals, segment: Range<usize>, quirks: Quirks) -> Vec<u8> {
+    let adds_one = u8::from(quirks.keeps(Quirk::ReverbAddsOneIfNegative));
+    map_reverb_taps(ring, globals, segment, |sum| {
+        let value = ((i32::from(sum) * i32::from(globals.reverb)) >> 9) as u8;
+        value.wrapping_add(adds_one & value >> 7)
+    })
+}
+
+/// For each sample of a frame, `scale` of the sum of both sides of the two oldest frames in the ring.
+pub fn map_reverb_taps<T>(
+    ring: &Ring,
+    globals: Globals,
+    segment: Range<usize>,
+    scale: impl Fn(i16) -> T,
+) -> Vec<T> {
     let next = if globals.dma_countdown == 2 {
         0..segment.len()
     } else {
         segment.end..segment.end + segment.len()
     };
     let Ring { right, left, .. } = ring;
-    let taps = [&right[segment.clone()], &left[segment], &right[next.clone()], &left[next]];
-    let adds_one = u8::from(quirks.keeps(Quirk::ReverbAddsOneIfNegative));
-    let mut seed = vec![0; taps[0].len()];
-    let [a, b, c, d] = taps.map(|tap| &tap[..seed.len()]);
-    for (n, seed) in seed.iter_mut().enumerate() {
-        let sum = i16::from(a[n] as i8)
-            + i16::from(b[n] as i8)
-            + i16::from(c[n] as i8)
-            + i16::from(d[n] as i8);
-        let value = ((i32::from(sum) * i32::from(globals.reverb)) >> 9) as u8;
-        *seed = value.wrapping_add(adds_one & value >> 7);
-    }
-    seed
+    let now = right[segment.clone()].iter().zip(&left[segment]);
+    let next = right[next.clone()].iter().zip(&left[next]);
+    let both = |(&right, &left): (&u8, &u8)| i16::from(right as i8) + i16::from(left as i8);
+    now.zip(next).map(|(now, next)| scale(both(now) + both(next))).collect()
 }
 
 fn add(side: &mut [u8], samples: &[i16], gain: u8, wraps: bool) {

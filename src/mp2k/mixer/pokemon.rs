@@ -1,17 +1,13 @@
 //! Pokémon's mixer: the stereo mixer, with reverse voices, DPCM waves and a starting offset.
 
+use super::dpcm::Decoder;
 use super::interface::{MixInput, Mixer};
 use super::library::{self, LibraryMixer};
 use super::sampler::Sampler;
 use crate::Result;
-use crate::mp2k::data::{Data, Voice};
+use crate::mp2k::data::Voice;
 use crate::mp2k::state::Channel;
 use crate::trace::Mix;
-
-const BLOCK_SAMPLES: u32 = 64;
-const BLOCK_BYTES: u32 = 33;
-/// What `decoded_block` holds before the frame's first block.
-const NO_BLOCK: u32 = 0xFF00_0000;
 
 #[derive(Default)]
 pub struct PokemonMixer;
@@ -45,6 +41,18 @@ impl Mixer for PokemonMixer {
 
 impl LibraryMixer for PokemonMixer {}
 
+/// In a note's first frame, counts its position from the end for a reverse voice, and makes it an
+/// index for a DPCM wave.
+pub(super) fn prepare_reverse_or_dpcm(Sampler { wave, channel, pcm, .. }: &mut Sampler<'_>) {
+    if !channel.is(Channel::PREPARED) {
+        channel.status |= Channel::PREPARED;
+        let offset = pcm.position.wrapping_sub(wave.samples);
+        let reverse = channel.voice_type & Voice::REVERSE != 0;
+        let index = if reverse { wave.length.wrapping_sub(offset) } else { offset };
+        pcm.position = index.wrapping_add(if wave.is_compressed { 0 } else { wave.samples });
+    }
+}
+
 /// As [`Sampler::fill`], for a voice that is reverse or compressed.
 fn fill_reverse_or_dpcm(
     sampler: &mut Sampler<'_>,
@@ -54,13 +62,8 @@ fn fill_reverse_or_dpcm(
     let mut walk = sampler.forward_walk(step_factor);
     let (wave, data) = (sampler.wave, sampler.data);
     let reverse = sampler.channel.voice_type & Voice::REVERSE != 0;
+    prepare_reverse_or_dpcm(sampler);
     let mut pcm = *sampler.pcm;
-    if !sampler.channel.is(Channel::PREPARED) {
-        sampler.channel.status |= Channel::PREPARED;
-        let offset = pcm.position.wrapping_sub(wave.samples);
-        let index = if reverse { wave.length.wrapping_sub(offset) } else { offset };
-        pcm.position = index.wrapping_add(if wave.is_compressed { 0 } else { wave.samples });
-    }
     // In reverse, the stored position lies one above the sample being played.
     let above = u32::from(reverse);
     pcm.position = pcm.position.wrapping_sub(above);
@@ -69,11 +72,9 @@ fn fill_reverse_or_dpcm(
         (walk.direction, walk.looping.1) = (u32::MAX, 0);
     }
     let sounds = if wave.is_compressed {
-        let mut decoder =
-            DpcmDecoder { data, start: wave.samples, block: NO_BLOCK, samples: [0; _] };
-        let sounds = sampler.interpolate(output, &mut pcm, walk, |index| {
-            [index, index.wrapping_add(walk.direction)].map(|index| decoder.sample(index))
-        })?;
+        let mut decoder = Decoder::new(data, wave.samples);
+        let sounds = sampler
+            .interpolate(output, &mut pcm, walk, |index| decoder.pair(index, walk.direction))?;
         pcm.decoded_block = decoder.block;
         sounds
     } else {
@@ -94,32 +95,4 @@ fn fill_reverse_or_dpcm(
     }
     *sampler.pcm = pcm;
     Ok(())
-}
-
-/// Decodes DPCM. A block is a raw sample and 63 nibbles, the first alone in the low half of a byte.
-struct DpcmDecoder<'a> {
-    data: &'a Data,
-    start: u32,
-    block: u32,
-    samples: [u8; BLOCK_SAMPLES as usize],
-}
-
-impl DpcmDecoder<'_> {
-    fn sample(&mut self, index: u32) -> u8 {
-        if self.block != index / BLOCK_SAMPLES {
-            self.block = index / BLOCK_SAMPLES;
-            let address = self.start.wrapping_add(self.block.wrapping_mul(BLOCK_BYTES));
-            let bytes: [u8; BLOCK_BYTES as usize] = self.data.bytes(address);
-            self.samples[0] = bytes[0];
-            for i in 1..self.samples.len() {
-                let nibble = if i % 2 == 0 {
-                    bytes[1 + i / 2] as i8 >> 4
-                } else {
-                    (bytes[1 + i / 2] << 4) as i8 >> 4
-                };
-                self.samples[i] = self.samples[i - 1].wrapping_add_signed(nibble * nibble.abs());
-            }
-        }
-        self.samples[(index % BLOCK_SAMPLES) as usize]
-    }
 }

@@ -59,7 +59,7 @@ impl Sampler<'_> {
     }
 
     /// Fills `samples`, which start as zeros. A wave that ends frees its channel at once.
-    pub fn fill(self, samples: &mut [i16], step_factor: u32) -> Result<()> {
+    pub fn fill(mut self, samples: &mut [i16], step_factor: u32) -> Result<()> {
         let (kind, data, walk) =
             (self.channel.voice_type, self.data, self.forward_walk(step_factor));
         let mut moved = *self.pcm;
@@ -68,13 +68,17 @@ impl Sampler<'_> {
         } else {
             fixed_rate(samples, &mut moved, walk.looping, data)
         };
-        // A channel that ends keeps the position that it had when the frame began.
-        if sounds {
-            *self.pcm = moved;
-        } else {
-            self.channel.status = 0;
-        }
+        self.end_frame(sounds.then_some(moved));
         Ok(())
+    }
+
+    /// Stores where the channel has moved to, or with `None` frees it. A channel that ends keeps
+    /// the position that it had when the frame began.
+    pub(super) fn end_frame(&mut self, moved: Option<Pcm>) {
+        match moved {
+            Some(moved) => *self.pcm = moved,
+            None => self.channel.status = 0,
+        }
     }
 
     /// Linear interpolation, in the original's 32-bit arithmetic. `read` gives the sample at a

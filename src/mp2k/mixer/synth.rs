@@ -48,12 +48,9 @@ impl Synth {
         let Pcm { fraction: phase, samples_left: state, .. } = pcm;
         let step = step << 3;
         match self {
-            Self::Pulse { duty, speed, depth, offset } => {
-                let [duty, speed, depth, offset] = [duty, speed, depth, offset].map(u32::from);
-                *state = state.wrapping_add((speed << 24) as i32);
-                let sweep = state.wrapping_add((offset << 24) as i32);
-                let triangle = (sweep ^ (sweep >> 31)) as u32;
-                let threshold = (triangle >> 8).wrapping_mul(depth).wrapping_add(duty << 24);
+            Self::Pulse { speed, .. } => {
+                *state = state.wrapping_add(i32::from(speed) << 24);
+                let threshold = self.pulse_width(*state);
                 for sample in samples {
                     *sample = if *phase < threshold { 64 } else { -64 };
                     *phase = phase.wrapping_add(step);
@@ -71,6 +68,14 @@ impl Synth {
                 *sample = (if ramp < 256 { ramp - 128 } else { 384 - ramp }) as i16;
             }),
         }
+    }
+
+    /// The phase at which a pulse falls, given the state of its sweep. It is 0 for other shapes.
+    pub fn pulse_width(self, state: i32) -> u32 {
+        let Self::Pulse { duty, depth, offset, .. } = self else { return 0 };
+        let sweep = state.wrapping_add(i32::from(offset) << 24);
+        let triangle = (sweep ^ (sweep >> 31)) as u32;
+        (triangle >> 8).wrapping_mul(depth.into()).wrapping_add(u32::from(duty) << 24)
     }
 
     /// One whole period of the sound, on the scale of a wave's samples.

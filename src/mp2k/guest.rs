@@ -20,6 +20,7 @@ pub const USUAL_WAIT_STATES: u32 = 0x4014;
 pub mod sound_info {
     pub const DMA_COUNTDOWN: u32 = 0x04;
     pub const REVERB: u32 = 0x05;
+    pub const MASTER_VOLUME: u32 = 0x07;
     pub const RATE_INDEX: u32 = 0x08;
     pub const PSG_COUNTER: u32 = 0x0A;
     pub const RING_FRAMES: u32 = 0x0B;

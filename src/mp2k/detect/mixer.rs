@@ -24,6 +24,8 @@ const CHORD_NOTES: usize = 4;
 const NOTE_FRAMES: usize = 6;
 const RELEASE_FRAME: usize = 4;
 const REVERB: u8 = 100;
+/// Loud, but below the full 15, at which a mixer that ignores it would give the same samples.
+const MASTER_VOLUME: u8 = 14;
 /// More than any note can play in its frames.
 const LONG_WAVE: u32 = 13_000;
 
@@ -122,6 +124,7 @@ fn probe(mut guest: Guest, profile: &Profile) -> Result<Option<Revision>> {
     let data = Data::at(PROBE_ADDRESS, waves());
     guest.write_words(PROBE_ADDRESS, data.from(PROBE_ADDRESS));
     guest.machine.poke(info + sound_info::REVERB, 1, REVERB.into());
+    guest.machine.poke(info + sound_info::MASTER_VOLUME, 1, MASTER_VOLUME.into());
     guest.machine.poke(info + sound_info::MAX_LINES, 1, 0);
     // An optimised GSF may have lost the code that passes over an idle player.
     guest.machine.poke(info + sound_info::PLAYER_ROUTINE, 4, 0);

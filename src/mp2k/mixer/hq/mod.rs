@@ -10,6 +10,8 @@
 mod fourth;
 mod output;
 mod second;
+#[cfg(test)]
+mod tests;
 
 use super::interface::{MixInput, Mixer};
 use super::pokemon::PokemonMixer;

@@ -121,6 +121,11 @@ impl Builder {
 
     /// What follows a wave is other data, which interpolation and overshoot then read.
     fn wave(&mut self, length: u32, is_compressed: bool) -> u32 {
+        if is_compressed && self.mixer == Mixer::Hq4 {
+            // A reverse voice ends by reading open bus for up to 23 blocks before its wave. If two
+            // such spans overlapped, one address would give two values in a frame.
+            self.put(&[0; 23 * 33]);
+        }
         let random = &mut self.random;
         let flags = random.pick(&[0, 0x4000, 0x4000, 0x8000]);
         let flags = if is_compressed && self.mixer == Mixer::Hq2 { 0 } else { flags };

@@ -12,6 +12,12 @@ pub const IDENT: u32 = 0x6873_6D53;
 pub const VSYNC_OFF: u32 = 10;
 /// The offset of `IDENT` in a player.
 pub const PLAYER_IDENT: u32 = 0x34;
+/// The offset in a player of its pointer to the MEMACC area.
+pub const PLAYER_MEMORY_POINTER: u32 = 0x18;
+/// How long a game may take from power-on to the initialisation of its sound: 5 s.
+pub const START_UP_FRAMES: u64 = 300;
+pub const DMA1_SOURCE: u32 = 0x0400_00BC;
+pub const IME: u32 = 0x0400_0208;
 pub const WAITCNT: u32 = 0x0400_0204;
 /// What nearly every game sets: 3 + 1 wait states on the cartridge, and prefetch.
 pub const USUAL_WAIT_STATES: u32 = 0x4014;
@@ -91,6 +97,10 @@ impl Guest {
                 ),
             }
         }
+    }
+
+    pub fn disable_interrupts(&mut self) {
+        self.machine.poke(IME, 2, 0);
     }
 
     /// Copies whole words to RAM.

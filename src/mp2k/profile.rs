@@ -43,6 +43,10 @@ pub struct Profile {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Routines {
     pub init: u32,
+    /// Whether there is no such routine, so that the game is booted until it has initialised its
+    /// driver. `init` is then only an address in the code that does so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_init_inlined: bool,
     /// It takes a song's number. In a GSF it may take a player and a song's header instead.
     pub song_start: u32,
     pub vsync: u32,

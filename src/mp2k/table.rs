@@ -99,8 +99,9 @@ impl Table {
         let Profile { code, song_table, .. } = &self.profile;
         let [init, start, vsync, main] =
             [code.init, code.song_start, code.vsync, code.main].map(|address| address & !1);
+        let init = if code.is_init_inlined { String::new() } else { format!("init={init:#010x} ") };
         let addresses = format!(
-            "init={init:#010x} song-start={start:#010x} vsync={vsync:#010x} main={main:#010x} song-table={song_table:#010x}"
+            "{init}song-start={start:#010x} vsync={vsync:#010x} main={main:#010x} song-table={song_table:#010x}"
         );
         [self.profile.details(), vec![("addresses", addresses)]].concat()
     }

@@ -43,6 +43,25 @@ fn a_hack_with_a_copied_mixer_moved_buffers_and_a_moved_lookup_is_same() {
 }
 
 #[test]
+fn a_game_whose_initialisation_is_merged_into_its_start_up_code_is_same() {
+    let (scratch, mut image) = (Scratch::new(), DEMO.to_vec());
+    let init = (scratch.profile()["code"]["init"].as_u64().unwrap() as u32 - 1 - ROM_BASE) as usize;
+    // Thumb's `pop {r0}; bx r0` becomes a branch to itself, so the routine never returns.
+    let end =
+        init + image[init..].windows(4).position(|it| it == [0x01, 0xBC, 0x00, 0x47]).unwrap();
+    image[end..][..2].copy_from_slice(&[0xFE, 0xE7]);
+    scratch.write("game.gba", image);
+    assert_eq!(
+        scratch.record("game.gba -i 0 --length 0.1")[0]["profile"]["code"]["is_init_inlined"],
+        true
+    );
+    scratch.run("compare game.gba --length 2").exits(0).says("3 same");
+    scratch.run("record game.gba -i 0 --length 1 -o goldens/").exits(0);
+    scratch.run("verify goldens game.gba").exits(0).says("emulated to the cycle and native");
+    scratch.run("export game.gba --to gsf -o set").fails_with("a GSF needs one");
+}
+
+#[test]
 fn added_channels_are_traced_and_linked_after_the_psgs() {
     let scratch = with_hack();
     let mut cartridge = Cartridge::of(&scratch, HACK);

@@ -82,8 +82,10 @@ fn sets_by_saptapper_are_same_before_and_after_gsfopt() {
 
 #[test]
 #[ignore = "needs EARWITNESS_CORPUS"]
-fn songs_after_filler_and_in_a_second_game_are_listed_and_same() {
-    for (game, songs) in [("firered-filler.gba", 947), ("two-games.gba", 403 + 347)] {
+fn songs_after_filler_in_a_second_game_and_after_link_time_optimisation_are_listed_and_same() {
+    for (game, songs) in
+        [("firered-filler.gba", 947), ("two-games.gba", 403 + 347), ("expansion-lto.gba", 610)]
+    {
         let library = Library::open_path(path(game)).unwrap();
         assert_eq!(library.entries().len(), songs);
         assert_a_sample_is_same(game, &library, 20);

@@ -6,7 +6,8 @@ use super::{Overrides, camelot, controls, library, set_up, song_start, start_up}
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::gba::{ROM_BASE, Rom};
 use crate::mp2k::data::Data;
-use crate::mp2k::guest::{Guest, SOUND_INFO_POINTER, sound_info};
+use crate::mp2k::emulated::run_inlined_init;
+use crate::mp2k::guest::{Guest, IDENT, SOUND_INFO_POINTER, sound_info};
 use crate::mp2k::player::PlayerSlot;
 use crate::mp2k::profile::{Profile, Routines};
 use crate::mp2k::song_table::SongTable;
@@ -114,30 +115,43 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Runs the initialisation that opens the players of `table`, after copying `block` to RAM.
+    fn initialise(
+        &self,
+        table: u32,
+        players: &[PlayerSlot],
+        block: Option<[u32; 3]>,
+    ) -> Result<Initialised> {
+        // Symbols name the library's routines, which in Golden Sun are not those that run.
+        let given = self.camelot.as_ref().map(|it| it.init).or(self.overrides.init);
+        let (inits, mut guest) =
+            (self.candidates(given, table, 0), Guest::new(&self.data.rom, block));
+        let called = first_to_pass("init", &inits, &guest, |guest, routine| {
+            guest.call(routine, &[], TRIAL_FRAMES).ok()?;
+            (guest.sound_info().is_some() && !set_up::opened(guest, players).is_empty())
+                .then_some(())
+        });
+        match (called, inits.addresses.first()) {
+            (Ok((init, booted)), _) => Ok(Initialised { init, is_inlined: false, booted }),
+            (Err(_), Some(&init))
+                if given.is_none()
+                    && self.thumb.literals(IDENT).next().is_some()
+                    && run_inlined_init(&mut guest, players).is_ok() =>
+            {
+                Ok(Initialised { init, is_inlined: true, booted: guest })
+            }
+            (Err(cause), _) => Err(cause),
+        }
+    }
+
     /// The driver that opens the players of `table`, once for each song table that it plays.
     fn profiles(&self, table: &PlayerTable) -> Result<Vec<Profile>> {
-        let players = tables::players(self.data, table.address);
-        let found = self.camelot.as_ref();
-        // Symbols name the library's routines, which in Golden Sun are not those that run.
-        let inits =
-            self.candidates(found.map(|it| it.init).or(self.overrides.init), table.address, 0);
-        let boot = |block| {
-            first_to_pass("init", &inits, &Guest::new(&self.data.rom, block), |guest, routine| {
-                guest.call(routine, &[], TRIAL_FRAMES).ok()?;
-                (guest.sound_info().is_some() && !set_up::opened(guest, &players).is_empty())
-                    .then_some(())
-            })
-        };
+        let (players, found) = (tables::players(self.data, table.address), self.camelot.as_ref());
         let camelot = found.map(|it| it.camelot);
-        let (init, mut booted) = boot(camelot.map(|it| it.block))?;
+        let Initialised { init, is_inlined: is_init_inlined, mut booted } =
+            self.initialise(table.address, &players, camelot.map(|it| it.block))?;
         let players = set_up::opened(&booted, &players);
 
-        let vsyncs = self.candidates(
-            found.map(|it| it.vsync).or(self.overrides.vsync),
-            SOUND_INFO_POINTER,
-            init,
-        );
-        let vsync = first_to_pass("vsync", &vsyncs, &booted, acts_as_vsync)?.0;
         let mains = self.candidates(
             found.map(|it| it.main).or(self.overrides.main),
             SOUND_INFO_POINTER,
@@ -149,10 +163,16 @@ impl Search<'_> {
             .err()
             .and_then(|_| start_up::copied_code(self.data, init, &booted, &mains.addresses));
         if copied.is_some() {
-            booted = boot(copied)?.1;
+            booted = self.initialise(table.address, &players, copied)?.booted;
             main = first_to_pass("main", &mains, &booted, acts_as_main);
         }
         let main = main?.0;
+        let vsyncs = self.candidates(
+            found.map(|it| it.vsync).or(self.overrides.vsync),
+            SOUND_INFO_POINTER,
+            init,
+        );
+        let vsync = first_to_pass("vsync", &vsyncs, &booted, acts_as_vsync)?.0;
 
         let starts = self.song_starts(&booted, table, &players, init)?;
         let (song_start, song_table) = starts[0];
@@ -162,8 +182,17 @@ impl Search<'_> {
         let has_own_start =
             library::has_written_psg(&started, booted.machine.pending_events().len());
         let controls = controls::find(&booted, &players[0], &self.thumb, init);
-        let code =
-            Routines { init, song_start, vsync, main, song_table, controls, camelot, copied };
+        let code = Routines {
+            init,
+            is_init_inlined,
+            song_start,
+            vsync,
+            main,
+            song_table,
+            controls,
+            camelot,
+            copied,
+        };
         let profile = set_up::profile(
             &booted,
             self.data,
@@ -224,6 +253,12 @@ impl Search<'_> {
             given.map_or_else(|| self.thumb.routines_loading(literal, near), |it| vec![it]);
         Candidates { addresses, given }
     }
+}
+
+struct Initialised {
+    init: u32,
+    is_inlined: bool,
+    booted: Guest,
 }
 
 struct Candidates {

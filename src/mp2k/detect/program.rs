@@ -58,8 +58,17 @@ pub fn find_in_program(
     if let Some(LostAgeCode { ramps, output, .. }) = camelot.and_then(|it| it.lost_age) {
         routines.extend([ramps, output].map(|entry| (entry, Role::FrameStep)));
     }
-    let code =
-        Routines { init, song_start, vsync, main, song_table, controls, camelot, copied: None };
+    let code = Routines {
+        init,
+        is_init_inlined: false,
+        song_start,
+        vsync,
+        main,
+        song_table,
+        controls,
+        camelot,
+        copied: None,
+    };
     let profile = set_up::profile(booted, data, players, code, assumed, watch.has_own_start)?;
     let song_count = profile.songs(data).entries();
     Ok(ProgramDriver { profile: Profile { song_count, ..profile }, routines })

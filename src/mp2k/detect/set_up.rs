@@ -3,7 +3,7 @@
 use super::{library, mixer};
 use crate::error::{Error, Result, bail};
 use crate::mp2k::data::Data;
-use crate::mp2k::guest::{Guest, IDENT, PLAYER_IDENT, SOUND_INFO_POINTER, sound_info};
+use crate::mp2k::guest::{DMA1_SOURCE, Guest, IDENT, PLAYER_IDENT, SOUND_INFO_POINTER, sound_info};
 use crate::mp2k::layout::{Layout, USUAL_RING_SAMPLES};
 use crate::mp2k::library::LibraryVersion;
 use crate::mp2k::mode::Mode;
@@ -14,7 +14,6 @@ use crate::mp2k::state::{Globals, NoLinks};
 use crate::trace::Body;
 
 const SOUNDBIAS_HIGH: u32 = 0x0400_0089;
-const DMA1_SOURCE: u32 = 0x0400_00BC;
 const DMA2_SOURCE: u32 = 0x0400_00C8;
 const TM0CNT_L: u32 = 0x0400_0100;
 

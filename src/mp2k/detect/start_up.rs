@@ -4,10 +4,8 @@
 use crate::cpu::arm::PC;
 use crate::gba::{FRAME_CYCLES, Image, Stop};
 use crate::mp2k::data::Data;
-use crate::mp2k::guest::Guest;
+use crate::mp2k::guest::{Guest, START_UP_FRAMES};
 
-/// How long a game may take from power-on to the initialisation of its sound: 5 s.
-const START_UP_FRAMES: u64 = 300;
 /// Enough of the mixer to find its one copy in the cartridge.
 const SAMPLE_BYTES: usize = 64;
 /// How far the copy is followed either way from the mixer's entry. The largest mixer is 4 KiB.

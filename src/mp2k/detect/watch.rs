@@ -14,7 +14,6 @@ use crate::mp2k::player::MAX_PLAYERS;
 
 /// The offset in a player of the one that was opened before it.
 const PREVIOUS_PLAYER: u32 = 0x3C;
-const IME: u32 = 0x0400_0208;
 /// Calls into the BIOS, and interrupts, begin below this.
 const BIOS_END: u32 = 0x4000;
 /// A routine's own branches before it uses its stack are shorter than this many bytes.
@@ -232,7 +231,7 @@ impl Watch {
             self.booted = guest.clone();
             self.booted.machine.forget_events(call.earlier_events);
             // The program's interrupt handler would call the driver in the middle of our trials.
-            self.booted.machine.poke(IME, 2, 0);
+            self.booted.disable_interrupts();
         } else if matches!(role, Role::Start | Role::StartNumber) {
             self.has_own_start = library::has_written_psg(guest, call.earlier_events);
             let song = after.song.filter(|_| role == Role::StartNumber);

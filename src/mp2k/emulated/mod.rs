@@ -4,10 +4,12 @@
 //! Either way an `observer` watches the main routine, and a `reader` takes the state from RAM.
 
 mod cutoff;
+mod inlined_init;
 mod observer;
 mod program;
 mod reader;
 mod sound_boot;
 
+pub use inlined_init::run_inlined_init;
 pub use program::{PATIENCE_FRAMES, Program, Role};
 pub use sound_boot::SoundBoot;

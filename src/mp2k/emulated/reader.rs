@@ -1,15 +1,13 @@
 //! Reads the driver's state and its latest mix from the original's RAM.
 
 use crate::error::{Result, bail};
-use crate::mp2k::guest::{Guest, sound_info};
+use crate::mp2k::guest::{Guest, PLAYER_MEMORY_POINTER, sound_info};
 use crate::mp2k::profile::Profile;
 use crate::mp2k::state::{
     Channel, DriverState, Globals, Links, MEMORY_BYTES, MusicPlayer, PCM_CHANNELS, PSG_CHANNELS,
     Pcm, PsgState, Track, TrackId, Wrapper,
 };
 use crate::trace::Mix;
-
-const PLAYER_MEMORY_POINTER: u32 = 0x18;
 
 /// Knows where the driver's structures lie in RAM.
 #[derive(Clone)]

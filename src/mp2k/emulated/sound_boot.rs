@@ -3,6 +3,7 @@
 //! It sets WAITCNT, calls the initialisation and the song start, and then at each VBlank calls the
 //! driver's VSync and main routine. None of the rest of the game runs.
 
+use super::inlined_init::run_inlined_init;
 use super::observer::Observer;
 use crate::cpu::arm::CoreKind;
 use crate::error::{Result, bail};
@@ -43,6 +44,14 @@ impl SoundBoot {
 
     fn call(&mut self, routine: u32, arguments: &[u32]) -> Result<()> {
         self.observer.guest.call(routine, arguments, self.observer.limit_frames)
+    }
+
+    fn initialise(&mut self) -> Result<()> {
+        let Profile { code, players, .. } = &self.observer.reader.profile;
+        if code.is_init_inlined {
+            return run_inlined_init(&mut self.observer.guest, players);
+        }
+        self.call(code.init, &[])
     }
 
     fn perform(&mut self, action: GameAction) -> Result<()> {
@@ -89,7 +98,7 @@ impl FrameEngine for SoundBoot {
     ) -> Result<u64> {
         if frame == 0 {
             if !self.is_initialised {
-                self.call(self.observer.reader.profile.code.init, &[])?;
+                self.initialise()?;
             }
             self.observer.reader.follow_mode(&self.observer.guest)?;
         }

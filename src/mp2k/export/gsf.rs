@@ -21,6 +21,12 @@ const STARTUP_BYTES: usize = 0x400;
 /// Returns the library, and then a miniGSF for each of `ids`, which are songs of `table`.
 pub fn set(game: &dyn Game, table: &Table, ids: &[String]) -> Result<Vec<ExportedFile>> {
     let Table { prefix, data, profile } = table;
+    if profile.code.is_init_inlined {
+        bail!(
+            Unsupported,
+            "this game has no routine that only initialises its sound, and a GSF needs one"
+        );
+    }
     let (stem, (image, origin)) = (stem(data, prefix), patched(data.rom.bytes(), profile)?);
     let song = |id: &str| {
         let choice = startup::choice(profile, table.song(id)?.0);

@@ -2,7 +2,7 @@
 //!
 //! The code makes the same calls as `emulated`, and sleeps in the BIOS between frames.
 
-use crate::mp2k::guest::{USUAL_WAIT_STATES, WAITCNT, sound_info};
+use crate::mp2k::guest::{IME, USUAL_WAIT_STATES, WAITCNT, sound_info};
 use crate::mp2k::profile::{LostAgeCode, Profile};
 use crate::mp2k::script::{GameAction, Script};
 
@@ -10,7 +10,6 @@ const DISPSTAT: u32 = 0x0400_0004;
 const DISPSTAT_VBLANK_IRQ: u32 = 8;
 const IE: u32 = 0x0400_0200;
 const IF: u32 = 0x0400_0202;
-const IME: u32 = 0x0400_0208;
 const VBLANK: u32 = 1;
 /// Where the BIOS's waits look for the interrupts that have been served.
 const BIOS_FLAGS: u32 = 0x0300_7FF8;

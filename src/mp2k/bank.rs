@@ -24,10 +24,11 @@ impl SongBank {
     }
 
     /// The random songs that some goldens in `traces/` play.
-    pub fn bundled_random() -> [File; 2] {
+    pub fn bundled_random() -> [File; 3] {
         [
             File::new("random.bin", include_bytes!("../../roms/gba/random.bin")),
             File::new("random-long.bin", include_bytes!("../../roms/gba/random-long.bin")),
+            File::new("random-hq.bin", include_bytes!("../../roms/gba/random-hq.bin")),
         ]
     }
 

@@ -1,5 +1,5 @@
 //! Silences tracks on either engine. A muted track keeps its channels, so the other tracks are
-//! unaffected.
+//! unaffected. The exception is a mixer that does not move a silent note, which then lasts longer.
 //!
 //! A PCM channel is mixed with both its volumes at 0, and they are restored afterwards. A PSG
 //! channel is removed from both sides in the events for NR51, so the driver never sees the change.

@@ -56,7 +56,8 @@ pub(super) fn reopen(header: &Header, files: &[File]) -> Result<Option<Cartridge
     let Some(profile) = &header.profile else { return Ok(None) };
     let profile = Profile::of_header(profile)?;
     let scenario = Scenario::from_options(&header.options)?;
-    let bundled = [[demo_cartridge(), SongBank::bundled()], SongBank::bundled_random()].concat();
+    let bundled =
+        [&[demo_cartridge(), SongBank::bundled()][..], &SongBank::bundled_random()].concat();
     let find = |input| File::find(&bundled, input).or_else(|| File::find(files, input));
     let found: Vec<Option<&File>> = header.inputs.iter().map(find).collect();
     // The inputs are the cartridge, any bank and any BIOS. The last two are told by their contents.

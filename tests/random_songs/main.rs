@@ -21,9 +21,16 @@ fn random_scenarios_are_same() {
 
 /// On a mismatch, the generator's bank is left in Cargo's folder for temporary files.
 #[test]
-fn the_bundled_random_bank_is_the_generators() {
-    let bank = generate::bank(1, 110, 2, false, generate::Mixer::Other);
-    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/random-long.bin");
-    std::fs::write(path, &bank).unwrap();
-    assert!(bank == include_bytes!("../../roms/gba/random-long.bin"), "see {path}");
+fn the_bundled_random_banks_are_the_generators() {
+    let banks = [
+        ("random-long.bin", 110, generate::Mixer::Other),
+        ("random-hq.bin", 40, generate::Mixer::Hq4),
+    ];
+    for (name, songs, mixer) in banks {
+        let bank = generate::bank(1, songs, 2, false, mixer);
+        let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
+        std::fs::write(&path, &bank).unwrap();
+        let bundled = std::fs::read(format!("{}/roms/gba/{name}", env!("CARGO_MANIFEST_DIR")));
+        assert!(bank == bundled.unwrap(), "see {path}");
+    }
 }

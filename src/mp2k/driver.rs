@@ -66,7 +66,8 @@ impl NativeDriver {
         Ok(())
     }
 
-    /// Runs one frame, and returns its `write`, `mix` and `state` events as a trace has them.
+    /// Runs one frame, and returns its `write`, `mix` and `state` events as a trace has them. A `read`
+    /// event says that the song read an address with no memory, which was taken to hold 0.
     ///
     /// The first frame is the driver's initialisation, which mixes nothing. A frame fails on song
     /// data with which the original would crash or hang.

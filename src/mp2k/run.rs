@@ -131,7 +131,10 @@ impl<F: FrameEngine> Source for EngineSource<F> {
     }
 
     fn keep_only(&mut self, kinds: &[Kind]) {
-        self.recorder.take_if(|_| !kinds.contains(&Kind::State));
+        // A comparison gives each frame's inputs only once the frame before it has an event, so with
+        // no `mix` the state must be kept.
+        let has_mix = self.header.kinds.as_ref().is_some_and(|own| own.contains(&Kind::Mix));
+        self.recorder.take_if(|_| has_mix && !kinds.contains(&Kind::State));
     }
 
     fn mute(&mut self, tracks: &[String]) -> Result<()> {

@@ -68,9 +68,9 @@ fn added_channels_are_traced_and_linked_after_the_psgs() {
     let wave =
         cartridge.append(&crate::boot::bytes(&[0x4000_0000, 8_000 << 10, 0, 4, 0x7F40_80C0]));
     let chord: Vec<u8> = (50..65).flat_map(|key| [0xCF, key, 40]).collect();
-    let track = cartridge.looping_track(&[&[0xBD, 0, 0xBE, 100], &chord[..]].concat(), &[0xB0]);
+    let chords = cartridge.looping_track(&[&[0xBD, 0, 0xBE, 100], &chord[..]].concat(), &[0xB0]);
     let voice = [[0, 60, 0, 0], wave.to_le_bytes(), [255, 0, 255, 0]].concat();
-    cartridge.set_song_with_voice(0, &[track], voice.try_into().unwrap());
+    cartridge.set_song_with_voice(0, &[chords], voice.try_into().unwrap());
     scratch.write("hack.gba", &cartridge.image);
     let trace = scratch.record("hack.gba -i 0 --length 0.1");
     assert_eq!(history(&trace, "pcm14", "key")[1], 64);
@@ -124,6 +124,24 @@ fn songs_after_a_long_run_of_filler_are_listed_and_the_filler_is_named() {
 }
 
 #[test]
+fn a_table_that_the_song_start_does_not_read_is_not_taken_for_its_own() {
+    let scratch = Scratch::new();
+    let (songs, profile) = (demo_entries(&scratch), scratch.profile());
+    let mut cartridge = Cartridge::new(&scratch);
+    // It has more music and the same first song, and lies beside the player table's address.
+    let stale = cartridge.append(&[&songs[..8], &songs[16..].repeat(5)].concat());
+    let players = profile["song_table"].as_u64().unwrap() as u32 - 24;
+    cartridge.append(&crate::boot::bytes(&[u32::MAX, u32::MAX, players, stale]));
+    scratch.write("game.gba", &cartridge.image);
+    for options in
+        [String::new(), format!(" --address song-start={}", profile["code"]["song_start"])]
+    {
+        let ran = scratch.run(&format!("compare game.gba --length 1{options}")).exits(0);
+        ran.says("3 same").complains("a table of 6 songs");
+    }
+}
+
+#[test]
 fn songs_that_are_not_listed_are_named_with_the_option_that_lists_them() {
     let scratch = Scratch::new();
     let (songs, junk) = (demo_entries(&scratch), (0..100 * 8).map(|it| it as u8 | 0x40));
@@ -158,6 +176,7 @@ fn an_unknown_mixer_is_left_out_and_passes_only_if_the_user_narrows_the_comparis
     let narrowed = "compare game.gba -i 0 --length 5 --kinds state,write";
     scratch.run(narrowed).exits(0).says("left out: dac, mixer");
     assert!(scratch.run(&format!("{narrowed} --json")).item()["reads"].as_u64() > Some(10));
+    scratch.run("compare game.gba --length 5 --kinds write").exits(0);
     scratch.run("render game.gba -i 0 --engine native -o a.wav").fails_with("--revision");
 
     scratch.run("record game.gba -i 0 --length 2 -o goldens/").exits(0);

@@ -1,6 +1,7 @@
 //! Finds each driver in a cartridge, and each song table that it plays.
 
 use super::code::ThumbCode;
+use super::left_out::songs_left_out;
 use super::tables::{self, PlayerTable};
 use super::{Overrides, camelot, controls, library, set_up, song_start, start_up};
 use crate::error::{Error, ErrorKind, Result, bail};
@@ -53,54 +54,25 @@ pub fn find_in_cartridge(rom: &Rom, overrides: &Overrides) -> Result<Found> {
     }
     profiles.sort_by_cached_key(|profile| std::cmp::Reverse(profile.songs(&data).music()));
     let starts: Vec<u32> = profiles.iter().map(|profile| profile.song_table).collect();
-    if let Some(table) = overrides.song_table {
-        let chosen = profiles.swap_remove(starts.iter().position(|&it| it == table).unwrap_or(0));
-        profiles = vec![Profile { song_table: table, ..chosen }];
+    match overrides.song_table.map(|table| (table, starts.iter().position(|&it| it == table))) {
+        Some((_, Some(index))) => profiles[..=index].rotate_right(1),
+        Some((song_table, None)) => {
+            profiles = vec![Profile { song_table, ..profiles.swap_remove(0) }]
+        }
+        None => {}
     }
+    let is_replaced = !starts.contains(&profiles[0].song_table);
     for profile in &mut profiles {
         // One table may directly follow another.
-        let room = starts
-            .iter()
-            .filter_map(|next| next.checked_sub(profile.song_table))
-            .filter(|&it| it > 0);
-        let room = room.filter(|_| overrides.song_table.is_none()).min().unwrap_or(u32::MAX);
-        profile.song_count = profile.songs(&data).entries_within(room / 8);
+        let distances = starts.iter().filter_map(|next| next.checked_sub(profile.song_table));
+        let to_next = distances.filter(|&it| it > 0 && !is_replaced).min();
+        profile.song_count = profile.songs(&data).entries_within(to_next.unwrap_or(u32::MAX) / 8);
     }
     profiles[0].song_count = overrides.songs.unwrap_or(profiles[0].song_count);
     profiles[0].check()?;
-    let is_chosen = overrides.song_table.or(overrides.songs).is_some();
+    let is_chosen = is_replaced || overrides.songs.is_some();
     let notes = if is_chosen { Vec::new() } else { songs_left_out(&data, &profiles, &song_tables) };
     Ok(Found { profiles, notes })
-}
-
-/// Says where there are songs that `profiles` do not cover. `others` look like song tables.
-fn songs_left_out(data: &Data, profiles: &[Profile], others: &[u32]) -> Vec<String> {
-    let span = |table: u32, count: u32| table..table.saturating_add(8 * count);
-    let mut covered: Vec<_> =
-        profiles.iter().map(|it| span(it.song_table, it.song_count)).collect();
-    let mut notes = Vec::new();
-    for &address in others {
-        if !covered.iter().any(|span| span.contains(&address)) {
-            let count = SongTable { address, ..profiles[0].songs(data) }.entries();
-            covered.push(span(address, count));
-            notes.extend((count > 0).then(|| format!(
-                "what looks like a table of {count} songs at {address:#010x} is not listed, as no \
-                 song start was found for it; --address song-table={address:#010x} plays it"
-            )));
-        }
-    }
-    for Profile { song_table, song_count, .. } in profiles {
-        let is_left_out =
-            |number: &u32| !covered.iter().any(|it| it.contains(&(song_table + 8 * number)));
-        let strays =
-            SongTable { address: *song_table, ..profiles[0].songs(data) }.strays(*song_count);
-        notes.extend(strays.filter(is_left_out).last().map(|last| format!(
-            "the song table is taken to end after {song_count} entries, where junk begins, but \
-             entry {last} looks like a song; --address song-table={song_table:#010x},songs={} lists that far",
-            last + 1
-        )));
-    }
-    notes
 }
 
 fn not_found(cause: impl std::fmt::Display) -> Error {
@@ -218,17 +190,21 @@ impl Search<'_> {
         players: &[PlayerSlot],
         init: u32,
     ) -> Result<Vec<(u32, u32)>> {
-        // A song start must find the song's player, even if another routine finds the song.
-        let routines = self.candidates(self.overrides.song_start, table.address, init);
-        let start_for = |address: u32| -> Result<(u32, u32)> {
+        let start_for = |&address: &u32| {
             let songs = SongTable { data: self.data, address, player_count: players.len() };
             let trial = |guest: &mut Guest, routine| {
                 song_start::starts_song(guest, routine, songs, players)
             };
-            Ok((first_to_pass("song-start", &routines, booted, trial)?.0, address))
+            let routines = self.candidates(self.overrides.song_start, address, init);
+            Some((first_to_pass("song-start", &routines, booted, trial).ok()?.0, address))
         };
-        let beside = table.song_tables.iter().take(MAX_TABLES).copied();
-        let mut starts: Vec<_> = beside.filter_map(|address| start_for(address).ok()).collect();
+        // A routine that is given would pass for any table that begins with the same song.
+        let beside = &table.song_tables[..table.song_tables.len().min(MAX_TABLES)];
+        let is_given = self.overrides.song_start.is_some();
+        let mut starts: Vec<_> =
+            beside.iter().filter(|_| !is_given).filter_map(start_for).collect();
+        // A song start must find the song's player, even if another routine finds the song.
+        let routines = self.candidates(self.overrides.song_start, table.address, init);
         for &routine in &routines.addresses {
             if starts.iter().all(|&(known, _)| known != routine) {
                 let read = song_start::table_read_by(booted, routine, self.data, players);
@@ -237,10 +213,8 @@ impl Search<'_> {
             }
         }
         if starts.is_empty() {
-            starts.extend(self.overrides.song_table.and_then(|address| start_for(address).ok()));
+            starts.extend(self.overrides.song_table.iter().chain(beside).find_map(start_for));
         }
-        // Two tables may begin with the same song, but a routine reads only one.
-        starts.dedup_by_key(|&mut (routine, _)| routine);
         if starts.is_empty() {
             return Err(routines.failure("song-start"));
         }

@@ -11,6 +11,7 @@ mod camelot;
 mod cartridge;
 mod code;
 mod controls;
+mod left_out;
 mod library;
 mod mixer;
 mod overrides;

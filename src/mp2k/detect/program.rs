@@ -30,7 +30,7 @@ pub fn find_in_program(
     let known = found
         .iter()
         .flat_map(|it| [(it.init, Role::Init), (it.vsync, Role::VSync), (it.main, Role::Main)]);
-    let watch = Watch::run(Guest::of_machine(image.machine()), &Vec::from_iter(known))?;
+    let watch = Watch::run(Guest::of_machine(image.machine()), &known.collect::<Vec<_>>())?;
     let (init, vsync) = (watch.needed(Role::Init)?, watch.needed(Role::VSync)?);
     let (song_start, main) = (watch.needed(Role::Start)?, watch.needed(Role::Main)?);
     let booted = &watch.booted;

@@ -61,7 +61,7 @@ pub fn candidates(data: &Data) -> Candidates {
     let mut music = Vec::from_iter(music);
     music.sort_by_key(|(_, beside)| std::cmp::Reverse(beside.values().max().copied()));
     let player_tables = music.into_iter().take(MAX_TABLES).map(|(address, beside)| {
-        let mut song_tables = Vec::from_iter(beside.keys().copied());
+        let mut song_tables: Vec<u32> = beside.keys().copied().collect();
         song_tables.sort_by_key(|table| std::cmp::Reverse(beside[table]));
         PlayerTable { address, song_tables }
     });

@@ -87,6 +87,12 @@ impl Rom {
         Self::is_cartridge(bytes) || (bytes.len() >= HEADER_BYTES && bytes[3] >> 4 == 0xE)
     }
 
+    /// Whether a file has a cartridge's header, or has a blank one and is named as a cartridge is.
+    pub(crate) fn is_cartridge_file(file: &File) -> bool {
+        let is_named_so = file.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("gba"));
+        Self::is_cartridge(file.head()) || (is_named_so && Self::can_boot(file.head()))
+    }
+
     /// The whole image.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes

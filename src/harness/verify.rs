@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{CompareOptions, Comparison, Entry, ItemResult, Library, Output, Port, StoredTrace};
 use crate::engine::{File, Game, Length, Registry, Setup};
-use crate::error::{Place, Result, bail};
+use crate::error::{Error, ErrorKind, Place, Result, bail};
 use crate::trace::{self, Digested, Encoding, EngineKind, Header, Kind, Source};
 
 /// How goldens are run again on our own engines.
@@ -31,35 +31,37 @@ impl Verification {
     /// Refuses files of which none fits any of `goldens`. Those may pass without them, and the user
     /// would believe that the game had been checked.
     pub fn check_files(&self, goldens: &[PathBuf]) -> Result<()> {
-        let headers = || {
-            goldens.iter().filter_map(|it| {
-                Some(StoredTrace::open_in(&self.registry, it, false).ok()?.header().clone())
-            })
+        // A golden that cannot be read is reported when its turn comes.
+        let header = |path: &PathBuf| {
+            Some(StoredTrace::open_in(&self.registry, path, false).ok()?.header().clone())
         };
-        let is_named = |header: Header| {
+        let is_named = |header: &Header| {
             header.inputs.is_empty()
                 || header.inputs.iter().any(|it| File::find(&self.files, it).is_some())
         };
         // A golden's inputs may also lie within a zip.
-        let is_found_within = |header: Header| {
+        let is_found_within = |header: &Header| {
             let opens = |files: &[File]| {
-                self.registry.reopen(&header, files, &self.setup).is_ok_and(|game| game.is_some())
+                self.registry.reopen(header, files, &self.setup).is_ok_and(|game| game.is_some())
             };
             !opens(&[]) && opens(&self.files)
         };
-        // A golden that cannot be read is reported when its turn comes.
-        let Some(example) = headers().next().filter(|_| !self.files.is_empty()) else {
+        let mut headers = Vec::new();
+        for header in goldens.iter().filter(|_| !self.files.is_empty()).filter_map(header) {
+            if is_named(&header) {
+                return Ok(());
+            }
+            headers.push(header);
+        }
+        let Some(example) = headers.first().filter(|_| !headers.iter().any(is_found_within)) else {
             return Ok(());
         };
-        if headers().any(is_named) || headers().any(is_found_within) {
-            return Ok(());
-        }
         let names: Vec<_> = self.given.iter().map(|file| file.path().to_string_lossy()).collect();
         bail!(
             "{}: no golden was recorded from {}; for the first, {}",
             names.join(", "),
             if self.files.len() == 1 { "this file" } else { "any of these files" },
-            self.needs(&example)
+            self.needs(example)
         )
     }
 
@@ -128,20 +130,16 @@ impl Verification {
 
         let mut engines = vec![EngineKind::Emulated, EngineKind::Native];
         engines.retain(|&engine| engine == EngineKind::Native || game.platform().is_emulated());
-        engines.retain(|&engine| match game.check_engine(engine) {
-            Ok(()) => true,
-            Err(_)
-                if engine == EngineKind::Native
-                    && entry
-                        .model_gap()
-                        .is_some_and(|gap| gap.is_accepted_by(compare_options.kinds)) =>
-            {
-                true
-            }
-            Err(cause) => {
-                item_result.remarks.push(format!("{engine} engine not run: {cause}"));
-                false
-            }
+        engines.retain(|&engine| {
+            let check = match entry.model_gap().filter(|_| engine == EngineKind::Native) {
+                Some(gap) if gap.is_accepted_by(compare_options.kinds) => Ok(()),
+                // A game may answer for each item only when that is started.
+                Some(_) => entry.start(Some(engine), Length::Endless).map(drop),
+                None => game.check_engine(engine),
+            };
+            let remark = |cause: &Error| format!("{engine} engine not run: {cause}");
+            item_result.remarks.extend(check.as_ref().err().map(remark));
+            check.is_ok()
         });
         let without_dac = without_dac(compare_options.kinds, header);
         let compare_engines = |item_result: &mut ItemResult| {
@@ -155,7 +153,15 @@ impl Verification {
                         CompareOptions { kinds: kinds.or(compare_options.kinds), ..compare_options }
                     }
                 };
-                item_result.add(&Comparison::of_golden(golden, &entry, engine), compare_options)
+                let comparison = Comparison::of_golden(golden, &entry, engine);
+                match item_result.add(&comparison, compare_options) {
+                    // What we have no model of is no fault of a golden that the emulator has checked.
+                    Err(cause) if is_excused && cause.kind() == ErrorKind::Unsupported => {
+                        item_result.remarks.push(format!("native engine not compared: {cause}"));
+                        Ok(())
+                    }
+                    added => added,
+                }
             })
         };
         compare_engines(item_result)?;

@@ -112,7 +112,10 @@ impl Data {
     pub fn song(&self, entry: SongEntry, player_count: usize) -> Result<SongHeader> {
         let SongEntry { header, player, .. } = entry;
         if self.contains(header) && player >= player_count {
-            bail!("its table entry names player {player}, but there are only {player_count}");
+            bail!(
+                "its table entry names player {player}, but the last is {}",
+                player_count.saturating_sub(1)
+            );
         }
         self.song_at(header, player).map_err(|cause| Error::new(format!("its table entry {cause}")))
     }

@@ -4,9 +4,11 @@ use super::bank::SongBank;
 use super::emulated::SoundBoot;
 use super::event_names::Mp2kNames;
 use super::export::{self, Piece};
+use super::library::LibraryVersion;
 use super::mute::track_names;
 use super::native::NativeEngine;
 use super::profile::Profile;
+use super::revision::Revision;
 use super::run::{EngineSource, FrameEngine, Until, frame_start};
 use super::script::{self, Script};
 use super::survey::{SongForm, survey};
@@ -17,7 +19,9 @@ use crate::engine::{
 };
 use crate::error::{Error, ErrorKind, Result, bail};
 use crate::gba::{Bios, CLOCK, Cores, Gba, Rom};
-use crate::trace::{EngineKind, EventNames, Header, Kind, Reference, Source, Timing};
+use crate::trace::{
+    EngineKind, EventNames, Header, Kind, Reference, Source, Timing, for_each_event,
+};
 
 pub struct Cartridge {
     /// Absent where a golden of our own songs is verified without its game.
@@ -26,12 +30,14 @@ pub struct Cartridge {
     /// At least one. A scenario, or our songs, play on the first.
     tables: Vec<Table>,
     scenario: Option<Scenario>,
+    /// The ids of our own songs that this driver cannot play.
+    left_out: Vec<String>,
     /// What detection has to say.
     pub notes: Vec<String>,
     pub cores: Cores,
 }
 
-fn driver_name(rom: &Rom, profile: &Profile) -> String {
+pub(super) fn driver_name(rom: &Rom, profile: &Profile) -> String {
     format!("{}MP2K ({})", if rom.is_stand_in() { "stand-in " } else { "" }, profile.revision)
 }
 
@@ -71,11 +77,34 @@ impl Cartridge {
         scenario: Option<Scenario>,
     ) -> Result<Self> {
         let (file, notes, cores) = (file.cloned(), Vec::new(), Cores::default());
-        let game = Self { file, bank, tables, scenario, notes, cores };
+        let game = Self { file, bank, tables, scenario, left_out: Vec::new(), notes, cores };
         if game.scenario.is_some() {
             game.script(Scenario::ID)?;
         }
         Ok(game)
+    }
+
+    /// Leaves out, with a note, those of our songs for Pokémon's driver that make this one run wild.
+    pub fn leave_out_unplayable_songs(&mut self) {
+        let profile = &self.tables[0].profile;
+        let is_pokemons =
+            profile.library.has_extra_commands && profile.revision == Revision::POKEMON;
+        if is_pokemons || profile.library == LibraryVersion::UNKNOWN || self.scenario.is_some() {
+            return;
+        }
+        let play = |id: &str| {
+            self.native(id, Length::DEFAULT, |_| {})
+                .and_then(|mut run| for_each_event(&mut run, |_| Ok(())))
+        };
+        let mut ids = self.ids();
+        ids.retain(|id| {
+            self.name(id).is_some_and(|it| it.starts_with("pokemon-")) && play(id).is_err()
+        });
+        self.notes.extend((!ids.is_empty()).then(|| format!(
+            "of our songs, those that need Pokémon's commands or voices are left out, as they make this driver run wild: {}",
+            ids.join(", ")
+        )));
+        self.left_out = ids;
     }
 
     fn rom(&self) -> &Rom {
@@ -175,7 +204,12 @@ impl Game for Cartridge {
     fn ids(&self) -> Vec<String> {
         match self.scenario {
             Some(_) => vec![Scenario::ID.to_owned()],
-            None => self.tables.iter().flat_map(Table::ids).collect(),
+            None => self
+                .tables
+                .iter()
+                .flat_map(Table::ids)
+                .filter(|id| !self.left_out.contains(id))
+                .collect(),
         }
     }
 

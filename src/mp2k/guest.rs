@@ -37,13 +37,21 @@ pub mod sound_info {
     pub const PSG_UPDATE: u32 = 0x28;
 }
 
+/// A routine of the driver that an interrupt ran in the middle of another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Interruption {
+    /// With the number of the machine's pending events at its entry.
+    VSync(usize),
+    Main,
+}
+
 #[derive(Clone)]
 pub struct Guest {
     pub machine: Machine,
-    /// VSync, if an interrupt may call it in the middle of another routine.
-    pub interrupting_vsync: Option<u32>,
-    /// How often it has done so and was not locked out.
-    pub interruptions: usize,
+    /// VSync and the main routine, if an interrupt may call them in the middle of another routine.
+    pub interrupt_routines: Option<[u32; 2]>,
+    /// Each time that it has done so, and was not locked out.
+    pub interruptions: Vec<Interruption>,
 }
 
 impl Guest {
@@ -62,7 +70,7 @@ impl Guest {
     }
 
     pub fn of_machine(machine: Machine) -> Self {
-        Self { machine, interrupting_vsync: None, interruptions: 0 }
+        Self { machine, interrupt_routines: None, interruptions: Vec::new() }
     }
 
     /// Calls a routine, which must return within `frames`.
@@ -80,11 +88,12 @@ impl Guest {
     /// been begun.
     pub fn run_to(&mut self, goal: Option<u32>, frames: u64) -> Result<()> {
         let (goal, deadline) = (goal.map(|it| it & !1), self.machine.now() + frames * FRAME_CYCLES);
-        self.machine.set_breakpoint(goal.into_iter().chain(self.interrupting_vsync));
+        self.machine
+            .set_breakpoint(goal.into_iter().chain(self.interrupt_routines.into_iter().flatten()));
         loop {
             match (self.machine.run(deadline).map_err(Error::from)?, goal) {
                 (Stop::Breakpoint, _) if Some(self.machine.register(PC)) != goal => {
-                    self.interruptions += usize::from(self.takes_vsync());
+                    self.note_interruption()
                 }
                 (Stop::Breakpoint, _) | (Stop::Returned, None) => return Ok(()),
                 (Stop::Returned, Some(goal)) => {
@@ -96,6 +105,15 @@ impl Guest {
                     self.machine.register(PC)
                 ),
             }
+        }
+    }
+
+    fn note_interruption(&mut self) {
+        let entry = self.machine.register(PC);
+        if self.interrupt_routines.is_some_and(|[_, main]| main & !1 == entry) {
+            self.interruptions.extend((self.lock() == 0).then_some(Interruption::Main));
+        } else if self.takes_vsync() {
+            self.interruptions.push(Interruption::VSync(self.machine.pending_events().len()));
         }
     }
 

@@ -15,6 +15,14 @@ pub struct PlayerSlot {
     pub checks_priority: bool,
 }
 
+impl PlayerSlot {
+    /// The library opens no player that has no tracks, and ignores every call on it. Its addresses
+    /// may be 0.
+    pub fn is_used(&self) -> bool {
+        self.track_count > 0
+    }
+}
+
 /// The library's calls on a player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -31,6 +31,12 @@ pub enum ProgramCall {
         size: u8,
         value: u32,
     },
+    /// A VSync interrupts the next call, which sets the driver up, after this many writes.
+    VSyncInterrupt {
+        writes: u32,
+    },
+    /// The main routine interrupted a call, which we have no model of.
+    MainInterrupt,
     /// The program changed the driver's state by some other means, which we have no model of.
     Other,
 }
@@ -56,6 +62,8 @@ impl ProgramCall {
                 (&*control, vec![call.player as u32, call.tracks.into(), call.value as u32])
             }
             Self::Write { addr, size, value } => ("write", vec![addr, size.into(), value]),
+            Self::VSyncInterrupt { writes } => ("vsync-interrupt", vec![writes]),
+            Self::MainInterrupt => ("main-interrupt", vec![]),
             Self::Other => ("other", vec![]),
         };
         Call { routine: routine.to_owned(), arguments }
@@ -84,6 +92,8 @@ impl ProgramCall {
             ("write", &[addr @ 0x0400_0000..0x0400_0400, size @ (1 | 2 | 4), value], _) => {
                 Self::Write { addr, size: size as u8, value }
             }
+            ("vsync-interrupt", &[writes], _) => Self::VSyncInterrupt { writes },
+            ("main-interrupt", [], _) => Self::MainInterrupt,
             ("other", [], _) => Self::Other,
             (routine, arguments, _) => {
                 bail!("this driver has no call `{routine}` with {arguments:?}")

@@ -46,6 +46,8 @@ fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn 
     let mut game = Cartridge::new(Some(cartridge), bank, tables, scenario).at(name)?;
     if has_own_songs {
         game.notes = notes;
+    } else {
+        game.leave_out_unplayable_songs();
     }
     game.cores = cores;
     Ok(Box::new(game))
@@ -97,7 +99,7 @@ impl Driver for Mp2k {
     }
 
     fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
-        let is_cartridge = |file: &File| Rom::is_cartridge(file.head());
+        let is_cartridge = Rom::is_cartridge_file;
         match (files, &setup.options::<Mp2kOptions>().driver) {
             ([bank], Some(driver)) if SongBank::recognises(bank) => {
                 open(driver, Some(bank), setup).map(Some)

@@ -10,7 +10,7 @@ use super::detect::{self, ProgramDriver};
 use super::emulated::Program;
 use super::event_names::Mp2kNames;
 use super::export::{self, Piece};
-use super::game::describe;
+use super::game::{describe, driver_name};
 use super::mute::track_names;
 use super::native::NativeEngine;
 use super::revision::Revision;
@@ -149,7 +149,13 @@ impl Game for Rips {
     }
 
     fn driver(&self) -> String {
-        self.boot.driver()
+        let name = |id: &str| {
+            Some(driver_name(
+                &self.boot.image(id).ok()?.rom,
+                &self.opening(id).ok()?.driver.profile,
+            ))
+        };
+        self.ids().first().and_then(|id| name(id)).unwrap_or_else(|| self.boot.driver())
     }
 
     fn ids(&self) -> Vec<String> {
@@ -187,9 +193,15 @@ impl Game for Rips {
 
     fn about(&self) -> About {
         let mut about = self.boot.about();
-        if let Some(opening) = self.ids().first().and_then(|id| self.opening(id).ok()) {
+        let ids = self.ids();
+        if let Some(opening) = ids.first().and_then(|id| self.opening(id).ok()) {
             about.details.retain(|&(name, _)| name != "length");
             about.details.extend(opening.driver.profile.details());
+            let code = |id: &String| self.boot.code_files(id).ok();
+            if ids.iter().any(|id| code(id) != code(&ids[0])) {
+                let scope = format!("this is the driver of item {}; others have their own", ids[0]);
+                about.details.push(("scope", scope));
+            }
         }
         about
     }

@@ -6,13 +6,9 @@ use super::mute::Mutes;
 use super::profile::Profile;
 use super::script::{GameAction, Script};
 use super::state::{DriverState, Recorder};
-use super::survey::SongForm;
 use crate::error::{Place, Result};
 pub use crate::gba::frame_start;
 use crate::trace::{Body, End, Event, Header, Kind, Source};
-
-/// How long notes and reverb may ring on after a song's last command: 10 s.
-const MAX_TAIL_FRAMES: u32 = 600;
 
 /// The emulated or the native engine, which runs a frame at a time.
 pub trait FrameEngine: Send {
@@ -46,21 +42,6 @@ pub enum Until {
     Cycles(u64),
     /// When all sound has died away after frame `first`, or else after frame `last`.
     Silence { first: u32, last: u32 },
-}
-
-impl Until {
-    /// The end of songs that start in these frames, and have these forms.
-    pub fn of_songs(starts: impl IntoIterator<Item = (u32, SongForm)>) -> Self {
-        let (mut first, mut last) = (0, 0);
-        for (frame, form) in starts {
-            first = first.max(frame);
-            last = last.max(match form {
-                SongForm::Ends(last_command) => frame + last_command + MAX_TAIL_FRAMES,
-                SongForm::Loops { end, .. } => frame + end - 1,
-            });
-        }
-        Self::Silence { first, last }
-    }
 }
 
 pub struct EngineSource<F> {

@@ -53,6 +53,10 @@ impl SongTable<'_> {
         }
     }
 
+    fn is_song(self, number: u32) -> bool {
+        matches!(self.kind(number), EntryKind::Music | EntryKind::Song)
+    }
+
     /// Whether an entry only takes up room: it is no song, and it is all zeros, all ones, or the
     /// same as the two entries on one side of it.
     pub fn is_filler(self, number: u32) -> bool {
@@ -61,7 +65,7 @@ impl SongTable<'_> {
         let repeats = |offsets: [i32; 2]| {
             offsets.iter().all(|&offset| bytes(number.wrapping_add_signed(offset)) == bytes(number))
         };
-        !matches!(self.kind(number), EntryKind::Music | EntryKind::Song)
+        !self.is_song(number)
             && ([[0; 8], [0xFF; 8]].contains(&bytes(number))
                 || [[-2, -1], [-1, 1], [1, 2]].into_iter().any(repeats))
     }
@@ -98,6 +102,11 @@ impl SongTable<'_> {
         count
     }
 
+    /// The entries among the first `count` that are no songs, and that directly follow one.
+    pub fn junk_starts(self, count: u32) -> impl Iterator<Item = u32> {
+        (1..count).filter(move |&number| self.is_song(number - 1) && !self.is_song(number))
+    }
+
     /// How many of its songs have music.
     pub fn music(self) -> usize {
         (0..self.entries()).filter(|&number| self.kind(number) == EntryKind::Music).count()
@@ -112,7 +121,7 @@ impl SongTable<'_> {
 
     /// Whether its first four entries are songs, and some of them have music.
     pub fn begins_well(self) -> bool {
-        (0..4).all(|number| matches!(self.kind(number), EntryKind::Music | EntryKind::Song))
+        (0..4).all(|number| self.is_song(number))
             && (0..4).any(|number| self.kind(number) == EntryKind::Music)
     }
 }

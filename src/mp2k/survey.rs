@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use super::data::{Data, SongHeader};
 use super::native::NativeEngine;
 use super::profile::Profile;
-use super::run::frame_start;
+use super::run::{Until, frame_start};
 use super::state::{DriverState, MEMORY_BYTES, Track};
 use crate::engine::{Item, Loop};
 use crate::error::{Result, bail};
@@ -21,6 +21,8 @@ use crate::trace::{MAX_RUN, too_long};
 const SEARCH_LIMIT_FRAMES: u32 = 215_020;
 /// Tracks with unequal loops share a period, unless it is over this many times the longest.
 const MAX_COMMON_PERIOD: u64 = 8;
+/// How long notes and reverb may ring on after a song's last command: 10 s.
+const MAX_TAIL_FRAMES: u32 = 600;
 
 /// Whether a song ends or loops, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +46,21 @@ impl SongForm {
                 }
             }
         }
+    }
+}
+
+impl Until {
+    /// The end of songs that start in these frames, and have these forms.
+    pub fn of_songs(starts: impl IntoIterator<Item = (u32, SongForm)>) -> Self {
+        let (mut first, mut last) = (0, 0);
+        for (frame, form) in starts {
+            first = first.max(frame);
+            last = last.max(match form {
+                SongForm::Ends(last_command) => frame + last_command + MAX_TAIL_FRAMES,
+                SongForm::Loops { end, .. } => frame + end - 1,
+            });
+        }
+        Self::Silence { first, last }
     }
 }
 

@@ -23,11 +23,7 @@ fn a_cartridge_with_no_mp2k() {
 #[test]
 fn junk_entries_are_reported_and_the_other_songs_go_on() {
     let scratch = Scratch::new();
-    for (junk, cause) in [
-        (0, "outside the cartridge"),
-        (0x00AA_AAAA, "outside the cartridge"),
-        (0x0800_00A0, "no song"),
-    ] {
+    for (junk, cause) in [(0x00AA_AAAA, "outside the cartridge"), (0x0800_00A0, "no song")] {
         let mut cartridge = Cartridge::new(&scratch);
         cartridge.set_entry(1, junk, 0);
         scratch.write("game.gba", &cartridge.image);

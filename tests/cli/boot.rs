@@ -166,12 +166,16 @@ fn a_cartridge_with_a_blank_header_boots_and_is_verified() {
     let begins_at_once = [bytes(&SOUND_ON), vec![0; 0x100]].concat();
     for image in [branches_over_it, begins_at_once] {
         scratch.write("blank.gba", image);
-        scratch.run("list blank.gba").fails_with("--boot starts it");
+        scratch.run("list blank.gba").fails_with("--boot plays");
         let trace = scratch.record("blank.gba --boot --length 0.1");
         assert_eq!(writes(&trace), [[0x0400_0084, 0x80, 0]]);
         scratch.run("record blank.gba --boot --length 0.1 --force -o golden.jsonl").exits(0);
         scratch.run("verify golden.jsonl blank.gba").exits(0);
     }
+    let mut with_mp2k = crate::support::DEMO.to_vec();
+    with_mp2k[4..0xC0].fill(0);
+    scratch.write("blank.gba", with_mp2k);
+    scratch.run("compare blank.gba --length 0.5").exits(0).says("3 same");
     scratch.write("blank.gba", vec![0; 0x1000]);
     scratch.run("list blank.gba --boot").fails_with("not recognised");
 }

@@ -95,6 +95,23 @@ fn a_second_song_table_has_ids_goldens_and_exports_of_its_own() {
     scratch.run("compare set/2.minigsf set/B0.minigsf --length 1").exits(0).says("2 same");
 }
 
+#[test]
+fn a_player_with_no_tracks_does_not_end_the_player_table() {
+    let scratch = Scratch::new();
+    let table = scratch.profile()["song_table"].as_u64().unwrap() as u32 - 24;
+    let players = &DEMO[(table - ROM_BASE) as usize..][..24];
+    let mut cartridge = Cartridge::new(&scratch);
+    let moved = cartridge.append(&[&players[..12], &[0; 12], &players[12..]].concat());
+    let words = cartridge.image.as_chunks_mut::<4>().0.iter_mut();
+    words.filter(|it| **it == table.to_le_bytes()).for_each(|it| *it = moved.to_le_bytes());
+    // The initialisation's `movs r0, r4; adds r0, #12` must now find the third entry.
+    let step = cartridge.image.windows(4).position(|it| it == [0x20, 0x00, 0x0C, 0x30]).unwrap();
+    cartridge.image[step + 2] = 24;
+    scratch.write("game.gba", &cartridge.image);
+    scratch.run("list game.gba").exits(0).says("3, with 16, 0, 4 tracks");
+    scratch.run("compare game.gba --length 1").exits(0).says("3 same");
+}
+
 /// The demo cartridge with its song table moved to its end, and with these entries.
 fn with_table(scratch: &Scratch, entries: &[u8]) -> u32 {
     let mut cartridge = Cartridge::new(scratch);
@@ -121,6 +138,31 @@ fn songs_after_a_long_run_of_filler_are_listed_and_the_filler_is_named() {
         assert!(ran.err.contains("filler in 3000 of its entries") && ran.err.contains("3 to 3002"));
         scratch.run("compare game.gba --length 0.5").exits(0).says("6 same");
     }
+}
+
+#[test]
+fn a_table_of_another_kind_that_follows_the_song_table_is_not_part_of_it() {
+    let scratch = Scratch::new();
+    let songs = demo_entries(&scratch);
+    let table = with_table(&scratch, &[songs, &[9; 8], songs].concat());
+    scratch.run("list game.gba").exits(0).says("7 items");
+    // Thumb's `ldr r0, [pc, #0]; bx lr`, and the other table's address.
+    let code = crate::boot::bytes(&[0x4770_4800, table + 24]);
+    scratch.write("game.gba", [scratch.read("game.gba"), code].concat());
+    scratch.run("list game.gba").exits(0).says("3 items").complains("looks like a song");
+}
+
+#[test]
+fn a_song_that_the_games_own_code_does_not_start_is_an_error_and_not_silence() {
+    let scratch = Scratch::new();
+    let mut cartridge = Cartridge::new(&scratch);
+    let start = scratch.profile()["code"]["song_start"].as_u64().unwrap() as u32;
+    // Thumb's `movs r0, #0; ldr r1, =start; bx r1`.
+    let always_the_first = cartridge.append(&crate::boot::bytes(&[0x4901_2000, 0x4708, start]));
+    scratch.write("game.gba", &cartridge.image);
+    let game = format!("game.gba --length 0.5 --address song-start={always_the_first}");
+    scratch.run(&format!("compare {game} -i 0")).exits(0);
+    scratch.run(&format!("render {game} -i 1 -o a.wav")).fails_with("does not start this song");
 }
 
 #[test]

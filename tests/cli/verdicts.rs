@@ -41,16 +41,14 @@ fn a_verdict_gives_its_kinds_timing_events_and_notes() {
 #[test]
 fn an_unknown_mixer_records_but_gets_no_verdict_from_a_guess() {
     let scratch = Scratch::new();
-    let mut image = DEMO.to_vec();
-    image[0xA0..0xAC].copy_from_slice(b"ANOTHER GAME");
-    scratch.write("game.gba", image);
-    scratch.run("compare game.gba").fails_with("no native model");
+    scratch.write("game.gba", crate::mp2k_hacks::with_another_mixer());
+    scratch.run("compare game.gba -i 2").fails_with("mixer was not compared");
     scratch.run("render game.gba -i 2 --engine native -o a.wav").fails_with("no native model");
     scratch.run("record game.gba -i 2 -o a.jsonl").exits(0);
     scratch
         .run("compare game.gba --against a.jsonl")
         .exits(0)
-        .says("against original; state, write, dac");
+        .says("emulated to the cycle against stand-in");
 }
 
 #[test]

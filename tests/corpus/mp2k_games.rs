@@ -96,6 +96,7 @@ fn songs_after_filler_in_a_second_game_and_after_link_time_optimisation_are_list
 #[ignore = "needs EARWITNESS_CORPUS"]
 fn crystal_dust_plays_and_its_library_is_said_to_be_unknown() {
     let library = Library::open_path(path("crystal-dust.gba")).unwrap();
+    assert_eq!(library.entries().len(), 610);
     let entry = library.entry("1").unwrap();
     let mut run = entry.start(Some(EngineKind::Emulated), TEN_SECONDS).unwrap();
     let end = earwitness::trace::for_each_event(&mut *run, |_| Ok(())).unwrap();

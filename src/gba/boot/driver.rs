@@ -27,12 +27,6 @@ impl Driver for AnyCartridge {
         }
     }
 
-    fn advice(&self, file: &File) -> Option<String> {
-        let is_named_so = file.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("gba"));
-        (is_named_so && Rom::can_boot(file.head()))
-            .then(|| "this cartridge has no header; --boot starts it all the same".to_owned())
-    }
-
     fn reopen(
         &self,
         header: &Header,

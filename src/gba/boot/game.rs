@@ -279,8 +279,8 @@ impl Game for Boot {
         if engine != EngineKind::Emulated {
             bail!(
                 Unsupported,
-                "there is no native model for a GSF or a cartridge that is booted normally; \
-                 `compare` can only compare a trace with it, with --against"
+                "there is no native model of a whole program. --against compares a trace with it, \
+                 and without --boot an MP2K cartridge's songs are compared one by one"
             );
         }
         Ok(())

@@ -66,7 +66,7 @@ pub fn find_in_cartridge(rom: &Rom, overrides: &Overrides) -> Result<Found> {
         // One table may directly follow another.
         let distances = starts.iter().filter_map(|next| next.checked_sub(profile.song_table));
         let to_next = distances.filter(|&it| it > 0 && !is_replaced).min();
-        profile.song_count = profile.songs(&data).entries_within(to_next.unwrap_or(u32::MAX) / 8);
+        profile.song_count = search.entries(profile.songs(&data), to_next.unwrap_or(u32::MAX) / 8);
     }
     profiles[0].song_count = overrides.songs.unwrap_or(profiles[0].song_count);
     profiles[0].check()?;
@@ -219,6 +219,19 @@ impl Search<'_> {
             return Err(routines.failure("song-start"));
         }
         Ok(starts)
+    }
+
+    /// The number of entries of a table that has `room` for that many. Junk whose address the code
+    /// loads is something else that follows the table, as CrystalDust's table of Game Boy songs does.
+    fn entries(&self, songs: SongTable, room: u32) -> u32 {
+        /// Each costs two searches of the cartridge.
+        const MAX_TRIED: usize = 32;
+        let count = songs.entries_within(room);
+        let is_loaded = |&number: &u32| {
+            let words = [0, 4].map(|offset| songs.address + 8 * number + offset);
+            words.into_iter().any(|word| self.thumb.literals(word).next().is_some())
+        };
+        songs.junk_starts(count).take(MAX_TRIED).find(is_loaded).unwrap_or(count)
     }
 
     /// The routine that is `given`, or else those that load `literal`, the nearest to `near` first.

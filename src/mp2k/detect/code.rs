@@ -8,6 +8,8 @@ const LOAD_REACH: usize = 1024;
 const ENTRY_REACH: usize = 0x200;
 /// Bounds the time spent on a file full of things that look like routines.
 const MAX_ROUTINES: usize = 160;
+/// `mov r8, r8`.
+const NOP: u16 = 0x46C0;
 
 pub struct ThumbCode<'a> {
     image: &'a [u8],
@@ -53,9 +55,9 @@ impl<'a> ThumbCode<'a> {
         let near = near.saturating_sub(self.base) as usize;
         literals.sort_by_key(|literal| literal.abs_diff(near).max(LIBRARY_BYTES));
         let loads = literals.into_iter().flat_map(|literal| self.loads_of(literal));
-        // An optimised GSF has zeros before a routine, and they would run as instructions.
+        // An optimised GSF has zeros before a routine, and GCC a NOP. They would run as instructions.
         let first_instruction =
-            |entry| (entry..).step_by(2).find(|&at| halfword(self.image, at) != 0);
+            |entry| (entry..).step_by(2).find(|&at| ![0, NOP].contains(&halfword(self.image, at)));
         let entries =
             loads.flat_map(|load| self.entries_before(load)).filter_map(first_instruction);
         let mut seen = std::collections::HashSet::new();

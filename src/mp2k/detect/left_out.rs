@@ -26,7 +26,7 @@ pub fn songs_left_out(data: &Data, profiles: &[Profile], others: &[u32]) -> Vec<
         let strays =
             SongTable { address: *song_table, ..profiles[0].songs(data) }.strays(*song_count);
         notes.extend(strays.filter(is_left_out).last().map(|last| format!(
-            "the song table is taken to end after {song_count} entries, where junk begins, but \
+            "the song table is taken to end at entry {song_count}, where junk begins, but \
              entry {last} looks like a song; --address song-table={song_table:#010x},songs={} lists that far",
             last + 1
         )));

@@ -3,10 +3,11 @@
 use super::code::ThumbCode;
 use super::watch::{Watch, player_chain};
 use super::{camelot, controls, set_up, tables};
+use crate::cpu::arm::LR;
 use crate::error::{Result, bail};
 use crate::gba::Image;
 use crate::mp2k::data::Data;
-use crate::mp2k::emulated::Role;
+use crate::mp2k::emulated::{PATIENCE_FRAMES, Role};
 use crate::mp2k::guest::{Guest, IDENT};
 use crate::mp2k::player::PlayerSlot;
 use crate::mp2k::profile::{LostAgeCode, Profile, Routines};
@@ -33,7 +34,7 @@ pub fn find_in_program(
     let watch = Watch::run(Guest::of_machine(image.machine()), &known.collect::<Vec<_>>())?;
     let (init, vsync) = (watch.needed(Role::Init)?, watch.needed(Role::VSync)?);
     let (song_start, main) = (watch.needed(Role::Start)?, watch.needed(Role::Main)?);
-    let booted = &watch.booted;
+    let booted = &initialised(image, init)?;
     let Some((table, players)) = players(booted, data) else {
         bail!(NotRecognised, "its players are in no player table");
     };
@@ -72,6 +73,17 @@ pub fn find_in_program(
     let profile = set_up::profile(booted, data, players, code, assumed, watch.has_own_start)?;
     let song_count = profile.songs(data).entries();
     Ok(ProgramDriver { profile: Profile { song_count, ..profile }, routines })
+}
+
+/// The program's machine as `init` leaves it, with only the events of that pending.
+fn initialised(image: &Image, init: u32) -> Result<Guest> {
+    let mut guest = Guest::of_machine(image.machine());
+    guest.run_to(Some(init), PATIENCE_FRAMES.into())?;
+    guest.machine.forget_events(guest.machine.pending_events().len());
+    // The program's interrupt handler would call the driver, now or in the middle of our trials.
+    guest.disable_interrupts();
+    guest.run_to(Some(guest.machine.register(LR)), PATIENCE_FRAMES.into())?;
+    Ok(guest)
 }
 
 /// The table that begins with the player that was opened first, and its players.

@@ -1,6 +1,6 @@
 //! Reads the mode and the layout from a driver that has just been initialised.
 
-use super::{library, mixer};
+use super::{library, mixer, tables};
 use crate::error::{Error, Result, bail};
 use crate::mp2k::data::Data;
 use crate::mp2k::guest::{DMA1_SOURCE, Guest, IDENT, PLAYER_IDENT, SOUND_INFO_POINTER, sound_info};
@@ -17,10 +17,10 @@ const SOUNDBIAS_HIGH: u32 = 0x0400_0089;
 const DMA2_SOURCE: u32 = 0x0400_00C8;
 const TM0CNT_L: u32 = 0x0400_0100;
 
-/// The first of `players` that the initialisation has opened.
+/// The first of `players` that the initialisation has opened, with any unused ones among them.
 pub fn opened(booted: &Guest, players: &[PlayerSlot]) -> Vec<PlayerSlot> {
-    let is_open = |player: &&PlayerSlot| booted.word(player.address + PLAYER_IDENT) == IDENT;
-    players.iter().take_while(is_open).copied().collect()
+    let is_open = |player: &PlayerSlot| booted.word(player.address + PLAYER_IDENT) == IDENT;
+    tables::up_to_last_used(players.iter().take_while(|it| !it.is_used() || is_open(it)).copied())
 }
 
 /// The profile of a driver, apart from its song table. `booted` has just returned from the

@@ -21,7 +21,8 @@ fn start(
     players: &[PlayerSlot],
 ) -> Result<Option<(usize, u32)>> {
     guest.call(routine, &[number, 0, 0], 1)?;
-    let started = players.iter().position(|it| guest.word(it.address + PLAYER_STATUS) == 0);
+    let started =
+        players.iter().position(|it| it.is_used() && guest.word(it.address + PLAYER_STATUS) == 0);
     Ok(started.map(|player| (player, guest.word(players[player].address))))
 }
 
@@ -48,8 +49,10 @@ pub fn starts_song(
     let SongTable { data, address, player_count } = table;
     let song =
         |number| Some((number, data.song(data.song_entry(address, number), player_count).ok()?));
-    let (number, song) =
-        (0..table.entries()).filter_map(song).min_by_key(|(_, it)| it.tracks.is_empty())?;
+    let (number, song) = (0..table.entries())
+        .filter_map(song)
+        .filter(|(_, it)| players[it.player].is_used())
+        .min_by_key(|(_, it)| it.tracks.is_empty())?;
     (start_twice(guest, routine, number, players)? == (song.player, song.header)).then_some(())
 }
 

@@ -39,7 +39,7 @@ pub fn candidates(data: &Data) -> Candidates {
     for (index, table) in
         words.iter().enumerate().filter_map(|(at, word)| Some((at, pointer(word)?)))
     {
-        if player(data, table).is_some_and(|first| first.track_count > 0) {
+        if player(data, table).is_some_and(|first| first.is_used()) {
             let (player_count, beside) =
                 (players(data, table).len(), music.entry(table).or_default());
             let pool = words[index.saturating_sub(POOL_REACH)..].iter().take(2 * POOL_REACH + 1);
@@ -69,15 +69,22 @@ pub fn candidates(data: &Data) -> Candidates {
 }
 
 fn player(data: &Data, entry: u32) -> Option<PlayerSlot> {
-    let is_ram = |address: &u32| address.is_multiple_of(4) && matches!(address >> 24, 2 | 3);
-    let address = Some(data.word(entry)).filter(is_ram)?;
-    let tracks = Some(data.word(entry + 4)).filter(is_ram)?;
+    let is_ram = |address: u32| address.is_multiple_of(4) && matches!(address >> 24, 2 | 3);
     let [track_count, padding, checks_priority] = data.bytes(entry + 8);
+    let field = |at| Some(data.word(at)).filter(|&it| is_ram(it) || (it, track_count) == (0, 0));
+    let (address, tracks) = (field(entry)?, field(entry + 4)?);
     let slot = PlayerSlot { address, tracks, track_count, checks_priority: checks_priority != 0 };
     (track_count <= MAX_TRACKS && padding == 0).then_some(slot)
 }
 
 /// The entries that look like players. Only running the initialisation shows how many really are.
 pub fn players(data: &Data, table: u32) -> Vec<PlayerSlot> {
-    (0..MAX_PLAYERS as u32).map_while(|index| player(data, table + 12 * index)).collect()
+    up_to_last_used((0..MAX_PLAYERS as u32).map_while(|index| player(data, table + 12 * index)))
+}
+
+/// Zeros after a table look like unused players, so those at its end do not count.
+pub fn up_to_last_used(players: impl Iterator<Item = PlayerSlot>) -> Vec<PlayerSlot> {
+    let mut players: Vec<PlayerSlot> = players.collect();
+    players.truncate(players.iter().rposition(PlayerSlot::is_used).map_or(0, |last| last + 1));
+    players
 }

@@ -113,10 +113,10 @@ impl OpenCall {
             // A compiler may have merged that routine into the one that takes a song's number.
             (0, 0) if has_started && u16::try_from(first).is_ok() => Role::StartNumber,
             (0, 0) if after.psg_counter != before.psg_counter => Role::Main,
-            (0 | 1, _) if ![0, before.dma_countdown].contains(&after.dma_countdown) => Role::VSync,
             (0, 0) if !after.has_players && first >> 16 & 0xFF0F == u32::from(after.rate_index) => {
                 Role::Mode
             }
+            (0 | 1, _) if ![0, before.dma_countdown].contains(&after.dma_countdown) => Role::VSync,
             _ => return None,
         })
     }
@@ -125,13 +125,13 @@ impl OpenCall {
 /// What watching a program has shown.
 pub struct Watch {
     pub routines: Vec<(u32, Role)>,
-    /// The machine as the initialisation left it, with only the events of that pending.
-    pub booted: Guest,
     /// Whether the song start did what no known library's does.
     pub has_own_start: bool,
     /// If the song was started by its number: that number, and the song's header.
     pub numbered_song: Option<(u32, u32)>,
     open_calls: Vec<OpenCall>,
+    /// The link register at the latest branch.
+    link: u32,
 }
 
 impl Watch {
@@ -139,13 +139,8 @@ impl Watch {
     /// that are `known` keep their roles, as Golden Sun's do.
     pub fn run(mut guest: Guest, known: &[(u32, Role)]) -> Result<Self> {
         let (routines, open_calls) = (Vec::new(), Vec::new());
-        let mut watch = Self {
-            routines,
-            booted: guest.clone(),
-            has_own_start: false,
-            numbered_song: None,
-            open_calls,
-        };
+        let mut watch =
+            Self { routines, has_own_start: false, numbered_song: None, link: 0, open_calls };
         let mut watched_frames = 0;
         for frame in 1..=u64::from(PATIENCE_FRAMES) {
             let missing: Vec<Role> = NEEDED
@@ -200,10 +195,13 @@ impl Watch {
                 continue;
             }
             let (calls, link) = (&mut self.open_calls, guest.machine.register(LR) & !1);
+            let is_new_link = std::mem::replace(&mut self.link, link) != link;
+            let skipped = link.wrapping_sub(from);
             if let Some(depth) = calls.iter().rposition(|call| call.return_address == to) {
                 let call = calls.split_off(depth).swap_remove(0);
                 self.note_return(&call, guest, known);
-            } else if matches!(link.wrapping_sub(from), 2 | 4) {
+            } else if matches!(skipped, 2 | 4) || (is_new_link && skipped <= SHORT_BRANCH) {
+                // Handwritten code may return past some data that follows the call.
                 calls.drain(..calls.len().saturating_sub(MAX_DEPTH));
                 calls.push(OpenCall::new(guest));
             } else if let Some(call) = calls.last_mut()
@@ -227,12 +225,7 @@ impl Watch {
         let Some(role) = known.or_else(new) else { return };
         self.routines.retain(|&(_, other)| other != role);
         self.routines.push((entry, role));
-        if role == Role::Init {
-            self.booted = guest.clone();
-            self.booted.machine.forget_events(call.earlier_events);
-            // The program's interrupt handler would call the driver in the middle of our trials.
-            self.booted.disable_interrupts();
-        } else if matches!(role, Role::Start | Role::StartNumber) {
+        if matches!(role, Role::Start | Role::StartNumber) {
             self.has_own_start = library::has_written_psg(guest, call.earlier_events);
             let song = after.song.filter(|_| role == Role::StartNumber);
             self.numbered_song = song.map(|(_, header)| (call.arguments.0, header));

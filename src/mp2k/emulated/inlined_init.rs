@@ -23,7 +23,9 @@ pub fn run_inlined_init(guest: &mut Guest, players: &[PlayerSlot]) -> Result<()>
     };
     let (mut deadline, mut has_player) = (START_UP_FRAMES * FRAME_CYCLES, false);
     guest.machine.begin_boot();
-    while guest.sound_info().is_none() || !players.iter().all(|it| is_open(guest, it)) {
+    while guest.sound_info().is_none()
+        || players.iter().any(|it| it.is_used() && !is_open(guest, it))
+    {
         let (now, info) = (guest.machine.now(), guest.word(SOUND_INFO_POINTER));
         if now >= deadline {
             bail!(Emulation, "the game does not initialise its sound when it starts");

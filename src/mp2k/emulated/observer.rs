@@ -56,7 +56,7 @@ impl Observer {
         // The PSG update runs after all players and before any envelope, so it is the one moment
         // at which every new note still has its start flag.
         guest.run_to(Some(guest.word(info + sound_info::PSG_UPDATE)), self.limit_frames)?;
-        let interruptions = guest.interruptions;
+        let interruptions = guest.interruptions.len();
         self.unread_mix = Some(guest.byte(info + sound_info::DMA_COUNTDOWN));
         let statuses: Vec<u8> = reader.channels.iter().map(|&(_, at)| guest.byte(at)).collect();
         self.notes += statuses.iter().filter(|&it| it & Channel::STARTING != 0).count() as u64;

@@ -7,7 +7,7 @@ use super::observer::Observer;
 use crate::cpu::arm::{LR, PC};
 use crate::error::{Error, Result, bail};
 use crate::gba::{FRAME_CYCLES, Machine, Stop};
-use crate::mp2k::guest::{Guest, VSYNC_OFF};
+use crate::mp2k::guest::{Guest, Interruption, VSYNC_OFF};
 use crate::mp2k::mute::Mutes;
 use crate::mp2k::player::{Control, PlayerCall};
 use crate::mp2k::profile::Profile;
@@ -56,8 +56,10 @@ pub struct Program {
 impl Program {
     /// `machine` is about to run the program's first instruction.
     pub fn new(machine: Machine, profile: &Profile, routines: &[(u32, Role)]) -> Self {
-        let guest =
-            Guest { interrupting_vsync: Some(profile.code.vsync), ..Guest::of_machine(machine) };
+        let guest = Guest {
+            interrupt_routines: Some([profile.code.vsync, profile.code.main]),
+            ..Guest::of_machine(machine)
+        };
         Self {
             observer: Observer::new(guest, profile),
             routines: routines.iter().map(|&(address, role)| (address & !1, role)).collect(),
@@ -138,7 +140,8 @@ impl Program {
     fn finish_call(&mut self, role: Role, mutes: &Mutes) -> Result<()> {
         let (call, observer) = (self.call_to(role), &mut self.observer);
         let caller = Some(observer.guest.machine.register(LR));
-        observer.guest.interruptions = 0;
+        observer.guest.interruptions.clear();
+        let first_event = observer.guest.machine.pending_events().len();
         if role != Role::FrameStep {
             observer.read_mix()?;
         }
@@ -149,16 +152,24 @@ impl Program {
             observer.guest.run_to(caller, observer.limit_frames)?;
             0
         };
-        let later = observer.guest.interruptions - earlier;
         let sets_up =
             matches!(call, Some(ProgramCall::Init | ProgramCall::Mode(_) | ProgramCall::VSyncOn));
         if sets_up {
             observer.reader.follow_mode(&observer.guest)?;
         }
-        self.calls.extend(std::iter::repeat_n(ProgramCall::VSync, earlier).chain(call));
-        // A VSync during the set-up puts its writes among those of the set-up.
-        let interruption = if sets_up { ProgramCall::Other } else { ProgramCall::VSync };
-        self.calls.extend(std::iter::repeat_n(interruption, later));
+        let Guest { machine, interruptions, .. } = &observer.guest;
+        let interrupts = interruptions.iter().map(|&interruption| match interruption {
+            Interruption::Main => ProgramCall::MainInterrupt,
+            // A VSync during the set-up puts its writes among those of the set-up.
+            Interruption::VSync(event) if sets_up => {
+                let events = machine.pending_events()[first_event..event].iter();
+                let writes = events.filter(|it| matches!(it.body, Body::Write(_))).count();
+                ProgramCall::VSyncInterrupt { writes: writes as u32 }
+            }
+            Interruption::VSync(_) => ProgramCall::VSync,
+        });
+        let ahead = if sets_up { interruptions.len() } else { earlier };
+        self.calls.extend(interrupts.clone().take(ahead).chain(call).chain(interrupts.skip(ahead)));
         if self.calls.len() > MAX_CALLS_PER_FRAME {
             bail!(Limit, "the program passes the limit of {MAX_CALLS_PER_FRAME} calls in a frame");
         }

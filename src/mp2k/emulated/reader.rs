@@ -65,6 +65,10 @@ impl StateReader {
         }
         state.globals = Globals::load(guest.ram(profile.sound_info, 0x10)?, self);
         for (index, slot) in profile.players.iter().enumerate() {
+            if !slot.is_used() {
+                state.players[index].status = MusicPlayer::PAUSED;
+                continue;
+            }
             state.players[index] =
                 MusicPlayer::load(guest.ram(slot.address, MusicPlayer::BYTES)?, self);
             let tracks = guest.ram(slot.tracks, usize::from(slot.track_count) * Track::BYTES)?;

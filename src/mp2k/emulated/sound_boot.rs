@@ -8,6 +8,7 @@ use super::observer::Observer;
 use crate::cpu::arm::CoreKind;
 use crate::error::{Result, bail};
 use crate::gba::Rom;
+use crate::mp2k::data::Data;
 use crate::mp2k::guest::{Guest, sound_info};
 use crate::mp2k::mute::Mutes;
 use crate::mp2k::profile::{LostAgeCode, Profile};
@@ -21,21 +22,25 @@ const PROBE_LIMIT_FRAMES: u64 = 2;
 
 pub struct SoundBoot {
     observer: Observer,
-    is_initialised: bool,
+    /// Absent for a probe, whose driver is initialised already and starts no song.
+    cartridge: Option<Data>,
 }
 
 impl SoundBoot {
     /// Nothing runs until frame 0.
     pub fn new(rom: &Rom, profile: &Profile, core: CoreKind) -> Self {
         let machine = Guest::new(rom, profile.code.block()).machine.with_core(core);
-        Self { observer: Observer::new(Guest::of_machine(machine), profile), is_initialised: false }
+        Self {
+            observer: Observer::new(Guest::of_machine(machine), profile),
+            cartridge: Some(Data::new(rom.clone())),
+        }
     }
 
     /// Takes over a guest whose initialisation has just returned, to try something on it.
     pub fn for_probe(guest: Guest, profile: &Profile) -> Self {
         let observer =
             Observer { limit_frames: PROBE_LIMIT_FRAMES, ..Observer::new(guest, profile) };
-        Self { observer, is_initialised: true }
+        Self { observer, cartridge: None }
     }
 
     pub fn guest(&mut self) -> &mut Guest {
@@ -72,6 +77,23 @@ impl SoundBoot {
         self.call(routine, &arguments)
     }
 
+    /// A hack's song start may depend on the rest of the game. Emerald Rogue's reads a volume option
+    /// that has not been set up, and starts an empty song.
+    fn check_has_started(&self, data: &Data, number: u16) -> Result<()> {
+        let Observer { guest, reader, .. } = &self.observer;
+        let Profile { song_table, players, .. } = &reader.profile;
+        let entry = data.song_entry(*song_table, number.into());
+        let slot = players.get(entry.player).filter(|slot| slot.is_used());
+        if slot.is_some_and(|slot| guest.word(slot.address) != entry.header) {
+            bail!(
+                Emulation,
+                "the game's own code does not start this song. It may need options or a save that \
+                 only the whole game sets up; --boot plays what the game plays when it starts"
+            );
+        }
+        Ok(())
+    }
+
     fn vblank(&mut self, mutes: &Mutes) -> Result<()> {
         let Profile { ref code, sound_info: info, .. } = self.observer.reader.profile;
         let (vsync, main) = (code.vsync, code.main);
@@ -97,12 +119,15 @@ impl FrameEngine for SoundBoot {
         events: &mut Vec<Event>,
     ) -> Result<u64> {
         if frame == 0 {
-            if !self.is_initialised {
+            if self.cartridge.is_some() {
                 self.initialise()?;
             }
             self.observer.reader.follow_mode(&self.observer.guest)?;
         }
         actions.iter().try_for_each(|&action| self.perform(action))?;
+        if let (0, [GameAction::Start(number)], Some(data)) = (frame, actions, &self.cartridge) {
+            self.check_has_started(data, *number)?;
+        }
         if frame > 0 {
             self.vblank(mutes)?;
         }

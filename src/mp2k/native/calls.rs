@@ -26,7 +26,7 @@ impl NativeEngine {
     }
 
     pub fn start_song(&mut self, song: &SongHeader) {
-        if self.refuses(song) {
+        if !self.profile.players[song.player].is_used() || self.refuses(song) {
             return;
         }
         let player = &mut self.state.players[song.player];
@@ -85,6 +85,9 @@ impl NativeEngine {
         &mut self,
         PlayerCall { control, player: index, tracks, value }: PlayerCall,
     ) {
+        if !self.profile.players[index].is_used() {
+            return;
+        }
         let player = &mut self.state.players[index];
         match control {
             Control::Stop => {

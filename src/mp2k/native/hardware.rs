@@ -46,6 +46,12 @@ impl PsgRegisters {
     }
 }
 
+/// Whether a write sets a DMA to feed its FIFO.
+pub fn starts_dma(event: &Event) -> bool {
+    matches!(event.body, Body::Write(write)
+        if write.value == DMA_FEED_FIFO && DMAS.contains(&write.addr.wrapping_sub(DMA_CONTROL)))
+}
+
 pub struct Hardware {
     /// The registers as they read back, with the length counters and sweep that stop a channel.
     psg: Psg,
@@ -192,6 +198,16 @@ impl Hardware {
             self.now,
             Body::Write(Write { addr, size, value, pc: None, tick: None, track: None }),
         ));
+    }
+
+    /// How many writes have yet to be taken.
+    pub fn write_count(&self) -> usize {
+        self.writes.len()
+    }
+
+    /// Returns a write that was taken to the log. It has had its effect already.
+    pub fn put_back(&mut self, write: Event) {
+        self.writes.push(write);
     }
 
     /// Hands over the writes made so far.

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::NativeEngine;
 use crate::Result;
 use crate::gba::NR52;
+use crate::mp2k::data::Data;
+use crate::mp2k::profile::Profile;
 use crate::mp2k::program_call::ProgramCall;
 use crate::trace::{Body, Event};
 
@@ -16,7 +17,7 @@ pub struct Inputs {
     queue: VecDeque<(u32, Body)>,
     /// Present if a program calls the driver: its calls up to the frame in which its song starts.
     /// With these the driver can play when there is no reference.
-    opening: Option<Vec<Event>>,
+    pub opening: Option<Vec<Event>>,
     /// The first PCM channel that the original has no time to mix in this frame.
     pub cutoff: Option<u8>,
     /// What the original finds each time it reads NR52 in this frame.
@@ -35,19 +36,17 @@ impl Inputs {
             self.queue.push_back((frame, input.clone()));
         }
     }
-}
 
-impl NativeEngine {
-    /// Makes the driver act on a program's calls, beginning with the `call` events of `opening`.
-    pub fn called_by_program(mut self, opening: Vec<Event>) -> Self {
-        self.inputs.opening = Some(opening);
-        self
-    }
-
-    /// Makes the inputs of `frame` the current ones, and returns the calls among them.
-    pub(super) fn take_inputs(&mut self, frame: u32) -> Result<Vec<ProgramCall>> {
-        let Self { inputs, profile, data, state, .. } = self;
-        let Inputs { queue, opening, cutoff, psg_statuses, stack_bytes, channel_statuses } = inputs;
+    /// Makes the inputs of `frame` the current ones, and returns the calls among them. The driver
+    /// is using `channel_count` PCM channels.
+    pub fn begin_frame(
+        &mut self,
+        frame: u32,
+        profile: &Profile,
+        data: &Data,
+        channel_count: u8,
+    ) -> Result<Vec<ProgramCall>> {
+        let Self { queue, opening, cutoff, psg_statuses, stack_bytes, channel_statuses } = self;
         *cutoff = None;
         psg_statuses.clear();
         stack_bytes.clear();
@@ -62,7 +61,7 @@ impl NativeEngine {
                 Body::Cutoff { channel } if profile.mode.max_lines != 0 => *cutoff = Some(channel),
                 Body::Read(read) if read.addr == NR52 => psg_statuses.push_back(read.value),
                 Body::Read(read) => {
-                    match (0..state.globals.channel_count.into())
+                    match (0..channel_count.into())
                         .find(|&it| profile.channel_address(it) == read.addr)
                     {
                         Some(index) => channel_statuses.push((index, read.value)),

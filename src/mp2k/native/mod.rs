@@ -172,7 +172,12 @@ impl FrameEngine for NativeEngine {
         events: &mut Vec<Event>,
     ) -> Result<u64> {
         self.hardware.advance(frame_start(frame));
-        let calls = self.take_inputs(frame)?;
+        let calls = self.inputs.begin_frame(
+            frame,
+            &self.profile,
+            &self.data,
+            self.state.globals.channel_count,
+        )?;
         if calls.is_empty() {
             if frame == 0 {
                 self.hardware.initialise(&self.profile);
@@ -183,7 +188,7 @@ impl FrameEngine for NativeEngine {
                 self.main(frame, mutes, events)?;
             }
         }
-        calls.into_iter().try_for_each(|call| self.answer(call, frame, mutes, events))?;
+        self.answer_all(&calls, frame, mutes, events)?;
         self.hardware.take_writes(events);
         let t = self.hardware.now();
         if let Some(mut outside) = self.data.outside() {

@@ -1,5 +1,8 @@
 //! The native driver's answers to the calls of a program, such as a GSF's start-up code.
 
+use std::collections::VecDeque;
+
+use super::hardware::starts_dma;
 use super::{NativeEngine, initial_state};
 use crate::error::{Place, Result, bail};
 use crate::mp2k::mixer::Ring;
@@ -10,7 +13,56 @@ use crate::mp2k::state::PCM_CHANNELS;
 use crate::trace::Event;
 
 impl NativeEngine {
-    pub(super) fn answer(
+    /// Makes the driver act on a program's calls, beginning with the `call` events of `opening`.
+    pub fn called_by_program(mut self, opening: Vec<Event>) -> Self {
+        self.inputs.opening = Some(opening);
+        self
+    }
+
+    /// Answers the calls of a frame.
+    pub(super) fn answer_all(
+        &mut self,
+        calls: &[ProgramCall],
+        frame: u32,
+        mutes: &Mutes,
+        events: &mut Vec<Event>,
+    ) -> Result<()> {
+        let mut interrupts = VecDeque::new();
+        for &call in calls {
+            if let ProgramCall::VSyncInterrupt { writes } = call {
+                interrupts.push_back(writes as usize);
+            } else if interrupts.is_empty() {
+                self.answer(call, frame, mutes, events)?;
+            } else {
+                self.hardware.take_writes(events);
+                let countdown =
+                    if call == ProgramCall::Init { 0 } else { self.state.globals.dma_countdown };
+                self.answer(call, frame, mutes, events)?;
+                self.state.globals.dma_countdown = countdown;
+                self.interrupt_set_up(std::mem::take(&mut interrupts));
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts VSyncs among the writes of the set-up call that has just been answered, each after the
+    /// given number of writes. The DMA countdown must be what it was before that call.
+    fn interrupt_set_up(&mut self, mut interrupts: VecDeque<usize>) {
+        let mut own_writes = Vec::new();
+        self.hardware.take_writes(&mut own_writes);
+        for write in own_writes {
+            while interrupts.pop_front_if(|due| *due <= self.hardware.write_count()).is_some() {
+                self.vsync();
+            }
+            if starts_dma(&write) {
+                self.state.globals.dma_countdown = 0;
+            }
+            self.hardware.put_back(write);
+        }
+        interrupts.iter().for_each(|_| self.vsync());
+    }
+
+    fn answer(
         &mut self,
         call: ProgramCall,
         frame: u32,
@@ -24,7 +76,7 @@ impl NativeEngine {
                 self.ring = Ring::new(self.profile.layout);
                 self.hardware.initialise(&self.profile);
             }
-            ProgramCall::VSync => self.vsync(),
+            ProgramCall::VSync | ProgramCall::VSyncInterrupt { .. } => self.vsync(),
             ProgramCall::Main => self.main(frame, mutes, events)?,
             ProgramCall::Mode(word) => self.set_mode(word)?,
             ProgramCall::VSyncOff => self.turn_vsync_off(),
@@ -39,10 +91,15 @@ impl NativeEngine {
             ProgramCall::Request(request) => self.request(request)?,
             ProgramCall::Control(call) => self.call(call),
             ProgramCall::Write { addr, size, value } => self.hardware.write(addr, size, value),
+            ProgramCall::MainInterrupt => bail!(
+                Unsupported,
+                "an interrupt runs the driver's main routine in the middle of another call, which \
+                 the native driver cannot follow"
+            ),
             ProgramCall::Other => bail!(
                 Unsupported,
                 "the program changes the driver's state directly, or by a call that the native \
-                 driver has no model of"
+                 driver has no model of, such as m4aMPlayImmInit or m4aMPlayContinue"
             ),
         }
         Ok(())

@@ -9,15 +9,12 @@ mod record;
 use std::sync::Arc;
 
 pub use layout::{Channel, Globals, MusicPlayer, Pcm, PsgState, Track, Wrapper};
-pub use record::{ChannelLink, Links, NoLinks, TrackId, TrackLink};
+pub use record::{ChannelLink, Links, NoLinks, PCM_CHANNELS, PSG_CHANNELS, TrackId, TrackLink};
 
 use self::record::{ChangedFields, RecordField};
 use super::player::PlayerSlot;
 use crate::trace::{Body, State};
 
-/// The most PCM channels that we can follow. The library has 12, and hacks add more.
-pub const PCM_CHANNELS: usize = 16;
-pub const PSG_CHANNELS: usize = 4;
 /// The size of the area that MEMACC is meant to use.
 pub const MEMORY_BYTES: usize = 16;
 

@@ -3,8 +3,9 @@
 
 use std::borrow::Cow;
 
-use super::{PCM_CHANNELS, PSG_CHANNELS};
-
+/// The most PCM channels that we can follow. The library has 12, and hacks add more.
+pub const PCM_CHANNELS: usize = 16;
+pub const PSG_CHANNELS: usize = 4;
 /// The PCM channels of the unchanged library.
 const USUAL_PCM_CHANNELS: usize = 12;
 

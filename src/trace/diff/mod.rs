@@ -56,10 +56,12 @@ pub fn diff(
     if let Some(Unmodelled { name, .. }) = rules.unmodelled.filter(|_| framing.is_digest) {
         bail!(NotComparable, "the {name} cannot be left out of digests");
     }
-    let mut reference = TraceCursor::new(reference, &scope, framing, rules.asked_end)?;
+    let mut reference =
+        TraceCursor::new(reference, &scope.wanted, rules.unmodelled, framing, rules.asked_end)?;
     // The candidate runs its first frame as soon as it has a cursor.
     reference.take_inputs(Some(0))?.for_each(|input| candidate.tell(&input));
-    let mut sides = [reference, TraceCursor::new(candidate, &scope, framing, None)?];
+    let mut sides =
+        [reference, TraceCursor::new(candidate, &scope.wanted, rules.unmodelled, framing, None)?];
     let mut tallies = Tallies::new(slack, framing.is_digest, framing.clock, event_names);
 
     if sides.iter().all(TraceCursor::has_frames) {

@@ -3,11 +3,10 @@
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 
-use super::scope::Scope;
 use crate::error::{Result, bail};
 use crate::trace::digest::{Hasher, frame_of_cycle};
 use crate::trace::source::StampLimit;
-use crate::trace::{Clock, End, Event, Header, Kind, Source, Timing};
+use crate::trace::{Clock, End, Event, Header, Kind, Source, Timing, Unmodelled};
 
 /// A busy frame has about 100 events.
 const MAX_EVENTS_PER_FRAME: usize = 100_000;
@@ -54,7 +53,9 @@ pub(super) fn order(a: End, b: End, by_cycle: bool) -> Ordering {
 
 pub(super) struct TraceCursor<'a> {
     source: &'a mut dyn Source,
-    scope: &'a Scope<'a>,
+    /// The kinds that may be compared.
+    wanted: &'a [Kind],
+    unmodelled: Option<Unmodelled>,
     framing: Framing,
     /// Present if this side's events must be hashed to be compared.
     hasher: Option<Hasher>,
@@ -80,17 +81,19 @@ pub(super) struct TraceCursor<'a> {
 impl<'a> TraceCursor<'a> {
     pub fn new(
         source: &'a mut dyn Source,
-        scope: &'a Scope<'a>,
+        wanted: &'a [Kind],
+        unmodelled: Option<Unmodelled>,
         framing: Framing,
         asked_end: Option<End>,
     ) -> Result<Self> {
-        source.keep_only(&scope.wanted);
+        source.keep_only(wanted);
         let header = source.header();
         let framed = |end: End| framing.frame(end.frame, end.t).map(|frame| End { frame, ..end });
         let mut side = Self {
             hasher: (framing.is_digest && !header.digest).then(|| Hasher::new(header.timing)),
             source,
-            scope,
+            wanted,
+            unmodelled,
             framing,
             limit: StampLimit::new(framing.clock),
             batch: Vec::new(),
@@ -179,7 +182,7 @@ impl<'a> TraceCursor<'a> {
                 self.limit.check(&event)?;
                 event.frame = frame_of(event.frame, event.t)?;
                 self.latest = End { t: event.t, frame: event.frame, ..End::default() };
-                let unmodelled = self.scope.rules.unmodelled;
+                let unmodelled = self.unmodelled;
                 if unmodelled.is_some_and(|part| !(part.strip)(&mut event.body)) {
                     continue;
                 }
@@ -188,7 +191,7 @@ impl<'a> TraceCursor<'a> {
                 if event.kind().is_input() && self.inputs.len() < MAX_EVENTS_PER_FRAME {
                     self.inputs.push(event.clone());
                 }
-                if self.scope.wanted.contains(&event.kind()) {
+                if self.wanted.contains(&event.kind()) {
                     self.queue.push_back(event);
                 }
             }

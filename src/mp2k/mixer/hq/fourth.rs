@@ -4,7 +4,7 @@
 //! note starts from 0 and lags by one sample. A reverse or DPCM voice is unpacked onto the stack a
 //! frame at a time, and never loops.
 
-use super::UNROLLED;
+use super::output::UNROLLED;
 use crate::error::{Result, bail};
 use crate::mp2k::data::{Data, Voice};
 use crate::mp2k::mixer::dpcm::{self, BLOCK_SAMPLES};

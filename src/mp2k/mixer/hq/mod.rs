@@ -13,6 +13,7 @@ mod second;
 #[cfg(test)]
 mod tests;
 
+use self::output::UNROLLED;
 use super::interface::{MixInput, Mixer};
 use super::pokemon::PokemonMixer;
 use super::sampler::Sampler;
@@ -22,9 +23,6 @@ use crate::error::{Place, Result, bail};
 use crate::mp2k::data::Voice;
 use crate::mp2k::state::Channel;
 use crate::trace::Mix;
-
-/// The samples that the original mixes in one pass of its fastest loops.
-const UNROLLED: usize = 8;
 
 /// A revision, with those of its assembly-time settings that change what it does.
 #[derive(Clone, Copy)]

@@ -8,6 +8,10 @@ use crate::mp2k::mixer::interface::Ring;
 use crate::mp2k::mixer::{library, packed};
 use crate::mp2k::state::Globals;
 
+/// The samples that the original mixes in one pass of its fastest loops. A frame's output must be a
+/// multiple of it.
+pub const UNROLLED: usize = 8;
+
 const FRACTION_BITS: u32 = 7;
 /// What revision 2.1 adds to a negative sum of taps, so that its reverb dies. Revision 4.0 adds
 /// nothing.

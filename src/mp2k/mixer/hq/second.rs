@@ -1,7 +1,7 @@
 //! Revision 2.1 of the HQ mixer. It plays plain waves and synthesisers as Camelot's mixer does, and
 //! reverse and DPCM voices nearly as Pokémon's does.
 
-use super::UNROLLED;
+use super::output::UNROLLED;
 use crate::error::{Result, bail};
 use crate::mp2k::data::Voice;
 use crate::mp2k::mixer::dpcm::Decoder;

@@ -130,21 +130,21 @@ fn sonic_advance_2_is_same_in_every_song() {
     all_songs_are_same("sa2.gba", 507);
 }
 
+/// A golden names its cartridge by hash, and FireRed is the only image that everyone can build byte
+/// for byte.
 #[test]
 #[ignore = "needs EARWITNESS_CORPUS"]
-fn each_driver_still_gives_its_goldens_to_the_cycle() {
-    for game in ["firered", "golden-sun", "lost-age", "ruby", "sa2", "mono"] {
-        let files = [File::open(&path(&format!("{game}.gba"))).unwrap()];
-        for golden in
-            find_goldens(format!("{}/traces/{game}", env!("CARGO_MANIFEST_DIR")).as_ref()).unwrap()
-        {
-            let item_result =
-                Verification::new(files.to_vec()).verify(&golden, CompareOptions::default());
-            assert_eq!(
-                (item_result.verdict(), item_result.outcomes.len()),
-                (Verdict::Same, 2),
-                "{item_result:#?}"
-            );
-        }
+fn firered_still_gives_its_goldens_to_the_cycle() {
+    let files = [File::open(&path("firered.gba")).unwrap()];
+    for golden in
+        find_goldens(concat!(env!("CARGO_MANIFEST_DIR"), "/traces/firered").as_ref()).unwrap()
+    {
+        let item_result =
+            Verification::new(files.to_vec()).verify(&golden, CompareOptions::default());
+        assert_eq!(
+            (item_result.verdict(), item_result.outcomes.len()),
+            (Verdict::Same, 2),
+            "{item_result:#?}"
+        );
     }
 }

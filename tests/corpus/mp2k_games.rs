@@ -107,6 +107,15 @@ fn crystal_dust_plays_and_its_library_is_said_to_be_unknown() {
 
 #[test]
 #[ignore = "needs EARWITNESS_CORPUS"]
+fn emerald_rogue_is_an_error_and_not_silence() {
+    let library = Library::open_path(path("rogue.gba")).unwrap();
+    let mut run = library.entry("400").unwrap().start(None, TEN_SECONDS).unwrap();
+    let error = run.advance(&mut Vec::new()).unwrap_err().to_string();
+    assert!(error.contains("does not start this song"), "{error}");
+}
+
+#[test]
+#[ignore = "needs EARWITNESS_CORPUS"]
 fn detection_finds_what_the_symbols_say() {
     for name in
         ["firered", "crystal-dust", "emerald-expansion", "heart-and-soul", "mario-kart", "mother-3"]

@@ -9,6 +9,9 @@ pub struct LibraryVersion {
     name: &'static str,
     /// It has XCMD 12, a long wait, and XCMD 13, an offset at which notes start in their wave.
     pub has_extra_commands: bool,
+    /// A PSG note's two volumes are added in 8 bits, so the peak of a very loud one wraps round.
+    /// pret's source says so, and GCC obeys it; agbcc, like the games, keeps the ninth bit.
+    pub adds_psg_volumes_in_a_byte: bool,
     /// A note ends when the hardware stops its PSG channel, by the length counter or the sweep.
     pub polls_psg_status: bool,
     /// The timer stops and starts with the DMA, and gets its period only after the DMA has started.
@@ -37,6 +40,7 @@ impl LibraryVersion {
     pub const ORDINARY: Self = Self {
         name: "ordinary",
         has_extra_commands: false,
+        adds_psg_volumes_in_a_byte: false,
         polls_psg_status: false,
         starts_timer_late: false,
         starts_with_psg_routed: false,
@@ -64,6 +68,8 @@ impl LibraryVersion {
     pub const NEWER: Self =
         Self { name: "newer", polls_psg_status: true, starts_timer_late: true, ..Self::ORDINARY };
     pub const POKEMON: Self = Self { name: "pokemon", has_extra_commands: true, ..Self::ORDINARY };
+    const POKEMON_GCC: Self =
+        Self { name: "pokemon-gcc", adds_psg_volumes_in_a_byte: true, ..Self::POKEMON };
     pub const GOLDEN_SUN: Self =
         Self { name: "golden-sun", has_game_wrapper: true, ..Self::ORDINARY };
     const LOST_AGE: Self = Self {
@@ -80,6 +86,7 @@ impl Named for LibraryVersion {
     /// Detection and stored profiles both go by this list.
     const ALL: &[Self] = &[
         Self::POKEMON,
+        Self::POKEMON_GCC,
         Self::ORDINARY,
         Self::OLDER,
         Self::ADVANCE_WARS,

@@ -28,6 +28,7 @@ macro_rules! games {
 // Between them, these have every library version and every mixer.
 games! {
     advance_wars: "more/advance-wars",
+    emerald_expansion: "emerald-expansion",
     firered: "firered",
     golden_sun: "golden-sun",
     heart_and_soul: "heart-and-soul",

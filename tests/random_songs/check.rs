@@ -31,7 +31,7 @@ impl Driver {
         Self {
             file,
             players: profile["players"].as_array().unwrap().len() as u32,
-            has_pokemon_extras: profile["library"] == "pokemon",
+            has_pokemon_extras: profile["library"].as_str().unwrap().starts_with("pokemon"),
             library: profile["library"].as_str().unwrap().to_owned(),
             mixer: match profile["revision"].as_str().unwrap() {
                 "hq2" => Mixer::Hq2,

@@ -72,14 +72,16 @@ fn whole_song(library: LibraryVersion) -> Vec<u8> {
         &[op::VOICE, 6, TIE + 6, 4, 90, WAIT + 1, 4, WAIT + 1, 4, WAIT + 3, op::VOICE, 7, TIE + 3, 66],
         &[WAIT + 4, op::LFOS, 0, op::MOD, 9, op::VOICE, 5, TIE + 8, 64, WAIT + 4, op::VOL, 40, WAIT + 6],
         &[op::MEMACC, 0, 1, 5, op::MEMACC, 1, 1, 2, op::XCMD, 4, 1, op::XCMD, 2, 2, TIE + 5, WAIT + 8],
+        // The two volumes of this note add up to more than a byte holds.
+        &[op::VOL, 200, op::VOICE, 10, TIE + 4, 60, 127, WAIT + 6],
         &[op::FINE],
     ]
     .concat()
 }
 
-/// One note whose volume changes, which is about the least that any song asks of the library.
+/// One very loud note whose volume changes, which is about the least that any song asks of the library.
 fn plain_song(voice: u8) -> Vec<u8> {
-    let note = [op::VOICE, voice, op::VOL, 100, TIE, 60, 100, WAIT + 1, WAIT + 1, op::VOL, 60];
+    let note = [op::VOICE, voice, op::VOL, 200, TIE, 60, 100, WAIT + 1, WAIT + 1, op::VOL, 60];
     [&note[..], &[WAIT + 1; PLAIN_SONG_FRAMES as usize]].concat()
 }
 

@@ -47,6 +47,7 @@ struct ChannelUpdate<'a> {
     /// never reads it back, so it carries over from channel to channel.
     pace: &'a mut u8,
     has_stale_pace: bool,
+    adds_volumes_in_a_byte: bool,
     /// Whether the driver has seen the hardware stop the channel.
     has_stopped: bool,
 }
@@ -86,6 +87,7 @@ impl NativeEngine {
                     quirks: self.quirks,
                     pace,
                     has_stale_pace,
+                    adds_volumes_in_a_byte: self.library.adds_psg_volumes_in_a_byte,
                     has_stopped,
                 }
                 .run(&self.data, extra_step)?;
@@ -273,7 +275,8 @@ impl ChannelUpdate<'_> {
             () => 0x11,
         };
         let overflows = sides == 0x11 && self.quirks.keeps(Quirk::CentredPsgPeakOverflows);
-        let peak = if overflows { (left + right) / 16 } else { ((left + right) / 16).min(15) };
+        let sum = if self.adds_volumes_in_a_byte { (left + right) % 256 } else { left + right };
+        let peak = if overflows { sum / 16 } else { (sum / 16).min(15) };
         self.psg.peak = peak as u8;
         self.psg.sustain_level = ((peak * u32::from(self.channel.sustain) + 15) >> 4) as u8;
         self.psg.pan_bits = sides << self.number;

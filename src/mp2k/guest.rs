@@ -10,6 +10,8 @@ pub const SOUND_INFO_POINTER: u32 = 0x0300_7FF0;
 pub const IDENT: u32 = 0x6873_6D53;
 /// What turning VSync off adds to SoundInfo's `IDENT`.
 pub const VSYNC_OFF: u32 = 10;
+/// The offset of a player's status.
+pub const PLAYER_STATUS: u32 = 0x04;
 /// The offset of `IDENT` in a player.
 pub const PLAYER_IDENT: u32 = 0x34;
 /// The offset in a player of its pointer to the MEMACC area.
@@ -111,7 +113,10 @@ impl Guest {
     fn note_interruption(&mut self) {
         let entry = self.machine.register(PC);
         if self.interrupt_routines.is_some_and(|[_, main]| main & !1 == entry) {
-            self.interruptions.extend((self.lock() == 0).then_some(Interruption::Main));
+            // Until the PSG is set up, the main routine leaves no trace.
+            let has_psg = |info| self.word(info + sound_info::PSG_CHANNELS) != 0;
+            self.interruptions
+                .extend(self.sound_info().is_some_and(has_psg).then_some(Interruption::Main));
         } else if self.takes_vsync() {
             self.interruptions.push(Interruption::VSync(self.machine.pending_events().len()));
         }

@@ -23,6 +23,11 @@ impl PlayerSlot {
     }
 }
 
+/// The first of a driver's players that is in use. Every driver has one.
+pub fn first_used(players: &[PlayerSlot]) -> &PlayerSlot {
+    players.iter().find(|slot| slot.is_used()).unwrap_or(&players[0])
+}
+
 /// The library's calls on a player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

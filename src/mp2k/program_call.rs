@@ -35,7 +35,10 @@ pub enum ProgramCall {
     VSyncInterrupt {
         writes: u32,
     },
-    /// The main routine interrupted a call, which we have no model of.
+    /// The main routine interrupted the previous call before any song had played. It mixed only
+    /// silence, which is not in the trace.
+    IdleMain,
+    /// The main routine interrupted a call at a later time, which we have no model of.
     MainInterrupt,
     /// The program changed the driver's state by some other means, which we have no model of.
     Other,
@@ -63,6 +66,7 @@ impl ProgramCall {
             }
             Self::Write { addr, size, value } => ("write", vec![addr, size.into(), value]),
             Self::VSyncInterrupt { writes } => ("vsync-interrupt", vec![writes]),
+            Self::IdleMain => ("idle-main", vec![]),
             Self::MainInterrupt => ("main-interrupt", vec![]),
             Self::Other => ("other", vec![]),
         };
@@ -93,6 +97,7 @@ impl ProgramCall {
                 Self::Write { addr, size: size as u8, value }
             }
             ("vsync-interrupt", &[writes], _) => Self::VSyncInterrupt { writes },
+            ("idle-main", [], _) => Self::IdleMain,
             ("main-interrupt", [], _) => Self::MainInterrupt,
             ("other", [], _) => Self::Other,
             (routine, arguments, _) => {

@@ -45,10 +45,10 @@ struct Opening {
 
 impl Opening {
     fn new(image: &Image, driver: Arc<ProgramDriver>) -> Result<Self> {
+        let data = Data::of_image(image);
         let (calls, state) =
-            Program::new(image.machine(), &driver.profile, &driver.routines).opening()?;
-        let (data, playing) = (Data::of_image(image), state.players.iter().enumerate());
-        let songs = playing.filter(|(_, player)| player.song != 0);
+            Program::new(image.machine(), &driver.profile, &driver.routines).opening(&data)?;
+        let songs = state.players.iter().enumerate().filter(|(_, player)| player.song != 0);
         let songs =
             songs.map(|(index, player)| data.song_at(player.song, index).at("its song start"));
         let mut songs = songs.collect::<Result<Vec<_>>>()?;
@@ -202,6 +202,8 @@ impl Game for Rips {
                 let scope = format!("this is the driver of item {}; others have their own", ids[0]);
                 about.details.push(("scope", scope));
             }
+        } else if let Some(Err(cause)) = ids.first().map(|id| self.opening(id)) {
+            about.details.push(("model", cause.to_string()));
         }
         about
     }

@@ -39,13 +39,25 @@ fn a_program_that_meddles_with_the_drivers_state_is_an_error_and_still_plays() {
     scratch.run("verify goldens a.gsf").exits(0).says("native engine not compared");
 }
 
+/// ARM code that calls one of the routines in a profile's `code`.
+fn call(code: &Value, routine: &str, argument: u32) -> [u32; 5] {
+    // mov r0, #argument; ldr r1, =routine; add lr, pc, #4; bx r1
+    let address = code[routine].as_u64().unwrap() as u32;
+    [0xE3A0_0000 | argument, 0xE59F_1004, 0xE28F_E004, 0xE12F_FF11, address]
+}
+
+/// The cartridge with `program` added, and starting at that program's word number `entry`.
+fn starting_at(mut cartridge: Cartridge, program: &[u32], entry: u32) -> Vec<u8> {
+    let entry = cartridge.append(&bytes(program)) + 4 * entry;
+    cartridge.image[..4].copy_from_slice(&bytes(&[0xEA00_0000 | ((entry - ROM_BASE - 8) / 4)]));
+    cartridge.image
+}
+
 /// A program on the demo's driver that enables the VBlank interrupt before anything else. Its
 /// handler calls `in_handler`, which are named as in a profile.
 fn with_early_interrupts(scratch: &Scratch, in_handler: &[&str]) -> Vec<u8> {
     let (mut cartridge, code) = (Cartridge::new(scratch), scratch.profile()["code"].take());
-    let address = |routine: &str| code[routine].as_u64().unwrap() as u32;
-    // mov r0, #0; ldr r1, =routine; add lr, pc, #4; bx r1
-    let call = |routine| [0xE3A0_0000, 0xE59F_1004, 0xE28F_E004, 0xE12F_FF11, address(routine)];
+    let call = |routine| call(&code, routine, 0);
     let acknowledge = [
         0xE92D_4000, // push {lr}
         0xE3A0_0301, // mov r0, #0x0400_0000
@@ -69,9 +81,7 @@ fn with_early_interrupts(scratch: &Scratch, in_handler: &[&str]) -> Vec<u8> {
     // swi Halt; the main routine; and round again
     let frames = [&[0xEF02_0000][..], &call("main"), &[0xEAFF_FFF8]].concat();
     let program = [&enable[..], &call("init"), &call("song_start"), &frames].concat();
-    let entry = cartridge.append(&bytes(&program)) + 4;
-    cartridge.image[..4].copy_from_slice(&bytes(&[0xEA00_0000 | (entry - ROM_BASE - 8) / 4]));
-    cartridge.image
+    starting_at(cartridge, &program, 1)
 }
 
 #[test]
@@ -86,11 +96,34 @@ fn a_vsync_that_interrupts_the_initialisation_is_an_input() {
 }
 
 #[test]
-fn a_main_routine_that_interrupts_another_call_is_an_error_and_not_a_difference() {
+fn a_main_routine_that_interrupts_the_start_up_code_is_an_input() {
     let scratch = Scratch::new();
-    scratch
-        .write("a.gsf", gsf(0, &with_early_interrupts(&scratch, &["vsync", "main"]), "length=1"));
-    scratch.run("compare a.gsf").exits(2).complains("main routine in the middle of another call");
+    let image = with_early_interrupts(&scratch, &["vsync", "main"]);
+    scratch.write("a.gsf", gsf(0, &image, "length=1"));
+    assert!(calls(&scratch.record("a.gsf"), 0).contains(&"idle-main"));
+    scratch.run("compare a.gsf").exits(0).says("state, write, mix");
+}
+
+#[test]
+fn a_program_may_stop_the_dmas_itself_and_may_begin_with_an_empty_song() {
+    let scratch = Scratch::new();
+    let (mut cartridge, code) = (Cartridge::new(&scratch), scratch.profile()["code"].take());
+    cartridge.set_song(0, &[]);
+    let stop_dma = [
+        0xE3A0_0301, // mov r0, #0x0400_0000
+        0xE1C0_0CB6, // strh r0, [r0, #0xC6]: DMA1CNT_H
+    ];
+    let call = |routine, argument| call(&code, routine, argument);
+    let frame = [call("vsync", 0), call("main", 0)].concat();
+    let opening = [&call("init", 0)[..], &stop_dma, &call("song_start", 0), &frame, &frame];
+    // A branch back over the two calls of a frame.
+    let music = [&call("song_start", 1)[..], &frame, &[0xEAFF_FFF4]];
+    scratch.write(
+        "a.gsf",
+        gsf(0, &starting_at(cartridge, &[opening.concat(), music.concat()].concat(), 0), ""),
+    );
+    assert!(scratch.run("list a.gsf --json").exits(0).item()["loop"].is_object());
+    scratch.run("compare a.gsf --length 1").exits(0);
 }
 
 #[test]

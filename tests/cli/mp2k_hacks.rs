@@ -112,6 +112,20 @@ fn a_player_with_no_tracks_does_not_end_the_player_table() {
     scratch.run("compare game.gba --length 1").exits(0).says("3 same");
 }
 
+#[test]
+fn a_routine_that_stops_every_player_is_not_taken_for_the_one_that_stops_one() {
+    let (scratch, mut image) = (Scratch::new(), DEMO.to_vec());
+    let profile = scratch.profile();
+    let [first, second] = [0, 1].map(|n| profile["players"][n]["address"].as_u64().unwrap() as u32);
+    // Thumb code that loads the library's lock word, and gives both players a paused status.
+    let code =
+        [0x4904_4803, 0x6041_4804, 0x6041_4804, 0x4770, 0x6873_6D53, 0x8000_0001, first, second];
+    image[0x10..0x30].copy_from_slice(&crate::boot::bytes(&code));
+    scratch.write("game.gba", image);
+    let found = scratch.record("game.gba -i 0 --length 0.01")[0]["profile"].take();
+    assert_eq!(found["code"]["controls"], profile["code"]["controls"]);
+}
+
 /// The demo cartridge with its song table moved to its end, and with these entries.
 fn with_table(scratch: &Scratch, entries: &[u8]) -> u32 {
     let mut cartridge = Cartridge::new(scratch);

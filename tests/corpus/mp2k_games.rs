@@ -70,13 +70,14 @@ fn every_tenth_song_of_each_further_library_is_same() {
 #[test]
 #[ignore = "needs EARWITNESS_CORPUS"]
 fn sets_by_saptapper_are_same_before_and_after_gsfopt() {
-    for game in ["mario-kart", "mother-3", "sa2", "wario-land-4"] {
-        for set in [format!("gsf/{game}"), format!("gsf/{game}-opt")] {
-            let files: Vec<File> =
-                files_in(&set, "minigsf").iter().map(|it| File::open(it).unwrap()).collect();
-            let library = Library::open(&files, &Setup::default()).unwrap();
-            assert_same(&set, &library.entries(), Length::DEFAULT);
-        }
+    let games = ["mario-kart", "mother-3", "sa2", "wario-land-4"];
+    let sets = games.map(|game| [format!("gsf/{game}"), format!("gsf/{game}-opt")]).concat();
+    // Pokémon's mixer has a table outside its own code, which gsfopt clears.
+    for set in sets.into_iter().chain(["gsf/firered-opt".to_owned()]) {
+        let files: Vec<File> =
+            files_in(&set, "minigsf").iter().map(|it| File::open(it).unwrap()).collect();
+        let library = Library::open(&files, &Setup::default()).unwrap();
+        assert_same(&set, &library.entries(), Length::DEFAULT);
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Driver {
     players: u32,
     has_pokemon_extras: bool,
     library: String,
+    /// The calls on a player that the game's linker has dropped.
+    missing_calls: Vec<&'static str>,
     mixer: Mixer,
 }
 
@@ -30,6 +32,10 @@ impl Driver {
         let profile = run.header().profile.as_ref().unwrap();
         Self {
             file,
+            missing_calls: ["mod-depth", "lfo-speed", "tempo", "pitch", "pan"]
+                .into_iter()
+                .filter(|&call| profile["code"]["controls"][call].is_null())
+                .collect(),
             players: profile["players"].as_array().unwrap().len() as u32,
             has_pokemon_extras: profile["library"].as_str().unwrap().starts_with("pokemon"),
             library: profile["library"].as_str().unwrap().to_owned(),
@@ -73,6 +79,8 @@ impl Driver {
     pub fn check_scenarios(&self, count: u32) {
         let item_results = (0..u64::from(count)).into_par_iter().map(|seed| {
             let text = scenario(&mut Random(seed), SCENARIO_SONGS, self.players, &self.library);
+            let can_run = |line: &&str| !self.missing_calls.iter().any(|call| line.contains(call));
+            let text = text.lines().filter(can_run).collect::<Vec<_>>().join("\n");
             item_result(
                 &self.open(seed, SCENARIO_SONGS, Some(&text)).entries()[0],
                 seed,

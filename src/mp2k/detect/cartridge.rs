@@ -48,8 +48,11 @@ pub fn find_in_cartridge(rom: &Rom, overrides: &Overrides) -> Result<Found> {
         let cause = first_error.unwrap_or_else(|| not_found("it has no player table"));
         // An address is of no use once everything has been found, or has been given already.
         let could_help = cause.kind() == ErrorKind::NotRecognised && !overrides.has_symbols;
-        let advice =
-            if could_help { ". If the game has one, give --symbols or --address" } else { "" };
+        let advice = match (could_help, overrides.has_symbols) {
+            (true, _) => ". If the game has one, give --symbols or --address",
+            (_, true) => ". The symbols may be those of another build",
+            _ => "",
+        };
         bail!(NotRecognised, "no MP2K sound driver found: {cause}{advice}");
     }
     profiles.sort_by_cached_key(|profile| std::cmp::Reverse(profile.songs(&data).music()));
@@ -153,7 +156,7 @@ impl Search<'_> {
         song_start::starts_song(&mut started, song_start, songs, &players);
         let has_own_start =
             library::has_written_psg(&started, booted.machine.pending_events().len());
-        let controls = controls::find(&booted, &players[0], &self.thumb, init);
+        let controls = controls::find(&booted, &players, &self.thumb, init);
         let code = Routines {
             init,
             is_init_inlined,

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::code::ThumbCode;
-use crate::mp2k::guest::{Guest, IDENT, PLAYER_IDENT};
-use crate::mp2k::player::{Control, PlayerCall, PlayerSlot};
+use crate::mp2k::guest::{Guest, IDENT, PLAYER_IDENT, PLAYER_STATUS};
+use crate::mp2k::player::{Control, PlayerCall, PlayerSlot, first_used};
 use crate::mp2k::state::{MusicPlayer, NoLinks, Track};
 
 /// The argument of each trial call. It differs from every default, and is not a valid address.
@@ -14,13 +14,14 @@ const VALUE: u8 = 0x54;
 /// to `init` are tried first.
 pub fn find(
     booted: &Guest,
-    slot: &PlayerSlot,
+    players: &[PlayerSlot],
     code: &ThumbCode,
     init: u32,
 ) -> BTreeMap<Control, u32> {
     let routines = code.routines_loading(IDENT, init);
     let mut playing = booted.clone();
-    playing.machine.poke(slot.address + 0x04, 4, 1);
+    let (slot, used) = (first_used(players), players.iter().filter(|it| it.is_used()));
+    used.clone().for_each(|it| playing.machine.poke(it.address + PLAYER_STATUS, 4, 1));
     playing.machine.poke(slot.tracks, 1, Track::LIVE.into());
     let acts_as = |control: Control, routine: u32| {
         let mut guest = playing.clone();
@@ -40,7 +41,10 @@ pub fn find(
             Control::LfoSpeed => track.lfo_speed == VALUE,
         };
         let is_unlocked = guest.word(slot.address + PLAYER_IDENT) == IDENT;
-        (has_acted && is_unlocked && guest.machine.is_stack_balanced())
+        // `m4aMPlayAllStop` stops this player too. The Minish Cap's library has it ahead of the right one.
+        let spares_others =
+            used.clone().skip(1).all(|it| guest.word(it.address + PLAYER_STATUS) == 1);
+        (has_acted && spares_others && is_unlocked && guest.machine.is_stack_balanced())
             .then_some((control, routine))
     };
     let find = |control| routines.iter().find_map(|&routine| acts_as(control, routine));

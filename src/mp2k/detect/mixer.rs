@@ -69,18 +69,33 @@ const NOTES: [TestNote; 14] = [
 /// A wave's header and the settings of a synthesiser. The waves lie this far apart, and overlap.
 const WAVE_SPACING: usize = 24;
 
+/// The noise that the plain waves share.
+const NOISE_BYTES: usize = LONG_WAVE as usize + 400;
+
+/// Where the wave of note number `index` lies among the [`waves`].
+fn wave_offset(index: usize) -> usize {
+    if NOTES[index].format == DPCM { NOISE_BYTES } else { index * WAVE_SPACING }
+}
+
 /// Noise, with some runs of equal samples, after the header of each note's wave.
 fn waves() -> Vec<u8> {
-    let noise = |n: u32| (n * 2 / 3).wrapping_pow(2).wrapping_mul(0x9E37_79B9).to_be_bytes()[0];
-    let mut bytes: Vec<u8> = (0..LONG_WAVE + 400).map(noise).collect();
-    for (note, wave) in NOTES.iter().zip(bytes.chunks_mut(WAVE_SPACING)) {
-        let settings = u32::from_le_bytes([0x80, note.shape, 0x30, 0x19]);
+    let noise =
+        |n: usize| (n as u32 * 2 / 3).wrapping_pow(2).wrapping_mul(0x9E37_79B9).to_be_bytes()[0];
+    let mut bytes: Vec<u8> = (0..NOISE_BYTES).map(noise).collect();
+    // Each block of DPCM holds its first sample throughout. Any other difference is looked up in a
+    // table, which an optimised GSF has lost unless its songs use it.
+    let dpcm = (0..NOISE_BYTES / 2).map(|n| if n % DPCM_BLOCK_BYTES == 16 { noise(n) } else { 0 });
+    bytes.extend(dpcm);
+    for (index, note) in NOTES.iter().enumerate() {
+        let settings = if note.format == DPCM {
+            0
+        } else {
+            u32::from_le_bytes([0x80, note.shape, 0x30, 0x19])
+        };
         let header = [note.format, 1 << 20, note.length / 3, note.length, settings];
-        wave[..20].copy_from_slice(header.map(u32::to_le_bytes).as_flattened());
+        bytes[wave_offset(index)..][..20]
+            .copy_from_slice(header.map(u32::to_le_bytes).as_flattened());
     }
-    // In each block of valid DPCM, the second byte holds only one nibble.
-    let dpcm = (NOTES.len() - 1) * WAVE_SPACING + 16;
-    bytes[dpcm + 1..].iter_mut().step_by(DPCM_BLOCK_BYTES).for_each(|byte| *byte &= 0x0F);
     bytes
 }
 
@@ -102,7 +117,7 @@ fn started_channel(index: usize, mode: Mode) -> [u8; Channel::BYTES] {
     bytes[0x0C..0x0E].copy_from_slice(&[echo_volume, 2]);
     let start_offset = if index == 1 { 7 } else { 0 };
     let frequency = mode.rate_hz() * note.step_percent / 100;
-    let words = [start_offset, 0, frequency, PROBE_ADDRESS + (index * WAVE_SPACING) as u32];
+    let words = [start_offset, 0, frequency, PROBE_ADDRESS + wave_offset(index) as u32];
     bytes[0x18..0x28].copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
     bytes
 }
@@ -159,8 +174,10 @@ fn probe(mut guest: Guest, profile: &Profile) -> Result<Option<Revision>> {
         }
         let mut events = Vec::new();
         if original.run(1 + frame as u32, &[], &Mutes::default(), &mut events).is_err() {
-            // It hangs, so its model is one that says so.
-            candidates.retain_mut(|it| it.mix(&data, &profile, &mut before.clone()).is_err());
+            // It hangs, so its model is one that has matched until now, and says so.
+            candidates.retain_mut(|it| {
+                frame > 0 && it.mix(&data, &profile, &mut before.clone()).is_err()
+            });
             break;
         }
         let mix = events

@@ -51,7 +51,7 @@ pub fn find_in_program(
         }
     };
     let controls =
-        controls::find(booted, &players[0], &ThumbCode::new(data.rom.bytes(), data.base()), init);
+        controls::find(booted, &players, &ThumbCode::new(data.rom.bytes(), data.base()), init);
 
     let mut routines = watch.routines.clone();
     routines.extend(controls.iter().map(|(&control, &entry)| (entry, Role::Control(control))));

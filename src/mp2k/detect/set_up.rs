@@ -18,9 +18,12 @@ const DMA2_SOURCE: u32 = 0x0400_00C8;
 const TM0CNT_L: u32 = 0x0400_0100;
 
 /// The first of `players` that the initialisation has opened, with any unused ones among them.
+/// It is empty if none was opened.
 pub fn opened(booted: &Guest, players: &[PlayerSlot]) -> Vec<PlayerSlot> {
     let is_open = |player: &PlayerSlot| booted.word(player.address + PLAYER_IDENT) == IDENT;
-    tables::up_to_last_used(players.iter().take_while(|it| !it.is_used() || is_open(it)).copied())
+    let opened = players.iter().take_while(|it| !it.is_used() || is_open(it));
+    let opened = tables::without_padding(opened.copied());
+    if opened.iter().any(PlayerSlot::is_used) { opened } else { Vec::new() }
 }
 
 /// The profile of a driver, apart from its song table. `booted` has just returned from the

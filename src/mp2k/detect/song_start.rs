@@ -4,13 +4,12 @@ use super::code::ThumbCode;
 use crate::error::{Result, bail};
 use crate::gba::ROM_BASE;
 use crate::mp2k::data::Data;
-use crate::mp2k::guest::Guest;
+use crate::mp2k::guest::{Guest, PLAYER_STATUS};
 use crate::mp2k::player::PlayerSlot;
 use crate::mp2k::song_table::SongTable;
 
 /// How many songs a routine is asked for, to learn which table it reads.
 const SAMPLE_SONGS: u32 = 64;
-const PLAYER_STATUS: u32 = 0x04;
 
 /// Calls `routine` with a song's number, and returns the player that it started and that song's
 /// header. The other arguments are 0, since a hack's routine may take more, as CrystalDust's does.

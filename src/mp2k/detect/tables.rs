@@ -39,7 +39,9 @@ pub fn candidates(data: &Data) -> Candidates {
     for (index, table) in
         words.iter().enumerate().filter_map(|(at, word)| Some((at, pointer(word)?)))
     {
-        if player(data, table).is_some_and(|first| first.is_used()) {
+        if player(data, table).is_some_and(|first| first.address != 0)
+            && players(data, table).iter().any(PlayerSlot::is_used)
+        {
             let (player_count, beside) =
                 (players(data, table).len(), music.entry(table).or_default());
             let pool = words[index.saturating_sub(POOL_REACH)..].iter().take(2 * POOL_REACH + 1);
@@ -79,12 +81,12 @@ fn player(data: &Data, entry: u32) -> Option<PlayerSlot> {
 
 /// The entries that look like players. Only running the initialisation shows how many really are.
 pub fn players(data: &Data, table: u32) -> Vec<PlayerSlot> {
-    up_to_last_used((0..MAX_PLAYERS as u32).map_while(|index| player(data, table + 12 * index)))
+    without_padding((0..MAX_PLAYERS as u32).map_while(|index| player(data, table + 12 * index)))
 }
 
 /// Zeros after a table look like unused players, so those at its end do not count.
-pub fn up_to_last_used(players: impl Iterator<Item = PlayerSlot>) -> Vec<PlayerSlot> {
+pub fn without_padding(players: impl Iterator<Item = PlayerSlot>) -> Vec<PlayerSlot> {
     let mut players: Vec<PlayerSlot> = players.collect();
-    players.truncate(players.iter().rposition(PlayerSlot::is_used).map_or(0, |last| last + 1));
+    players.truncate(players.iter().rposition(|it| it.address != 0).map_or(0, |last| last + 1));
     players
 }

@@ -7,6 +7,7 @@ use super::observer::Observer;
 use crate::cpu::arm::{LR, PC};
 use crate::error::{Error, Result, bail};
 use crate::gba::{FRAME_CYCLES, Machine, Stop};
+use crate::mp2k::data::Data;
 use crate::mp2k::guest::{Guest, Interruption, VSYNC_OFF};
 use crate::mp2k::mute::Mutes;
 use crate::mp2k::player::{Control, PlayerCall};
@@ -51,6 +52,8 @@ pub struct Program {
     left_as: Option<DriverState>,
     /// How many of the machine's pending events had been made by then.
     events_seen: usize,
+    /// Whether the main routine has ever run a song.
+    has_played: bool,
 }
 
 impl Program {
@@ -66,23 +69,34 @@ impl Program {
             calls: Vec::new(),
             left_as: None,
             events_seen: 0,
+            has_played: false,
         }
     }
 
     /// Runs until a song has started, and returns the `call` events up to the end of that frame,
-    /// and the state then.
-    pub fn opening(mut self) -> Result<(Vec<Event>, DriverState)> {
-        let mut calls = Vec::new();
+    /// and the state then. Games silence a player with an empty song, so that counts only if no
+    /// other follows.
+    pub fn opening(mut self, data: &Data) -> Result<(Vec<Event>, DriverState)> {
+        let (mut calls, mut with_empty_song) = (Vec::new(), None);
         for frame in 0..PATIENCE_FRAMES {
             let mut events = Vec::new();
-            self.run(frame, &[], &Mutes::default(), &mut events)?;
+            if let Err(cause) = self.run(frame, &[], &Mutes::default(), &mut events) {
+                return with_empty_song.ok_or(cause);
+            }
             events.retain(|event| matches!(event.body, Body::Call(_)));
             calls.extend(events.into_iter().map(|event| Event { frame: Some(frame), ..event }));
-            if self.state().players.iter().any(|player| player.song != 0) {
-                return Ok((calls, self.observer.state));
+            let songs = self.state().players.iter().map(|player| player.song).filter(|&it| it != 0);
+            match songs.map(|header| data.byte(header)).max() {
+                Some(0) => {
+                    _ = with_empty_song.get_or_insert_with(|| (calls.clone(), self.state().clone()))
+                }
+                Some(_track_count) => return Ok((calls, self.observer.state)),
+                None => {}
             }
         }
-        bail!("it starts no song in its first {PATIENCE_FRAMES} frames")
+        with_empty_song.ok_or_else(|| {
+            Error::new(format!("it starts no song in its first {PATIENCE_FRAMES} frames"))
+        })
     }
 
     /// Runs the program's own code until it enters the driver, and notes what it did meanwhile.
@@ -157,9 +171,15 @@ impl Program {
         if sets_up {
             observer.reader.follow_mode(&observer.guest)?;
         }
+        if call.is_some() || self.left_as.is_some() {
+            let state = self.left_as.get_or_insert_with(|| observer.state.clone());
+            observer.reader.read_state(&observer.guest, state)?;
+            self.has_played |= state.players.iter().any(|it| it.ticks != 0 || it.tempo_sum != 0);
+        }
         let Guest { machine, interruptions, .. } = &observer.guest;
         let interrupts = interruptions.iter().map(|&interruption| match interruption {
-            Interruption::Main => ProgramCall::MainInterrupt,
+            Interruption::Main if self.has_played => ProgramCall::MainInterrupt,
+            Interruption::Main => ProgramCall::IdleMain,
             // A VSync during the set-up puts its writes among those of the set-up.
             Interruption::VSync(event) if sets_up => {
                 let events = machine.pending_events()[first_event..event].iter();
@@ -168,14 +188,15 @@ impl Program {
             }
             Interruption::VSync(_) => ProgramCall::VSync,
         });
-        let ahead = if sets_up { interruptions.len() } else { earlier };
-        self.calls.extend(interrupts.clone().take(ahead).chain(call).chain(interrupts.skip(ahead)));
+        let (ahead, after): (Vec<_>, Vec<_>) =
+            interrupts.enumerate().partition(|(index, interrupt)| {
+                *index < earlier || matches!(interrupt, ProgramCall::VSyncInterrupt { .. })
+            });
+        let calls =
+            |interrupts: Vec<(usize, ProgramCall)>| interrupts.into_iter().map(|(_, call)| call);
+        self.calls.extend(calls(ahead).chain(call).chain(calls(after)));
         if self.calls.len() > MAX_CALLS_PER_FRAME {
             bail!(Limit, "the program passes the limit of {MAX_CALLS_PER_FRAME} calls in a frame");
-        }
-        if call.is_some() || self.left_as.is_some() {
-            let state = self.left_as.get_or_insert_with(|| observer.state.clone());
-            observer.reader.read_state(&observer.guest, state)?;
         }
         self.events_seen = observer.guest.machine.pending_events().len();
         Ok(())

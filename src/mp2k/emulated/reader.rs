@@ -2,6 +2,7 @@
 
 use crate::error::{Result, bail};
 use crate::mp2k::guest::{Guest, PLAYER_MEMORY_POINTER, sound_info};
+use crate::mp2k::player::first_used;
 use crate::mp2k::profile::Profile;
 use crate::mp2k::state::{
     Channel, DriverState, Globals, Links, MEMORY_BYTES, MusicPlayer, PCM_CHANNELS, PSG_CHANNELS,
@@ -76,7 +77,7 @@ impl StateReader {
                 *track = Track::load(bytes, self);
             }
         }
-        let memory = guest.word(profile.players[0].address + PLAYER_MEMORY_POINTER);
+        let memory = guest.word(first_used(&profile.players).address + PLAYER_MEMORY_POINTER);
         state.memory.copy_from_slice(guest.ram(memory, MEMORY_BYTES)?);
         for &(index, address) in &self.channels {
             let bytes = guest.ram(address, Channel::BYTES)?;

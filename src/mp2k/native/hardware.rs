@@ -25,6 +25,8 @@ const DMA_COUNT: u32 = 8;
 const DMA_CONTROL: u32 = 10;
 /// An immediate copy of 4 words, which ends a repeating transfer.
 const DMA_FLUSH: u32 = 0x8440_0004;
+/// In the high byte of the control register.
+const DMA_REPEATS: u8 = 0x02;
 const DMA_OFF: u32 = 0x0400;
 const DMA_FEED_FIFO: u32 = 0xB600;
 
@@ -58,7 +60,8 @@ pub struct Hardware {
     now: u64,
     writes: Vec<Event>,
     dmas: &'static [u32],
-    dma_runs: bool,
+    /// Whether each DMA is set to repeat. A program may change that behind the driver's back.
+    dma_repeats: [bool; 2],
     library: LibraryVersion,
 }
 
@@ -66,7 +69,7 @@ impl Hardware {
     /// As at power-on.
     pub fn new(profile: &Profile) -> Self {
         let (dmas, library) = (&DMAS[..profile.layout.rings().count()], profile.library);
-        Self { psg: Psg::new(), now: 0, writes: Vec::new(), dmas, dma_runs: false, library }
+        Self { psg: Psg::new(), now: 0, writes: Vec::new(), dmas, dma_repeats: [false; 2], library }
     }
 
     /// Makes the writes of the driver's initialisation, in the order of the originals' traces.
@@ -153,18 +156,18 @@ impl Hardware {
     }
 
     fn stop_dma(&mut self) {
-        let was_running = std::mem::take(&mut self.dma_runs);
         if self.library.stops_dma_at_once {
             return self.write_dmas(DMA_CONTROL, 2, 0);
         }
-        if was_running {
-            self.write_dmas(DMA_COUNT, 4, DMA_FLUSH);
+        for (dma, repeats) in self.dmas.iter().zip(self.dma_repeats) {
+            if repeats {
+                self.write(dma + DMA_COUNT, 4, DMA_FLUSH);
+            }
         }
         self.write_dmas(DMA_CONTROL, 2, DMA_OFF);
     }
 
     fn start_dma(&mut self) {
-        self.dma_runs = true;
         self.write_dmas(DMA_CONTROL, 2, DMA_FEED_FIFO);
     }
 
@@ -192,6 +195,8 @@ impl Hardware {
         for (addr, byte) in (addr..).zip(value.to_le_bytes()).take(size.into()) {
             if (SOUND_BASE..SOUND_BASE + u32::from(SOUND_BYTES)).contains(&addr) {
                 self.psg.write8(addr, byte);
+            } else if let Some(dma) = DMAS.iter().position(|dma| addr == dma + DMA_CONTROL + 1) {
+                self.dma_repeats[dma] = byte & DMA_REPEATS != 0;
             }
         }
         self.writes.push(Event::at(

@@ -91,10 +91,11 @@ impl NativeEngine {
             ProgramCall::Request(request) => self.request(request)?,
             ProgramCall::Control(call) => self.call(call),
             ProgramCall::Write { addr, size, value } => self.hardware.write(addr, size, value),
+            ProgramCall::IdleMain => self.update_psg()?,
             ProgramCall::MainInterrupt => bail!(
                 Unsupported,
-                "an interrupt runs the driver's main routine in the middle of another call, which \
-                 the native driver cannot follow"
+                "an interrupt runs the driver's main routine in the middle of another call while a \
+                 song plays, which the native driver cannot follow; --length compares up to here"
             ),
             ProgramCall::Other => bail!(
                 Unsupported,

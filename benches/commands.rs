@@ -83,7 +83,9 @@ impl Case {
                 format!("compare {item}"),
                 Box::new(move || {
                     self.with_entry(|entry| {
-                        Comparison::of_engines(entry, length(entry)).run(None).unwrap();
+                        Comparison::of_engines(entry, length(entry))
+                            .run(CompareOptions::default())
+                            .unwrap();
                     })
                 }),
             ),
@@ -91,7 +93,9 @@ impl Case {
                 format!("compare {item} --against {GOLDEN}"),
                 Box::new(move || {
                     self.with_entry(|entry| {
-                        Comparison::against(entry, &golden(), length(entry)).run(None).unwrap();
+                        Comparison::against(entry, &golden(), length(entry))
+                            .run(CompareOptions::default())
+                            .unwrap();
                     })
                 }),
             ),
@@ -110,7 +114,11 @@ impl Case {
             "diff" => (
                 format!("diff {GOLDEN} {GOLDEN}"),
                 Box::new(move || {
-                    drop(Comparison::between(&golden(), &golden()).run(None).unwrap())
+                    drop(
+                        Comparison::between(&golden(), &golden())
+                            .run(CompareOptions::default())
+                            .unwrap(),
+                    )
                 }),
             ),
             "render WAV" => (

@@ -2,22 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{Inputs, Listening, ToleranceArgs, recording_at};
+use super::args::{Inputs, Listening, recording_at};
 use super::verdicts::{Judge, Judged, Verdicts};
 use super::{Status, Terminal};
+use crate::audio::null::Tolerance;
 use crate::error::{Result, bail};
 use crate::harness::{Comparison, Entry, ItemResult, Library, SoundInput, StoredTrace};
 use crate::trace::EngineKind;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Put this trace (`-` for standard input) in the native driver's place or, where no original can be run, in the original's; or compare this recording with the item's sound
+    /// Put this trace (`-` for standard input) or MIDI file in the native driver's place or, where no original can be run, in the original's; or compare this recording with the item's sound
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
     #[command(flatten)]
     listening: Listening,
-    #[command(flatten)]
-    tolerance: ToleranceArgs,
     #[command(flatten)]
     verdicts: Verdicts,
     #[command(flatten)]
@@ -34,10 +33,15 @@ fn compare(args: &Args, judge: &Judge) -> Result<Judged> {
         let entry = one_entry(args, &library, recording.path(), None)?;
         let sides = SoundInput::item(&entry, args.listening.playback(), &recording)?;
         return judge.each(&[()], |(), compare_options| {
-            ItemResult::of(&entry, |it| it.subtract(&sides, args.tolerance.get(), compare_options))
+            ItemResult::of(&entry, |it| {
+                it.subtract(
+                    &sides,
+                    Tolerance(compare_options.criteria.tolerance_db),
+                    compare_options,
+                )
+            })
         });
     }
-    args.tolerance.refuse_for_traces()?;
     let extent = args.listening.for_traces()?;
     if let Some(path) = &args.against {
         let trace = StoredTrace::open_to_keep(path, args.verdicts.wants_report())?;

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{ToleranceArgs, recording_at};
+use super::args::recording_at;
 use super::verdicts::{Judge, Judged, Verdicts};
 use super::{Status, Terminal};
+use crate::audio::null::Tolerance;
 use crate::engine::File;
 use crate::error::{Result, bail};
 use crate::harness::{Comparison, ItemResult, SoundInput, StoredTrace};
@@ -12,12 +13,10 @@ use crate::opened;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The reference: a trace, a capture or a recording
+    /// The reference: a trace, a capture, a MIDI file or a recording
     a: PathBuf,
     /// What is compared with it. Either may be `-`, for a trace on standard input
     b: PathBuf,
-    #[command(flatten)]
-    tolerance: ToleranceArgs,
     #[command(flatten)]
     verdicts: Verdicts,
 }
@@ -26,7 +25,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     args.verdicts.deliver(terminal, Status::Trouble, |judge| diff(args, judge))
 }
 
-fn diff(Args { a, b, tolerance, .. }: &Args, judge: &Judge) -> Result<Judged> {
+fn diff(Args { a, b, .. }: &Args, judge: &Judge) -> Result<Judged> {
     if a == Path::new("-") && a == b {
         bail!(Usage, "standard input can be only one of the two");
     }
@@ -40,11 +39,10 @@ fn diff(Args { a, b, tolerance, .. }: &Args, judge: &Judge) -> Result<Judged> {
                 let files = [File::open(a)?, File::open(b)?];
                 return item_result.subtract(
                     &SoundInput::pair(files.each_ref())?,
-                    tolerance.get(),
+                    Tolerance(compare_options.criteria.tolerance_db),
                     compare_options,
                 );
             }
-            tolerance.refuse_for_traces()?;
             let open = |path| StoredTrace::open_to_keep(path, compare_options.with_report_data);
             item_result.add(&Comparison::between(&open(a)?, &open(b)?), compare_options)
         })

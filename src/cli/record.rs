@@ -21,7 +21,7 @@ pub struct Args {
     engine: Engine,
     #[command(flatten)]
     extent: Extent,
-    /// Only these kinds of event, such as write,mix [default: all]
+    /// Only these kinds of event, such as write,mix [default: all but note]
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]
     kinds: Option<Vec<Kind>>,
     /// Keep only a hash for each frame and kind, which holds none of the game's music

@@ -3,21 +3,19 @@
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
+use super::args::CriteriaArgs;
 use super::terminal::complain;
 use super::{Status, Terminal, batch};
 use crate::error::{Error, Result, bail};
 use crate::harness::{CompareOptions, ItemResult, Output, Verdict};
 use crate::report::{is_report, results_html, results_json, results_junit, results_text};
-use crate::trace::Kind;
+use crate::trace::Criteria;
 
 /// Plots and clips take a second and a megabyte or two each.
 const MAX_PLOTTED_ITEMS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Verdicts {
-    /// Only these kinds of event, such as write,mix [default: all]
-    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
-    kinds: Option<Vec<Kind>>,
     /// Also write a page that shows and plays the differences
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
@@ -30,10 +28,12 @@ pub struct Verdicts {
     /// Replace a report that exists
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    criteria: CriteriaArgs,
 }
 
 /// Runs the comparisons of a command, once it has opened its inputs.
-pub struct Judge<'a>(&'a Verdicts);
+pub struct Judge<'a>(&'a Verdicts, Criteria);
 
 /// What a [`Judge`] found, and the page and the JUnit file to write it to.
 pub struct Judged {
@@ -58,8 +58,11 @@ impl Verdicts {
     ) -> Result<Status> {
         self.retract(&Error::new("the run did not finish"))?;
         // The first error is the one to report, and the earlier verdicts are gone already.
-        let Judged { item_results, files, are_items } =
-            run(&Judge(self)).inspect_err(|error| drop(self.retract(error)))?;
+        let Judged { item_results, files, are_items } = self
+            .criteria
+            .read()
+            .and_then(|criteria| run(&Judge(self, criteria)))
+            .inspect_err(|error| drop(self.retract(error)))?;
         // The files come first, since a reader of standard output may stop early.
         let written = write(files, &item_results);
         // As text, the error of a lone item is said once, on standard error.
@@ -140,7 +143,8 @@ impl Judge<'_> {
     ) -> Result<Judged> {
         let (options, files) = (self.0, self.0.outputs()?);
         let compare_options = CompareOptions {
-            kinds: options.kinds.as_deref(),
+            kinds: options.criteria.kinds.as_deref(),
+            criteria: &self.1,
             with_report_data: options.wants_report() && items.len() == 1,
         };
         let mut item_results = batch::run(items, |item| judge(item, compare_options));

@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::dmx::DmxPlayer;
+use super::dmx::{DmxPlayer, NOTES_OFF};
 use super::song::{ChannelMessage, SongLump};
 use super::tic_at;
 use crate::Result;
 use crate::engine::{Item, Length, Loop};
 use crate::opl::{self, CLOCK};
-use crate::trace::{Action, Body, Cue, End, Event, Header, Kind, MAX_RUN, Source, Write, too_long};
+use crate::trace::midi::HeldKeys;
+use crate::trace::{
+    Action, Body, Cue, End, Event, Header, Kind, MAX_RUN, NoteEvent, Source, Write, too_long,
+};
 
 const EVENTS_PER_BATCH: usize = 64;
 
@@ -98,6 +101,8 @@ pub struct DmxSource {
     playing: Option<ScorePosition>,
     /// The song tick of the latest event.
     tick: u32,
+    /// Present if the run has `note` events.
+    keys: Option<HeldKeys>,
     stop: u64,
     is_final: bool,
 }
@@ -111,7 +116,7 @@ impl DmxSource {
     ) -> Result<Self> {
         let (stop, is_final) = schedule.stop(length)?;
         let requests = schedule.requests.into_iter().peekable();
-        Ok(Self { header, requests, driver, playing: None, tick: 0, stop, is_final })
+        Ok(Self { header, requests, driver, playing: None, tick: 0, keys: None, stop, is_final })
     }
 
     /// Turns the driver's writes into events.
@@ -125,6 +130,32 @@ impl DmxSource {
         }));
     }
 
+    /// Logs the notes of a channel's message or, with none, the release of every note.
+    fn log_notes(
+        &mut self,
+        t: u64,
+        message: Option<(u8, ChannelMessage)>,
+        events: &mut Vec<Event>,
+    ) {
+        let Some(keys) = &mut self.keys else { return };
+        let mut play = |channel: u8, key, velocity| {
+            Vec::from_iter(keys.play(NoteEvent { track: channel.into(), key, velocity }))
+        };
+        let notes = match message {
+            Some((channel, ChannelMessage::Press { key, velocity })) => {
+                play(channel, key, velocity)
+            }
+            Some((channel, ChannelMessage::Release { key })) => play(channel, key, 0),
+            Some((channel, ChannelMessage::Controller { number: NOTES_OFF, .. })) => {
+                keys.release(Some(channel.into()))
+            }
+            Some(_) => return,
+            None => keys.release(None),
+        };
+        let event = |note| Event { t: Some(t), frame: Some(tic_at(t)), body: Body::Note(note) };
+        events.extend(notes.into_iter().map(event));
+    }
+
     fn request(&mut self, SongRequest { t, song, loops }: SongRequest, events: &mut Vec<Event>) {
         if self.header.kinds.as_ref().is_some_and(|kinds| kinds.contains(&Kind::Cue)) {
             let action = if song.is_some() { Action::Play } else { Action::Stop };
@@ -133,6 +164,7 @@ impl DmxSource {
             events.push(Event { t: Some(t), frame: Some(tic_at(t)), body: Body::Cue(cue) });
         }
         self.driver.iter_mut().for_each(DmxPlayer::release_all);
+        self.log_notes(t, None, events);
         self.flush(t, None, events);
         let song = song.map(|(_, song)| song).filter(|song| song.score().is_some());
         self.playing = song.map(|song| ScorePosition { song, loops, pass_start: t, next_event: 0 });
@@ -159,6 +191,7 @@ impl DmxSource {
         playing.next_event += 1;
         driver.send(event.channel, event.message);
         self.tick = event.tick;
+        self.log_notes(t, Some((event.channel, event.message)), events);
         self.flush(t, Some(event.channel), events);
         true
     }
@@ -167,6 +200,13 @@ impl DmxSource {
 impl Source for DmxSource {
     fn header(&self) -> &Header {
         &self.header
+    }
+
+    fn add_notes(&mut self) {
+        if self.driver.is_some() {
+            self.header.add_kind(Kind::Note);
+            self.keys = Some(HeldKeys::default());
+        }
     }
 
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {

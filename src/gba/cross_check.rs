@@ -43,6 +43,10 @@ impl Source for CrossCheck {
         self.0[0].header()
     }
 
+    fn add_notes(&mut self) {
+        self.0.iter_mut().for_each(Source::add_notes);
+    }
+
     fn mute(&mut self, tracks: &[String]) -> Result<()> {
         self.0.iter_mut().try_for_each(|run| run.mute(tracks))
     }

@@ -1,12 +1,16 @@
 //! The Game Boy Advance as a platform, and the options of any run on it.
 
-use super::{CLOCK, Cores, FRAME_CYCLES, LINE_CYCLES, SoundChip, decode_write};
+use super::{CLOCK, Cores, FRAME_CYCLES, LINE_CYCLES, PsgHearing, SoundChip, decode_write};
 use crate::Result;
 use crate::engine::{File, Options, Platform, SoundPart, Stepped, Synth};
-use crate::trace::{Clock, EventNames, Header, Kind, Register, Write};
+use crate::trace::{Clock, EventNames, Header, Hearing, Kind, Register, Write};
 
 /// A sound driver's initialisation waits for line 159 twice, so the first VBlank after it is the third.
 const FIRST_VBLANK: u64 = 2 * FRAME_CYCLES + 160 * LINE_CYCLES;
+
+/// The `pc` of a write that one of the substitute BIOS's services makes by itself, as RegisterRamReset
+/// does. A copy that a game asks for has another, and a real BIOS has only a branch at this address.
+const SUBSTITUTE_SERVICE_PC: u32 = 0x18;
 
 /// The cycle at which a frame of a sound-only boot begins, unless an earlier one has overrun.
 pub fn frame_start(frame: u32) -> u64 {
@@ -51,11 +55,26 @@ impl Platform for Gba {
     }
 }
 
-struct RegisterNames;
+pub struct RegisterNames;
 
 impl EventNames for RegisterNames {
     fn register(&self, write: &Write) -> Option<Register> {
         decode_write(write)
+    }
+
+    fn register_addresses(&self) -> Vec<u32> {
+        [0x0400_0060..0x0400_00A0, 0x0400_00BC..0x0400_00D4, 0x0400_0100..0x0400_0108]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    fn is_substitutes(&self, write: &Write) -> bool {
+        write.pc == Some(SUBSTITUTE_SERVICE_PC)
+    }
+
+    fn hearing(&self, _: &Header) -> Option<Box<dyn Hearing>> {
+        Some(Box::<PsgHearing>::default())
     }
 }
 

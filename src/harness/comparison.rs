@@ -1,21 +1,22 @@
 //! Two sides that are to be compared, and which of them is the reference.
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use super::required_length::RequiredLength;
-use super::{Entry, Playback, Port, Sound, StoredTrace};
+use super::{CompareOptions, Entry, Playback, Port, Sound, StoredTrace};
 use crate::engine::{
     CaptureFormat, CaptureSettings, Fitted, Game, Length, ModelGap, Platform, Reduction, Registry,
 };
 use crate::error::{Result, bail};
 use crate::trace::{
-    Divergence, EngineKind, EventNames, Header, Input, Kind, Outcome, Reader, Rules, Source,
-    Timing, diff,
+    Align, Criteria, Divergence, EngineKind, EventNames, Header, Input, Kind, Level, Outcome,
+    Reader, Rules, Source, Timebase, Timing, diff, midi,
 };
 
 /// Compares the native driver with the original, on all kinds of event or only on `kinds`.
 pub fn compare(entry: &Entry, length: Length, kinds: Option<&[Kind]>) -> Result<Outcome> {
-    Comparison::of_engines(entry, length).run(kinds)
+    Comparison::of_engines(entry, length).run(CompareOptions { kinds, ..CompareOptions::default() })
 }
 
 /// One of the two traces in a comparison.
@@ -28,7 +29,8 @@ pub enum Side {
 }
 
 enum ReferenceInput<'a> {
-    Original(&'a Entry<'a>, Length),
+    /// The original or, for notes where no original can be run, the native driver.
+    Engine(&'a Entry<'a>, EngineKind, Length),
     /// A demo's golden, which stands for an original that cannot be run.
     Bundled(&'static [u8]),
     Stored(&'a StoredTrace),
@@ -47,6 +49,8 @@ pub struct Comparison<'a> {
     candidate: CandidateInput<'a>,
     /// Present where the reference is a trace, and yet the user sets the length.
     required_length: Option<RequiredLength<'a>>,
+    /// The arguments of [`Self::against`], if that made it.
+    against: Option<(&'a Entry<'a>, &'a StoredTrace, Option<Length>)>,
     /// Whether the reference sets the length.
     candidate_may_run_on: bool,
     /// Once it has been run: which side is a capture, if any is, and what was found out about that.
@@ -58,7 +62,7 @@ impl<'a> Comparison<'a> {
     pub fn of_engines(entry: &'a Entry<'a>, length: Length) -> Self {
         let native = CandidateInput::Engine(entry, EngineKind::Native);
         let Some(golden) = entry.golden() else {
-            return Self::new(ReferenceInput::Original(entry, length), native);
+            return Self::new(ReferenceInput::Engine(entry, EngineKind::Emulated, length), native);
         };
         let required_length = Some(RequiredLength::new(entry, Some(length), false));
         Self { required_length, ..Self::new(ReferenceInput::Bundled(golden), native) }
@@ -73,13 +77,18 @@ impl<'a> Comparison<'a> {
         length: impl Into<Option<Length>>,
     ) -> Self {
         let length = length.into();
+        let against = Some((entry, trace, length));
         if entry.game.check_engine(EngineKind::Emulated).is_ok() {
-            let original = ReferenceInput::Original(entry, length.unwrap_or(Length::DEFAULT));
-            return Self::new(original, CandidateInput::Stored(trace));
+            let original = ReferenceInput::Engine(
+                entry,
+                EngineKind::Emulated,
+                length.unwrap_or(Length::DEFAULT),
+            );
+            return Self { against, ..Self::new(original, CandidateInput::Stored(trace)) };
         }
         let native = CandidateInput::Engine(entry, EngineKind::Native);
         let required_length = Some(RequiredLength::new(entry, length, trace.is_capture()));
-        Self { required_length, ..Self::new(ReferenceInput::Stored(trace), native) }
+        Self { required_length, against, ..Self::new(ReferenceInput::Stored(trace), native) }
     }
 
     /// Compares `b` with `a`. It is a difference if either is longer.
@@ -106,10 +115,16 @@ impl<'a> Comparison<'a> {
 
     fn new(reference: ReferenceInput<'a>, candidate: CandidateInput<'a>) -> Self {
         let fit = OnceLock::new();
-        let comparison =
-            Self { reference, candidate, required_length: None, candidate_may_run_on: true, fit };
-        // Fitting a capture takes several passes through both sides.
-        if comparison.stored().any(StoredTrace::is_capture) {
+        let comparison = Self {
+            reference,
+            candidate,
+            required_length: None,
+            against: None,
+            candidate_may_run_on: true,
+            fit,
+        };
+        // Fitting a capture takes several passes through both sides, and a MIDI file is measured first.
+        if comparison.stored().any(|it| it.is_capture() || it.is_midi()) {
             comparison.stored().for_each(StoredTrace::keep);
         }
         comparison
@@ -125,7 +140,7 @@ impl<'a> Comparison<'a> {
 
     fn game(&self) -> Option<&'a dyn Game> {
         match (&self.reference, &self.candidate) {
-            (ReferenceInput::Original(entry, _), _) | (_, CandidateInput::Engine(entry, _)) => {
+            (ReferenceInput::Engine(entry, ..), _) | (_, CandidateInput::Engine(entry, _)) => {
                 Some(entry.game)
             }
             _ => None,
@@ -165,9 +180,7 @@ impl<'a> Comparison<'a> {
 
     fn start_reference(&self) -> Result<Box<dyn Source>> {
         match self.reference {
-            ReferenceInput::Original(entry, length) => {
-                entry.start(Some(EngineKind::Emulated), length)
-            }
+            ReferenceInput::Engine(entry, engine, length) => entry.start(Some(engine), length),
             ReferenceInput::Bundled(golden) => {
                 Ok(Box::new(Reader::new("the bundled golden", golden)?))
             }
@@ -222,8 +235,36 @@ impl<'a> Comparison<'a> {
         self.game().map_or_else(|| self.registry().event_names(header), Game::event_names)
     }
 
-    /// Compares the sides on all kinds of event, or only on `kinds`.
-    pub fn run(&self, kinds: Option<&[Kind]>) -> Result<Outcome> {
+    /// Compares the sides. A MIDI file has only notes, so with one the level `exact` means `notes`.
+    pub fn run(&self, compare_options: CompareOptions) -> Result<Outcome> {
+        let mut criteria = compare_options.criteria.clone();
+        if criteria.level == Level::Exact && self.stored().any(StoredTrace::is_midi) {
+            criteria.level = Level::Notes;
+        }
+        let compare_options = CompareOptions { criteria: &criteria, ..compare_options };
+        match self.against.filter(|_| criteria.level == Level::Notes) {
+            Some((entry, trace, length)) => {
+                let (length, least) = length_for_notes(entry, trace, length)?;
+                let has_original = entry.game.check_engine(EngineKind::Emulated).is_ok();
+                let engine = if has_original { EngineKind::Emulated } else { EngineKind::Native };
+                // The trace is the candidate on any system, since its tempo is fitted to the song's.
+                let comparison = Self::new(
+                    ReferenceInput::Engine(entry, engine, length),
+                    CandidateInput::Stored(trace),
+                );
+                comparison.run_until(compare_options, least)
+            }
+            None => self.run_until(compare_options, None),
+        }
+    }
+
+    /// `candidate_may_end_after` is as in the rules.
+    fn run_until(
+        &self,
+        compare_options: CompareOptions,
+        candidate_may_end_after: Option<Duration>,
+    ) -> Result<Outcome> {
+        let CompareOptions { kinds, criteria, .. } = compare_options;
         if let (Some(required_length), ReferenceInput::Bundled(_)) =
             (&self.required_length, &self.reference)
         {
@@ -232,8 +273,14 @@ impl<'a> Comparison<'a> {
         let mut reference = self.start_under(Side::Reference, None)?;
         let mut candidate = self.start_candidate(reference.header(), None)?;
         let gap = self.model_gap();
-        let unaccepted_gap = gap.filter(|gap| !gap.is_accepted_by(kinds));
+        let unaccepted_gap = gap.filter(|gap| !compare_options.accepts(gap));
+        let platform = [&reference, &candidate]
+            .into_iter()
+            .find_map(|it| self.registry().platform_of(it.header()).ok());
         let mut rules = Rules {
+            criteria: criteria.clone(),
+            candidate_may_end_after,
+            timebase: platform.map(timebase),
             kinds: unaccepted_gap.map(|gap| gap.part.other_kinds).or(kinds).map(<[Kind]>::to_vec),
             unmodelled: gap.map(|gap| gap.part),
             candidate_may_run_on: self.candidate_may_run_on,
@@ -244,13 +291,10 @@ impl<'a> Comparison<'a> {
                 .map(RequiredLength::end)
                 .transpose()?
                 .flatten(),
-            has_frames: self
-                .registry()
-                .platform_of(reference.header())
-                .ok()
-                .map(Platform::has_frames),
+            has_frames: platform.map(Platform::has_frames),
         };
         if reference.is_capture() || candidate.is_capture() {
+            check_for_capture(criteria)?;
             let format = self.fit_capture([reference, candidate])?;
             (reference, candidate) = (self.start(Side::Reference)?, self.start(Side::Candidate)?);
             (rules.tolerance_cycles, rules.has_frames) = (format.tolerance_cycles(), Some(false));
@@ -334,4 +378,41 @@ impl<'a> Comparison<'a> {
             divergence.correction = correction.ok().flatten();
         }
     }
+}
+
+fn timebase(platform: &dyn Platform) -> Timebase {
+    /// Enough for the mean length of frames that are no whole number of cycles.
+    const FRAMES: u32 = 1 << 16;
+    let starts = platform.frame_start(1).zip(platform.frame_start(1 + FRAMES));
+    let frames = starts.map(|(first, later)| (first, (later - first) as f64 / f64::from(FRAMES)));
+    Timebase { clock: platform.clock(), frames }
+}
+
+fn check_for_capture(criteria: &Criteria) -> Result<()> {
+    if criteria.level == Level::Notes {
+        bail!(NotComparable, "a capture has only writes, and no notes");
+    }
+    if criteria.align == Align::Order {
+        bail!(Usage, "a capture is lined up by itself, so --align does not apply to it");
+    }
+    Ok(())
+}
+
+/// How long an item runs beside a `trace` of notes, and after what time that trace may end. Converters
+/// write a loop once or several times, so a MIDI file must hold one pass, and all that it holds is compared.
+fn length_for_notes(
+    entry: &Entry,
+    trace: &StoredTrace,
+    asked: Option<Length>,
+) -> Result<(Length, Option<Duration>)> {
+    /// Room for a file that is a little fast, and for the last notes of a song that ends.
+    const SPARE: Duration = Duration::from_secs(1);
+    if asked.is_some() || !trace.is_midi() {
+        return Ok((asked.unwrap_or(Length::DEFAULT), None));
+    }
+    let (item, clock) = (entry.game.item(&entry.id, 1)?, entry.game.clock());
+    let pass = Duration::from_secs_f64(clock.seconds(item.cycles));
+    let least = if item.looping.is_some() { pass } else { pass + SPARE };
+    let held = midi::last_start(&mut *trace.start()?)?.mul_f64(1.03) + SPARE;
+    Ok((Length::Cycles(clock.cycles(least.max(held))), Some(least)))
 }

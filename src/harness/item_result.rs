@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Comparison, Entry, ReportData, StoredTrace};
+use super::{CompareOptions, Comparison, Entry, ReportData, StoredTrace};
 use crate::Result;
 #[cfg(feature = "recordings")]
 use crate::audio::null::Null;
 use crate::engine::Registry;
-use crate::trace::{Divergence, EngineKind, Input, Kind, Outcome, Reference};
+use crate::trace::{Divergence, EngineKind, Input, Outcome, Reference};
 
 /// The result of a comparison in one word. The variants are ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -58,15 +58,6 @@ pub struct ItemResult {
     pub updated: bool,
 }
 
-/// What to compare, and what to gather beside the verdict.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CompareOptions<'a> {
-    /// Only these kinds of event are compared. By default, all.
-    pub kinds: Option<&'a [Kind]>,
-    /// Whether to gather what a report shows, which runs both sides again.
-    pub with_report_data: bool,
-}
-
 impl ItemResult {
     /// Starts with an empty result, and lets `find` fill it. An error from `find` is kept in it.
     pub fn new(id: String, find: impl FnOnce(&mut Self) -> Result<()>) -> Self {
@@ -103,7 +94,7 @@ impl ItemResult {
 
     /// Runs a comparison and adds its outcome. A report shows the one that decides the verdict.
     pub fn add(&mut self, comparison: &Comparison, compare_options: CompareOptions) -> Result<()> {
-        let outcome = comparison.run(compare_options.kinds)?;
+        let outcome = comparison.run(compare_options)?;
         let is_decisive = self
             .decisive()
             .is_none_or(|it| it.divergence.is_none() && outcome.divergence.is_some());

@@ -119,6 +119,12 @@ impl ItemResult {
         if compare_options.kinds.is_some() {
             bail!(Usage, "--kinds does not apply to recordings");
         }
+        if compare_options.criteria.is_for_traces() {
+            bail!(
+                Usage,
+                "--level, --ignore, --only, --align, --from and --all do not apply to recordings"
+            );
+        }
         let null = null(a, b, tolerance)?;
         let (of_a, of_b) = rayon::join(|| a.basis(), || b.basis());
         let (reference, inputs) = of_a?;

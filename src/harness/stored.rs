@@ -10,12 +10,14 @@ use super::pipe::Pipe;
 use crate::engine::{File, Registry};
 use crate::error::{Place, Result, bail};
 use crate::opened;
-use crate::trace::{End, EngineKind, Event, Header, Input, Reader, Reference, Source, Timing};
+use crate::trace::{
+    End, EngineKind, Event, Header, Input, Reader, Reference, Source, Timing, midi,
+};
 
 /// What a capture's format needs to recognise it.
 const SIGNATURE_BYTES: u64 = 8;
 
-/// Opens a trace, or another program's capture.
+/// Opens a trace, another program's capture, or a MIDI file as a trace of its notes.
 pub fn open_trace(path: &Path) -> Result<Box<dyn Source>> {
     open_trace_in(&Registry::builtin(), path)
 }
@@ -34,7 +36,11 @@ pub(super) fn read_trace(
     let mut head = Vec::new();
     input.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut head).at(name)?;
     let format = registry.capture_format(&head);
+    let is_midi = midi::recognises(&head);
     let input = Cursor::new(head).chain(input);
+    if is_midi {
+        return midi::read(name, input);
+    }
     if let Some(format) = format {
         return format.read(name, Box::new(input));
     }
@@ -157,6 +163,10 @@ impl StoredTrace {
     /// Describes it.
     pub fn header(&self) -> &Header {
         &self.header
+    }
+
+    pub(super) fn is_midi(&self) -> bool {
+        self.header.system == midi::SYSTEM
     }
 
     pub(super) fn is_capture(&self) -> bool {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{CompareOptions, Comparison, Entry, ItemResult, Library, Output, Port, StoredTrace};
 use crate::engine::{File, Game, Length, Registry, Setup};
 use crate::error::{Error, ErrorKind, Place, Result, bail};
-use crate::trace::{self, Digested, Encoding, EngineKind, Header, Kind, Source};
+use crate::trace::{self, Digested, Encoding, EngineKind, Header, Kind, Level, Source};
 
 /// How goldens are run again on our own engines.
 #[derive(Default)]
@@ -132,7 +132,7 @@ impl Verification {
         engines.retain(|&engine| engine == EngineKind::Native || game.platform().is_emulated());
         engines.retain(|&engine| {
             let check = match entry.model_gap().filter(|_| engine == EngineKind::Native) {
-                Some(gap) if gap.is_accepted_by(compare_options.kinds) => Ok(()),
+                Some(gap) if compare_options.accepts(&gap) => Ok(()),
                 // A game may answer for each item only when that is started.
                 Some(_) => entry.start(Some(engine), Length::Endless).map(drop),
                 None => game.check_engine(engine),
@@ -141,7 +141,8 @@ impl Verification {
             item_result.remarks.extend(check.as_ref().err().map(remark));
             check.is_ok()
         });
-        let without_dac = without_dac(compare_options.kinds, header);
+        let without_dac = without_dac(compare_options.kinds, header)
+            .filter(|_| compare_options.criteria.level != Level::Notes);
         let compare_engines = |item_result: &mut ItemResult| {
             (item_result.outcomes, item_result.report_data) = (Vec::new(), None);
             engines.iter().try_for_each(|&engine| {

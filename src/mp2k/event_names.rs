@@ -2,15 +2,18 @@
 //! behind an event.
 
 use super::command::{self as op, LENGTHS};
-use super::data::Data;
+use super::data::{Data, MAX_TRACKS};
+use super::hearing::Mp2kHearing;
 use super::listener::NoteListener;
+use super::player::{MAX_PLAYERS, PlayerSlot};
 use super::state::{
-    Channel, Globals, MusicPlayer, PCM_CHANNELS, Pcm, PsgState, Track, TrackId, Wrapper,
-    channel_at, channel_unit, player_unit, track_at, track_unit,
+    PCM_CHANNELS, Recorder, TrackId, channel_at, channel_unit, player_unit, track_at, track_unit,
+    unit_fields,
 };
-use crate::gba;
+use crate::gba::{self, RegisterNames};
 use crate::trace::{
-    Body, Event, EventNames, Listener, Origin, Register, StateTable, Subject, Write,
+    Body, Event, EventNames, Header, Hearing, Kind, Listener, Origin, Register, StateTable,
+    Subject, Write,
 };
 
 const COMMANDS_SHOWN: usize = 8;
@@ -22,24 +25,44 @@ pub struct Mp2kNames {
 
 impl EventNames for Mp2kNames {
     fn register(&self, write: &Write) -> Option<Register> {
-        gba::decode_write(write)
+        RegisterNames.register(write)
+    }
+
+    fn register_addresses(&self) -> Vec<u32> {
+        RegisterNames.register_addresses()
+    }
+
+    fn state_fields(&self) -> Vec<String> {
+        let slot =
+            PlayerSlot { address: 0, tracks: 0, track_count: MAX_TRACKS, checks_priority: false };
+        Recorder::new(&[slot; MAX_PLAYERS]).field_names()
+    }
+
+    fn is_substitutes(&self, write: &Write) -> bool {
+        RegisterNames.is_substitutes(write)
+    }
+
+    /// Without state, as in a cartridge that is booted normally, only the samples tell what the mixer does.
+    fn hearing(&self, reference: &Header) -> Option<Box<dyn Hearing>> {
+        if reference.lists(Kind::State) == Some(false) {
+            return RegisterNames.hearing(reference);
+        }
+        Some(Box::<Mp2kHearing>::default())
     }
 
     /// Fields rank in the order in which a frame computes them.
     fn rank(&self, unit: &str, field: &str) -> usize {
-        let (stage, fields): (usize, [&[&str]; 2]) = match unit {
-            "game" => (0, [Wrapper::FIELDS, &[]]),
-            "driver" => (0, [Globals::FIELDS, &[]]),
-            _ if unit.contains(".track") => (2, [Track::FIELDS, &[]]),
+        let stage = match unit {
+            "game" | "driver" => 0,
+            _ if unit.contains(".track") => 2,
             // A player's status only sums up its tracks.
-            _ if unit.starts_with("player") => {
-                (if field == "status" { 3 } else { 1 }, [MusicPlayer::FIELDS, &[]])
-            }
-            "memory" => (3, [&[], &[]]),
-            _ if unit.starts_with("psg") => (4, [Channel::FIELDS, PsgState::FIELDS]),
-            _ => (5, [Channel::FIELDS, Pcm::FIELDS]),
+            _ if unit.starts_with("player") && field != "status" => 1,
+            _ if unit.starts_with("psg") => 4,
+            _ if unit.starts_with("pcm") => 5,
+            _ => 3,
         };
-        100 * stage + fields.concat().iter().position(|&name| name == field).unwrap_or(99)
+        100 * stage
+            + unit_fields(unit).concat().iter().position(|&name| name == field).unwrap_or(99)
     }
 
     fn spell(&self, field: &str, value: i64) -> String {

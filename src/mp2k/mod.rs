@@ -33,6 +33,7 @@ mod export;
 mod game;
 mod golden_sun;
 mod guest;
+mod hearing;
 mod layout;
 mod library;
 mod listener;

@@ -47,7 +47,8 @@ impl Opening {
     fn new(image: &Image, driver: Arc<ProgramDriver>) -> Result<Self> {
         let data = Data::of_image(image);
         let (calls, state) =
-            Program::new(image.machine(), &driver.profile, &driver.routines).opening(&data)?;
+            Program::new(image.machine(), data.clone(), &driver.profile, &driver.routines)
+                .opening()?;
         let songs = state.players.iter().enumerate().filter(|(_, player)| player.song != 0);
         let songs =
             songs.map(|(index, player)| data.song_at(player.song, index).at("its song start"));
@@ -125,7 +126,7 @@ impl Rips {
         let script = Script::default();
         if engine == EngineKind::Emulated {
             header.kinds.iter_mut().for_each(|kinds| kinds.push(Kind::Call));
-            let program = Program::new(image.machine().with_core(core), profile, routines);
+            let program = Program::new(image.machine().with_core(core), data, profile, routines);
             return Ok(Box::new(EngineSource::new(header, profile, program, &script, until)));
         }
         let native = NativeEngine::new(data, profile).called_by_program(opening.calls.clone());

@@ -22,6 +22,9 @@ pub trait FrameEngine: Send {
         events: &mut Vec<Event>,
     ) -> Result<u64>;
 
+    /// Makes it give `note` events.
+    fn add_notes(&mut self);
+
     /// Tells the engine of an input that the original had in `frame`.
     fn tell(&mut self, _frame: u32, _input: &Body) {}
 
@@ -114,8 +117,13 @@ impl<F: FrameEngine> Source for EngineSource<F> {
     fn keep_only(&mut self, kinds: &[Kind]) {
         // A comparison gives each frame's inputs only once the frame before it has an event, so with
         // no `mix` the state must be kept.
-        let has_mix = self.header.kinds.as_ref().is_some_and(|own| own.contains(&Kind::Mix));
+        let has_mix = self.header.lists(Kind::Mix) == Some(true);
         self.recorder.take_if(|_| has_mix && !kinds.contains(&Kind::State));
+    }
+
+    fn add_notes(&mut self) {
+        self.header.add_kind(Kind::Note);
+        self.driver.add_notes();
     }
 
     fn mute(&mut self, tracks: &[String]) -> Result<()> {

@@ -24,6 +24,7 @@ mod changes;
 mod chip;
 mod clock;
 mod fit;
+mod hearing;
 mod listener;
 #[cfg(feature = "opl-sound")]
 mod mute;

@@ -1,11 +1,14 @@
 //! The names that reports give to the registers and their fields.
 
+use super::hearing::OplHearing;
 use super::listener::{OplListener, track_name};
 use super::registers::{
-    ATTACK_DECAY, CHARACTER, CONNECTION, FOUR_OPERATOR, FREQUENCY, KEY_BLOCK, LEVEL, NOTE_SELECT,
-    Owner, RHYTHM, SUSTAIN_RELEASE, WAVE_ENABLE, WAVEFORM, decode,
+    ATTACK_DECAY, BANK, CHARACTER, CONNECTION, FOUR_OPERATOR, FREQUENCY, KEY_BLOCK, LEVEL,
+    NOTE_SELECT, Owner, RHYTHM, SUSTAIN_RELEASE, WAVE_ENABLE, WAVEFORM, decode,
 };
-use crate::trace::{Body, Event, EventNames, Listener, Register, StateTable, Write};
+use crate::trace::{
+    Body, Event, EventNames, Header, Hearing, Listener, Register, StateTable, Write,
+};
 
 /// A register's name, and the name and width of each field from bit 0 up.
 fn layout(base: u16) -> (&'static str, &'static [(&'static str, u32)]) {
@@ -43,6 +46,14 @@ impl EventNames for OplNames {
 
     fn listener(&self) -> Option<Box<dyn Listener>> {
         Some(Box::<OplListener>::default())
+    }
+
+    fn hearing(&self, _: &Header) -> Option<Box<dyn Hearing>> {
+        Some(Box::<OplHearing>::default())
+    }
+
+    fn register_addresses(&self) -> Vec<u32> {
+        (0..2 * u32::from(BANK)).collect()
     }
 
     fn register(&self, write: &Write) -> Option<Register> {

@@ -2,7 +2,9 @@
 
 use super::text::{count, time};
 use crate::text::short_list;
-use crate::trace::{Afterwards, Correction, DescribedEvent, Divergence, Gap, Origin, Outcome};
+use crate::trace::{
+    Afterwards, Align, Correction, DescribedEvent, Divergence, Gap, Level, Origin, Outcome,
+};
 
 const FIELDS_SHOWN: usize = 6;
 
@@ -17,15 +19,19 @@ pub(super) fn describe(
     detail("first", &divergence.summary);
     detail("at", &place.join(", "));
     let mut described = |label: &str, described: Option<&DescribedEvent>| match described {
+        // Notes give their own times, since their stamps may be of any clock.
+        Some(DescribedEvent { text, .. }) if outcome.level == Level::Notes => detail(label, text),
         Some(DescribedEvent { text, event }) => {
             detail(label, &format!("{text}  ({})", stamp(event.frame, event.t).join(", ")));
         }
         None => detail(label, "nothing"),
     };
-    if divergence.kind.is_some() || divergence.last_match.is_some() {
+    // Voices, notes and mixes within a tolerance are not compared one event after another.
+    let has_sides = divergence.reference.is_some() || divergence.candidate.is_some();
+    if (has_sides && outcome.level == Level::Exact) || divergence.last_match.is_some() {
         described("last match", divergence.last_match.as_ref());
     }
-    if divergence.kind.is_some() {
+    if has_sides {
         described("reference", divergence.reference.as_ref());
         described("candidate", divergence.candidate.as_ref());
     }
@@ -39,9 +45,13 @@ pub(super) fn describe(
         detail("with it", &short_list(names, FIELDS_SHOWN));
     }
     if divergence.kind.is_some() {
-        detail("afterwards", &afterwards(&divergence.afterwards, divergence.frame.is_some()));
+        detail(
+            "afterwards",
+            &afterwards(&divergence.afterwards, outcome, divergence.frame.is_some()),
+        );
     }
     divergence.advice.iter().for_each(|it| detail("cause", it));
+    divergence.suggestion.iter().for_each(|it| detail("try", it));
     divergence.correction.iter().for_each(|it| correction(detail, it));
     for input in &outcome.inputs {
         detail("input", &format!("{}, SHA-256 {}", input.name, input.sha256));
@@ -87,8 +97,11 @@ fn origin_text(origin: &Origin) -> String {
     format!("{track}{on} ran {ran} at {address:#010x}{offset} in frame {frame}")
 }
 
-fn afterwards(afterwards: &Afterwards, has_frames: bool) -> String {
-    let unit = if has_frames { "frame" } else { "event" };
+fn afterwards(afterwards: &Afterwards, outcome: &Outcome, has_frames: bool) -> String {
+    if let (Level::Notes, [(_, differences)]) = (outcome.level, &afterwards.differences[..]) {
+        return format!("{} in all", count(*differences, "difference"));
+    }
+    let unit = if has_frames && outcome.criteria.align == Align::Time { "frame" } else { "event" };
     let counts = afterwards
         .differences
         .iter()

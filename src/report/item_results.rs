@@ -3,9 +3,11 @@
 use serde_json::{Value, json};
 
 use super::text::{TextReport, count, time};
-use super::{divergence, null};
+use super::{differences, divergence, null};
 use crate::harness::{ItemResult, Verdict};
-use crate::trace::{CaptureFit, EngineKind, Outcome, Reference, Timing};
+use crate::trace::{
+    Align, CaptureFit, EngineKind, Level, MixNull, NoteFit, Offsets, Outcome, Reference, Timing,
+};
 
 /// A line for each finding, the first divergence of each that differs, and a summary.
 pub fn results_text(item_results: &[ItemResult]) -> String {
@@ -41,6 +43,7 @@ pub fn results_text(item_results: &[ItemResult]) -> String {
                 lines.detail("engine", &outcome.candidate.to_string());
             }
             divergence::describe(&mut |label, text| lines.detail(label, text), outcome, divergence);
+            differences::lines(outcome).iter().for_each(|line| lines.detail("all", line));
         }
         if item_result.verdict() == Verdict::Different {
             item_result.remarks.iter().for_each(|remark| lines.detail("note", remark));
@@ -52,6 +55,7 @@ pub fn results_text(item_results: &[ItemResult]) -> String {
     if item_results.len() > 1 {
         lines.push(&format!("{} items: {}", item_results.len(), tally(item_results)));
     }
+    differences::summed_lines(item_results).iter().for_each(|line| lines.detail("all", line));
     caveats(item_results).iter().for_each(|caveat| lines.push(&format!("note: {caveat}")));
     lines.0
 }
@@ -79,7 +83,16 @@ pub(super) fn sides_compared(item_result: &ItemResult, decisive: &Outcome) -> St
             EngineKind::Foreign => "foreign trace".to_owned(),
             engine => engine.to_string(),
         };
+        let level = if outcome.level == Level::Exact {
+            String::new()
+        } else {
+            format!("at the level {} ", outcome.level)
+        };
         let timing = match (outcome.tolerance_seconds, outcome.timing) {
+            _ if let Some(fit) = &outcome.note_fit => {
+                format!("within {:.0} ms", fit.tolerance_seconds * 1000.0)
+            }
+            _ if outcome.criteria.align == Align::Order => "by order".to_owned(),
             (Some(seconds), _) => format!("within {} ms", seconds * 1000.0),
             (None, Timing::Cycle) => "to the cycle".to_owned(),
             (None, Timing::Frame) => "by frame".to_owned(),
@@ -87,7 +100,7 @@ pub(super) fn sides_compared(item_result: &ItemResult, decisive: &Outcome) -> St
         let is_narrower = |name: &&String| !decisive.left_out.contains(name);
         let without =
             outcome.left_out.iter().filter(is_narrower).map(|it| format!(" without {it}"));
-        format!("{candidate} {timing}{}", without.collect::<String>())
+        format!("{candidate} {level}{timing}{}", without.collect::<String>())
     });
     format!("{} against {}", candidates.collect::<Vec<_>>().join(" and "), decisive.reference)
 }
@@ -103,8 +116,10 @@ pub(super) fn kinds(decisive: &Outcome) -> String {
 
 /// Says how many events, notes and seconds were compared.
 pub(super) fn amounts(decisive: &Outcome) -> String {
-    let mut amounts =
-        vec![count(decisive.events, if decisive.digest { "digest" } else { "event" })];
+    let mut amounts = match decisive.level {
+        Level::Notes => Vec::new(),
+        _ => vec![count(decisive.events, if decisive.digest { "digest" } else { "event" })],
+    };
     amounts.extend(decisive.notes.map(|notes| count(notes, "note")));
     amounts.extend(decisive.seconds.map(time));
     amounts.extend(
@@ -113,13 +128,40 @@ pub(super) fn amounts(decisive: &Outcome) -> String {
     let told = [(decisive.calls, "call"), (decisive.reads, "read")];
     let told = told.into_iter().filter(|&(number, _)| number > 0);
     amounts.extend(told.map(|(number, kind)| format!("{} as input", count(number, kind))));
-    let amounts = amounts.join(", ");
-    let Some(capture) = &decisive.capture else { return amounts };
-    [amounts]
-        .into_iter()
-        .chain(capture_facts(capture, decisive.seconds))
-        .collect::<Vec<_>>()
-        .join("; ")
+    let mut facts = vec![amounts.join(", ")];
+    facts.extend(decisive.capture.iter().flat_map(|it| capture_facts(it, decisive.seconds)));
+    facts.extend(decisive.offsets.map(offset_facts));
+    facts.extend(decisive.note_fit.iter().flat_map(tempo_facts));
+    facts.extend(decisive.mix_null.map(|MixNull { tolerance_db, overall_db, worst_db }| {
+        format!("mix nulls to {overall_db:.1} dB, and to {worst_db:.1} dB at worst, with {tolerance_db} dB allowed")
+    }));
+    facts.join("; ")
+}
+
+fn offset_facts(Offsets { unit, least, most }: Offsets) -> String {
+    let unit = if unit == Timing::Frame { "frames" } else { "cycles" };
+    if least == most {
+        format!("the candidate is offset by {least:+} {unit}")
+    } else {
+        format!("the candidate is offset by {least:+} to {most:+} {unit}")
+    }
+}
+
+fn tempo_facts(NoteFit { faster_percent, delay_seconds, cause, .. }: &NoteFit) -> Vec<String> {
+    /// A sound-only boot takes 45 ms to reach its first note, which no converter repeats.
+    const USUAL_DELAY_SECONDS: f64 = 0.1;
+    let tempo = (faster_percent.abs() >= 0.005).then(|| {
+        let (speed, cause) =
+            (if *faster_percent > 0.0 { "faster" } else { "slower" }, cause.as_ref());
+        format!(
+            "the candidate plays {:.2}% {speed}{}",
+            faster_percent.abs(),
+            cause.map_or(String::new(), |it| format!(", as if {it}"))
+        )
+    });
+    let delay = (delay_seconds.abs() > USUAL_DELAY_SECONDS)
+        .then(|| format!("the candidate is offset by {delay_seconds:+.3} s"));
+    tempo.into_iter().chain(delay).collect()
 }
 
 /// What was found out about a capture that lasts `seconds`.
@@ -171,7 +213,12 @@ pub(super) fn caveats(item_results: &[ItemResult]) -> Vec<&str> {
 
 /// `{"items": [{"id", "verdict", "reference", "events", ...}]}`.
 pub fn results_json(item_results: &[ItemResult]) -> Value {
-    json!({ "items": item_results.iter().map(item_result_json).collect::<Vec<_>>() })
+    let mut results =
+        json!({ "items": item_results.iter().map(item_result_json).collect::<Vec<_>>() });
+    if let Some(sums) = differences::summed(item_results) {
+        results["differences"] = json!(sums);
+    }
+    results
 }
 
 fn item_result_json(item_result: &ItemResult) -> Value {

@@ -1,5 +1,6 @@
 //! Results as text for people and as JSON for programs.
 
+mod differences;
 mod divergence;
 mod export;
 mod html;

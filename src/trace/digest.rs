@@ -165,6 +165,7 @@ fn record(body: &Body) -> Vec<u8> {
             format!("{} {} {} {}", dac.fifo as u8, dac.start, dac.period, dac.samples.len()),
             [&dac.samples, &[]],
         ),
+        Body::Note(note) => (format!("{} {} {}", note.track, note.key, note.velocity), [&[], &[]]),
         Body::Cue(cue) => {
             (serde_json::json!([cue.action, cue.item, cue.value]).to_string(), [&[], &[]])
         }
@@ -196,6 +197,11 @@ impl Source for Digested<'_> {
 
     fn keep_only(&mut self, kinds: &[Kind]) {
         self.source.keep_only(kinds);
+    }
+
+    fn add_notes(&mut self) {
+        self.source.add_notes();
+        self.header.kinds.clone_from(&self.source.header().kinds);
     }
 
     fn tell(&mut self, input: &Event) {

@@ -54,6 +54,7 @@ impl Event {
             Body::Call(_) => Kind::Call,
             Body::Read(_) => Kind::Read,
             Body::Cutoff { .. } => Kind::Cutoff,
+            Body::Note(_) => Kind::Note,
             Body::State(_) => Kind::State,
             Body::Write(_) => Kind::Write,
             Body::Toggle => Kind::Toggle,
@@ -78,6 +79,8 @@ pub enum Body {
         /// The first PCM channel in use that it did not reach.
         channel: u8,
     },
+    /// The sequencer started or released a note.
+    Note(NoteEvent),
     /// Fields of a track or channel changed.
     State(State),
     /// The driver wrote a sound register.
@@ -185,6 +188,28 @@ pub struct Read {
     pub value: u8,
 }
 
+/// The start or the release of a note as the song has it, whether or not a channel is free to play it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NoteEvent {
+    /// The song's track. Any numbering will do.
+    pub track: u16,
+    /// The key as it is written, with no transposition or bend; 60 is middle C.
+    pub key: u8,
+    /// How hard it is struck, or 0 for its release.
+    pub velocity: u8,
+}
+
+impl fmt::Display for NoteEvent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self { track, key, velocity: 0 } => write!(f, "track {track} releases key {key}"),
+            Self { track, key, velocity } => {
+                write!(f, "track {track} plays key {key} at velocity {velocity}")
+            }
+        }
+    }
+}
+
 /// New values of some fields of one part of a driver. Every field is 0 until it is first set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct State {
@@ -257,6 +282,8 @@ pub enum Kind {
     Read,
     /// See [`Body::Cutoff`].
     Cutoff,
+    /// See [`NoteEvent`].
+    Note,
     /// See [`State`].
     State,
     /// See [`Write`].
@@ -271,11 +298,12 @@ pub enum Kind {
 
 impl Kind {
     /// Every kind, in order.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Cue,
         Self::Call,
         Self::Read,
         Self::Cutoff,
+        Self::Note,
         Self::State,
         Self::Write,
         Self::Toggle,

@@ -2,12 +2,36 @@
 
 use serde::Serialize;
 
-use super::{Event, Listener, StateTable, Write};
+use super::{Event, Header, Hearing, Listener, StateTable, Write};
 
-/// A system's knowledge of its own traces. It shapes reports and never a verdict.
+/// A system's knowledge of its own traces. It shapes reports. It bears on a verdict only through
+/// the names that a user's patterns pick, through what can be heard, and through the writes of a substitute.
 pub trait EventNames: Send + Sync {
     /// Decodes a write.
     fn register(&self, _write: &Write) -> Option<Register> {
+        None
+    }
+
+    /// The addresses of its registers, by which a mistyped pattern is told from one that happens to
+    /// match nothing in this song.
+    fn register_addresses(&self) -> Vec<u32> {
+        Vec::new()
+    }
+
+    /// Every state field that its drivers can have, as `unit.field`, for the same purpose.
+    fn state_fields(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether our substitute for the machine's firmware made this write by itself. Someone else's
+    /// trace need not have it.
+    fn is_substitutes(&self, _write: &Write) -> bool {
+        false
+    }
+
+    /// Follows one side of a comparison with this `reference` at the level `audible`. Without it,
+    /// every event can be heard, so that level is the same as `exact`.
+    fn hearing(&self, _reference: &Header) -> Option<Box<dyn Hearing>> {
         None
     }
 

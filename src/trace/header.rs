@@ -77,6 +77,16 @@ impl Header {
         }
     }
 
+    /// Whether its `kinds` list `kind`, if it has such a list.
+    pub fn lists(&self, kind: Kind) -> Option<bool> {
+        self.kinds.as_ref().map(|kinds| kinds.contains(&kind))
+    }
+
+    /// Adds `kind` to its list of kinds, unless it is there.
+    pub fn add_kind(&mut self, kind: Kind) {
+        self.kinds.iter_mut().filter(|it| !it.contains(&kind)).for_each(|kinds| kinds.push(kind));
+    }
+
     /// The header of a trace with no seal. Nothing then vouches for it, so a verdict must not repeat
     /// its claims.
     pub(super) fn unsealed(self) -> Self {

@@ -5,13 +5,14 @@ use std::fmt;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use serde::de::{MapAccess, Visitor};
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use super::{
-    Action, Body, Call, Cue, Dac, Digest, End, Event, Fifo, Kind, Mix, Read, State, Write,
+    Action, Body, Call, Cue, Dac, Digest, End, Event, Fifo, Kind, Mix, NoteEvent, Read, State,
+    Write,
 };
 use crate::error::{Error, Place, Result, bail};
 
@@ -57,6 +58,11 @@ impl Serialize for Event {
             Body::Read(read) => {
                 map.serialize_entry("addr", &read.addr)?;
                 map.serialize_entry("value", &read.value)?;
+            }
+            Body::Note(note) => {
+                map.serialize_entry("track", &note.track)?;
+                map.serialize_entry("key", &note.key)?;
+                map.serialize_entry("velocity", &note.velocity)?;
             }
             Body::Cue(cue) => {
                 map.serialize_entry("action", &cue.action)?;
@@ -140,7 +146,9 @@ struct Members {
     value: Option<u32>,
     pc: Option<u32>,
     tick: Option<u32>,
-    track: Option<u8>,
+    track: Option<u16>,
+    key: Option<Value>,
+    velocity: Option<Value>,
     digest: Option<String>,
     stamps: Option<String>,
     ticks: Option<Value>,
@@ -181,13 +189,16 @@ fn hash(member: Option<String>) -> Result<Option<u64>> {
     parsed.map_err(Error::new).at("a hash is 16 hexadecimal digits")
 }
 
-/// Only a `call` gives these two members a meaning, so on other events they may be anything.
+/// A member that only one kind of event gives a meaning. On the others it may be anything, as it
+/// could before that kind was added.
+fn own_member<T: DeserializeOwned>(member: Option<Value>, name: &str) -> Result<T> {
+    T::deserialize(required(member, name)?).map_err(Error::new).at(format_args!("`{name}`"))
+}
+
 fn call(routine: Option<Value>, arguments: Option<Value>) -> Result<Call> {
-    let routine = String::deserialize(required(routine, "routine")?);
-    let arguments = Vec::deserialize(required(arguments, "arguments")?);
     let call = Call {
-        routine: routine.map_err(Error::new).at("`routine`")?,
-        arguments: arguments.map_err(Error::new).at("`arguments`")?,
+        routine: own_member(routine, "routine")?,
+        arguments: own_member(arguments, "arguments")?,
     };
     if call.routine.len() > MAX_NAME_BYTES || call.arguments.len() > MAX_ARGUMENTS {
         bail!(
@@ -232,6 +243,11 @@ impl Line {
                 let value = value.map_err(|_| Error::new("the `value` of a `read` is one byte"))?;
                 Body::Read(Read { addr: required(line.addr, "addr")?, value })
             }
+            Kind::Note => Body::Note(NoteEvent {
+                track: required(line.track, "track")?,
+                key: own_member(line.key, "key")?,
+                velocity: own_member(line.velocity, "velocity")?,
+            }),
             Kind::Cue => Body::Cue(Cue {
                 action: required(line.action, "action")?,
                 item: line.item,
@@ -255,7 +271,12 @@ impl Line {
                     value,
                     pc: line.pc,
                     tick: line.tick,
-                    track: line.track,
+                    track: line
+                        .track
+                        .map(u8::try_from)
+                        .transpose()
+                        .map_err(Error::new)
+                        .at("`track`")?,
                 })
             }
             Kind::Mix => {

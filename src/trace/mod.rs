@@ -19,14 +19,17 @@
 //! # Ok::<(), earwitness::Error>(())
 //! ```
 
+mod criteria;
 mod cut;
 mod diff;
 mod digest;
 mod event;
 mod event_names;
 mod header;
+mod hearing;
 mod iter;
 mod line;
+pub(crate) mod midi;
 mod notes;
 mod order;
 mod reader;
@@ -35,19 +38,23 @@ mod state_table;
 mod words;
 mod writer;
 
+pub use criteria::{Align, Criteria, Level, Pattern};
 pub use cut::Cut;
+pub(crate) use diff::Selection;
 pub use diff::{
-    Afterwards, CaptureFit, Correction, DescribedEvent, Difference, Divergence, FieldDifference,
-    Gap, Outcome, Rules, Unmodelled, diff,
+    Afterwards, CaptureFit, Correction, DescribedEvent, Difference, DifferenceGroup, Divergence,
+    FieldDifference, Gap, MixNull, NoteFit, Offsets, Outcome, Rules, Timebase, Unmodelled, diff,
 };
 pub use digest::Digested;
 #[cfg(feature = "reports")]
 pub(crate) use digest::FRAMES_PER_SECOND;
 pub use event::{
-    Action, Body, Call, Clock, Cue, Dac, Digest, Event, Fifo, Kind, Mix, Read, State, Write,
+    Action, Body, Call, Clock, Cue, Dac, Digest, Event, Fifo, Kind, Mix, NoteEvent, Read, State,
+    Write,
 };
 pub use event_names::{EventNames, Origin, Plain, Register, Subject};
 pub use header::{EngineKind, Header, Input, Reference, Timing};
+pub use hearing::{Hearing, Voice, VoiceField};
 pub use iter::{EventIter, Events, IntoEvents};
 pub use notes::{Listener, Note};
 pub use reader::Reader;

@@ -73,6 +73,10 @@ pub trait Source: Send {
     /// Says that only these kinds will be used, so that the source need not make the others.
     fn keep_only(&mut self, _kinds: &[Kind]) {}
 
+    /// Asks for `note` events, which an engine makes only when it is asked, before its first
+    /// [`advance`](Self::advance). One that has notes then lists them in its header's `kinds`.
+    fn add_notes(&mut self) {}
+
     /// Whether it is another program's log of a chip, with a clock and a start of its own.
     fn is_capture(&self) -> bool {
         false
@@ -114,6 +118,10 @@ impl<S: Source + ?Sized> Source for Box<S> {
 
     fn keep_only(&mut self, kinds: &[Kind]) {
         (**self).keep_only(kinds);
+    }
+
+    fn add_notes(&mut self) {
+        (**self).add_notes();
     }
 
     fn is_capture(&self) -> bool {

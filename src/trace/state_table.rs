@@ -29,7 +29,21 @@ pub struct Cell {
     pub before: i64,
     /// The frame of that change.
     pub frame: u32,
+    /// Whether a difference in it counts.
+    is_compared: bool,
+    is_set_by_candidate: bool,
+    /// The index of its group in the list of all differences, once it has differed.
+    pub(super) group: Option<usize>,
 }
+
+impl Cell {
+    fn differs(&self) -> bool {
+        self.is_compared && self.value != self.candidate
+    }
+}
+
+/// Whether a unit's field is compared. It is asked once for each.
+pub(super) type IsCompared<'a> = &'a dyn Fn(&str, &str) -> bool;
 
 impl StateTable {
     /// A field that has been set.
@@ -44,18 +58,16 @@ impl StateTable {
 
     /// Takes a `state` event of the reference, or of the only trace there is.
     pub fn set_reference(&mut self, state: &State, frame: u32) -> Result<()> {
-        self.set(state, |cell, value| {
-            if cell.value != value {
-                (cell.before, cell.value, cell.frame) = (cell.value, value, frame);
-            }
-        })
+        self.set_side(state, Some(frame), &|_, _| true)
     }
 
-    pub(super) fn set_candidate(&mut self, state: &State) -> Result<()> {
-        self.set(state, |cell, value| cell.candidate = value)
-    }
-
-    fn set(&mut self, state: &State, assign: impl Fn(&mut Cell, i64)) -> Result<()> {
+    /// Takes an event of the reference, in its `frame`, or else one of the candidate.
+    pub(super) fn set_side(
+        &mut self,
+        state: &State,
+        frame: Option<u32>,
+        is_compared: IsCompared,
+    ) -> Result<()> {
         if self.units.len() > MAX_UNITS {
             bail!(Limit, "the `state` events name more than the limit of {MAX_UNITS} units");
         }
@@ -79,12 +91,21 @@ impl StateTable {
                     candidate: 0,
                     before: 0,
                     frame: 0,
+                    is_compared: is_compared(&state.unit, name),
+                    is_set_by_candidate: false,
+                    group: None,
                 });
             }
             let cell = &mut cells[index];
-            self.differing -= usize::from(cell.value != cell.candidate);
-            assign(cell, *value);
-            self.differing += usize::from(cell.value != cell.candidate);
+            self.differing -= usize::from(cell.differs());
+            match frame {
+                Some(frame) if cell.value != *value => {
+                    (cell.before, cell.value, cell.frame) = (cell.value, *value, frame)
+                }
+                Some(_) => {}
+                None => (cell.candidate, cell.is_set_by_candidate) = (*value, true),
+            }
+            self.differing += usize::from(cell.differs());
         }
         Ok(())
     }
@@ -95,7 +116,25 @@ impl StateTable {
 
     /// The fields on which the sides disagree, with their units, in no particular order.
     pub(super) fn differences(&self) -> impl Iterator<Item = (&str, &Cell)> {
-        let all = self.units.iter().flat_map(|(unit, cells)| cells.iter().map(|c| (&**unit, c)));
-        all.filter(|(_, cell)| cell.value != cell.candidate)
+        self.cells().filter(|(_, cell)| cell.differs())
+    }
+
+    pub(super) fn differences_mut(&mut self) -> impl Iterator<Item = (&str, &mut Cell)> {
+        let all = self
+            .units
+            .iter_mut()
+            .flat_map(|(unit, cells)| cells.iter_mut().map(|cell| (&**unit, cell)));
+        all.filter(|(_, cell)| cell.differs())
+    }
+
+    /// The units and fields that the candidate has ever set.
+    pub(super) fn set_by_candidate(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.cells()
+            .filter(|(_, cell)| cell.is_set_by_candidate)
+            .map(|(unit, cell)| (unit, &*cell.name))
+    }
+
+    fn cells(&self) -> impl Iterator<Item = (&str, &Cell)> {
+        self.units.iter().flat_map(|(unit, cells)| cells.iter().map(|cell| (&**unit, cell)))
     }
 }

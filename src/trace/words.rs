@@ -15,6 +15,7 @@ pub fn describe(event: &Event, event_names: &dyn EventNames) -> String {
             call.arguments.iter().fold(start, |text, argument| format!("{text} {argument:#x}"))
         }
         Body::Read(read) => format!("read of {:#04x} at {:#010x}", read.value, read.addr),
+        Body::Note(note) => note.to_string(),
         Body::Cutoff { channel } => format!("cutoff ahead of channel {channel}"),
         Body::Cue(cue) => {
             let object = cue.item.clone().or(cue.value.map(|value| value.to_string()));

@@ -62,6 +62,9 @@ fn write_lines(
 ) -> Result<u64> {
     // Without its inputs, a trace could not be matched.
     let wanted = |kind: &Kind| kind.is_input() || kinds.is_none_or(|kinds| kinds.contains(kind));
+    if kinds.is_some_and(|kinds| kinds.contains(&Kind::Note)) {
+        source.add_notes();
+    }
     let mut header = Header { sealed: true, ..source.header().clone() };
     header.kinds.iter_mut().for_each(|kinds| kinds.retain(wanted));
 

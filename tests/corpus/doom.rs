@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use earwitness::doom::DoomOptions;
 use earwitness::engine::{File, Length, Setup};
-use earwitness::harness::{Comparison, Library, StoredTrace};
+use earwitness::harness::{CompareOptions, Comparison, Library, StoredTrace};
 use earwitness::trace::Body;
 use sha2::{Digest, Sha256};
 
@@ -56,7 +56,8 @@ fn real_captures_are_read_to_their_ends() {
         ["doofus.dro", "dro_v2.dro", "samurai.dro", "YsBattle.vgm", "BeyondSN.vgm", "Sonic.vgz"]
     {
         let capture = StoredTrace::open(&path(&format!("doom/captures/{name}"))).unwrap();
-        let outcome = Comparison::between(&capture, &capture).run(None).unwrap();
+        let outcome =
+            Comparison::between(&capture, &capture).run(CompareOptions::default()).unwrap();
         assert!(outcome.notes > Some(100) && outcome.seconds > Some(10.0), "{name}");
     }
 }

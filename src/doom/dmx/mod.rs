@@ -21,7 +21,7 @@ use crate::opl::{BANK, NOTE_SELECT, OPL3_MODE, TIMER_CONTROL, VOICES, WAVE_ENABL
 const CHANNELS: usize = 16;
 const VOLUME: u8 = 7;
 const PAN: u8 = 10;
-const NOTES_OFF: u8 = 0x7B;
+pub const NOTES_OFF: u8 = 0x7B;
 /// The user's settings for the driver. The default is an OPL2 at full volume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DmxSettings {

@@ -6,11 +6,11 @@ mod mus;
 mod score;
 
 pub use self::export::to_midi;
-use self::score::within_limit;
 pub use self::score::{ChannelMessage, DRUMS, DmxScore, ScoreEvent};
 use super::wad::{Lump, SongFormat, WadStack};
 use crate::error::{Place, Result, bail};
 use crate::opl::CLOCK;
+use crate::trace::midi::within_limit;
 
 /// Long MIDI lumps have a few hundred KiB.
 const MAX_BYTES: u64 = 4 << 20;

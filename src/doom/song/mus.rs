@@ -1,8 +1,9 @@
 //! DMX's own format: one stream of events, at 140 ticks a second.
 
-use super::score::{ChannelMessage, DRUMS, DmxScore, ScoreEvent, within_limit};
+use super::score::{ChannelMessage, DRUMS, DmxScore, ScoreEvent};
 use crate::error::{Error, Place, Result, bail};
 use crate::opl::CLOCK;
+use crate::trace::midi::within_limit;
 
 pub const TICKS_PER_SECOND: u32 = 140;
 const MUS_DRUMS: usize = 15;

@@ -1,9 +1,5 @@
 //! The list of timed messages that both MUS and MIDI songs are parsed into.
 
-use crate::Result;
-use crate::opl::CLOCK;
-use crate::trace::{MAX_RUN, too_long};
-
 /// The channel of the drums, as MIDI numbers it from 0.
 pub const DRUMS: u8 = 9;
 
@@ -78,11 +74,4 @@ impl DmxScore {
     pub(super) fn has_notes(&self) -> bool {
         self.events.iter().any(|event| matches!(event.message, ChannelMessage::Press { .. }))
     }
-}
-
-pub fn within_limit(micros: u128) -> Result<u64> {
-    u64::try_from(micros)
-        .ok()
-        .filter(|&it| it <= CLOCK.cycles(MAX_RUN))
-        .ok_or_else(|| too_long("the song"))
 }

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use super::replay::{Rerunner, SIDES};
 use crate::Result;
 use crate::harness::Side;
-use crate::trace::{Body, DescribedEvent, Divergence, Event, Source, Write, describe};
+use crate::trace::{
+    Body, DescribedEvent, Divergence, Event, Kind, Level, Selection, Source, State, Write, describe,
+};
 
 const ROWS_BEFORE: usize = 4;
 const ROWS: usize = 11;
@@ -89,19 +91,27 @@ fn gather(
     let is_whole_frame = unit.is_some() || rerun.outcome.digest;
     let before = if rerun.headers[0].digest == rerun.headers[1].digest { ROWS_BEFORE } else { 0 };
     let sighted = described.map(|it| &it.event);
-    let mut source = rerun.start(side)?;
+    let (mut source, event_names) = (rerun.start(side)?, rerun.event_names());
+    let selection = Selection::new(&rerun.outcome.criteria, &*event_names);
+    let mut hearing =
+        event_names.hearing(&rerun.headers[0]).filter(|_| rerun.outcome.level == Level::Audible);
     let (mut earlier, mut later) = (VecDeque::new(), Vec::new());
     let (mut batch, mut searched, mut is_over) = (Vec::new(), 0, false);
     while !is_over && later.len() < EVENTS_AFTER && searched < SEARCH_LIMIT {
         is_over = source.advance(&mut batch)?.is_some();
-        for event in batch.drain(..) {
+        for mut event in batch.drain(..) {
+            let is_compared = hearing.as_mut().is_none_or(|it| it.hear(&mut event))
+                && selection.narrow(&mut event);
+            if let Body::State(State { unit, set }) = &mut event.body {
+                set.retain(|(field, _)| selection.selects_field(Kind::State, unit, field));
+            }
             let order = match event.frame.zip(divergence.frame) {
                 Some((frame, moment)) => frame.cmp(&moment),
                 None => event.t.cmp(&sighted.map_or(divergence.t, |it| it.t)),
             };
             let is_blamed = if is_whole_frame { order.is_eq() } else { Some(&event) == sighted };
             searched += usize::from(order.is_gt());
-            if !is_listed(&event) {
+            if !is_compared || !is_listed(&event) {
                 continue;
             }
             if later.is_empty() && !is_blamed && order.is_le() {

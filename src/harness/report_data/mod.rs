@@ -15,7 +15,7 @@ use self::replay::{Rerunner, SIDES, WINDOW_SECONDS};
 use super::Comparison;
 use crate::audio::{Stereo, check_rate};
 use crate::error::Result;
-use crate::trace::{Input, Outcome};
+use crate::trace::{Align, Divergence, Input, Kind, Level, Outcome};
 
 /// How much of the window lies before a divergence.
 const LEAD_SECONDS: f64 = 1.5;
@@ -49,13 +49,24 @@ pub struct ReportData {
 impl ReportData {
     /// Runs the sides of `comparison` again.
     pub fn of(comparison: &Comparison, outcome: &Outcome) -> Result<Self> {
+        if outcome.level == Level::Notes || outcome.criteria.align == Align::Order {
+            let gaps = vec![
+                "There are no plots, since the two sides do not keep the same time.".to_owned(),
+            ];
+            return Ok(Self { inputs: comparison.files().collect(), gaps, ..Self::default() });
+        }
         let rerun = Rerunner::new(comparison, outcome)?;
         let mut report_data = Self {
             inputs: rerun.headers[1].inputs.iter().cloned().chain(comparison.files()).collect(),
             has_clips: outcome.divergence.is_some(),
             ..Self::default()
         };
-        if let Some(divergence) = &outcome.divergence {
+        // Voices, and mixes within a tolerance, are not compared event by event.
+        let is_by_event = |it: &&Divergence| {
+            (outcome.level == Level::Exact || it.fields.is_empty())
+                && (it.kind != Some(Kind::Mix) || outcome.mix_null.is_none())
+        };
+        if let Some(divergence) = outcome.divergence.as_ref().filter(is_by_event) {
             report_data.rows = events::around(&rerun, divergence)?;
         }
         if let Err(cause) = report_data.add_plots(&rerun) {

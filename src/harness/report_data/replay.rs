@@ -85,6 +85,9 @@ impl<'a> Rerunner<'a> {
     /// The events that were compared, as they are. It may be endless.
     pub fn start(&self, side: Side) -> Result<Replay> {
         let mut source = self.comparison.start(side)?;
+        if self.outcome.kinds.contains(&Kind::Note) {
+            source.add_notes();
+        }
         if side == Side::Candidate {
             self.inputs.iter().for_each(|input| source.tell(input));
         }

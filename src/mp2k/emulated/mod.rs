@@ -5,6 +5,7 @@
 
 mod cutoff;
 mod inlined_init;
+mod notes;
 mod observer;
 mod program;
 mod reader;

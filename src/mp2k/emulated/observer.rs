@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::cutoff::CutoffWatch;
+use super::notes::NoteFollower;
 use super::reader::StateReader;
 use crate::Result;
 use crate::cpu::arm::SP;
 use crate::gba::NR52;
+use crate::mp2k::data::Data;
 use crate::mp2k::guest::{Guest, sound_info};
 use crate::mp2k::mute::Mutes;
 use crate::mp2k::profile::Profile;
@@ -28,6 +30,8 @@ pub struct Observer {
     pub notes: u64,
     /// How long a routine may take.
     pub limit_frames: u64,
+    /// Present if the run has `note` events.
+    pub(super) note_follower: Option<NoteFollower>,
     /// The events of this frame that the machine does not make itself.
     pub(super) pending: Vec<Body>,
     /// The DMA countdown with which the mixer last ran, if its output has yet to be read.
@@ -42,9 +46,15 @@ impl Observer {
             state: DriverState::new(&profile.players),
             notes: 0,
             limit_frames: CALL_LIMIT_FRAMES,
+            note_follower: None,
             pending: Vec::new(),
             unread_mix: None,
         }
+    }
+
+    /// Makes it give the `note` events of the songs in `data`.
+    pub fn add_notes(&mut self, data: &Data) {
+        self.note_follower = Some(NoteFollower::new(data.clone(), &self.reader.profile));
     }
 
     /// Runs the main routine from its entry until it returns: to `caller`, or else to the harness.
@@ -53,9 +63,17 @@ impl Observer {
         let Self { guest, reader, .. } = self;
         let Profile { sound_info: info, mode, revision, library, .. } = reader.profile;
         guest.machine.log_reads(true);
+        let read_state = |guest: &Guest| {
+            let mut state = self.state.clone();
+            reader.read_state(guest, &mut state).map(|()| state)
+        };
+        let before = self.note_follower.as_ref().map(|_| read_state(guest)).transpose()?;
         // The PSG update runs after all players and before any envelope, so it is the one moment
         // at which every new note still has its start flag.
         guest.run_to(Some(guest.word(info + sound_info::PSG_UPDATE)), self.limit_frames)?;
+        if let Some((follower, before)) = self.note_follower.as_mut().zip(before) {
+            self.pending.extend(follower.follow(before, &read_state(guest)?)?);
+        }
         let interruptions = guest.interruptions.len();
         self.unread_mix = Some(guest.byte(info + sound_info::DMA_COUNTDOWN));
         let statuses: Vec<u8> = reader.channels.iter().map(|&(_, at)| guest.byte(at)).collect();

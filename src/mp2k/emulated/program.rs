@@ -44,6 +44,7 @@ pub enum Role {
 
 pub struct Program {
     observer: Observer,
+    data: Data,
     /// The driver's entries, with bit 0 clear.
     routines: Vec<(u32, Role)>,
     /// The calls of the frame at hand.
@@ -58,13 +59,14 @@ pub struct Program {
 
 impl Program {
     /// `machine` is about to run the program's first instruction.
-    pub fn new(machine: Machine, profile: &Profile, routines: &[(u32, Role)]) -> Self {
+    pub fn new(machine: Machine, data: Data, profile: &Profile, routines: &[(u32, Role)]) -> Self {
         let guest = Guest {
             interrupt_routines: Some([profile.code.vsync, profile.code.main]),
             ..Guest::of_machine(machine)
         };
         Self {
             observer: Observer::new(guest, profile),
+            data,
             routines: routines.iter().map(|&(address, role)| (address & !1, role)).collect(),
             calls: Vec::new(),
             left_as: None,
@@ -76,7 +78,7 @@ impl Program {
     /// Runs until a song has started, and returns the `call` events up to the end of that frame,
     /// and the state then. Games silence a player with an empty song, so that counts only if no
     /// other follows.
-    pub fn opening(mut self, data: &Data) -> Result<(Vec<Event>, DriverState)> {
+    pub fn opening(mut self) -> Result<(Vec<Event>, DriverState)> {
         let (mut calls, mut with_empty_song) = (Vec::new(), None);
         for frame in 0..PATIENCE_FRAMES {
             let mut events = Vec::new();
@@ -86,7 +88,7 @@ impl Program {
             events.retain(|event| matches!(event.body, Body::Call(_)));
             calls.extend(events.into_iter().map(|event| Event { frame: Some(frame), ..event }));
             let songs = self.state().players.iter().map(|player| player.song).filter(|&it| it != 0);
-            match songs.map(|header| data.byte(header)).max() {
+            match songs.map(|header| self.data.byte(header)).max() {
                 Some(0) => {
                     _ = with_empty_song.get_or_insert_with(|| (calls.clone(), self.state().clone()))
                 }
@@ -230,6 +232,10 @@ impl FrameEngine for Program {
         }
         self.calls.clear();
         Ok(now)
+    }
+
+    fn add_notes(&mut self) {
+        self.observer.add_notes(&self.data);
     }
 
     fn state(&self) -> &DriverState {

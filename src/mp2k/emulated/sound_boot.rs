@@ -134,6 +134,10 @@ impl FrameEngine for SoundBoot {
         self.observer.end_frame(events)
     }
 
+    fn add_notes(&mut self) {
+        self.cartridge.iter().for_each(|data| self.observer.add_notes(data));
+    }
+
     fn state(&self) -> &DriverState {
         &self.observer.state
     }

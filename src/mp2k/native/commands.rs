@@ -209,10 +209,12 @@ impl NativeEngine {
             }
             op::TIE.. => {
                 reader.note_arguments(command);
+                self.note_log.iter_mut().for_each(|log| log.start(id, reader.track));
                 self.start_note(id)?;
             }
             op::EOT => {
                 reader.track.key = reader.optional().unwrap_or(reader.track.key);
+                self.note_log.iter_mut().for_each(|log| log.end_tie(id, reader.track.key));
                 self.end_tie(id);
             }
             op::FINE => goes_on = false,

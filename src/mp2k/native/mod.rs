@@ -13,6 +13,7 @@ mod command_log;
 mod commands;
 mod hardware;
 mod inputs;
+mod note_log;
 mod notes;
 mod pitch;
 mod program;
@@ -28,6 +29,7 @@ pub use self::{notes::ResolvedVoice, sequencer::TICK};
 
 use self::hardware::Hardware;
 use self::inputs::Inputs;
+use self::note_log::NoteLog;
 use super::data::Data;
 use super::library::LibraryVersion;
 use super::mixer::{MixInput, Mixer, Ring};
@@ -37,7 +39,9 @@ use super::profile::Profile;
 use super::quirk::Quirks;
 use super::run::{FrameEngine, frame_start};
 use super::script::GameAction;
-use super::state::{Channel, DriverState, MusicPlayer, PCM_CHANNELS, Track, TrackId, Wrapper};
+use super::state::{
+    Channel, ChannelLink, DriverState, MusicPlayer, PCM_CHANNELS, Track, TrackId, Wrapper,
+};
 use crate::Result;
 use crate::trace::{Body, Event};
 
@@ -69,6 +73,8 @@ pub struct NativeEngine {
     mixer: Option<Box<dyn Mixer>>,
     /// The log of commands, which is kept only for an export.
     commands: Option<Vec<ExecutedCommand>>,
+    /// Present if the run has `note` events.
+    note_log: Option<NoteLog>,
     inputs: Inputs,
     notes: u64,
 }
@@ -103,9 +109,40 @@ impl NativeEngine {
             ring: Ring::new(profile.layout),
             mixer: profile.revision.mixer(),
             commands: None,
+            note_log: None,
             inputs: Inputs::default(),
             notes: 0,
         }
+    }
+
+    /// Makes it give `note` events.
+    pub fn log_notes(&mut self) {
+        self.note_log = Some(NoteLog::default());
+    }
+
+    /// Runs every player for a frame, and returns the `note` events if those are logged.
+    fn run_players(&mut self) -> Result<Vec<Body>> {
+        self.note_log.iter_mut().for_each(|log| log.release_ended(&self.state));
+        for player in 0..self.state.players.len() {
+            self.run_player(player, |_| {})?;
+        }
+        let Some(log) = &mut self.note_log else { return Ok(Vec::new()) };
+        log.release_ended(&self.state);
+        Ok(log.events.drain(..).map(Body::Note).collect())
+    }
+
+    /// Runs only the players, for a frame that begins in `state`. Returns their `note` events, and the
+    /// state that they leave. Channels play no part in which notes those are, so all are taken as free.
+    pub fn run_players_from(&mut self, state: DriverState) -> Result<(Vec<Body>, &DriverState)> {
+        self.state = DriverState { channels: Default::default(), ..state };
+        self.state
+            .tracks
+            .iter_mut()
+            .flatten()
+            .for_each(|track| track.newest_channel = ChannelLink::NONE);
+        let notes = self.run_players()?;
+        self.hardware.take_writes(&mut Vec::new());
+        Ok((notes, &self.state))
     }
 
     fn vsync(&mut self) {
@@ -124,9 +161,7 @@ impl NativeEngine {
     fn main(&mut self, frame: u32, mutes: &Mutes, events: &mut Vec<Event>) -> Result<()> {
         let t = frame_start(frame) + MAIN_OFFSET_CYCLES;
         self.hardware.advance(t);
-        for player in 0..self.state.players.len() {
-            self.run_player(player, |_| {})?;
-        }
+        events.extend(self.run_players()?.into_iter().map(|note| Event::at(t, note)));
         let starting = self.state.channels.iter().filter(|channel| channel.is(Channel::STARTING));
         self.notes += starting.count() as u64;
         self.update_psg()?;
@@ -195,6 +230,10 @@ impl FrameEngine for NativeEngine {
             events.extend(outside.finish()?.map(|guess| Event::at(t, Body::Read(guess))));
         }
         Ok(t)
+    }
+
+    fn add_notes(&mut self) {
+        self.log_notes();
     }
 
     fn tell(&mut self, frame: u32, input: &Body) {

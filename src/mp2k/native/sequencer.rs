@@ -73,6 +73,7 @@ impl NativeEngine {
     }
 
     fn tick_track(&mut self, id: TrackId) -> Result<()> {
+        self.note_log.iter_mut().for_each(|log| log.tick(id));
         self.for_each_note(id, |driver, index| {
             let channel = &mut driver.state.channels[index];
             if channel.gate > 0 {

@@ -86,6 +86,18 @@ pub fn channel_unit(channel: usize) -> String {
     }
 }
 
+/// The fields of any unit but `memory`, in the order in which a frame computes them.
+pub fn unit_fields(unit: &str) -> [&'static [&'static str]; 2] {
+    match unit {
+        "game" => [Wrapper::FIELDS, &[]],
+        "driver" => [Globals::FIELDS, &[]],
+        _ if unit.contains(".track") => [Track::FIELDS, &[]],
+        _ if unit.starts_with("player") => [MusicPlayer::FIELDS, &[]],
+        _ if unit.starts_with("psg") => [Channel::FIELDS, PsgState::FIELDS],
+        _ => [Channel::FIELDS, Pcm::FIELDS],
+    }
+}
+
 /// Turns successive states into `state` events.
 pub struct Recorder {
     known: DriverState,
@@ -104,6 +116,20 @@ impl Recorder {
         units.push("memory".to_owned());
         units.extend((0..known.channels.len()).map(channel_unit));
         Self { known, units: units.into_iter().map(Arc::from).collect() }
+    }
+
+    /// Every field that it can emit, as `unit.field`.
+    pub fn field_names(&self) -> Vec<String> {
+        let fields_of = |unit: &str| -> Vec<String> {
+            let fields: [&[&str]; 2] = match unit {
+                "memory" => {
+                    return (0..MEMORY_BYTES).map(|index| format!("{unit}.byte{index}")).collect();
+                }
+                _ => unit_fields(unit),
+            };
+            fields.concat().iter().map(|field| format!("{unit}.{field}")).collect()
+        };
+        self.units.iter().flat_map(|unit| fields_of(unit)).collect()
     }
 
     /// Emits an event for each unit that has changed since the last call.

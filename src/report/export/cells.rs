@@ -87,6 +87,12 @@ pub fn of_event(event: &Event, event_names: &dyn EventNames) -> Vec<NamedValue> 
             NamedValue::new("read", "addr", read.addr.into()),
             NamedValue::new("read", "value", read.value.into()),
         ],
+        Body::Note(note) => {
+            let unit = Arc::<str>::from(format!("note{}", note.track));
+            [("key", note.key), ("velocity", note.velocity)]
+                .map(|(field, value)| NamedValue::new(unit.clone(), field, value.into()))
+                .into()
+        }
         Body::Cutoff { channel } => vec![NamedValue::new("cutoff", "channel", (*channel).into())],
         Body::Digest(digest) => {
             vec![text(&digest.kind.to_string(), "digest", format!("{:016x}", digest.values))]

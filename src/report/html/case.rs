@@ -9,7 +9,7 @@ use super::sound::sound;
 use super::timeline::timeline;
 use crate::harness::{ItemResult, ReportData, Verdict};
 use crate::report::item_results::title;
-use crate::report::{divergence, null};
+use crate::report::{differences, divergence, null};
 
 pub fn has_case(item_result: &ItemResult) -> bool {
     item_result.report_data.is_some() || item_result.verdict() == Verdict::Different
@@ -47,6 +47,7 @@ fn reports(item_result: &ItemResult) -> Markup {
                         detail("engine", &outcome.candidate.to_string());
                     }
                     divergence::describe(detail, outcome, divergence);
+                    differences::lines(outcome).iter().for_each(|line| detail("all", line));
                 }))
             }
         }

@@ -18,6 +18,7 @@ use maud::{Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use self::common::remarks;
+use super::differences;
 use super::item_results::{caveats, tally, title};
 use super::text::{count, document_text};
 use crate::harness::{ItemResult, Verdict};
@@ -46,6 +47,9 @@ pub fn results_html(item_results: &[ItemResult], command: &str) -> String {
             (remarks(caveats(item_results)))
         }
         main {
+            @if let lines @ [_, ..] = &differences::summed_lines(item_results)[..] {
+                section aria-label="All differences" { ul { @for line in lines { li { (line) } } } }
+            }
             (table::table(item_results))
             @for (index, item_result) in item_results.iter().enumerate() {
                 (case::case(index, item_result, item_results.len() > 1))

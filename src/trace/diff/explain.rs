@@ -2,9 +2,11 @@
 
 use std::fmt::Write as _;
 
-use super::{Afterwards, DescribedEvent, Difference, Divergence, FieldDifference};
+use super::groups::Stamp;
+use super::voices::VoiceDifference;
+use super::{DescribedEvent, Difference, Divergence, FieldDifference};
 use crate::trace::{
-    Body, Clock, End, Event, EventNames, Kind, State, StateTable, Subject, describe,
+    Body, Clock, End, Event, EventNames, Kind, State, StateTable, Subject, Voice, describe,
 };
 
 /// Samples shown from the first that differs.
@@ -24,23 +26,7 @@ impl Explainer<'_> {
     }
 
     fn at(&self, difference: Difference, frame: Option<u32>, t: Option<u64>) -> Divergence {
-        Divergence {
-            difference,
-            kind: None,
-            field: None,
-            summary: String::new(),
-            frame,
-            t,
-            seconds: self.seconds(t),
-            last_match: None,
-            reference: None,
-            candidate: None,
-            fields: Vec::new(),
-            origins: Vec::new(),
-            afterwards: Afterwards::default(),
-            correction: None,
-            advice: None,
-        }
+        Divergence { seconds: self.seconds(t), ..Divergence::at(difference, frame, t) }
     }
 
     /// Explains two events that do not match; one may be absent.
@@ -71,6 +57,7 @@ impl Explainer<'_> {
             Body::Mix(_) | Body::Dac(_) => Some(Subject::Samples),
             Body::Toggle
             | Body::Cue(_)
+            | Body::Note(_)
             | Body::Call(_)
             | Body::Read(_)
             | Body::Cutoff { .. }
@@ -123,6 +110,72 @@ impl Explainer<'_> {
         }
     }
 
+    /// Explains voices that differ at the end of a frame, by the first of `differences`.
+    pub fn voices(
+        &self,
+        (frame, t): Stamp,
+        differences: &[&VoiceDifference],
+        state_table: &StateTable,
+    ) -> Divergence {
+        let (first, voice) = (differences[0], differences[0].voice());
+        let field = format!("{}.{}", voice.name, first.field);
+        let described = |voice: &Voice| {
+            let set = voice.fields.iter().map(|it| (it.name.into(), it.value)).collect();
+            self.sight(
+                &Event { t, frame, body: Body::State(State { unit: voice.unit.into(), set }) },
+                None,
+            )
+        };
+        let (difference, summary) = match first.voices {
+            [_, None] => (
+                Difference::Missing,
+                format!("missing voice: the candidate lacks that of {}", voice.unit),
+            ),
+            [None, _] => (
+                Difference::Extra,
+                format!("extra voice: the reference lacks that of {}", voice.unit),
+            ),
+            _ => (Difference::Value, format!("value differs in {field}")),
+        };
+        let summary = match (first.stage(), first.voices[1].and_then(|it| it.stage)) {
+            (Some(stage), Some(other)) if other != stage => {
+                format!("{summary}, in its {stage}, while the candidate's is in its {other}")
+            }
+            (Some(stage), _) => format!("{summary}, in its {stage}"),
+            (None, _) => summary,
+        };
+        let fields = differences.iter().map(|it| FieldDifference {
+            unit: it.voice().unit.to_owned(),
+            field: it.field.to_owned(),
+            reference: it.values[0],
+            candidate: it.values[1],
+        });
+        let origins =
+            first.voices[0].map(|it| self.event_names.origins(Subject::Unit(it.unit), state_table));
+        Divergence {
+            kind: Some(voice.kind),
+            field: Some(field),
+            summary,
+            reference: first.voices[0].map(described),
+            candidate: first.voices[1].map(described),
+            fields: fields.collect(),
+            origins: origins.unwrap_or_default(),
+            ..self.at(difference, frame, t)
+        }
+    }
+
+    /// Explains the first frame whose `mix` does not null deeply enough.
+    pub fn shallow_null(&self, (frame, t): Stamp, depth_db: f64, tolerance_db: f64) -> Divergence {
+        Divergence {
+            kind: Some(Kind::Mix),
+            field: Some(Kind::Mix.to_string()),
+            summary: format!(
+                "value differs in mix: it nulls to {depth_db:.1} dB, and the tolerance is {tolerance_db} dB"
+            ),
+            ..self.at(Difference::Value, frame, t)
+        }
+    }
+
     /// Explains two runs whose events agree, but of which one stops too soon, at `end`.
     pub fn ended_early(
         &self,
@@ -165,9 +218,12 @@ impl Explainer<'_> {
         spot: Option<Spot>,
     ) -> Option<String> {
         match &event.body {
-            Body::Toggle | Body::Cue(_) | Body::Call(_) | Body::Read(_) | Body::Cutoff { .. } => {
-                None
-            }
+            Body::Toggle
+            | Body::Cue(_)
+            | Body::Note(_)
+            | Body::Call(_)
+            | Body::Read(_)
+            | Body::Cutoff { .. } => None,
             Body::Digest(digest) => {
                 let other = pair.map(|(_, other)| &other.body);
                 let is_ticks =
@@ -218,7 +274,7 @@ impl Explainer<'_> {
     }
 }
 
-fn ended_early(candidate_ended: bool) -> String {
+pub(super) fn ended_early(candidate_ended: bool) -> String {
     let (short, long) =
         if candidate_ended { ("candidate", "reference") } else { ("reference", "candidate") };
     format!("ended early: the {short} stops while the {long} goes on")

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::trace::{EngineKind, Event, Input, Kind, Origin, Reference, Timing};
+use super::rules::Rules;
+use crate::trace::{
+    Criteria, EngineKind, Event, Header, Input, Kind, Level, Origin, Reference, Timing,
+};
 
 /// The result of comparing two sound traces with at least one event between them.
 #[derive(Clone, Debug, Serialize)]
@@ -13,6 +16,11 @@ pub struct Outcome {
     pub reference: Reference,
     /// What was compared with the reference.
     pub candidate: EngineKind,
+    /// How strictly they were compared.
+    pub level: Level,
+    /// All that the user asked.
+    #[serde(skip)]
+    pub criteria: Criteria,
     /// Whether cycles were compared, or only frames, order and values.
     pub timing: Timing,
     /// By how much the times of two events could differ, if at all.
@@ -21,8 +29,9 @@ pub struct Outcome {
     pub digest: bool,
     /// The kinds compared.
     pub kinds: Vec<Kind>,
-    /// What was there to be compared but was not: kinds, `tick`, a program's `exit status`,
-    /// or a part of the original that has no model, such as its `mixer`.
+    /// What was there to be compared but was not: kinds, the user's patterns, the time before
+    /// `from`, `tick`, a program's `exit status`, or a part of the original that has no model, such as
+    /// its `mixer`.
     pub left_out: Vec<String>,
     /// The reference's events of the kinds compared.
     pub events: u64,
@@ -40,10 +49,111 @@ pub struct Outcome {
     pub seconds: Option<f64>,
     /// What was found out about a capture, if one side is that.
     pub capture: Option<CaptureFit>,
+    /// How far the candidate's events lie from the reference's, if only their order was compared.
+    pub offsets: Option<Offsets>,
+    /// How the candidate's tempo differs, at the level `notes`.
+    pub note_fit: Option<NoteFit>,
+    /// How deep the two mixers' output nulls, if it was compared within a tolerance.
+    pub mix_null: Option<MixNull>,
     /// The files behind the reference.
     pub inputs: Vec<Input>,
     /// Where the traces first differ. `None` is the verdict "same".
     pub divergence: Option<Divergence>,
+    /// Every distinct difference, with the likeliest causes first, if that was asked for.
+    pub differences: Option<Vec<DifferenceGroup>>,
+}
+
+impl Outcome {
+    /// The outcome of comparing nothing, between traces with these headers.
+    pub(super) fn between([reference, candidate]: &[Header; 2], rules: &Rules) -> Self {
+        Self {
+            reference: reference.reference,
+            candidate: candidate.engine,
+            level: rules.criteria.level,
+            criteria: rules.criteria.clone(),
+            timing: Timing::Frame,
+            tolerance_seconds: None,
+            digest: false,
+            kinds: Vec::new(),
+            left_out: Vec::new(),
+            events: 0,
+            notes: None,
+            calls: 0,
+            reads: 0,
+            cutoffs: 0,
+            frames: None,
+            seconds: None,
+            capture: None,
+            offsets: None,
+            note_fit: None,
+            mix_null: None,
+            inputs: reference.inputs.clone(),
+            divergence: None,
+            differences: None,
+        }
+    }
+}
+
+/// All the differences of one sort in one field or register, whichever track or channel has them.
+#[derive(Clone, Debug, Serialize)]
+pub struct DifferenceGroup {
+    /// The field, register or kind, such as `pcm.envelope`. It is also a pattern that covers them.
+    pub what: String,
+    /// The kind of event that they are in.
+    pub kind: Kind,
+    /// The way in which they differ.
+    pub difference: Difference,
+    /// At the level `audible`, the stage of the envelope in which they lie, if that bears on them.
+    pub stage: Option<&'static str>,
+    /// In how many frames or, where there are no frames, events. At the level `notes`, in how many notes.
+    pub count: u64,
+    /// The first of them in full, such as `pcm3.envelope`.
+    pub first: String,
+    /// Its frame.
+    pub first_frame: Option<u32>,
+    /// Its cycle.
+    pub first_t: Option<u64>,
+    /// The largest difference between the two values, in the field's own unit. It is in cycles for a
+    /// difference in timing, and in steps of a byte for samples.
+    pub largest_error: Option<u64>,
+    /// Within a frame and a kind, a field of a lower rank is computed earlier.
+    #[serde(skip)]
+    pub rank: usize,
+}
+
+/// By how much the candidate's events are later than the reference's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Offsets {
+    /// Whether these are frames or cycles.
+    pub unit: Timing,
+    /// The least, which is negative if the candidate is early.
+    pub least: i64,
+    /// The most.
+    pub most: i64,
+}
+
+/// The straight line by which the candidate's times were brought to the reference's.
+#[derive(Clone, Debug, Serialize)]
+pub struct NoteFit {
+    /// By how much the start or the end of a note could be off that line.
+    pub tolerance_seconds: f64,
+    /// By how much the candidate plays faster. It is exactly 0 if no difference shows.
+    pub faster_percent: f64,
+    /// By how much it begins later.
+    pub delay_seconds: f64,
+    /// A common mistake that gives this tempo.
+    pub cause: Option<String>,
+}
+
+/// What is left when the candidate's `mix` is subtracted from the reference's, over the reference's level.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct MixNull {
+    /// The most that was allowed.
+    pub tolerance_db: f64,
+    /// Over the whole run. A complete null is -200.
+    pub overall_db: f64,
+    /// In the worst frame.
+    pub worst_db: f64,
 }
 
 /// What a DRO or VGM capture does not record, and so was found from its writes.
@@ -62,7 +172,7 @@ pub struct CaptureFit {
 }
 
 /// The way in which two traces differ.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Difference {
     /// The events correspond, but say different things.
@@ -112,6 +222,32 @@ pub struct Divergence {
     pub correction: Option<Correction>,
     /// A setting that accounts for the whole difference, where one does.
     pub advice: Option<String>,
+    /// An option to try, if the candidate lacks what differs altogether.
+    pub suggestion: Option<String>,
+}
+
+impl Divergence {
+    /// One that has yet to be explained.
+    pub(super) fn at(difference: Difference, frame: Option<u32>, t: Option<u64>) -> Self {
+        Self {
+            difference,
+            kind: None,
+            field: None,
+            summary: String::new(),
+            frame,
+            t,
+            seconds: None,
+            last_match: None,
+            reference: None,
+            candidate: None,
+            fields: Vec::new(),
+            origins: Vec::new(),
+            afterwards: Afterwards::default(),
+            correction: None,
+            advice: None,
+            suggestion: None,
+        }
+    }
 }
 
 /// How the gaps between a reference's events differ from those of a table of timings.

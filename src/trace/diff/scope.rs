@@ -2,13 +2,21 @@
 //!
 //! A header need not list its kinds, so the answers are final only once the reference has ended.
 
+use std::time::Duration;
+
 use super::Rules;
+use super::selection::Selection;
 use super::side::TraceCursor;
 use crate::error::{Result, bail};
-use crate::trace::{EngineKind, Header, Kind};
+use crate::text::format_millis;
+use crate::trace::{Align, EngineKind, Header, Kind};
+
+/// The kinds whose order means something apart from their frames.
+const ORDERED: [Kind; 4] = [Kind::Cue, Kind::Note, Kind::Write, Kind::Toggle];
 
 pub(super) struct Scope<'a> {
     pub rules: &'a Rules,
+    pub selection: &'a Selection<'a>,
     /// The kinds that may turn out to be compared, as far as the headers tell.
     pub wanted: Vec<Kind>,
     /// Kinds that the reference must have, whatever its header says.
@@ -20,26 +28,50 @@ pub(super) struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new([reference, candidate]: &[Header; 2], rules: &'a Rules) -> Self {
+    /// `audible` are the kinds that can be heard, if the level leaves out the others.
+    pub fn new(
+        [reference, candidate]: &[Header; 2],
+        rules: &'a Rules,
+        selection: &'a Selection<'a>,
+        audible: Option<&[Kind]>,
+    ) -> Self {
+        let is_named =
+            |kind| lists(rules.kinds.as_ref(), kind).or(selection.names(kind).then_some(true));
         let required = candidate.kinds.clone().filter(|_| rules.asked_end.is_some());
-        let required = required.unwrap_or_default();
+        let mut required = required.unwrap_or_default();
+        // An engine has notes only because it was asked for them, in case the reference has any.
+        required.retain(|&kind| kind != Kind::Note);
         let are_emulated =
             [reference, candidate].iter().all(|it| it.engine == EngineKind::Emulated);
-        let insists_on_dac = are_emulated || lists(rules.kinds.as_ref(), Kind::Dac) == Some(true);
-        let is_passed_on =
-            |&kind: &Kind| !lists(rules.kinds.as_ref(), kind).unwrap_or(are_emulated);
+        let insists_on_dac = are_emulated || is_named(Kind::Dac) == Some(true);
+        let is_passed_on = |&kind: &Kind| !is_named(kind).unwrap_or(are_emulated);
         let passed_on: Vec<Kind> =
             [Kind::Call, Kind::Read].into_iter().filter(is_passed_on).collect();
-        let declares_mix = lists(reference.kinds.as_ref(), Kind::Mix) == Some(true);
+        let (criteria, is_digest) = (&rules.criteria, reference.digest || candidate.digest);
+        let is_heard = |kind| {
+            audible.is_none_or(|it| it.contains(&kind))
+                || (kind == Kind::Mix && criteria.tolerance_db.is_some())
+        };
         let is_wanted = |&kind: &Kind| {
             lists(rules.kinds.as_ref(), kind) != Some(false)
-                && (lists(reference.kinds.as_ref(), kind) != Some(false)
-                    || required.contains(&kind))
-                && (kind != Kind::Dac || insists_on_dac || !declares_mix)
+                && (reference.lists(kind) != Some(false) || required.contains(&kind))
+                && (kind != Kind::Dac || insists_on_dac || reference.lists(Kind::Mix) != Some(true))
                 && !passed_on.contains(&kind)
+                && is_heard(kind)
+                && (criteria.align == Align::Time || ORDERED.contains(&kind))
+                && selection.may_select(kind, is_digest)
         };
         let wanted = Kind::ALL.into_iter().filter(is_wanted).collect();
-        Self { rules, wanted, required, insists_on_dac, passed_on }
+        Self { rules, selection, wanted, required, insists_on_dac, passed_on }
+    }
+
+    /// The kinds to read of the reference. Where patterns leave out its state, that is still read, since
+    /// it tells a report which commands of the song lie behind a difference.
+    pub fn read_of_reference(&self, is_digest: bool) -> Vec<Kind> {
+        let Rules { criteria, has_frames, .. } = self.rules;
+        let is_by_frame = *has_frames == Some(true) && criteria.align == Align::Time;
+        let keeps_state = criteria.has_patterns() && is_by_frame && !is_digest;
+        self.wanted.iter().copied().chain(keeps_state.then_some(Kind::State)).collect()
     }
 
     /// Whether a comparison with no `kinds` in its rules would cover `kind`.
@@ -58,9 +90,17 @@ impl<'a> Scope<'a> {
     pub fn check(&self, [reference, candidate]: &[TraceCursor; 2]) -> Result<()> {
         let compared = self.compared(reference);
         if let Some(kind) = self.rules.kinds.iter().flatten().find(|it| !compared.contains(it)) {
+            let cause = if reference.records(*kind) {
+                "the other options leave it out"
+            } else {
+                "the reference does not record it"
+            };
+            bail!(NotComparable, "no events to compare of the kind `{kind}`: {cause}");
+        }
+        if self.rules.criteria.tolerance_db.is_some() && !compared.contains(&Kind::Mix) {
             bail!(
-                NotComparable,
-                "no events to compare of the kind `{kind}`: the reference does not record it"
+                Usage,
+                "--tolerance applies only to recordings and to `mix`, which is not compared here"
             );
         }
         // Only an emulator has FIFOs to watch, so this is no fault of a native driver.
@@ -75,11 +115,17 @@ impl<'a> Scope<'a> {
     }
 
     /// What is there to be compared, but is not.
-    pub fn left_out(&self, [reference, candidate]: &[TraceCursor; 2]) -> Vec<String> {
+    pub fn left_out(
+        &self,
+        [reference, candidate]: &[TraceCursor; 2],
+        more: &[&str],
+    ) -> Vec<String> {
         let compared = self.compared(reference);
         let is_left_out = |&kind: &Kind| {
             let both_have_it = reference.count(kind) > 0 && candidate.count(kind) > 0;
+            // The patterns speak for themselves.
             !compared.contains(&kind)
+                && self.selection.may_select(kind, false)
                 && !self.passed_on.contains(&kind)
                 && (self.is_due(kind, reference) || both_have_it)
         };
@@ -91,8 +137,15 @@ impl<'a> Scope<'a> {
         let others = [("tick", lacks_ticks), ("exit status", candidate.was_stopped())];
         let others = others.into_iter().filter(|&(_, is_left_out)| is_left_out);
         let others = others.map(|(name, _)| name).chain(self.rules.unmodelled.map(|it| it.name));
-        kinds.chain(others.map(str::to_owned)).collect()
+        let others = others.chain(more.iter().copied()).map(str::to_owned);
+        let asked = self.selection.left_out().chain(self.rules.criteria.from.map(left_out_before));
+        kinds.chain(asked).chain(others).collect()
     }
+}
+
+/// Says that a comparison began only at this time.
+pub(super) fn left_out_before(from: Duration) -> String {
+    format!("all before {}", format_millis(from.as_millis() as u64))
 }
 
 /// Whether `kinds` has `kind`, if there is such a list.

@@ -3,10 +3,13 @@
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 
+use super::selection::Selection;
 use crate::error::{Result, bail};
 use crate::trace::digest::{Hasher, frame_of_cycle};
 use crate::trace::source::StampLimit;
-use crate::trace::{Clock, End, Event, Header, Kind, Source, Timing, Unmodelled};
+use crate::trace::{
+    Body, Clock, End, Event, Header, Hearing, Kind, Source, Timing, Unmodelled, Voice,
+};
 
 /// A busy frame has about 100 events.
 const MAX_EVENTS_PER_FRAME: usize = 100_000;
@@ -26,7 +29,7 @@ pub(super) struct Framing {
 
 impl Framing {
     /// The frame of an event, or an end, that is not yet a digest.
-    fn frame(self, frame: Option<u32>, t: Option<u64>) -> Result<Option<u32>> {
+    pub fn frame(self, frame: Option<u32>, t: Option<u64>) -> Result<Option<u32>> {
         // Where the system has no frames, a port's own count of them means nothing.
         let frame = frame.filter(|_| self.has_frames != Some(false));
         let (None, Some(t), true) = (frame, t, self.is_digest) else { return Ok(frame) };
@@ -51,11 +54,28 @@ pub(super) fn order(a: End, b: End, by_cycle: bool) -> Ordering {
     }
 }
 
+/// Which of a trace's events a cursor hands out.
+#[derive(Clone, Copy)]
+pub(super) struct Filter<'a> {
+    /// The kinds that are read.
+    pub kinds: &'a [Kind],
+    pub selection: &'a Selection<'a>,
+    pub unmodelled: Option<Unmodelled>,
+    /// Nothing before this frame or, where there are no frames, this cycle is compared.
+    pub from: End,
+}
+
+impl Filter<'_> {
+    pub fn has_begun(&self, frame: Option<u32>, t: Option<u64>) -> bool {
+        order(End { t, frame, ..End::default() }, self.from, false).is_ge()
+    }
+}
+
 pub(super) struct TraceCursor<'a> {
     source: &'a mut dyn Source,
-    /// The kinds that may be compared.
-    wanted: &'a [Kind],
-    unmodelled: Option<Unmodelled>,
+    filter: Filter<'a>,
+    /// Present at the level `audible`.
+    hearing: Option<Box<dyn Hearing>>,
     framing: Framing,
     /// Present if this side's events must be hashed to be compared.
     hasher: Option<Hasher>,
@@ -64,11 +84,16 @@ pub(super) struct TraceCursor<'a> {
     batch: Vec<Event>,
     /// Events of the wanted kinds, read but not yet compared.
     queue: VecDeque<Event>,
+    /// Where there are no frames: those that have left the queue and passed the filter.
+    ready: VecDeque<Event>,
     /// The stamps of the latest event read, of any kind.
     latest: End,
-    /// Events read so far, by kind, and the digests that were made of them.
+    /// Events read so far, by kind.
     counts: [u64; Kind::ALL.len()],
-    digests: [u64; Kind::ALL.len()],
+    /// The events, digests or voices that have been handed out to be compared, by kind.
+    compared: [u64; Kind::ALL.len()],
+    /// A bit for each register that has been written, by the low bits of its address.
+    written: [u64; 16],
     /// The original's inputs that have been read but not passed on.
     inputs: Vec<Event>,
     /// How far it must reach.
@@ -81,26 +106,28 @@ pub(super) struct TraceCursor<'a> {
 impl<'a> TraceCursor<'a> {
     pub fn new(
         source: &'a mut dyn Source,
-        wanted: &'a [Kind],
-        unmodelled: Option<Unmodelled>,
+        filter: Filter<'a>,
+        hearing: Option<Box<dyn Hearing>>,
         framing: Framing,
         asked_end: Option<End>,
     ) -> Result<Self> {
-        source.keep_only(wanted);
+        source.keep_only(filter.kinds);
         let header = source.header();
         let framed = |end: End| framing.frame(end.frame, end.t).map(|frame| End { frame, ..end });
         let mut side = Self {
             hasher: (framing.is_digest && !header.digest).then(|| Hasher::new(header.timing)),
             source,
-            wanted,
-            unmodelled,
+            filter,
+            hearing,
             framing,
             limit: StampLimit::new(framing.clock),
             batch: Vec::new(),
             queue: VecDeque::new(),
+            ready: VecDeque::new(),
             latest: End::default(),
             counts: Default::default(),
-            digests: Default::default(),
+            compared: Default::default(),
+            written: Default::default(),
             inputs: Vec::new(),
             asked_end: asked_end.map(framed).transpose()?,
             ticked_writes: 0,
@@ -118,14 +145,28 @@ impl<'a> TraceCursor<'a> {
         self.counts[kind as usize]
     }
 
-    /// As [`Self::count`], but of digests where those were compared.
+    /// How many events, digests or voices of `kind` have been compared.
     pub fn compared_count(&self, kind: Kind) -> u64 {
-        if self.hasher.is_some() { self.digests[kind as usize] } else { self.count(kind) }
+        self.compared[kind as usize]
+    }
+
+    /// Notes that some events which were handed out were not compared after all.
+    pub fn uncount(&mut self, kind: Kind, count: usize) {
+        self.compared[kind as usize] -= count as u64;
+    }
+
+    pub fn has_written(&self, addr: u32) -> bool {
+        self.written[addr as usize / 64 % self.written.len()] >> (addr % 64) & 1 != 0
+    }
+
+    /// The stamps of the latest event read.
+    pub fn latest(&self) -> End {
+        self.latest
     }
 
     /// Whether its header lists `kind` or, if it has no such list, whether `kind` has occurred.
     pub fn records(&self, kind: Kind) -> bool {
-        self.header().kinds.as_ref().map_or(self.count(kind) > 0, |kinds| kinds.contains(&kind))
+        self.header().lists(kind).unwrap_or(self.count(kind) > 0)
     }
 
     /// An empty trace counts as having frames, if its system may have them.
@@ -136,7 +177,7 @@ impl<'a> TraceCursor<'a> {
 
     /// Whether it has ended, and all its events have been compared.
     pub fn is_spent(&self) -> bool {
-        self.end.is_some() && self.queue.is_empty()
+        self.end.is_some() && self.queue.is_empty() && self.ready.is_empty()
     }
 
     /// Whether it has ended before the run that was asked for does, although more could follow.
@@ -182,16 +223,20 @@ impl<'a> TraceCursor<'a> {
                 self.limit.check(&event)?;
                 event.frame = frame_of(event.frame, event.t)?;
                 self.latest = End { t: event.t, frame: event.frame, ..End::default() };
-                let unmodelled = self.unmodelled;
+                let unmodelled = self.filter.unmodelled;
                 if unmodelled.is_some_and(|part| !(part.strip)(&mut event.body)) {
                     continue;
                 }
                 self.counts[event.kind() as usize] += 1;
                 self.ticked_writes += u64::from(event.body.has_tick());
+                if let Body::Write(write) = event.body {
+                    self.written[write.addr as usize / 64 % self.written.len()] |=
+                        1 << (write.addr % 64);
+                }
                 if event.kind().is_input() && self.inputs.len() < MAX_EVENTS_PER_FRAME {
                     self.inputs.push(event.clone());
                 }
-                if self.wanted.contains(&event.kind()) {
+                if self.filter.kinds.contains(&event.kind()) {
                     self.queue.push_back(event);
                 }
             }
@@ -219,14 +264,41 @@ impl<'a> TraceCursor<'a> {
         self.source.tell(input);
     }
 
+    /// Whether an event that leaves the queue is handed out. State always is, since it builds on what
+    /// came before.
+    fn admits(&mut self, event: &mut Event) -> bool {
+        let is_compared = self.hearing.as_mut().is_none_or(|hearing| hearing.hear(event))
+            && self.filter.has_begun(event.frame, event.t)
+            && self.filter.selection.narrow(event);
+        self.compared[event.kind() as usize] += u64::from(is_compared && self.hasher.is_none());
+        is_compared || matches!(event.body, Body::State(_))
+    }
+
     /// Moves the events of `frame` into `by_kind`.
     pub fn take_frame(&mut self, frame: u32, by_kind: &mut FrameEvents) -> Result<()> {
         self.read_while(|side| side.latest.frame <= Some(frame))?;
         by_kind.iter_mut().for_each(Vec::clear);
-        while let Some(event) = self.queue.pop_front_if(|event| event.frame <= Some(frame)) {
-            by_kind[event.kind() as usize].push(event);
+        while let Some(mut event) = self.queue.pop_front_if(|event| event.frame <= Some(frame)) {
+            if self.admits(&mut event) {
+                by_kind[event.kind() as usize].push(event);
+            }
         }
         Ok(())
+    }
+
+    /// What sounds at the end of `frame`, which has just been taken, as far as it is compared.
+    pub fn take_voices(&mut self, frame: u32) -> Vec<Voice> {
+        let mut voices = self.hearing.as_mut().map_or(Vec::new(), |it| it.end_frame());
+        let (selection, has_begun) =
+            (self.filter.selection, self.filter.has_begun(Some(frame), None));
+        voices.retain_mut(|Voice { kind, name, fields, .. }| {
+            fields.retain(|field| selection.selects_field(*kind, name, field.name));
+            let is_selected =
+                !fields.is_empty() || selection.selects_field(*kind, name, Voice::SOUNDING);
+            has_begun && is_selected && self.filter.kinds.contains(kind)
+        });
+        voices.iter().for_each(|voice| self.compared[voice.kind as usize] += 1);
+        voices
     }
 
     /// Replaces the events of `frame` by their digests, if the other side has only those.
@@ -235,23 +307,40 @@ impl<'a> TraceCursor<'a> {
         by_kind.iter_mut().flat_map(|it| it.drain(..)).try_for_each(|event| hasher.take(event))?;
         hasher.flush(frame, &mut self.batch);
         for digest in self.batch.drain(..) {
-            self.digests[digest.kind() as usize] += 1;
+            self.compared[digest.kind() as usize] +=
+                u64::from(self.filter.has_begun(Some(frame), None));
             by_kind[digest.kind() as usize].push(digest);
         }
         Ok(())
     }
 
-    /// The next `count` events, or as many as come by cycle `limit`.
-    pub fn upcoming(&mut self, count: usize, limit: Option<u64>) -> Result<&[Event]> {
-        let within = |t: Option<u64>| limit.is_none() || t <= limit;
-        self.read_while(|side| side.queue.len() < count && within(side.latest.t))?;
-        let events = &*self.queue.make_contiguous();
+    /// The next `count` events, or as many as come by the frame or else the cycle of `limit`.
+    pub fn upcoming(&mut self, count: usize, limit: Option<End>) -> Result<&[Event]> {
+        let within = |t, frame| {
+            limit.is_none_or(|limit| order(End { t, frame, ..limit }, limit, false).is_le())
+        };
+        while self.ready.len() < count {
+            self.read_while(|side| {
+                side.queue.is_empty() && within(side.latest.t, side.latest.frame)
+            })?;
+            let Some(mut event) = self.queue.pop_front() else { break };
+            if self.admits(&mut event) {
+                self.ready.push_back(event);
+            }
+        }
+        let events = &*self.ready.make_contiguous();
         let events = &events[..count.min(events.len())];
-        Ok(&events[..events.partition_point(|event| within(event.t))])
+        Ok(&events[..events.partition_point(|event| within(event.t, event.frame))])
     }
 
     pub fn skip(&mut self, count: usize) {
-        self.queue.drain(..count);
+        self.ready.drain(..count);
+    }
+
+    /// Whether it is cut off before `moment`.
+    pub fn stops_before(&mut self, moment: End) -> Result<bool> {
+        self.read_while(|side| order(side.latest, moment, false).is_lt())?;
+        Ok(self.end.is_some_and(|end| !end.is_final && order(end, moment, false).is_lt()))
     }
 
     pub fn was_stopped(&self) -> bool {

@@ -5,29 +5,43 @@ use std::cmp::Ordering;
 use super::explain::Explainer;
 use super::scope::Scope;
 use super::side::{TraceCursor, order};
+use super::suggest::suggestion;
 use super::tally::Tallies;
 use super::{Difference, Divergence, Outcome};
 use crate::error::{Result, bail};
-use crate::trace::{EngineKind, Kind, Timing};
+use crate::trace::{Align, EngineKind, Kind, Timing};
 
 pub(super) fn conclude(
     mut tallies: Tallies,
     sides: &[TraceCursor; 2],
     scope: &Scope,
+    blank: Outcome,
 ) -> Result<Outcome> {
     scope.check(sides)?;
     let [reference, candidate] = sides;
     let mut kinds = scope.compared(reference);
-    kinds.retain(|&kind| reference.count(kind) + candidate.count(kind) > 0);
+    kinds.retain(|&kind| sides.iter().any(|side| side.compared_count(kind) > 0));
     let events = kinds.iter().map(|&kind| reference.compared_count(kind)).sum();
-    if events == 0 {
+    let criteria = &scope.rules.criteria;
+    if events == 0 && (criteria.has_patterns() || criteria.from.is_some()) {
+        bail!(
+            NotComparable,
+            "no events to compare: the options leave out all that the reference has"
+        );
+    } else if events == 0 {
         bail!(
             NotComparable,
             "no events to compare: the reference has none of the kinds that can be compared"
         );
     }
-    let divergence = first_divergence(&mut tallies, sides, &kinds)
+    let mix_null = tallies.finish_mix();
+    let mut divergence = first_divergence(&mut tallies, sides, &kinds)
         .or_else(|| divergence_in_length(&tallies, sides, &kinds, scope));
+    if let Some(it) = &mut divergence {
+        it.suggestion =
+            suggestion(it, sides, criteria, &tallies.state_table, tallies.explainer.event_names);
+    }
+    let differences = tallies.take_groups(&kinds);
     let has_guessed =
         candidate.header().engine == EngineKind::Native && candidate.count(Kind::Read) > 0;
     if divergence.is_some() && has_guessed && !reference.records(Kind::Read) {
@@ -39,13 +53,11 @@ pub(super) fn conclude(
     }
     let (end, explainer) = (reference.horizon().unwrap_or_default(), &tallies.explainer);
     Ok(Outcome {
-        reference: reference.header().reference,
-        candidate: candidate.header().engine,
         timing: if tallies.slack.0.is_some() { Timing::Cycle } else { Timing::Frame },
         tolerance_seconds: explainer.seconds(tallies.slack.0.filter(|&cycles| cycles > 0)),
         digest: tallies.is_digest,
         kinds,
-        left_out: scope.left_out(sides),
+        left_out: scope.left_out(sides, &tallies.left_out),
         events,
         notes: sides.iter().find_map(|side| side.end?.notes).or(end.notes),
         calls: reference.count(Kind::Call),
@@ -53,9 +65,11 @@ pub(super) fn conclude(
         cutoffs: reference.count(Kind::Cutoff),
         frames: end.frame,
         seconds: explainer.seconds(end.t.or(scope.rules.asked_end.and_then(|end| end.t))),
-        capture: None,
-        inputs: reference.header().inputs.clone(),
+        offsets: tallies.offsets,
+        mix_null,
         divergence,
+        differences,
+        ..blank
     })
 }
 
@@ -95,7 +109,8 @@ fn divergence_in_length(
     if reference.falls_short() {
         return Some(tallies.ended_early(end, false, kinds));
     }
-    let other = candidate.end.filter(|_| candidate.header().sealed)?;
+    let is_timed = scope.rules.criteria.align == Align::Time;
+    let other = candidate.end.filter(|_| is_timed && candidate.header().sealed)?;
     match order(other, end, tallies.slack.0.is_some()) {
         Ordering::Less => Some(tallies.ended_early(other, true, kinds)),
         Ordering::Greater if end.is_final || !scope.rules.candidate_may_run_on => {

@@ -3,9 +3,10 @@
 use super::align::WINDOW;
 use super::scope::Scope;
 use super::side::{FrameEvents, TraceCursor};
+use super::substitute;
 use super::tally::Tallies;
 use crate::error::{Result, bail};
-use crate::trace::{EngineKind, Timing};
+use crate::trace::{End, EngineKind, Kind, Timing};
 
 /// Stops a comparison at the first difference past the reference's last event, since a candidate
 /// that goes on there may be endless.
@@ -48,6 +49,14 @@ pub(super) fn by_frame(
         if may_be_cut {
             drop_past_the_end(reference, &mut events);
         }
+        if substitute::applies(reference.header(), candidate.header()) {
+            let [a, b] = events.each_mut().map(|events| &mut events[Kind::Write as usize]);
+            let removed = substitute::remove(a, b, tallies.slack, tallies.explainer.event_names);
+            reference.uncount(Kind::Write, removed);
+            if removed > 0 {
+                tallies.leave_out(substitute::LEFT_OUT);
+            }
+        }
         reference.hash(frame, &mut events[0])?;
         candidate.hash(frame, &mut events[1])?;
         let ends = [&reference, &candidate].map(|side| side.end.filter(|_| side.is_spent()));
@@ -55,6 +64,10 @@ pub(super) fn by_frame(
             && spans_the_end(candidate, reference, frame)
             && tallies.differences(&scope.wanted) == 0;
         tallies.frame(frame, &mut events, ends)?;
+        let voices = [reference.take_voices(frame), candidate.take_voices(frame)];
+        if voices.iter().any(|voices| !voices.is_empty()) {
+            tallies.voices(voices.each_ref().map(Vec::as_slice), ends);
+        }
         if is_in_doubt && tallies.differences(&scope.compared(reference)) > 0 {
             bail!(
                 NotComparable,
@@ -97,6 +110,7 @@ pub(super) fn in_sequence(
         let none_left = reference.upcoming(1, None)?.is_empty();
         let limit = reference.last_cycle().map(|t| t.saturating_sub(rules.tolerance_cycles));
         let limit = limit.filter(|_| rules.candidate_may_run_on && none_left);
+        let limit = limit.map(|t| End { t: Some(t), ..End::default() });
         let a = reference.upcoming(4 * WINDOW, None)?;
         let b = candidate.upcoming(4 * WINDOW, limit)?;
         if a.is_empty() && b.is_empty() {

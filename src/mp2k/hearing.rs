@@ -1,0 +1,169 @@
+//! The PCM voices that an MP2K trace has sounding, for comparisons at the level `audible`.
+
+use super::data::Voice as SongVoice;
+use super::state::{Channel, PCM_CHANNELS};
+use crate::gba::PsgHearing;
+use crate::trace::{Body, Event, Hearing, Kind, Voice, VoiceField};
+
+const UNITS: [&str; PCM_CHANNELS] = [
+    "pcm0", "pcm1", "pcm2", "pcm3", "pcm4", "pcm5", "pcm6", "pcm7", "pcm8", "pcm9", "pcm10",
+    "pcm11", "pcm12", "pcm13", "pcm14", "pcm15",
+];
+/// Two mixers may each round a position by a sample.
+const ROUNDING_SAMPLES: u64 = 2;
+/// A mixer at 60 frames a second gets 0.46% less far in a frame. A quarter of a semitone is 1.5%.
+const SPEED_SLACK_PERMILLE: u64 = 10;
+
+/// The state fields of a channel that bear on its sound. Those that a port may lack are optional.
+#[derive(Clone, Copy, Default)]
+struct HeardChannel {
+    status: u8,
+    voice_type: u8,
+    wave: i64,
+    frequency: i64,
+    envelope: i64,
+    /// Left, then right.
+    volumes: [i64; 2],
+    gains: [i64; 2],
+    samples_left: Option<i64>,
+    /// Its wave and the samples left of it at the end of the last frame, if it sounded then.
+    before: Option<(i64, i64)>,
+    /// The samples that its note has played.
+    played: u64,
+}
+
+#[derive(Default)]
+pub struct Mp2kHearing {
+    psg: PsgHearing,
+    channels: [HeardChannel; PCM_CHANNELS],
+    master_volume: i64,
+    reverb: i64,
+    /// Whether the mixer stores its gains. The HQ mixer does not.
+    has_gains: bool,
+}
+
+impl Mp2kHearing {
+    fn set(&mut self, unit: &str, field: &str, value: i64) {
+        let Some(index) = UNITS.iter().position(|&it| it == unit) else {
+            match (unit, field) {
+                ("driver", "master_volume") => self.master_volume = value,
+                ("driver", "reverb") => self.reverb = value,
+                _ => {}
+            }
+            return;
+        };
+        let channel = &mut self.channels[index];
+        match field {
+            "status" => channel.status = value as u8,
+            "voice_type" => channel.voice_type = value as u8,
+            "wave" => channel.wave = value,
+            "frequency" => channel.frequency = value,
+            "envelope" => channel.envelope = value,
+            "left" => channel.volumes[0] = value,
+            "right" => channel.volumes[1] = value,
+            "left_gain" | "right_gain" => {
+                channel.gains[usize::from(field == "right_gain")] = value;
+                self.has_gains |= value != 0;
+            }
+            "samples_left" => channel.samples_left = Some(value),
+            _ => {}
+        }
+    }
+
+    /// The voice of a channel, unless it is dead or silent.
+    fn end_channels_frame(&mut self, index: usize) -> Option<Voice> {
+        let channel = &mut self.channels[index];
+        let (state, before) =
+            (Channel { status: channel.status, ..Channel::default() }, channel.before.take());
+        if !state.in_use() {
+            return None;
+        }
+        // Where a wave loops, how far it has moved cannot be told from where it is.
+        let left = channel.samples_left.filter(|_| !state.is(Channel::LOOPS));
+        channel.before = left.map(|left| (channel.wave, left));
+        let before = before.filter(|&(wave, _)| wave == channel.wave);
+        let speed = before
+            .zip(left)
+            .filter(|((_, before), left)| before > left)
+            .map(|((_, before), left)| before.abs_diff(left));
+        channel.played = speed.map_or(0, |speed| channel.played.saturating_add(speed));
+
+        let level = (self.master_volume.saturating_add(1)).saturating_mul(channel.envelope) >> 4;
+        let derived = channel.volumes.map(|volume| volume.saturating_mul(level) >> 8);
+        let gains = if self.has_gains { channel.gains } else { derived };
+        let slack =
+            |samples: u64| ROUNDING_SAMPLES + samples.saturating_mul(SPEED_SLACK_PERMILLE) / 1000;
+        let is_ending = left.is_some_and(|left| left.max(0) as u64 <= slack(channel.played));
+        let speed = speed.map(|speed| VoiceField {
+            slack: slack(speed),
+            ..VoiceField::exact("speed", speed as i64)
+        });
+        (gains != [0; 2])
+            .then(|| Voice { is_ending, ..channel.voice(index, gains, speed, self.reverb) })
+    }
+}
+
+impl HeardChannel {
+    fn stage(&self) -> &'static str {
+        match self.status & Channel::STAGE {
+            _ if self.status & Channel::ECHOING != 0 => "echo",
+            _ if self.status & Channel::RELEASED != 0 => "release",
+            Channel::ATTACK => "attack",
+            Channel::DECAY => "decay",
+            _ => "sustain",
+        }
+    }
+
+    fn voice(
+        &self,
+        index: usize,
+        [left, right]: [i64; 2],
+        speed: Option<VoiceField>,
+        reverb: i64,
+    ) -> Voice {
+        // A fixed-rate voice plays at the mixer's rate, whatever its key.
+        let frequency = if self.voice_type & SongVoice::FIXED == 0 { self.frequency } else { 0 };
+        let fields = [
+            VoiceField::exact("wave", self.wave),
+            // A port that computes it in floating point may round it the other way.
+            VoiceField { slack: 1, ..VoiceField::exact("frequency", frequency) },
+            VoiceField::exact("is_reversed", self.voice_type & SongVoice::REVERSE != 0),
+            VoiceField { follows_envelope: true, ..VoiceField::exact("left_gain", left) },
+            VoiceField { follows_envelope: true, ..VoiceField::exact("right_gain", right) },
+            VoiceField::exact("reverb", reverb),
+        ];
+        let fields = fields.into_iter().chain(speed).collect();
+        Voice {
+            kind: Kind::State,
+            name: "pcm",
+            unit: UNITS[index],
+            fields,
+            stage: Some(self.stage()),
+            is_ending: false,
+        }
+    }
+}
+
+impl Hearing for Mp2kHearing {
+    fn kinds(&self) -> &'static [Kind] {
+        &[Kind::State, Kind::Write]
+    }
+
+    fn hear(&mut self, event: &mut Event) -> bool {
+        let Body::State(state) = &event.body else { return self.psg.hear(event) };
+        state.set.iter().for_each(|(field, value)| self.set(&state.unit, field, *value));
+        false
+    }
+
+    fn fields(&self) -> Vec<(Kind, String)> {
+        let speed = Some(VoiceField::exact("speed", 0));
+        let voice = HeardChannel::default().voice(0, [0; 2], speed, 0);
+        voice.field_names().into_iter().chain(self.psg.fields()).collect()
+    }
+
+    fn end_frame(&mut self) -> Vec<Voice> {
+        let mut voices = self.psg.end_frame();
+        voices.extend((0..PCM_CHANNELS).filter_map(|index| self.end_channels_frame(index)));
+        voices
+    }
+}

@@ -4,6 +4,8 @@ mod apple2;
 mod apple2_files;
 mod bad_input;
 mod boot;
+#[cfg(unix)]
+mod c_header;
 mod damage;
 mod detection;
 mod doom_captures;

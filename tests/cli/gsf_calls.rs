@@ -70,7 +70,7 @@ fn with_early_interrupts(scratch: &Scratch, in_handler: &[&str]) -> Vec<u8> {
     let frames = [&[0xEF02_0000][..], &call("main"), &[0xEAFF_FFF8]].concat();
     let program = [&enable[..], &call("init"), &call("song_start"), &frames].concat();
     let entry = cartridge.append(&bytes(&program)) + 4;
-    cartridge.image[..4].copy_from_slice(&bytes(&[0xEA00_0000 | (entry - ROM_BASE - 8) / 4]));
+    cartridge.image[..4].copy_from_slice(&bytes(&[0xEA00_0000 | ((entry - ROM_BASE - 8) / 4)]));
     cartridge.image
 }
 

@@ -4,10 +4,16 @@
 use std::f64::consts::{PI, TAU};
 
 use earwitness::Result;
-use earwitness::audio::null::{Alignment, FLOOR_DB, Null, Pcm, Recording, Tolerance, null};
+use earwitness::audio::null::{
+    Alignment, DriftCause, FLOOR_DB, Null, Pcm, Recording, Tolerance, null,
+};
 
 const RATE: u32 = 8000;
 const NOTE_SECONDS: f64 = 0.19;
+/// 60 frames a second over 59.7275.
+const AT_60_FPS: f64 = 60.0 * 280_896.0 / 16_777_216.0;
+const FRAME_RATE_ERRORS: [(f64, DriftCause); 2] =
+    [(AT_60_FPS, DriftCause::BAt60Fps), (1.0 / AT_60_FPS, DriftCause::AAt60Fps)];
 
 #[derive(Clone)]
 struct Take {
@@ -51,6 +57,16 @@ impl Take {
 
 /// `seconds` of notes of random pitch, length, level and side, which repeat after `period` notes.
 fn tune(seed: u64, seconds: f64, period: u64) -> impl Fn(f64) -> [f64; 2] + Copy {
+    transposed(seed, seconds, period, 1.0)
+}
+
+/// A [`tune`] with each frequency multiplied by `factor`.
+fn transposed(
+    seed: u64,
+    seconds: f64,
+    period: u64,
+    factor: f64,
+) -> impl Fn(f64) -> [f64; 2] + Copy {
     move |t| {
         let note = (t / NOTE_SECONDS).floor();
         if note < 0.0 || (note + 1.0) * NOTE_SECONDS > seconds {
@@ -64,7 +80,7 @@ fn tune(seed: u64, seconds: f64, period: u64) -> impl Fn(f64) -> [f64; 2] + Copy
         });
         let t = t - note * NOTE_SECONDS;
         let across = (t / NOTE_SECONDS / (0.2 + 0.8 * length)).min(1.0);
-        let phase = TAU * (200.0 + 900.0 * pitch) * t;
+        let phase = TAU * factor * (200.0 + 900.0 * pitch) * t;
         let wave = phase.sin() + 0.5 * (2.0 * phase).sin() + 0.3 * (3.0 * phase + 1.0).sin();
         [side, 1.0 - side].map(|it| it * (0.1 + 0.3 * level) * (PI * across).sin().powi(2) * wave)
     }
@@ -142,6 +158,72 @@ fn a_short_loop_is_followed_through_ten_minutes_of_drift() {
     let music = tune(3, 600.0, 8);
     let b = Take::of(RATE, 604.0, |t| music((t - 3.3) * 1.001));
     assert_found(&within_60_db(&Take::of(RATE, 600.0, music), &b), 3.3, 1000.0);
+}
+
+#[test]
+fn a_copy_at_the_other_frame_rate_nulls_and_its_cause_is_named() {
+    for (seconds, period) in [(0.6, u64::MAX), (5.0, u64::MAX), (120.0, 8)] {
+        let music = tune(3, seconds, period);
+        let a = Take::of(RATE, seconds, music);
+        for (speed, cause) in FRAME_RATE_ERRORS {
+            let b = Take::of(RATE, seconds + 1.0, |t| music((t - 0.3) * speed));
+            let found = assert_found(&within_60_db(&a, &b), 0.3, (speed - 1.0) * 1e6);
+            assert_eq!(found.drift_cause, Some(cause), "{seconds} s");
+            assert!(!null(&a, &b, Tolerance(None)).unwrap().is_same);
+        }
+    }
+}
+
+#[test]
+fn the_other_frame_rate_at_the_right_pitch_is_named_and_never_the_same() {
+    for seconds in [5.0, 60.0] {
+        for (speed, cause) in FRAME_RATE_ERRORS {
+            // Low notes still resemble each other when their pitch is 0.46% off.
+            for pitch in [1.0, 0.1] {
+                let a = Take::of(RATE, seconds, transposed(1, seconds, u64::MAX, pitch));
+                let music = transposed(1, seconds, u64::MAX, pitch / speed);
+                let b = Take::of(RATE, seconds + 1.0, |t| music((t - 0.3) * speed));
+                let result = null(&a, &b, Tolerance(Some(-1.0))).unwrap();
+                let found = result.alignment.unwrap();
+                assert!(found.is_rough && !result.is_same, "{seconds} s, {pitch}: {found:?}");
+                assert!((found.offset_seconds - 0.3).abs() < 0.01, "{found:?}");
+                assert_eq!(found.drift_cause, Some(cause), "{seconds} s, {pitch}: {found:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn other_drifts_are_not_blamed_on_the_frame_rate() {
+    let (a, music) = (song(30.0), tune(1, 30.0, u64::MAX));
+    for (speed, is_same) in [(1.001, true), (1.0023, false), (1.004, true), (1.01, false)] {
+        let result = within_60_db(&a, &Take::of(RATE, 31.0, |t| music((t - 0.3) * speed)));
+        assert_eq!(result.is_same, is_same, "{speed}: {:?}", result.alignment);
+        assert_eq!(result.alignment.and_then(|it| it.drift_cause), None, "{speed}");
+    }
+}
+
+#[test]
+fn other_music_has_no_alignment_at_any_frame_rate() {
+    for (seed, seconds) in [(4, 5.0), (5, 5.0), (6, 5.0), (7, 20.0)] {
+        let other = tune(seed, seconds, u64::MAX);
+        for (speed, _) in FRAME_RATE_ERRORS {
+            let b = Take::of(RATE, seconds, |t| other(t * speed));
+            let result = null(&song(seconds), &b, Tolerance(Some(-1.0))).unwrap();
+            assert!(
+                !result.is_same && result.alignment.is_none(),
+                "{seed}: {:?}",
+                result.alignment
+            );
+        }
+    }
+}
+
+#[test]
+fn other_notes_in_the_same_rhythm_are_not_blamed_on_the_frame_rate() {
+    let other = transposed(1, 20.0, u64::MAX, 1.19);
+    let result = within_60_db(&song(20.0), &Take::of(RATE, 20.0, |t| other(t * AT_60_FPS)));
+    assert!(result.alignment.is_none(), "{:?}", result.alignment);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Describes the result of a null test, which subtracts one recording from another.
 
 use super::text::{count, time};
-use crate::audio::null::{Alignment, FLOOR_DB, Null, Stretch};
+use crate::audio::null::{Alignment, DriftCause, FLOOR_DB, Null, Stretch};
 
 /// The number of depth figures that fit on one line.
 const COLUMNS: usize = 10;
@@ -34,7 +34,11 @@ pub(super) fn headline(null: &Null) -> String {
         (Some(db), false) => format!("the tolerance is {db} dB"),
         (None, _) => "not bit-exact, and no --tolerance was given".to_owned(),
     };
-    format!("{remark}null {} overall, {} at worst; {standard}", db(null.depth_db), db(worst))
+    let cause = alignment.drift_cause.map_or("", |cause| match cause {
+        DriftCause::BAt60Fps => "B is 0.46% fast, as at 60 frames a second instead of 59.7275; ",
+        DriftCause::AAt60Fps => "A is 0.46% fast, as at 60 frames a second instead of 59.7275; ",
+    });
+    format!("{cause}{remark}null {} overall, {} at worst; {standard}", db(null.depth_db), db(worst))
 }
 
 /// The alignment and the worst moment, as labels and texts. Exact recordings need none.
@@ -55,6 +59,11 @@ pub(super) fn describe(detail: &mut dyn FnMut(&str, &str), null: &Null) {
     }
     let Some(alignment) = &null.alignment else { return };
     describe_alignment(detail, alignment);
+    if let Some(cause) = alignment.drift_cause {
+        let [fast, slow] = if cause == DriftCause::BAt60Fps { ["B", "A"] } else { ["A", "B"] };
+        let text = format!("{fast} seems to run at 60 frames a second, and {slow} at 59.7275");
+        detail("cause", &text);
+    }
     let ends = [("before", null.unmatched_head_seconds), ("after", null.unmatched_tail_seconds)];
     for (place, seconds) in ends {
         for (seconds, [own, other]) in seconds.into_iter().zip([["A", "B"], ["B", "A"]]) {

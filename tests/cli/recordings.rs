@@ -25,6 +25,23 @@ fn a_late_quiet_fast_copy_is_recognised_and_nulls() {
 }
 
 #[test]
+fn every_report_names_60_frames_a_second_as_the_cause() {
+    let scratch = rendered();
+    scratch.shell("sox a.wav -b 24 b.flac gain -3 speed 1.004562378 rate -v -b 99 48000").exits(0);
+    let cause = "B seems to run at 60 frames a second, and A at 59.7275";
+    let ran = scratch.run("diff a.wav b.flac --report report.html").exits(1);
+    ran.says("+4562.38 ppm: B is fast").says(cause);
+    assert!(String::from_utf8(scratch.read("report.html")).unwrap().contains(cause));
+    // A verdict that forgives the drift still says so on its own line.
+    let ran = scratch.run("diff b.flac a.wav --tolerance -50").exits(0);
+    ran.says("A is 0.46% fast, as at 60 frames a second instead of 59.7275; null");
+    for (files, cause) in [("a.wav b.flac", "b_at_60_fps"), ("b.flac a.wav", "a_at_60_fps")] {
+        let item = scratch.run(&format!("diff {files} --json")).exits(1).item();
+        assert_eq!(item["null"]["alignment"]["drift_cause"], cause);
+    }
+}
+
+#[test]
 fn only_equal_samples_are_the_same_whatever_their_container() {
     let scratch = rendered();
     scratch.shell("sox a.wav -b 24 a.flac && sox -D a.wav -b 24 b.flac vol 1.00001").exits(0);

@@ -2,11 +2,13 @@
 
 use rayon::prelude::*;
 
+use super::coarse::Guess;
 use super::line::TimeMap;
 use super::math::dot;
-use super::outcome::{Alignment, MAX_DRIFT};
+use super::outcome::Alignment;
 use super::recording::Recording;
 use super::ridge::{Correlation, correlate, ridges};
+use super::speed::MAX_DRIFT;
 use super::survey::Sketch;
 use super::windows::{MARGIN_SECONDS, Window, gather};
 use crate::error::Result;
@@ -23,6 +25,12 @@ const SETTLED: f64 = 1e-5;
 /// The least correlation of waveforms that are aligned. Four FireRed songs gave 0.40 to 0.95 against
 /// mGBA, whose PSG is in another phase; four pairs of unrelated songs gave 0.04 to 0.17.
 const ALIKE: f64 = 0.3;
+/// The least correlation that overrules the loudness. In a few seconds of music at another tempo, the
+/// notes near one moment line up at any speed, and that can be enough for `ALIKE`.
+const NEARLY_EQUAL: f64 = 0.9;
+/// The least [`Fitter::likeness_apart`] of recordings that have the same notes. Two other players of
+/// seven FireRed songs gave 0.38 to 0.84; five pairs of unrelated songs gave 0.08 to 0.14.
+const SAME_NOTES: f32 = 0.25;
 
 #[derive(Clone, Copy)]
 struct WaveformFit {
@@ -49,41 +57,68 @@ struct Fitter {
     windows: Vec<Window>,
     /// The number of B's samples for each of A's, with no drift.
     step: f64,
+    /// B's speed must stay within `MAX_DRIFT` of this.
+    speed: f64,
     margin: i64,
     /// A residual too small to matter: -100 dB of the mean window.
     negligible: f64,
 }
 
-/// Refines `line`, the coarse map from A's samples to B's. Returns `None` if the waveforms are not
+/// Refines each of the `guesses`, and returns the best. Returns `None` if the waveforms are not
 /// alike.
 pub fn align(
     recordings: [&dyn Recording; 2],
     sketches: &[Sketch; 2],
-    line: TimeMap,
+    guesses: &[Guess],
 ) -> Result<Option<Alignment>> {
-    let [a, b] = sketches;
-    let windows = gather(recordings, sketches, line)?;
-    let energy = windows.iter().map(|it| dot(&it.a, &it.a)).sum::<f64>();
-    if energy == 0.0 {
-        return Ok(None);
+    let mut fits = Vec::new();
+    for guess in guesses {
+        fits.extend(fit(recordings, sketches, guess)?);
     }
-    let fitter = Fitter {
-        step: f64::from(b.rate) / f64::from(a.rate),
-        margin: (MARGIN_SECONDS * f64::from(a.rate)) as i64,
-        negligible: 1e-10 * energy / windows.len() as f64,
-        windows,
-    };
+    // A very short sound fits at any speed. The first guess has the least drift, so another must
+    // leave 1 dB less.
+    let left = |fit: &WaveformFit| (1.0 - fit.correlation).max(1e-10);
+    let best = fits.into_iter().reduce(|a, b| if left(&b) < 0.8 * left(&a) { b } else { a });
+    Ok(best.map(|fit| Alignment {
+        gain_db: 20.0 * fit.factor.abs().recip().log10(),
+        is_inverted: fit.factor < 0.0,
+        is_swapped: fit.is_swapped,
+        ..Alignment::along(fit.line, sketches.each_ref().map(|it| it.rate), 0.0)
+    }))
+}
+
+fn fit(
+    recordings: [&dyn Recording; 2],
+    sketches: &[Sketch; 2],
+    &Guess { line, speed, is_doubtful }: &Guess,
+) -> Result<Option<WaveformFit>> {
+    let Some(fitter) = Fitter::new(recordings, sketches, line, speed)? else { return Ok(None) };
     let Some(straight) = fitter.search(line, false) else { return Ok(None) };
     let swapped = fitter.refine(WaveformFit { is_swapped: true, ..straight });
     let swapped = fitter.search(line, true).into_iter().fold(swapped, better);
     let straight = better(straight, fitter.improve(WaveformFit { is_swapped: false, ..swapped }).0);
     // Near-mono sound fits either way, so a swap must be better by 1 dB.
     let fit = fitter.simplify(if swapped.cost < straight.cost - 0.23 { swapped } else { straight });
-    Ok((fit.correlation >= ALIKE).then(|| Alignment {
-        gain_db: 20.0 * fit.factor.abs().recip().log10(),
-        is_inverted: fit.factor < 0.0,
-        is_swapped: fit.is_swapped,
-        ..Alignment::along(fit.line, [a.rate, b.rate])
+    let least = if is_doubtful { NEARLY_EQUAL } else { ALIKE };
+    Ok((fit.correlation >= least && !fitter.differs_only_in_tempo(fit)).then_some(fit))
+}
+
+/// Whether a rough alignment holds up. Two songs of nearly the same tempo can match in loudness at
+/// some drift, so one that is beyond any clock's must also have the same notes.
+pub fn confirms(
+    recordings: [&dyn Recording; 2],
+    sketches: &[Sketch; 2],
+    rough: &Alignment,
+) -> Result<bool> {
+    if rough.drift_ppm.abs() <= MAX_DRIFT * 1e6 {
+        return Ok(true);
+    }
+    let line = rough.line(sketches.each_ref().map(|it| it.rate));
+    let fitter = Fitter::new(recordings, sketches, line, 1.0)?;
+    Ok(fitter.is_some_and(|it| {
+        [it.step, line.step]
+            .into_iter()
+            .any(|step| it.likeness_apart(line, step, false) >= SAME_NOTES)
     }))
 }
 
@@ -100,6 +135,25 @@ fn better(a: WaveformFit, b: WaveformFit) -> WaveformFit {
 }
 
 impl Fitter {
+    /// Reads the windows along `line`. Returns `None` if they are silent.
+    fn new(
+        recordings: [&dyn Recording; 2],
+        sketches: &[Sketch; 2],
+        line: TimeMap,
+        speed: f64,
+    ) -> Result<Option<Self>> {
+        let [a, b] = sketches;
+        let windows = gather(recordings, sketches, line)?;
+        let energy = windows.iter().map(|it| dot(&it.a, &it.a)).sum::<f64>();
+        Ok((energy != 0.0).then(|| Self {
+            step: f64::from(b.rate) / f64::from(a.rate),
+            speed,
+            margin: (MARGIN_SECONDS * f64::from(a.rate)) as i64,
+            negligible: 1e-10 * energy / windows.len() as f64,
+            windows,
+        }))
+    }
+
     /// The best fit within the margin of `line`.
     fn search(&self, line: TimeMap, is_swapped: bool) -> Option<WaveformFit> {
         let span = self.windows.last()?.middle() - self.windows[0].middle();
@@ -114,7 +168,7 @@ impl Fitter {
                 favour(&mut peaks, |peak| peak.lag.abs());
                 peaks.into_iter().map(|peak| (curve.place, peak.lag))
             });
-            let mut best = ridges(&curves, starts, max_slope, 2.0);
+            let mut best = ridges(&curves, starts, 0.0, max_slope, 2.0);
             let least = NEARLY * best.first().map_or(0.0, |it| it.height);
             best.retain(|it| it.height >= least);
             favour(&mut best, |it| (it.line.at(middle) - middle).abs());
@@ -137,6 +191,25 @@ impl Fitter {
         fits.reduce(better).filter(|it| it.cost.is_finite())
     }
 
+    /// Whether B has the speed of `fit` but the pitch of A. Its bass and drums then still resemble
+    /// A's along the line, but each window by itself matches better when it is not stretched.
+    fn differs_only_in_tempo(&self, fit: WaveformFit) -> bool {
+        let likeness = |step| self.likeness_apart(fit.line, step, fit.is_swapped);
+        (self.step / fit.line.step - 1.0).abs() > MAX_DRIFT
+            && likeness(self.step) > likeness(fit.line.step)
+    }
+
+    /// The mean correlation of the windows, when each is read with `step` and takes its own best
+    /// place within the margin of `line`.
+    fn likeness_apart(&self, line: TimeMap, step: f64, is_swapped: bool) -> f32 {
+        let peak = |window: &Window| {
+            let offset = line.at(window.middle()) - window.middle() * step;
+            let curve = self.curve(window, TimeMap { offset, step }, is_swapped);
+            curve.values.into_iter().map(f32::abs).fold(0.0, f32::max)
+        };
+        self.windows.iter().map(peak).sum::<f32>() / self.windows.len() as f32
+    }
+
     fn curve(&self, window: &Window, line: TimeMap, is_swapped: bool) -> Correlation {
         let wide = window.range.start - self.margin..window.range.end + self.margin;
         let (b, (left, right)) =
@@ -154,7 +227,7 @@ impl Fitter {
         let (mut best, mut next) = (WaveformFit { cost: f64::INFINITY, ..fit }, fit);
         for _ in 0..MAX_STEPS {
             let (fit, line) = self.improve(next);
-            if (self.step / fit.line.step - 1.0).abs() > MAX_DRIFT || fit.cost >= best.cost {
+            if (self.step / fit.line.step - self.speed).abs() > MAX_DRIFT || fit.cost >= best.cost {
                 break;
             }
             (best, next) = (fit, WaveformFit { line, ..fit });

@@ -17,12 +17,15 @@ mod outcome;
 mod reader;
 mod recording;
 mod ridge;
+mod speed;
 mod survey;
 mod windows;
 
 pub use self::math::FLOOR_DB;
 pub use self::outcome::{Alignment, Band, Null, Stretch, Tolerance};
 pub use self::recording::{Pcm, Recording};
+pub use self::speed::DriftCause;
+use self::survey::Sketch;
 use crate::error::{Result, bail};
 
 /// Compares recording `b` with the reference recording `a`.
@@ -54,12 +57,21 @@ pub fn null(a: &dyn Recording, b: &dyn Recording, tolerance: Tolerance) -> Resul
         return Ok(null);
     }
     if !null.is_silent.contains(&true) {
-        null.alignment = fine::align([a, b], &sketches, coarse::align(&sketches))?
-            .or_else(|| coarse::rough(sketches));
+        null.alignment = align([a, b], sketches)?;
     }
     measure::measure([a, b], &mut null)?;
     let holds = |db| null.depth_db <= db && null.worst.as_ref().is_some_and(|it| it.depth_db <= db);
     null.is_same = null.alignment.is_some_and(|it| !it.is_swapped && !it.is_rough)
         && tolerance.0.is_some_and(holds);
     Ok(null)
+}
+
+/// Lines up the waveforms or, failing that, the loudness.
+fn align(recordings: [&dyn Recording; 2], mut sketches: [Sketch; 2]) -> Result<Option<Alignment>> {
+    let guesses = coarse::align(&sketches);
+    if let Some(found) = fine::align(recordings, &sketches, &guesses)? {
+        return Ok(Some(found));
+    }
+    let Some(found) = coarse::rough(&mut sketches, &guesses) else { return Ok(None) };
+    Ok(fine::confirms(recordings, &sketches, &found)?.then_some(found))
 }

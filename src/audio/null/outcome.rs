@@ -7,13 +7,10 @@ use serde::Serialize;
 use super::line::{Sides, TimeMap};
 use super::reader::ForwardReader;
 use super::recording::Recording;
+use super::speed::DriftCause;
 use crate::audio::Stereo;
 use crate::audio::steps::to_sample;
 use crate::error::Result;
-
-/// The clocks may differ by this fraction. A crystal is within 100 ppm; a driver that takes the
-/// GBA's frame for 1/60 s is 4,550 ppm out, and that must not be forgiven.
-pub const MAX_DRIFT: f64 = 1500e-6;
 
 /// A depth in dB, below zero. Recordings whose null is at least this deep everywhere also count as
 /// "same".
@@ -40,6 +37,8 @@ pub struct Alignment {
     pub is_swapped: bool,
     /// Positive if B plays fast.
     pub drift_ppm: f64,
+    /// What explains the drift, if it is of a known size.
+    pub drift_cause: Option<DriftCause>,
     /// Whether only the loudness lines up, to some milliseconds, and not the waveforms. Polarity
     /// and sides are then unknown, and the recordings are never the same.
     pub is_rough: bool,
@@ -47,11 +46,14 @@ pub struct Alignment {
 
 impl Alignment {
     /// The inverse of [`Self::line`]. Adding 0.0 turns a negative zero into a positive one.
-    pub(super) fn along(line: TimeMap, [a, b]: [u32; 2]) -> Self {
+    /// `error_ppm` is how far off the line's slope may be.
+    pub(super) fn along(line: TimeMap, [a, b]: [u32; 2], error_ppm: f64) -> Self {
+        let drift_ppm = (f64::from(b) / f64::from(a) / line.step - 1.0) * 1e6;
         Self {
             offset_samples: line.offset + 0.0,
             offset_seconds: line.offset / f64::from(b) + 0.0,
-            drift_ppm: (f64::from(b) / f64::from(a) / line.step - 1.0) * 1e6,
+            drift_ppm,
+            drift_cause: DriftCause::of(drift_ppm, error_ppm),
             ..Self::default()
         }
     }

@@ -77,10 +77,11 @@ impl Correlation {
 
 /// Finds the highest ridge through each of the `starts` (a place and a lag). The `curves` must be
 /// in order of place. The highest ridge comes first, and no two ridges stay within `apart` of each
-/// other.
+/// other. The slopes that are tried lie within `max_slope` of `usual_slope`.
 pub fn ridges(
     curves: &[Correlation],
     starts: impl Iterator<Item = (f64, f64)>,
+    usual_slope: f64,
     max_slope: f64,
     apart: f64,
 ) -> Vec<Ridge> {
@@ -94,10 +95,10 @@ pub fn ridges(
             let line = TimeMap { offset: lag - place * slope, step: 1.0 + slope };
             Ridge { height: curves.iter().map(height).sum(), line }
         };
-        // Among ridges of equal height, the least slope wins.
+        // Among ridges of equal height, the slope nearest to the usual one wins.
         let slopes = (1..=(max_slope / unit) as i32).flat_map(|n| [n, -n]);
-        let others = slopes.map(|n| ridge(f64::from(n) * unit));
-        others.fold(ridge(0.0), |best, it| if it.height > best.height { it } else { best })
+        let others = slopes.map(|n| ridge(usual_slope + f64::from(n) * unit));
+        others.fold(ridge(usual_slope), |best, it| if it.height > best.height { it } else { best })
     };
     let mut all: Vec<Ridge> = starts.map(through).collect();
     all.sort_by(|a, b| b.height.total_cmp(&a.height));

@@ -35,7 +35,8 @@ pub trait Tracks {
 
 /// See [`Abilities::exports`].
 pub trait Exports {
-    /// The items with these ids in `format`, or else [`Export::refusal`].
+    /// The items with these ids in `format`, or else [`Export::refusal`]. With no ids, it only
+    /// checks that the game can give the format.
     fn export(&self, format: Export, ids: &[String]) -> Result<Vec<ExportedFile>>;
 }
 

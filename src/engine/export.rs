@@ -11,6 +11,9 @@ pub enum Export {
     SoundFont,
     /// A library, and a miniGSF for each item.
     Gsf,
+    /// For each item, a cartridge that plays it from power-on. Each is as large as the game, so ask
+    /// for one at a time.
+    Rom,
 }
 
 impl Export {
@@ -22,6 +25,7 @@ impl Export {
                 Self::Midi => "MIDI is made only from MP2K songs and Doom's",
                 Self::SoundFont => "a SoundFont is made only from MP2K songs",
                 Self::Gsf => "a GSF set is made only from an MP2K cartridge",
+                Self::Rom => "a cartridge that plays one song is made only from an MP2K cartridge",
             },
         )
     }

@@ -46,6 +46,7 @@ pub use image::Image;
 pub use machine::{Machine, Stop};
 pub use names::{decode_write, psg_channel_at};
 pub use platform::{Gba, GbaOptions, frame_start};
+pub(crate) use rom::complete_header;
 pub use rom::{ROM_BASE, ROM_LIMIT, Rom};
 pub use sound::{MIX_LATENCY_SAMPLES, Psg, SoundChip};
 pub(crate) use sound::{NR52, shift_noise};

@@ -14,6 +14,10 @@ pub const ROM_LIMIT: usize = 32 << 20;
 const HEADER_BYTES: usize = 0xC0;
 const TITLE_OFFSET: usize = 0xA0;
 const TITLE_BYTES: usize = 12;
+const FIXED_OFFSET: usize = 0xB2;
+const FIXED_VALUE: u8 = 0x96;
+/// The checksum covers the bytes from the title up to itself.
+const CHECKSUM_OFFSET: usize = 0xBD;
 /// The title in the header of the cartridge in `roms/`.
 const STAND_IN_TITLE: &[u8] = b"EARWITNESS";
 
@@ -74,8 +78,11 @@ impl Rom {
     /// checksum.
     pub fn is_cartridge(bytes: &[u8]) -> bool {
         bytes.first_chunk::<HEADER_BYTES>().is_some_and(|header| {
-            let signs =
-                [header[3] == 0xEA, header[0xB2] == 0x96, header[4..8] == [0x24, 0xFF, 0xAE, 0x51]];
+            let signs = [
+                header[3] == 0xEA,
+                header[FIXED_OFFSET] == FIXED_VALUE,
+                header[4..8] == [0x24, 0xFF, 0xAE, 0x51],
+            ];
             signs.into_iter().filter(|&sign| sign).count() >= 2
         })
     }
@@ -130,6 +137,18 @@ impl Rom {
             Some(bytes) => *bytes,
             None => std::array::from_fn(|i| self.read8(addr.wrapping_add(i as u32))),
         }
+    }
+}
+
+/// Sets the header's fixed byte and its checksum, by which emulators recognise a cartridge. Rips and
+/// hacks often lack them. An image that has something else in the header's place is left alone.
+pub(crate) fn complete_header(image: &mut [u8]) {
+    let is_blank = |fields: &[u8]| fields.iter().all(|&byte| byte == 0);
+    if Rom::is_cartridge(image) || image.get(TITLE_OFFSET..HEADER_BYTES).is_some_and(is_blank) {
+        image[FIXED_OFFSET] = FIXED_VALUE;
+        let summed = image[TITLE_OFFSET..CHECKSUM_OFFSET].iter();
+        image[CHECKSUM_OFFSET] =
+            summed.fold(0x19u8.wrapping_neg(), |sum, &it| sum.wrapping_sub(it));
     }
 }
 

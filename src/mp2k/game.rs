@@ -309,6 +309,13 @@ impl Exports for Cartridge {
         if self.scenario.is_some() {
             bail!("only songs can be exported in this format, and not a scenario");
         }
+        if matches!(format, Export::Gsf | Export::Rom) {
+            self.check_engine(EngineKind::Emulated)?;
+            // With several drivers, each song has its own answer.
+            if let [table] = &self.tables[..] {
+                export::check_can_start(&table.profile)?;
+            }
+        }
         let piece = |id: &str| {
             let table @ Table { data, profile, .. } = self.table(id)?;
             let (song, title) = (table.song(id)?.1, self.name(id));
@@ -321,9 +328,9 @@ impl Exports for Cartridge {
             files.extend(match format {
                 Export::Midi => export::midi(&ids, piece),
                 Export::SoundFont => export::sound_font(&ids, &table.prefix, piece),
-                Export::Gsf => {
-                    self.check_engine(EngineKind::Emulated)?;
-                    export::gsf::set(self, table, &ids)?
+                Export::Gsf => export::gsf::set(self, table, &ids)?,
+                Export::Rom => {
+                    ids.iter().map(|id| export::rom::cartridge(self, table, id)).collect()
                 }
             });
         }

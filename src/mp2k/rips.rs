@@ -251,7 +251,7 @@ impl Exports for Rips {
         match format {
             Export::Midi => Ok(export::midi(ids, piece)),
             Export::SoundFont => Ok(export::sound_font(ids, "", piece)),
-            Export::Gsf => Err(format.refusal()),
+            Export::Gsf | Export::Rom => Err(format.refusal()),
         }
     }
 }

@@ -27,6 +27,7 @@ mod mp2k_exports;
 mod mp2k_hacks;
 mod mp2k_inputs;
 mod mp2k_reports;
+mod mp2k_roms;
 mod mp2k_scenarios;
 mod outputs;
 #[cfg(all(feature = "sdl", unix))]

@@ -59,6 +59,7 @@ fn a_game_whose_initialisation_is_merged_into_its_start_up_code_is_same() {
     scratch.run("record game.gba -i 0 --length 1 -o goldens/").exits(0);
     scratch.run("verify goldens game.gba").exits(0).says("emulated to the cycle and native");
     scratch.run("export game.gba --to gsf -o set").fails_with("a GSF needs one");
+    scratch.run("export game.gba --to rom -o roms").fails_with("only initialises its sound");
 }
 
 #[test]

@@ -1,8 +1,9 @@
-//! Real games' songs as MIDI, SoundFont and GSF.
+//! Real games' songs as MIDI, SoundFont, GSF and cartridges.
 
-use earwitness::engine::{Export, ExportedFile, Length};
+use earwitness::engine::{Export, ExportedFile, File, Length, Setup};
+use earwitness::gba::BootCartridge;
 use earwitness::harness::{Entry, Library};
-use earwitness::trace::{Body, EngineKind, Event, Mix};
+use earwitness::trace::{Body, EngineKind, Event, Mix, Write};
 
 use crate::path;
 
@@ -55,6 +56,33 @@ fn exports_all_songs(game: &str) {
         let expected = mixes(entry);
         assert_eq!(expected.len(), 300);
         assert!(mixes(&rip.entries()[0]) == expected, "song {}", entry.id);
+        check_cartridge(entry);
+    }
+}
+
+/// The sound writes, and the samples of each FIFO, of the first 300 frames.
+fn output(entry: &Entry) -> (Vec<Write>, [Vec<u8>; 2]) {
+    let (mut writes, mut samples) = (Vec::new(), [Vec::new(), Vec::new()]);
+    for event in events(entry) {
+        match event.body {
+            Body::Write(write) => writes.push(write),
+            Body::Dac(dac) => samples[dac.fifo as usize].extend(dac.samples),
+            _ => {}
+        }
+    }
+    (writes, samples)
+}
+
+fn check_cartridge(entry: &Entry) {
+    let (name, image) = export(std::slice::from_ref(entry), Export::Rom).remove(0);
+    let setup = Setup::default().with(BootCartridge);
+    let booted = Library::open(&[File::new(&name, image)], &setup).unwrap();
+    let ((writes, samples), (own_writes, own_samples)) =
+        (output(&booted.entries()[0]), output(entry));
+    // A boot counts two or three frames more before the song, so it gets less far.
+    assert!(writes.len() > own_writes.len() / 2 && own_writes.starts_with(&writes), "{name}");
+    for (samples, own) in samples.iter().zip(own_samples) {
+        assert!(samples.len() > own.len() / 2 && own.starts_with(samples), "{name}");
     }
 }
 

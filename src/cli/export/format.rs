@@ -25,6 +25,9 @@ pub enum Format {
     Sf2,
     /// An MP2K cartridge, as a folder of miniGSFs and their library
     Gsf,
+    /// An MP2K song, as a cartridge that plays it from power-on
+    #[value(alias = "gba")]
+    Rom,
 }
 
 impl Format {
@@ -42,6 +45,7 @@ impl Format {
             Self::Midi => Some(Export::Midi),
             Self::Sf2 => Some(Export::SoundFont),
             Self::Gsf => Some(Export::Gsf),
+            Self::Rom => Some(Export::Rom),
             _ => None,
         }
     }
@@ -56,6 +60,7 @@ impl Format {
             Self::Midi => "mid",
             Self::Sf2 => "sf2",
             Self::Gsf => "minigsf",
+            Self::Rom => "gba",
         }
     }
 }

@@ -12,7 +12,7 @@ use self::format::Format;
 use super::args::{Engine, Extent, Inputs};
 use super::destination::{Destination, Written, file_name, report};
 use super::{Status, Terminal, batch};
-use crate::engine::{Export, ExportedFile, Length, parse_time};
+use crate::engine::{Export, ExportedFile, Game, Length, parse_time};
 use crate::error::{Place, Result, bail};
 use crate::harness::{Entry, open_trace, vgm};
 use crate::report::Filter;
@@ -69,15 +69,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         })]
     } else if let Some(export) = format.of_games() {
         let library = args.inputs.open()?;
-        let artifacts = artifacts(&library.select(&args.inputs.items)?, export)?;
-        // Beside its one file, a SoundFont has only the errors of the songs that it lacks.
-        let files = if export == Export::SoundFont { 1 } else { artifacts.len() };
-        let job = Job::new(args, format, files)?;
-        let write = |ExportedFile { id, stem, extension, bytes }| match bytes {
-            Ok(bytes) => job.write(&id, &stem, extension, |output| Ok(output.write_all(&bytes)?)),
-            Err(error) => (id, PathBuf::new(), Err(error)),
-        };
-        artifacts.into_iter().map(write).collect()
+        export_games(args, format, export, &library.select(&args.inputs.items)?)?
     } else {
         let library = args.inputs.open_for(args.engine.get(), args.extent.span())?;
         let entries = library.select(&args.inputs.items)?;
@@ -97,12 +89,42 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
     report(&written, terminal)
 }
 
-fn artifacts(entries: &[Entry], export: Export) -> Result<Vec<ExportedFile>> {
+/// Writes a format that is made from the games' data.
+fn export_games(
+    args: &Args,
+    format: Format,
+    export: Export,
+    entries: &[Entry],
+) -> Result<Vec<Written>> {
+    if export == Export::Rom {
+        // Each file is as large as the game, so it is written before the next one is made.
+        let able = of_games(entries, |entries| {
+            files(entries[0].game, export, &[]).map(|_| entries.iter().collect())
+        })?;
+        let (job, mut written) = (Job::new(args, format, able.len())?, Vec::new());
+        for entry in able {
+            let files = files(entry.game, export, std::slice::from_ref(entry))?;
+            written.extend(files.into_iter().map(|file| job.write_file(file)));
+        }
+        return Ok(written);
+    }
+    let files = of_games(entries, |entries| files(entries[0].game, export, entries))?;
+    // Beside its one file, a SoundFont has only the errors of the songs that it lacks.
+    let job = Job::new(args, format, if export == Export::SoundFont { 1 } else { files.len() })?;
+    Ok(files.into_iter().map(|file| job.write_file(file)).collect())
+}
+
+fn files(game: &dyn Game, export: Export, entries: &[Entry]) -> Result<Vec<ExportedFile>> {
+    let exports = game.abilities().exports.ok_or_else(|| export.refusal())?;
+    exports.export(export, &entries.iter().map(|it| it.id.clone()).collect::<Vec<_>>())
+}
+
+/// Joins what `of_game` gives for the entries of each game.
+fn of_games<'a, 'b, T>(
+    entries: &'a [Entry<'b>],
+    of_game: impl Fn(&'a [Entry<'b>]) -> Result<Vec<T>>,
+) -> Result<Vec<T>> {
     let games = entries.chunk_by(|a, b| a.belongs_to(b.game));
-    let of_game = |entries: &[Entry]| {
-        let game = entries[0].game.abilities().exports.ok_or_else(|| export.refusal())?;
-        game.export(export, &entries.iter().map(|it| it.id.clone()).collect::<Vec<_>>())
-    };
     // Of the demos, those that can give the format do.
     let (given, refused): (Vec<_>, Vec<_>) = games.map(of_game).partition(Result::is_ok);
     let results = if given.is_empty() { refused } else { given };
@@ -228,6 +250,13 @@ impl<'a> Job<'a> {
         let is_folder = !args.is_standard_output()
             && args.destination.is_folder(args.named_format().is_some(), files)?;
         Ok(Self { args, is_folder })
+    }
+
+    fn write_file(&self, ExportedFile { id, stem, extension, bytes }: ExportedFile) -> Written {
+        match bytes {
+            Ok(bytes) => self.write(&id, &stem, extension, |output| Ok(output.write_all(&bytes)?)),
+            Err(error) => (id, PathBuf::new(), Err(error)),
+        }
     }
 
     fn write(

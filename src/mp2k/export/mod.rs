@@ -1,7 +1,8 @@
 //! Songs in other programs' formats. `docs/mp2k-exports.md` says what each carries over.
 //!
 //! `score` records what the native sequencer does. From that, `midi` makes a MIDI file, and `font`
-//! makes the instruments that it needs. `gsf` leaves the playing to the game's own driver.
+//! makes the instruments that it needs. `gsf` and `rom` leave the playing to the game's own driver,
+//! which the code of `startup` calls.
 
 mod controls;
 mod envelope;
@@ -9,6 +10,7 @@ mod font;
 pub mod gsf;
 mod midi;
 mod piece;
+pub mod rom;
 mod samples;
 mod score;
 mod sf2;
@@ -19,6 +21,7 @@ use rayon::prelude::*;
 use self::font::Font;
 pub use self::piece::Piece;
 use self::score::Score;
+pub use self::startup::check as check_can_start;
 use super::data::Data;
 use crate::engine::ExportedFile;
 use crate::error::Result;

@@ -1,13 +1,23 @@
-//! The sound-only boot as ARM code, for a GSF to start with.
+//! The sound-only boot as ARM code, for a GSF or an exported cartridge to start with.
 //!
 //! The code makes the same calls as `emulated`, and sleeps in the BIOS between frames.
 
+use crate::error::{Result, bail};
+use crate::gba::{ROM_BASE, ROM_LIMIT};
 use crate::mp2k::guest::{IME, USUAL_WAIT_STATES, WAITCNT, sound_info};
 use crate::mp2k::profile::{LostAgeCode, Profile};
 use crate::mp2k::script::{GameAction, Script};
+use crate::mp2k::table::Table;
+
+/// A run of this many equal bytes at the end of a cartridge is treated as padding.
+const PADDING_BYTES: usize = 0x1_0000;
+/// The space reserved for the start-up code, which needs less.
+const STARTUP_BYTES: usize = 0x400;
+const CHOICE_BYTES: u32 = 8;
 
 const DISPSTAT: u32 = 0x0400_0004;
 const DISPSTAT_VBLANK_IRQ: u32 = 8;
+const VCOUNT: u32 = 0x0400_0006;
 const IE: u32 = 0x0400_0200;
 const IF: u32 = 0x0400_0202;
 const VBLANK: u32 = 1;
@@ -20,6 +30,9 @@ const SWI_VBLANK_INTR_WAIT: u32 = 0xEF05_0000;
 const SWI_CPU_SET: u32 = 0xEF0B_0000;
 const LDR_LITERAL: u32 = 0xE59F_0000;
 const LDRB_R1_AT_R1: u32 = 0xE5D1_1000;
+const LDRH_R1_AT_R0: u32 = 0xE1D0_10B0;
+const CMP_R1_160: u32 = 0xE351_00A0;
+const BNE_TWO_BACK: u32 = 0x1AFF_FFFC;
 const LDM_R0_R12_AT_R0: u32 = 0xE890_1001;
 const STR_R1_AT_R0: u32 = 0xE580_1000;
 const STRH_R1_AT_R0: u32 = 0xE1C0_10B0;
@@ -30,18 +43,74 @@ const THUMB_BX_PC_AND_NOP: u32 = 0x46C0_4778;
 const BX_R12: u32 = 0xE12F_FF1C;
 const BX_LR: u32 = 0xE12F_FF1E;
 
+/// When the code first calls VSync.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FirstFrame {
+    /// At the next VBlank, as for every later frame.
+    NextVBlank,
+    /// In line 160, even if that has begun. If the song start returns in line 159, VBlank may come
+    /// while our code sets up its interrupt, and waiting for the next one would lose a frame.
+    Line160,
+}
+
+/// A cartridge that starts with our code, which lies in its padding or after its end.
+pub struct Patched {
+    pub image: Vec<u8>,
+    /// Where the [`choice`] of song is.
+    pub choice_address: u32,
+}
+
+impl Patched {
+    /// Makes the cartridge of `table` play the song with this number.
+    pub fn new(
+        Table { data, profile, .. }: &Table,
+        number: u16,
+        first_frame: FirstFrame,
+    ) -> Result<Self> {
+        check(profile)?;
+        let cartridge = &data.rom.bytes()[..data.rom.bytes().len().min(ROM_LIMIT)];
+        let padding = cartridge.iter().rev().take(PADDING_BYTES);
+        let is_padded = padding.filter(|&it| Some(it) == cartridge.last()).count() == PADDING_BYTES;
+        let end = cartridge.len() - if is_padded { STARTUP_BYTES } else { 0 };
+        let offset = end.next_multiple_of(4);
+        let origin = ROM_BASE + offset as u32;
+        let (words, entry) = assemble(profile, origin, first_frame);
+        let code = [choice(profile, number), bytes(&words)].concat();
+        if offset + code.len() > ROM_LIMIT {
+            bail!("the cartridge is full, so there is no room for the code that starts a song");
+        }
+        let mut image = vec![0; cartridge.len().max(offset + code.len())];
+        image[..cartridge.len()].copy_from_slice(cartridge);
+        image[offset..][..code.len()].copy_from_slice(&code);
+        image[..4].copy_from_slice(&branch(ROM_BASE, entry).to_le_bytes());
+        Ok(Self { image, choice_address: origin })
+    }
+}
+
+/// Fails if our code cannot start this driver.
+pub fn check(profile: &Profile) -> Result<()> {
+    if profile.code.is_init_inlined {
+        bail!(
+            Unsupported,
+            "this game has no routine that only initialises its sound, as happens with link-time \
+             optimisation. A cartridge that plays one song or a GSF needs one"
+        );
+    }
+    Ok(())
+}
+
 /// What a miniGSF lays over the start of the code: a song's number, and the routine to give it to.
-pub fn choice(profile: &Profile, number: u16) -> [u32; 2] {
+pub fn choice(profile: &Profile, number: u16) -> Vec<u8> {
     let routine = match (Script::of_song(profile, number).actions.first(), profile.code.camelot) {
         (Some((_, GameAction::Request(_))), Some(camelot)) => camelot.request,
         _ => profile.code.song_start,
     };
-    [number.into(), routine]
+    bytes(&[number.into(), routine])
 }
 
-/// The words to put at `origin`, and the address of the first instruction to run.
-pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
-    let mut arm = Assembler { origin, words: choice(profile, 0).to_vec() };
+/// The words that follow a [`choice`] at `origin`, and the address of the first instruction to run.
+fn assemble(profile: &Profile, origin: u32, first_frame: FirstFrame) -> (Vec<u32>, u32) {
+    let mut arm = Assembler { origin: origin + CHOICE_BYTES, words: Vec::new() };
     let handler = arm.here();
     arm.store(STRH_R1_AT_R0, IF, VBLANK);
     arm.store(STRH_R1_AT_R0, BIOS_FLAGS, VBLANK);
@@ -65,6 +134,11 @@ pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
     arm.store(STRH_R1_AT_R0, DISPSTAT, DISPSTAT_VBLANK_IRQ);
     arm.store(STRH_R1_AT_R0, IE, VBLANK);
     arm.store(STRH_R1_AT_R0, IME, 1);
+    if first_frame == FirstFrame::Line160 {
+        arm.load(0, VCOUNT);
+        // The last branch skips the wait that follows.
+        arm.words.extend([LDRH_R1_AT_R0, CMP_R1_160, BNE_TWO_BACK, branch(0, 8)]);
+    }
 
     let (frame, lost_age) = (arm.here(), code.camelot.and_then(|camelot| camelot.lost_age));
     arm.words.push(SWI_VBLANK_INTR_WAIT);
@@ -84,8 +158,12 @@ pub fn assemble(profile: &Profile, origin: u32) -> (Vec<u32>, u32) {
 }
 
 /// The ARM branch from one address to another. Its range covers any cartridge.
-pub fn branch(from: u32, to: u32) -> u32 {
+fn branch(from: u32, to: u32) -> u32 {
     0xEA00_0000 | to.wrapping_sub(from + 8) >> 2 & 0xFF_FFFF
+}
+
+fn bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
 struct Assembler {

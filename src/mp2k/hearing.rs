@@ -18,6 +18,8 @@ const SPEED_SLACK_PERMILLE: u64 = 10;
 #[derive(Clone, Copy, Default)]
 struct HeardChannel {
     status: u8,
+    /// Its status at the end of the last frame.
+    earlier_status: u8,
     voice_type: u8,
     wave: i64,
     frequency: i64,
@@ -104,8 +106,11 @@ impl Mp2kHearing {
 }
 
 impl HeardChannel {
+    /// The stage in which the envelope took this frame's step, even if that step has ended it.
     fn stage(&self) -> &'static str {
-        match self.status & Channel::STAGE {
+        let was_held = self.earlier_status & Channel::STAGE != 0
+            && self.earlier_status & (Channel::RELEASED | Channel::ECHOING) == 0;
+        match if was_held { self.earlier_status & Channel::STAGE } else { Channel::ATTACK } {
             _ if self.status & Channel::ECHOING != 0 => "echo",
             _ if self.status & Channel::RELEASED != 0 => "release",
             Channel::ATTACK => "attack",
@@ -164,6 +169,7 @@ impl Hearing for Mp2kHearing {
     fn end_frame(&mut self) -> Vec<Voice> {
         let mut voices = self.psg.end_frame();
         voices.extend((0..PCM_CHANNELS).filter_map(|index| self.end_channels_frame(index)));
+        self.channels.iter_mut().for_each(|channel| channel.earlier_status = channel.status);
         voices
     }
 }

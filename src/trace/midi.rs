@@ -55,7 +55,12 @@ pub fn parse(bytes: &[u8]) -> Result<(Vec<TimedMessage>, u64)> {
             bail!("the MIDI song is cut short: track {number} is missing")
         };
         let mut tick = 0u32;
-        for event in track.map_err(damaged).at(format_args!("track {number}"))? {
+        let (mut events, mut status) =
+            (track.map_err(damaged).at(format_args!("track {number}"))?, None);
+        while let Some(event) = events.next() {
+            // The standard ends a running status at a meta event, but converters such as GBA Mus Riper go on using it.
+            status = events.running_status().or(status);
+            *events.running_status_mut() = status;
             let event =
                 event.map_err(damaged).at(format_args!("track {number}, after tick {tick}"))?;
             tick = tick.checked_add(event.delta.as_int()).ok_or_else(|| too_long("the song"))?;

@@ -31,13 +31,20 @@ fn event(id: TrackId, key: u8, velocity: u8) -> NoteEvent {
 impl NoteLog {
     /// Logs the note that `track` has just read. One with no velocity cannot be heard, and could not
     /// be told from a release.
-    pub fn start(&mut self, id: TrackId, &Track { key, velocity, gate, .. }: &Track) {
-        if self.held.len() == MAX_HELD {
-            self.release(0);
+    pub fn start(&mut self, id: TrackId, track: &Track) {
+        let &Track { key, velocity, gate, .. } = track;
+        if velocity == 0 {
+            return;
         }
-        if velocity > 0 {
-            self.held.push(HeldNote { id, key, gate });
-            self.events.push(event(id, key, velocity));
+        self.held.push(HeldNote { id, key, gate });
+        self.events.push(event(id, key, velocity));
+        // Until it selects a voice a track is silent, so its notes are given no length.
+        if (track.voice_wave, track.voice_attack, track.voice_decay, track.voice_sustain)
+            == (0, 0, 0, 0)
+        {
+            self.release(self.held.len() - 1);
+        } else if self.held.len() > MAX_HELD {
+            self.release(0);
         }
     }
 

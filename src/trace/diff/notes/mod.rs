@@ -166,6 +166,13 @@ fn divergence(mismatches: &[Mismatch], candidate: &Performance, line: Line) -> O
     };
     let (frame, t) = first.notes[0].map_or((None, None), |note| note.stamp);
     Some(Divergence {
+        suggestion: match difference {
+            _ if !candidate.has_notes() => {
+                Some("a port must print `note` events for this level".to_owned())
+            }
+            Difference::EndedEarly => Some("--length compares less".to_owned()),
+            _ => None,
+        },
         kind: Some(Kind::Note),
         field: first.field.map(|_| first.name()),
         summary,

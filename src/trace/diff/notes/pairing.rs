@@ -119,12 +119,13 @@ pub(super) fn mismatches<'a>(
     let (mut partners, mut is_taken) = (vec![None; a.len()], vec![false; b.len()]);
     let has_length = |note: &PlayedNote| note.ends.iter().any(|&end| end != Some(note.start));
     // First the notes that agree, then those with another key, and then those at another time. Notes
-    // of no length never sound, and some programs drop them, so they take no other's partner.
+    // of no length never sound, and some programs drop them, so they take no other's partner, and
+    // are not compared.
     let rounds =
         [(window.tolerance, true), (window.tolerance, false), (MAX_DISPLACEMENT_SECONDS, true)];
     for (round, (reach, needs_key)) in rounds.into_iter().enumerate() {
         let with_length = (0..a.len()).filter(|&index| has_length(&a[index]));
-        let without = (0..a.len()).filter(|&index| round == 0 && !has_length(&a[index]));
+        let without = (0..a.len()).filter(|&index| needs_key && !has_length(&a[index]));
         for index in with_length.chain(without) {
             let note = &a[index];
             if partners[index].is_some() || (round > 0 && note.start >= window.sure_end) {
@@ -150,6 +151,7 @@ pub(super) fn mismatches<'a>(
             error,
         };
         match partner {
+            Some(_) if !has_length(note) => {}
             Some(other) => found.extend(
                 errors(note, &b[other], line, window)
                     .map(|(field, error)| mismatch(Difference::Value, Some(field), Some(error))),

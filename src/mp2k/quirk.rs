@@ -8,6 +8,8 @@ pub enum Quirk {
     /// The falling half of the LFO's triangle uses phase + speed before it wraps, so it is 256
     /// too low when a speed above 64 carries the phase past 255.
     LfoSumIsNotWrapped,
+    /// A byte that is no command ends its track.
+    UnknownCommandEndsTrack,
     /// The LFO's phase moves on every tick, also while the track holds no note.
     LfoRunsDuringRests,
     /// A note that gets a channel clears its track's dirty flags, so the track's older notes miss

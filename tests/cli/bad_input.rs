@@ -109,7 +109,8 @@ fn a_bad_line_in_a_trace_is_named_by_file_line_and_cause() {
         (r#"{"kind":"write","frame":0,"addr":1,"size":1,"value":256}"#, "`value` 256 does not fit"),
         (r#"{"kind":"toggle"}"#, "`frame` is missing"),
         (r#"{"kind":"mix","frame":0,"left":"!","right":"","period":1}"#, "`left` is not base64"),
-        (r#"{"kind":"note","frame":0}"#, "unknown variant `note`"),
+        (r#"{"kind":"chord","frame":0}"#, "unknown variant `chord`"),
+        (r#"{"kind":"note","frame":0,"track":0,"key":300,"velocity":1}"#, "`key`: invalid value"),
     ];
     for (line, cause) in cases {
         scratch.write(

@@ -23,6 +23,7 @@ mod gsf_calls;
 mod inputs_survive;
 mod interruptions;
 mod lengths;
+mod levels;
 mod limits;
 mod manual;
 mod mp2k_exports;
@@ -31,7 +32,9 @@ mod mp2k_inputs;
 mod mp2k_reports;
 mod mp2k_roms;
 mod mp2k_scenarios;
+mod notes;
 mod outputs;
+mod patterns;
 #[cfg(all(feature = "sdl", unix))]
 mod player;
 mod ports;

@@ -24,9 +24,9 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: [Target; 17] = targets!(
+pub const TARGETS: [Target; 18] = targets!(
     cartridge, gsf, disk, resource, wad, map, musinfo, dmapinfo, song, recording, cue, capture,
-    scenario, trace, arm, mos6502, mp2k
+    scenario, rules, trace, arm, mos6502, mp2k
 );
 
 fn texts(texts: &[&str]) -> Vec<Vec<u8>> {
@@ -192,6 +192,13 @@ fn scenario() -> Vec<Vec<u8>> {
     ])
 }
 
+fn rules() -> Vec<Vec<u8>> {
+    texts(&[
+        "level audible # a\nignore pcm.wave, psg?.duty\ntolerance -20",
+        "only NR* DMA1CNT_H\nalign = order",
+    ])
+}
+
 fn trace() -> Vec<Vec<u8>> {
     let text = |source: &mut dyn Source| {
         let mut text = Vec::new();
@@ -214,8 +221,12 @@ fn trace() -> Vec<Vec<u8>> {
         r#"{"earwitness":1,"system":"gba","timing":"frame"}"#,
         "\n",
         r#"{"kind":"call","frame":0,"routine":"start","arguments":[0,134217728]}"#,
+        "\n",
         r#"{"kind":"read","frame":0,"addr":67108996,"value":129}"#,
+        "\n",
         r#"{"kind":"cutoff","frame":0,"channel":1}"#,
+        "\n",
+        r#"{"kind":"note","frame":0,"track":1,"key":60,"velocity":100}"#,
         "\n",
         r#"{"kind":"cue","frame":0,"action":"play","item":"2"}"#,
         "\n",

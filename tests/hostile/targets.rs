@@ -14,14 +14,15 @@ use earwitness::doom::DoomOptions;
 use earwitness::engine::{
     Driver, Export, File, Game, Length, Overviews, Registry, Scenario, Setup, Span, StandIn,
 };
-use earwitness::gba::{FRAME_CYCLES, Machine, Rom};
+use earwitness::gba::{CLOCK, FRAME_CYCLES, Machine, Rom};
 use earwitness::harness::{Library, Playback, Sound};
 use earwitness::mp2k::Mp2k;
 use earwitness::opl::{Capture, Changes, Levels};
 use earwitness::redguard::RedguardOptions;
 use earwitness::report::{Filter, TextFormat};
 use earwitness::trace::{
-    Digested, EngineKind, Header, Plain, Reader, Rules, Source, diff, for_each_event,
+    Align, Criteria, Digested, EngineKind, Header, Level, Plain, Reader, Rules, Source, Timebase,
+    diff, for_each_event,
 };
 
 use crate::wad::Wad;
@@ -274,6 +275,14 @@ pub fn scenario(data: &[u8]) -> Result<()> {
 }
 
 /// Two traces, which are compared; the first is also hashed, exported and heard.
+pub fn rules(data: &[u8]) -> Result<()> {
+    let criteria = Criteria::of_file(&File::new("rules", data))?;
+    let golden = || Reader::new("golden", GOLDENS[0]);
+    let rules = Rules { criteria, ..Rules::default() };
+    diff(&mut golden()?, &mut golden()?, &rules, &*Registry::builtin().event_names(&HEADERS[0]))
+        .map(drop)
+}
+
 pub fn trace(data: &[u8]) -> Result<()> {
     let [a, b] = parts(data);
     let read = |text: &[u8]| Reader::new("a", Cursor::new(text.to_vec()));
@@ -286,6 +295,18 @@ pub fn trace(data: &[u8]) -> Result<()> {
                 .event_names(&Header::new("gba", earwitness::trace::Timing::Frame)),
         )
     });
+    for (level, align, tolerance_db) in [
+        (Level::Audible, Align::Time, Some(-20.0)),
+        (Level::Notes, Align::Time, None),
+        (Level::Exact, Align::Order, None),
+    ] {
+        let criteria =
+            Criteria { level, align, tolerance_db, lists_all: true, ..Criteria::default() };
+        let timebase = Some(Timebase { clock: CLOCK, frames: Some((0, FRAME_CYCLES as f64)) });
+        let (mut a, rules) = (read(a)?, Rules { criteria, timebase, ..Rules::default() });
+        let event_names = Registry::builtin().event_names(a.header());
+        let _ = read(b).and_then(|mut b| diff(&mut a, &mut b, &rules, &*event_names));
+    }
     let (mut whole, clock) = (read(a)?, read(a)?.header().clock);
     let _ = diff(&mut Digested::new(&mut whole, clock), &mut read(a)?, &Rules::default(), &Plain);
     for (format, fields) in

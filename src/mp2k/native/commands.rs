@@ -5,6 +5,7 @@ use super::hardware::{SOUND_BASE, SOUND_BYTES};
 use crate::error::{Result, bail};
 use crate::mp2k::command::{self as op, LENGTHS};
 use crate::mp2k::data::Data;
+use crate::mp2k::quirk::Quirk;
 use crate::mp2k::state::{MEMORY_BYTES, Track, TrackId};
 
 /// A track's cursor over the song data.
@@ -236,8 +237,10 @@ impl NativeEngine {
                 }
                 self.hardware.write8(SOUND_BASE + u32::from(offset), value);
             }
-            // A byte that has no meaning ends the track too.
-            _ => goes_on = reader.setting(command),
+            _ => {
+                goes_on =
+                    reader.setting(command) || !self.quirks.keeps(Quirk::UnknownCommandEndsTrack)
+            }
         }
         self.log_command(id, command);
         if !goes_on {

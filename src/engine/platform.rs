@@ -2,7 +2,7 @@
 
 use super::{CaptureFormat, Synth};
 use crate::error::{Result, bail};
-use crate::trace::{Clock, EventNames, Header, Kind};
+use crate::trace::{Clock, EventNames, Header, Kind, Timebase};
 
 /// A machine: its clock, its sound hardware, and the names of its registers. Any number of
 /// [drivers](super::Driver) can run on one platform.
@@ -42,6 +42,16 @@ pub trait Platform: Sync {
     /// Whether its drivers work in frames.
     fn has_frames(&self) -> bool {
         self.frame_start(0).is_some()
+    }
+
+    /// Its clock and its frames, as a comparison needs them.
+    fn timebase(&self) -> Timebase {
+        /// Enough for the mean length of frames that are no whole number of cycles.
+        const FRAMES: u32 = 1 << 16;
+        let starts = self.frame_start(1).zip(self.frame_start(1 + FRAMES));
+        let frames =
+            starts.map(|(first, later)| (first, (later - first) as f64 / f64::from(FRAMES)));
+        Timebase { clock: self.clock(), frames }
     }
 
     /// The samples a second at which it is heard by default.

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use super::notes_length::length_for_notes;
 use super::required_length::RequiredLength;
 use super::{CompareOptions, Entry, Playback, Port, Sound, StoredTrace};
 use crate::engine::{
@@ -11,7 +12,7 @@ use crate::engine::{
 use crate::error::{Result, bail};
 use crate::trace::{
     Align, Criteria, Divergence, EngineKind, EventNames, Header, Input, Kind, Level, Outcome,
-    Reader, Rules, Source, Timebase, Timing, diff, midi,
+    Reader, Rules, Source, Timing, diff,
 };
 
 /// Compares the native driver with the original, on all kinds of event or only on `kinds`.
@@ -280,7 +281,7 @@ impl<'a> Comparison<'a> {
         let mut rules = Rules {
             criteria: criteria.clone(),
             candidate_may_end_after,
-            timebase: platform.map(timebase),
+            timebase: platform.map(Platform::timebase),
             kinds: unaccepted_gap.map(|gap| gap.part.other_kinds).or(kinds).map(<[Kind]>::to_vec),
             unmodelled: gap.map(|gap| gap.part),
             candidate_may_run_on: self.candidate_may_run_on,
@@ -380,14 +381,6 @@ impl<'a> Comparison<'a> {
     }
 }
 
-fn timebase(platform: &dyn Platform) -> Timebase {
-    /// Enough for the mean length of frames that are no whole number of cycles.
-    const FRAMES: u32 = 1 << 16;
-    let starts = platform.frame_start(1).zip(platform.frame_start(1 + FRAMES));
-    let frames = starts.map(|(first, later)| (first, (later - first) as f64 / f64::from(FRAMES)));
-    Timebase { clock: platform.clock(), frames }
-}
-
 fn check_for_capture(criteria: &Criteria) -> Result<()> {
     if criteria.level == Level::Notes {
         bail!(NotComparable, "a capture has only writes, and no notes");
@@ -396,23 +389,4 @@ fn check_for_capture(criteria: &Criteria) -> Result<()> {
         bail!(Usage, "a capture is lined up by itself, so --align does not apply to it");
     }
     Ok(())
-}
-
-/// How long an item runs beside a `trace` of notes, and after what time that trace may end. Converters
-/// write a loop once or several times, so a MIDI file must hold one pass, and all that it holds is compared.
-fn length_for_notes(
-    entry: &Entry,
-    trace: &StoredTrace,
-    asked: Option<Length>,
-) -> Result<(Length, Option<Duration>)> {
-    /// Room for a file that is a little fast, and for the last notes of a song that ends.
-    const SPARE: Duration = Duration::from_secs(1);
-    if asked.is_some() || !trace.is_midi() {
-        return Ok((asked.unwrap_or(Length::DEFAULT), None));
-    }
-    let (item, clock) = (entry.game.item(&entry.id, 1)?, entry.game.clock());
-    let pass = Duration::from_secs_f64(clock.seconds(item.cycles));
-    let least = if item.looping.is_some() { pass } else { pass + SPARE };
-    let held = midi::last_start(&mut *trace.start()?)?.mul_f64(1.03) + SPARE;
-    Ok((Length::Cycles(clock.cycles(least.max(held))), Some(least)))
 }

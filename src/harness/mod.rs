@@ -7,6 +7,7 @@ mod goldens;
 mod item_result;
 mod library;
 mod log;
+mod notes_length;
 mod output;
 mod pipe;
 #[cfg(feature = "sdl")]

@@ -45,6 +45,24 @@ fn a_port_with_its_own_channels_and_no_dma_is_the_same_to_the_ear() {
 }
 
 #[test]
+fn a_silent_song_is_the_same_and_a_field_that_a_port_does_not_give_is_said_to_be_left_out() {
+    let scratch = Scratch::new();
+    let mut cartridge = Cartridge::new(&scratch);
+    cartridge.set_song(0, &[]);
+    scratch.write("game.gba", &cartridge.image);
+    scratch.run("compare game.gba -i 0 --level audible").exits(0);
+    write_port(&scratch, |event| {
+        event.get_mut("set").and_then(Value::as_object_mut).map(|set| set.remove("samples_left"));
+        true
+    });
+    scratch.run(&compare("--level audible")).exits(0).says("left out: mix, pcm.speed");
+    scratch
+        .run("compare game.gba -i 0 --level audible --against port.jsonl --length 1")
+        .exits(1)
+        .says("extra voice");
+}
+
+#[test]
 fn whatever_can_be_heard_of_a_voice_is_a_difference() {
     let scratch = Scratch::new();
     for (field, factor, named) in [
@@ -166,6 +184,8 @@ fn a_tolerance_forgives_no_gain_click_or_missing_frame() {
     scratch.run(&compare("--tolerance -20")).exits(1).says("frame 90");
 }
 
+type Edit<'a> = &'a dyn Fn(&mut Vec<Value>);
+
 /// A cartridge that resets the sound registers through the BIOS, and then starts the demo.
 fn with_reset(scratch: &Scratch) {
     let mut cartridge = Cartridge::new(scratch);
@@ -187,7 +207,7 @@ fn another_emulator_is_compared_by_order_and_without_the_substitute_bioss_writes
     with_reset(&scratch);
     let ours = scratch.record("game.gba --boot --length 2 --kinds write");
     let last_frame = ours.last().unwrap()["frame"].as_u64().unwrap();
-    let verdict = |delay: u64, edit: &dyn Fn(&mut Vec<Value>), options: &str| {
+    let verdict = |delay: u64, edit: Edit, options: &str| {
         let reset =
             json!({ "kind": "write", "frame": 0, "addr": 0x0400_0084, "size": 2, "value": 128 });
         let mut theirs: Vec<Value> =
@@ -203,7 +223,7 @@ fn another_emulator_is_compared_by_order_and_without_the_substitute_bioss_writes
     verdict(9, &|_| {}, "--kinds write").exits(1).says("--align order");
     let ran = verdict(9, &|_| {}, "--align order").exits(0);
     ran.says("offset by +9 frames").says("what the offset moves past the end");
-    let edits: [&dyn Fn(&mut Vec<Value>); 5] = [
+    let edits: [Edit; 5] = [
         &|it| it[1]["value"] = json!(1),
         &|it| it.swap(60, 61),
         &|it| drop(it.remove(70)),

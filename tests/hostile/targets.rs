@@ -12,17 +12,18 @@ use earwitness::cd::{SECTOR_BYTES, Sector};
 use earwitness::cpu::arm::CoreKind;
 use earwitness::doom::DoomOptions;
 use earwitness::engine::{
-    Driver, Export, File, Game, Length, Overviews, Registry, Scenario, Setup, Span, StandIn,
+    Driver, Export, File, Game, Length, Overviews, Platform, Registry, Scenario, Setup, Span,
+    StandIn,
 };
-use earwitness::gba::{CLOCK, FRAME_CYCLES, Machine, Rom};
+use earwitness::gba::{FRAME_CYCLES, Gba, Machine, Rom};
 use earwitness::harness::{Library, Playback, Sound};
 use earwitness::mp2k::Mp2k;
 use earwitness::opl::{Capture, Changes, Levels};
 use earwitness::redguard::RedguardOptions;
 use earwitness::report::{Filter, TextFormat};
 use earwitness::trace::{
-    Align, Criteria, Digested, EngineKind, Header, Level, Plain, Reader, Rules, Source, Timebase,
-    diff, for_each_event,
+    Align, Criteria, Digested, EngineKind, Header, Level, Plain, Reader, Rules, Source, diff,
+    for_each_event,
 };
 
 use crate::wad::Wad;
@@ -302,7 +303,7 @@ pub fn trace(data: &[u8]) -> Result<()> {
     ] {
         let criteria =
             Criteria { level, align, tolerance_db, lists_all: true, ..Criteria::default() };
-        let timebase = Some(Timebase { clock: CLOCK, frames: Some((0, FRAME_CYCLES as f64)) });
+        let timebase = Some(Gba.timebase());
         let (mut a, rules) = (read(a)?, Rules { criteria, timebase, ..Rules::default() });
         let event_names = Registry::builtin().event_names(a.header());
         let _ = read(b).and_then(|mut b| diff(&mut a, &mut b, &rules, &*event_names));

@@ -5,13 +5,13 @@
 use std::path::Path;
 
 use super::NativeEngine;
-use crate::engine::{Game, Length};
-use crate::gba::{CLOCK, FRAME_CYCLES, Rom, frame_start};
+use crate::engine::{Game, Length, Platform};
+use crate::gba::{Gba, Rom};
 use crate::mp2k::NativeDriver;
 use crate::mp2k::game::Cartridge;
 use crate::mp2k::quirk::Quirk;
 use crate::mp2k::recognise::reopen;
-use crate::trace::{Criteria, Divergence, Event, Level, Reader, Rules, Source, Timebase, diff};
+use crate::trace::{Criteria, Divergence, Event, Level, Reader, Rules, Source, diff};
 
 /// A golden and its song: one of ours on FireRed's driver by name, or any by its path.
 fn golden(song: &str) -> (Reader, Cartridge, String) {
@@ -61,8 +61,7 @@ fn differing_field(song: &str, quirk: Quirk, criteria: Criteria) -> Option<Strin
     } else {
         Box::new(golden)
     };
-    let timebase =
-        Some(Timebase { clock: CLOCK, frames: Some((frame_start(1), FRAME_CYCLES as f64)) });
+    let timebase = Some(Gba.timebase());
     let rules = Rules {
         criteria,
         timebase,

@@ -91,13 +91,8 @@ pub fn diff(
     }
     sides[1].abandon()?;
     selection.check_patterns(|| {
-        match audible.map(|it| it.fields()).filter(|it| !it.is_empty()) {
-            Some(fields) => fields,
-            None => {
-                let fields = event_names.state_fields().into_iter().map(|it| (Kind::State, it));
-                selection.register_names().into_iter().chain(fields).collect()
-            }
-        }
+        let of_voices = audible.map(|it| it.fields()).filter(|it| !it.is_empty());
+        of_voices.unwrap_or_else(|| selection.names_within_events())
     })?;
     verdict::conclude(tallies, &sides, &scope, Outcome::between(&headers, rules))
 }

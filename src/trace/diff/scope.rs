@@ -139,7 +139,13 @@ impl<'a> Scope<'a> {
         let others = others.map(|(name, _)| name).chain(self.rules.unmodelled.map(|it| it.name));
         let others = others.chain(more.iter().copied()).map(str::to_owned);
         let asked = self.selection.left_out().chain(self.rules.criteria.from.map(left_out_before));
-        kinds.chain(asked).chain(others).collect()
+        // A voice that is missing altogether is a difference, but one of its fields is only left out.
+        let has_voice = |name| candidate.voice_fields.iter().any(|&(own, _)| own == name);
+        let fields = reference.voice_fields.difference(&candidate.voice_fields);
+        let fields = fields
+            .filter(|&&(name, _)| has_voice(name))
+            .map(|(name, field)| format!("{name}.{field}"));
+        kinds.chain(asked).chain(fields).chain(others).collect()
     }
 }
 

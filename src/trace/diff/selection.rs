@@ -176,8 +176,8 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
-    /// The names within the system's writes.
-    pub fn register_names(&self) -> Vec<(Kind, String)> {
+    /// The names within the system's writes and state.
+    pub fn names_within_events(&self) -> Vec<(Kind, String)> {
         let mut names = vec![(Kind::Write, TICK.to_owned())];
         for addr in self.event_names.register_addresses() {
             for size in [1, 2] {
@@ -187,6 +187,7 @@ impl<'a> Selection<'a> {
             }
         }
         names.dedup();
+        names.extend(self.event_names.state_fields().into_iter().map(|it| (Kind::State, it)));
         names
     }
 

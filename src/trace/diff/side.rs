@@ -1,7 +1,7 @@
 //! One of the two traces in a comparison, with a little lookahead.
 
 use std::cmp::Ordering;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::selection::Selection;
 use crate::error::{Result, bail};
@@ -92,6 +92,8 @@ pub(super) struct TraceCursor<'a> {
     counts: [u64; Kind::ALL.len()],
     /// The events, digests or voices that have been handed out to be compared, by kind.
     compared: [u64; Kind::ALL.len()],
+    /// The names and fields of the voices that have been handed out.
+    pub voice_fields: BTreeSet<(&'static str, &'static str)>,
     /// A bit for each register that has been written, by the low bits of its address.
     written: [u64; 16],
     /// The original's inputs that have been read but not passed on.
@@ -127,6 +129,7 @@ impl<'a> TraceCursor<'a> {
             latest: End::default(),
             counts: Default::default(),
             compared: Default::default(),
+            voice_fields: BTreeSet::new(),
             written: Default::default(),
             inputs: Vec::new(),
             asked_end: asked_end.map(framed).transpose()?,
@@ -297,7 +300,10 @@ impl<'a> TraceCursor<'a> {
                 !fields.is_empty() || selection.selects_field(*kind, name, Voice::SOUNDING);
             has_begun && is_selected && self.filter.kinds.contains(kind)
         });
-        voices.iter().for_each(|voice| self.compared[voice.kind as usize] += 1);
+        for voice in &voices {
+            self.compared[voice.kind as usize] += 1;
+            self.voice_fields.extend(voice.fields.iter().map(|field| (voice.name, field.name)));
+        }
         voices
     }
 

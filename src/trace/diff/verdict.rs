@@ -9,7 +9,7 @@ use super::suggest::suggestion;
 use super::tally::Tallies;
 use super::{Difference, Divergence, Outcome};
 use crate::error::{Result, bail};
-use crate::trace::{Align, EngineKind, Kind, Timing};
+use crate::trace::{Align, EngineKind, Kind, Level, Timing};
 
 pub(super) fn conclude(
     mut tallies: Tallies,
@@ -19,16 +19,22 @@ pub(super) fn conclude(
 ) -> Result<Outcome> {
     scope.check(sides)?;
     let [reference, candidate] = sides;
-    let mut kinds = scope.compared(reference);
-    kinds.retain(|&kind| sides.iter().any(|side| side.compared_count(kind) > 0));
+    let (criteria, mut kinds) = (&scope.rules.criteria, scope.compared(reference));
+    let is_narrowed = criteria.has_patterns() || criteria.from.is_some();
+    // A song in which nothing sounds is matched by silence, though there are no voices to count.
+    let may_be_silent = criteria.level == Level::Audible && !is_narrowed;
+    let count = |side: &TraceCursor, kind| {
+        if may_be_silent { side.count(kind) } else { side.compared_count(kind) }
+    };
+    kinds.retain(|&kind| sides.iter().any(|side| count(side, kind) > 0));
     let events = kinds.iter().map(|&kind| reference.compared_count(kind)).sum();
-    let criteria = &scope.rules.criteria;
-    if events == 0 && (criteria.has_patterns() || criteria.from.is_some()) {
+    let is_empty = kinds.iter().all(|&kind| count(reference, kind) == 0);
+    if is_empty && is_narrowed {
         bail!(
             NotComparable,
             "no events to compare: the options leave out all that the reference has"
         );
-    } else if events == 0 {
+    } else if is_empty {
         bail!(
             NotComparable,
             "no events to compare: the reference has none of the kinds that can be compared"

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::error::{Error, ErrorKind, Result, bail};
-use crate::trace::diff::Rules;
 use crate::trace::diff::groups::Stamp;
+use crate::trace::diff::{Rules, Timebase};
 use crate::trace::source::StampLimit;
 use crate::trace::{Body, End, EngineKind, Event, Kind, NoteEvent, Source, Timing};
 
@@ -67,7 +67,7 @@ impl Performance {
             seconds: 0.0,
             end: End::default(),
             is_sealed: header.sealed,
-            frame_seconds: frames.and_then(|it| it.frame_seconds()),
+            frame_seconds: frames.and_then(Timebase::frame_seconds),
         };
         let (limit, mut held, mut batch, mut count) =
             (StampLimit::new(clock), HashMap::new(), Vec::new(), 0);

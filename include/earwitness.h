@@ -429,6 +429,11 @@ static inline void ew_memory_(ew_mp2k *m, const uint8_t *memory)
     }
 }
 
+/* The counter of a track's long wait. pokeruby and older trees of the others call it unk_3A. */
+#ifndef EW_MP2K_WAIT_MEMBER
+#define EW_MP2K_WAIT_MEMBER timer
+#endif
+
 /* Picks a member's name: pret's, or that of SAT-R/sa2, which has renamed the structures. */
 #ifdef EW_MP2K_SA2_NAMES
 #define EW_NAME_(pret, sa2) sa2
@@ -481,7 +486,7 @@ static inline void ew_memory_(ew_mp2k *m, const uint8_t *memory)
     EW_POINTER_(m, s, "return_1", ew_address_, patternStack[1], patternStack[1]);                  \
     EW_POINTER_(m, s, "return_2", ew_address_, patternStack[2], patternStack[2]);                  \
     EW_MEMBER_(m, s, "repeat_count", uint8_t, repN, repeatCount);                                  \
-    EW_MEMBER_(m, s, "long_wait_count", uint16_t, timer, unk_3A);                                  \
+    EW_MEMBER_(m, s, "long_wait_count", uint16_t, EW_MP2K_WAIT_MEMBER, unk_3A);                    \
     EW_MEMBER_(m, s, "key", uint8_t, key, key);                                                    \
     EW_MEMBER_(m, s, "velocity", uint8_t, velocity, velocity);                                     \
     EW_MEMBER_(m, s, "gate", uint8_t, gateTime, gateTime);                                         \

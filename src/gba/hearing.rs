@@ -16,6 +16,7 @@ const SWEEP: usize = 0x00;
 const WAVE_CONTROL: usize = 0x10;
 const MASTER_VOLUME: usize = 0x20;
 const ROUTING: usize = 0x21;
+const MASTER_ENABLE: usize = 0x24;
 const WAVE_RAM: usize = 0x30;
 const WAVE: usize = 2;
 const NOISE: usize = 3;
@@ -36,7 +37,10 @@ pub struct PsgHearing {
 
 impl Default for PsgHearing {
     fn default() -> Self {
-        Self { registers: [0; _], triggers: [None; _] }
+        // A port need not switch the sound on, but nothing is heard once it has been switched off.
+        let registers =
+            std::array::from_fn(|offset| if offset == MASTER_ENABLE { 0x80 } else { 0 });
+        Self { registers, triggers: [None; _] }
     }
 }
 
@@ -67,7 +71,7 @@ impl PsgHearing {
             // The channel's DAC is on, and it began with some volume or is rising.
             now & 0xF8 != 0 && (envelope >> 4 != 0 || envelope & 0xF > 8)
         };
-        is_on && self.sides(channel) != [0; 2]
+        is_on && self.registers[MASTER_ENABLE] & 0x80 != 0 && self.sides(channel) != [0; 2]
     }
 
     fn voice(&self, channel: usize, trigger: Trigger) -> Voice {

@@ -6,6 +6,7 @@ use super::data::{Data, MAX_TRACKS};
 use super::hearing::Mp2kHearing;
 use super::listener::NoteListener;
 use super::player::{MAX_PLAYERS, PlayerSlot};
+use super::profile::Profile;
 use super::state::{
     PCM_CHANNELS, Recorder, TrackId, channel_at, channel_unit, player_unit, track_at, track_unit,
     unit_fields,
@@ -47,7 +48,9 @@ impl EventNames for Mp2kNames {
         if reference.lists(Kind::State) == Some(false) {
             return RegisterNames.hearing(reference);
         }
-        Some(Box::<Mp2kHearing>::default())
+        let mixer =
+            reference.profile.as_ref().and_then(|it| Profile::of_header(it).ok()?.revision.mixer());
+        Some(Box::new(Mp2kHearing::new(mixer.is_some_and(|it| it.stores_gains()))))
     }
 
     /// Fields rank in the order in which a frame computes them.

@@ -40,11 +40,17 @@ pub struct Mp2kHearing {
     channels: [HeardChannel; PCM_CHANNELS],
     master_volume: i64,
     reverb: i64,
-    /// Whether the mixer stores its gains. The HQ mixer does not.
-    has_gains: bool,
+    /// Whether the reference's mixer is known to store its gains. If it is not, they are worked out from
+    /// the envelope, in a trace that has one.
+    stores_gains: bool,
+    has_envelopes: bool,
 }
 
 impl Mp2kHearing {
+    pub fn new(stores_gains: bool) -> Self {
+        Self { stores_gains, ..Self::default() }
+    }
+
     fn set(&mut self, unit: &str, field: &str, value: i64) {
         let Some(index) = UNITS.iter().position(|&it| it == unit) else {
             match (unit, field) {
@@ -60,13 +66,11 @@ impl Mp2kHearing {
             "voice_type" => channel.voice_type = value as u8,
             "wave" => channel.wave = value,
             "frequency" => channel.frequency = value,
-            "envelope" => channel.envelope = value,
+            "envelope" => (channel.envelope, self.has_envelopes) = (value, true),
             "left" => channel.volumes[0] = value,
             "right" => channel.volumes[1] = value,
-            "left_gain" | "right_gain" => {
-                channel.gains[usize::from(field == "right_gain")] = value;
-                self.has_gains |= value != 0;
-            }
+            "left_gain" => channel.gains[0] = value,
+            "right_gain" => channel.gains[1] = value,
             "samples_left" => channel.samples_left = Some(value),
             _ => {}
         }
@@ -80,32 +84,55 @@ impl Mp2kHearing {
         if !state.in_use() {
             return None;
         }
-        // Where a wave loops, how far it has moved cannot be told from where it is.
-        let left = channel.samples_left.filter(|_| !state.is(Channel::LOOPS));
+        let (left, loops) = (channel.samples_left, state.is(Channel::LOOPS));
         channel.before = left.map(|left| (channel.wave, left));
-        let before = before.filter(|&(wave, _)| wave == channel.wave);
+        let before = before.filter(|&(wave, before)| wave == channel.wave && Some(before) > left);
+        // Once a wave has gone back to its loop, how far it has moved cannot be told from where it is.
+        let usual = channel.usual_speed();
+        let is_clear_of_the_end =
+            |&(_, before): &(i64, i64)| !loops || before.unsigned_abs() > 3 * usual;
         let speed = before
+            .filter(is_clear_of_the_end)
             .zip(left)
-            .filter(|((_, before), left)| before > left)
             .map(|((_, before), left)| before.abs_diff(left));
         channel.played = speed.map_or(0, |speed| channel.played.saturating_add(speed));
+        let start = left.filter(|_| before.is_none() && !loops);
+        let progress = [
+            start
+                .map(|left| VoiceField { slack: slack(usual), ..VoiceField::exact("start", left) }),
+            speed.map(|speed| VoiceField {
+                slack: slack(speed),
+                ..VoiceField::exact("speed", speed as i64)
+            }),
+        ];
 
         let level = (self.master_volume.saturating_add(1)).saturating_mul(channel.envelope) >> 4;
         let derived = channel.volumes.map(|volume| volume.saturating_mul(level) >> 8);
-        let gains = if self.has_gains { channel.gains } else { derived };
-        let slack =
-            |samples: u64| ROUNDING_SAMPLES + samples.saturating_mul(SPEED_SLACK_PERMILLE) / 1000;
-        let is_ending = left.is_some_and(|left| left.max(0) as u64 <= slack(channel.played));
-        let speed = speed.map(|speed| VoiceField {
-            slack: slack(speed),
-            ..VoiceField::exact("speed", speed as i64)
-        });
+        let gains = if self.stores_gains || !self.has_envelopes { channel.gains } else { derived };
+        let is_ending =
+            !loops && left.is_some_and(|left| left.max(0) as u64 <= slack(channel.played));
         (gains != [0; 2])
-            .then(|| Voice { is_ending, ..channel.voice(index, gains, speed, self.reverb) })
+            .then(|| Voice { is_ending, ..channel.voice(index, gains, progress, self.reverb) })
     }
 }
 
+/// By how much two mixers may disagree on a distance of this many samples.
+fn slack(samples: u64) -> u64 {
+    ROUNDING_SAMPLES + samples.saturating_mul(SPEED_SLACK_PERMILLE) / 1000
+}
+
 impl HeardChannel {
+    /// At most about how many samples of its wave a frame should play.
+    fn usual_speed(&self) -> u64 {
+        /// The samples in a frame at the library's highest rate.
+        const FASTEST_MIXER: u64 = 704;
+        if self.voice_type & SongVoice::FIXED == 0 {
+            u64::from(self.frequency as u32) / 59 + 1
+        } else {
+            FASTEST_MIXER
+        }
+    }
+
     /// The stage in which the envelope took this frame's step, even if that step has ended it.
     fn stage(&self) -> &'static str {
         let was_held = self.earlier_status & Channel::STAGE != 0
@@ -123,7 +150,7 @@ impl HeardChannel {
         &self,
         index: usize,
         [left, right]: [i64; 2],
-        speed: Option<VoiceField>,
+        progress: [Option<VoiceField>; 2],
         reverb: i64,
     ) -> Voice {
         // A fixed-rate voice plays at the mixer's rate, whatever its key.
@@ -137,7 +164,7 @@ impl HeardChannel {
             VoiceField { follows_envelope: true, ..VoiceField::exact("right_gain", right) },
             VoiceField::exact("reverb", reverb),
         ];
-        let fields = fields.into_iter().chain(speed).collect();
+        let fields = fields.into_iter().chain(progress.into_iter().flatten()).collect();
         Voice {
             kind: Kind::State,
             name: "pcm",
@@ -161,8 +188,8 @@ impl Hearing for Mp2kHearing {
     }
 
     fn fields(&self) -> Vec<(Kind, String)> {
-        let speed = Some(VoiceField::exact("speed", 0));
-        let voice = HeardChannel::default().voice(0, [0; 2], speed, 0);
+        let progress = ["start", "speed"].map(|name| Some(VoiceField::exact(name, 0)));
+        let voice = HeardChannel::default().voice(0, [0; 2], progress, 0);
         voice.field_names().into_iter().chain(self.psg.fields()).collect()
     }
 

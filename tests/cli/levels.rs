@@ -71,7 +71,7 @@ fn whatever_can_be_heard_of_a_voice_is_a_difference() {
         ("left_gain", 0.9, "pcm.left_gain, in its attack"),
         ("right_gain", 1.1, "pcm.right_gain"),
         ("reverb", 0.5, "pcm.reverb"),
-        ("samples_left", 1.05, "pcm.speed"),
+        ("samples_left", 1.05, "pcm.s"),
         ("status", 0.0, "missing voice"),
     ] {
         write_port(&scratch, |event| {
@@ -82,7 +82,37 @@ fn whatever_can_be_heard_of_a_voice_is_a_difference() {
         });
         scratch.run(&compare("--level audible --report a.html --force")).exits(1).says(named);
     }
+    scratch.run(&compare("--level audible --only pcm.frequency")).exits(1).says("missing voice");
     scratch.run(&compare("--level audible --ignore pcm")).exits(0).says("left out: mix, pcm");
+}
+
+#[test]
+fn a_port_whose_gains_are_always_zero_is_not_judged_by_its_envelopes() {
+    let scratch = Scratch::new();
+    write_port(&scratch, |event| {
+        if let Some(set) = event.get_mut("set").and_then(Value::as_object_mut) {
+            set.retain(|field, _| !field.ends_with("_gain"));
+        }
+        true
+    });
+    scratch.run(&compare("--level audible")).exits(1).says("missing voice");
+}
+
+#[test]
+fn a_mixer_that_stores_no_gains_is_heard_by_its_envelopes() {
+    let scratch = Scratch::new();
+    let golden = concat!(env!("CARGO_MANIFEST_DIR"), "/traces/golden-sun/0.jsonl.zst");
+    let text = String::from_utf8(zstd::decode_all(std::fs::File::open(golden).unwrap()).unwrap());
+    let mut trace: Vec<Value> =
+        text.unwrap().lines().map(|it| serde_json::from_str(it).unwrap()).collect();
+    for (unit, status) in [("none", 0), ("pcm", 1)] {
+        let events = trace
+            .iter_mut()
+            .filter(|it| it["unit"].as_str().is_some_and(|it| it.starts_with(unit)));
+        events.filter_map(|it| it.pointer_mut("/set/envelope")).for_each(|it| *it = json!(40));
+        scratch.write_foreign("port.jsonl", &trace);
+        scratch.run(&format!("diff {golden} port.jsonl --level audible")).exits(status);
+    }
 }
 
 #[test]
@@ -106,6 +136,13 @@ fn the_psg_counts_by_what_it_plays_and_not_by_its_writes() {
     // An envelope counts only from the next trigger.
     verdict(&|trace, note| trace.swap(note, note + 1)).exits(1).says("psg2");
     verdict(&|trace, note| drop(trace.remove(note + 1))).exits(1).says("psg2");
+    verdict(&|trace, _| {
+        trace
+            .iter_mut()
+            .filter(|it| it["addr"] == 0x0400_0084)
+            .for_each(|it| it["value"] = json!(0))
+    })
+    .exits(1);
     verdict(&|trace, _| trace.retain(|it| it["kind"] == "state")).exits(1).says("has no write");
     verdict(&|trace, _| trace.retain(|it| it["frame"].as_u64() < Some(100)))
         .exits(1)
@@ -134,6 +171,13 @@ fn dooms_writes_that_change_nothing_cannot_be_heard() {
     let against = "compare -i D_RUNNIN --length 2 --against port.jsonl";
     scratch.run(against).exits(1);
     scratch.run(&format!("{against} --level audible")).exits(0);
+    scratch
+        .run(&format!("{against} --align order"))
+        .exits(1)
+        .says("order")
+        .says("the candidate lacks");
+    scratch.write_lines("port.jsonl", &trace[..middle / 2]);
+    scratch.run(&format!("{against} --align order")).exits(1).says("ended early");
     trace[middle]["value"] = json!(trace[middle]["value"].as_u64().unwrap() ^ 1);
     scratch.write_lines("port.jsonl", &trace);
     scratch.run(&format!("{against} --level audible")).exits(1);
@@ -180,6 +224,24 @@ fn a_tolerance_forgives_no_gain_click_or_missing_frame() {
         event["frame"] != 90 || remix(event, |a, b| vec![if a > b { 0 } else { a }])
     });
     scratch.run(&compare("--tolerance -20")).exits(1).says("frame 90").says("rejoin at frame 91");
+    // A loud tone between the reference's samples, and an offset that swings from frame to frame.
+    write_port(&scratch, |event| remix(event, |a, _| vec![a, a + 60]));
+    scratch.run(&compare("--tolerance -20")).exits(1);
+    write_port(&scratch, |event| {
+        let offset = if event["frame"].as_u64().unwrap() % 2 == 0 { 8 } else { -8 };
+        remix(event, |a, _| vec![a + offset])
+    });
+    scratch.run(&compare("--tolerance -20")).exits(1);
+    write_port(&scratch, |event| {
+        for side in
+            ["left", "right"].into_iter().filter(|_| event["kind"] == "mix").collect::<Vec<_>>()
+        {
+            let first = BASE64_STANDARD.decode(event[side].as_str().unwrap()).unwrap()[0];
+            event[side] = json!(BASE64_STANDARD.encode([first]));
+        }
+        true
+    });
+    scratch.run(&compare("--tolerance -20")).exits(1);
     write_port(&scratch, |event| event["frame"] != 90 || event["kind"] != "mix");
     scratch.run(&compare("--tolerance -20")).exits(1).says("frame 90");
 }
@@ -233,6 +295,11 @@ fn another_emulator_is_compared_by_order_and_without_the_substitute_bioss_writes
     for edit in edits {
         verdict(9, edit, "--align order --all --report a.html --force").exits(1);
     }
+    // The offset excuses only the very end, and `--from` passes over an earlier difference.
+    verdict(60, &|_| {}, "--align order").exits(1).says("ended early");
+    verdict(9, &|it| it[1]["value"] = json!(1), "--align order --from 1")
+        .exits(0)
+        .says("+9 frames");
     verdict(0, &|_| {}, "--align order --level audible").fails_with("only to the level `exact`");
 }
 

@@ -152,6 +152,14 @@ fn another_song_no_notes_or_a_note_on_the_wrong_track_is_different() {
     });
     scratch.run(AGAINST).exits(1);
     scratch.run(&format!("{AGAINST} --ignore note.track")).exits(0);
+    write_player(&scratch, FRAME_SECONDS, |notes| {
+        notes.iter_mut().for_each(|it| (it[0], it[1]) = (it[0] + 2400, 0))
+    });
+    scratch.run(&format!("{AGAINST} --ignore note.track")).exits(0).says("offset by +40.");
+    write_player(&scratch, FRAME_SECONDS, |notes| {
+        *notes = notes.iter().flat_map(|&it| [it, it]).collect()
+    });
+    scratch.run(&format!("{AGAINST} --all")).exits(1).says("first       extra event");
     scratch.run(&AGAINST.replace("-i 0", "-i 1")).exits(1);
     write_player(&scratch, FRAME_SECONDS, Vec::clear);
     scratch.run(AGAINST).exits(1).says("has no note");
@@ -207,6 +215,13 @@ fn a_midi_file_may_keep_its_running_status_past_a_tempo_and_may_not_add_notes_at
         scratch.write("song.mid", [&head[..], &[events.len() as u8], &events].concat());
         scratch.run("compare game.gba -i 0 --against song.mid").exits(status);
     }
+    let mut slow = scratch.read("song.mid");
+    slow[13] = 1;
+    slow[30] = 0xFF;
+    scratch.write("song.mid", slow);
+    scratch
+        .run("compare game.gba -i 0 --against song.mid")
+        .fails_with("past the limit of 10 minutes");
 }
 
 #[test]

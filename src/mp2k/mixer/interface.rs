@@ -26,6 +26,11 @@ pub trait Mixer: Send {
         true
     }
 
+    /// Whether it leaves each channel's gains in the channel. Others use those bytes for something else.
+    fn stores_gains(&self) -> bool {
+        true
+    }
+
     /// Whether it plays reverse voices and DPCM waves.
     fn has_reverse_and_dpcm(&self) -> bool {
         false

@@ -170,7 +170,7 @@ impl Explainer<'_> {
             kind: Some(Kind::Mix),
             field: Some(Kind::Mix.to_string()),
             summary: format!(
-                "value differs in mix: it nulls to {depth_db:.1} dB, and the tolerance is {tolerance_db} dB"
+                "value differs in mix: it nulls to {depth_db:.2} dB, and the tolerance is {tolerance_db} dB"
             ),
             ..self.at(Difference::Value, frame, t)
         }

@@ -1,8 +1,8 @@
 //! Compares two mixers' output by how little is left when one is subtracted from the other.
 //!
-//! The samples of a frame are taken to span that frame, whatever their rate. Those of the denser side
-//! are read at the moments of the sparser side's, with no filter: MP2K's mixers sample their waves
-//! with none either, so a mixer at a higher rate passes through the very values that the original has.
+//! The samples of a frame are taken to span that frame, whatever their rate. The candidate's are read at
+//! the moments of the reference's, with no filter: MP2K's mixers sample their waves with none either,
+//! so a mixer at a higher rate passes through the very values that the original has.
 
 use super::MixNull;
 use super::groups::Stamp;
@@ -10,6 +10,8 @@ use crate::trace::{Body, Event};
 
 /// An 8-bit mixer rounds each channel down, so it lies half a step low for each of up to 16 channels.
 const FORGIVEN_OFFSET: f64 = 8.0;
+/// It changes as channels start and stop. One that swung further from frame to frame would be a hum.
+const FORGIVEN_OFFSET_CHANGE: f64 = 2.0;
 /// What is reported for a complete null, and the negative of it for sound against silence.
 const COMPLETE_DB: f64 = -200.0;
 
@@ -25,6 +27,8 @@ pub(super) struct MixSubtraction {
     /// The most that the residual's power may be, over the level's.
     allowed: f64,
     frames: u32,
+    /// The offset that was forgiven in the last frame, on each side.
+    offsets: [Option<f64>; 2],
     sums: Powers,
     /// The frames that fail by their own level. A quiet one is judged by the overall level, which is
     /// known only at the end.
@@ -41,6 +45,7 @@ impl MixSubtraction {
             tolerance_db,
             allowed: 10f64.powf(tolerance_db / 10.0),
             frames: 0,
+            offsets: [None; 2],
             sums: Powers { level: 0.0, residual: 0.0 },
             doubtful: Vec::new(),
             worst_passed: 0.0,
@@ -55,7 +60,8 @@ impl MixSubtraction {
         if a[0].is_empty() || b[0].is_empty() {
             return false;
         }
-        let [left, right] = [0, 1].map(|lane| subtract(&a[lane], &b[lane]));
+        let [left, right] =
+            [0, 1].map(|lane| subtract(&a[lane], &b[lane], &mut self.offsets[lane]));
         let (level, residual) =
             (left.level.midpoint(right.level), left.residual.midpoint(right.residual));
         let powers = Powers { level, residual };
@@ -73,9 +79,9 @@ impl MixSubtraction {
         true
     }
 
-    /// The result, and each frame that fails with its depth in dB.
-    pub fn finish(self) -> (MixNull, Vec<(Stamp, f64)>) {
-        let level = self.sums.level / f64::from(self.frames.max(1));
+    /// The result, and each frame that fails with its depth in dB, unless no frame was subtracted.
+    pub fn finish(self) -> Option<(MixNull, Vec<(Stamp, f64)>)> {
+        let level = self.sums.level / f64::from(std::num::NonZero::new(self.frames)?.get());
         let ratio = |powers: Powers| powers.residual / powers.level.max(level);
         let judged = self.doubtful.iter().map(|&(stamp, powers)| (stamp, ratio(powers)));
         let worst = judged.clone().map(|(_, ratio)| ratio).fold(self.worst_passed, f64::max);
@@ -89,7 +95,7 @@ impl MixSubtraction {
             overall_db: decibels(overall),
             worst_db: decibels(worst),
         };
-        (null, failed.into_iter().map(|(stamp, ratio)| (stamp, decibels(ratio))).collect())
+        Some((null, failed.into_iter().map(|(stamp, ratio)| (stamp, decibels(ratio))).collect()))
     }
 }
 
@@ -114,20 +120,34 @@ fn lanes(events: &[Event]) -> [Vec<f64>; 2] {
     lanes
 }
 
-fn subtract(reference: &[f64], candidate: &[f64]) -> Powers {
-    let count = reference.len().min(candidate.len());
-    let at = |samples: &[f64], index: usize| {
-        let (whole, part) = (index * samples.len() / count, index * samples.len() % count);
-        let next = samples.get(whole + 1).unwrap_or(&samples[whole]);
-        samples[whole] + (next - samples[whole]) * part as f64 / count as f64
+fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    values.sum::<f64>() / count
+}
+
+/// The mean square about the mean. An offset cannot be heard.
+fn power(samples: &[f64]) -> f64 {
+    let centre = mean(samples.iter().copied());
+    mean(samples.iter().map(|sample| (sample - centre).powi(2)))
+}
+
+/// `offset` is that which was forgiven in the last frame, and becomes this frame's.
+fn subtract(reference: &[f64], candidate: &[f64], offset: &mut Option<f64>) -> Powers {
+    let count = reference.len();
+    let at = |index: usize| {
+        let (whole, part) = (index * candidate.len() / count, index * candidate.len() % count);
+        let next = candidate.get(whole + 1).unwrap_or(&candidate[whole]);
+        candidate[whole] + (next - candidate[whole]) * part as f64 / count as f64
     };
-    let mean = |value: &dyn Fn(usize) -> f64| (0..count).map(value).sum::<f64>() / count as f64;
-    let residual = |index| at(reference, index) - at(candidate, index);
-    let offset = mean(&residual).clamp(-FORGIVEN_OFFSET, FORGIVEN_OFFSET);
-    // An offset cannot be heard, so it must not make the rest look deep either.
-    let centre = mean(&|index| at(reference, index));
-    Powers {
-        level: mean(&|index| (at(reference, index) - centre).powi(2)),
-        residual: mean(&|index| (residual(index) - offset).powi(2)),
-    }
+    let read: Vec<f64> = (0..count).map(at).collect();
+    let differences = reference.iter().zip(&read).map(|(a, b)| a - b);
+    let wanted = mean(differences.clone()).clamp(-FORGIVEN_OFFSET, FORGIVEN_OFFSET);
+    let forgiven = offset.map_or(wanted, |last| {
+        wanted.clamp(last - FORGIVEN_OFFSET_CHANGE, last + FORGIVEN_OFFSET_CHANGE)
+    });
+    *offset = Some(forgiven);
+    // What a denser candidate has between those moments shows in how much louder it is than they are.
+    let unread = (power(candidate).sqrt() - power(&read).sqrt()).max(0.0);
+    let residual = mean(differences.map(|it| (it - forgiven).powi(2))) + unread.powi(2);
+    Powers { level: power(reference), residual }
 }

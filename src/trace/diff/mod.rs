@@ -70,7 +70,10 @@ pub fn diff(
     let scope = Scope::new(&headers, rules, selection, audible.as_ref().map(|it| it.kinds()));
 
     let from = start(rules, framing)?;
-    let filter = Filter { kinds: &scope.wanted, selection, unmodelled: rules.unmodelled, from };
+    // By order, the candidate's times are its own, so both sides must be followed from their start.
+    let hidden = if criteria.align == Align::Order { End::default() } else { from };
+    let filter =
+        Filter { kinds: &scope.wanted, selection, unmodelled: rules.unmodelled, from: hidden };
     let with_state = Filter { kinds: &scope.read_of_reference(framing.is_digest), ..filter };
     let mut reference =
         TraceCursor::new(reference, with_state, hearing(), framing, rules.asked_end)?;
@@ -81,7 +84,7 @@ pub fn diff(
         Tallies::new(slack, framing, filter, criteria, audible.is_some(), event_names);
 
     if criteria.align == Align::Order {
-        walk_by_order::walk(&mut sides, &scope, &mut tallies)?;
+        walk_by_order::walk(&mut sides, &scope, Filter { from, ..filter }, &mut tallies)?;
     } else if sides.iter().all(TraceCursor::has_frames) {
         walk::by_frame(&mut sides, &scope, &mut tallies)?;
     } else if by_cycle {

@@ -76,6 +76,11 @@ impl<'a> Selection<'a> {
         !is_ignored && (is_named || self.criteria.only.is_empty())
     }
 
+    /// Whether a pattern of `ignore` matches `name`.
+    pub fn ignores(&self, kind: Kind, name: &str) -> bool {
+        !self.has_matched.is_empty() && self.look_up(kind, name)[0]
+    }
+
     /// As [`Self::selects`], for a field that comes again and again.
     pub fn selects_field(&self, kind: Kind, unit: &str, field: &str) -> bool {
         if self.has_matched.is_empty() {

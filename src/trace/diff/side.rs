@@ -343,10 +343,10 @@ impl<'a> TraceCursor<'a> {
         self.ready.drain(..count);
     }
 
-    /// Whether it is cut off before `moment`.
+    /// Whether the run that was asked for is cut off before `moment`.
     pub fn stops_before(&mut self, moment: End) -> Result<bool> {
         self.read_while(|side| order(side.latest, moment, false).is_lt())?;
-        Ok(self.end.is_some_and(|end| !end.is_final && order(end, moment, false).is_lt()))
+        Ok(self.horizon().is_some_and(|end| !end.is_final && order(end, moment, false).is_lt()))
     }
 
     pub fn was_stopped(&self) -> bool {

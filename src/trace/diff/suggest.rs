@@ -5,6 +5,8 @@ use super::side::TraceCursor;
 use super::{Difference, Divergence};
 use crate::trace::{Align, Body, Criteria, EngineKind, EventNames, Kind, Level, StateTable};
 
+const AUDIBLE: &str = "--level audible compares only what can be heard";
+
 pub(super) fn suggestion(
     divergence: &Divergence,
     [reference, candidate]: &[TraceCursor; 2],
@@ -19,11 +21,7 @@ pub(super) fn suggestion(
     let has_audible_level =
         criteria.level == Level::Exact && event_names.hearing(reference.header()).is_some();
     let leave_out = |name: &str| {
-        let level = if has_audible_level {
-            "--level audible compares only what can be heard, and "
-        } else {
-            ""
-        };
+        let level = if has_audible_level { format!("{AUDIBLE}, and ") } else { String::new() };
         format!("{level}--ignore '{name}' leaves it out")
     };
     let has_only_notes =
@@ -34,9 +32,8 @@ pub(super) fn suggestion(
         _ if has_only_notes => {
             "the candidate has only notes; --level notes compares those".to_owned()
         }
-        _ if candidate.count(kind) == 0 => {
-            format!("the candidate has no `{kind}`; {}", leave_out(&kind.to_string()))
-        }
+        // The summary of such a difference names `--kinds` already.
+        _ if candidate.count(kind) == 0 => has_audible_level.then(|| AUDIBLE.to_owned())?,
         [Some(Body::State(_)), _] if criteria.level == Level::Exact => {
             let name = group_name(divergence.field.as_ref()?);
             let mut set = state_table.set_by_candidate();

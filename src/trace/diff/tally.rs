@@ -202,8 +202,12 @@ impl<'a> Tallies<'a> {
     pub fn voices(&mut self, sides: [&[Voice]; 2], ends: [Option<End>; 2]) {
         let Some(stamp @ (frame, _)) = self.latest else { return };
         let mut differences = voices::differences(sides);
+        // A voice that one side lacks differs in whichever of its fields are compared.
         differences.retain(|it| {
-            self.filter.selection.selects_field(it.voice().kind, it.voice().name, it.field)
+            !self
+                .filter
+                .selection
+                .ignores(it.voice().kind, &format!("{}.{}", it.voice().name, it.field))
         });
         differences.sort_by_key(|it| it.rank);
         for kind in Kind::ALL {
@@ -234,7 +238,7 @@ impl<'a> Tallies<'a> {
 
     /// Judges the frames whose `mix` was subtracted, now that the level of the whole run is known.
     pub fn finish_mix(&mut self) -> Option<MixNull> {
-        let (null, failed) = self.mix.take()?.finish();
+        let (null, failed) = self.mix.take()?.finish()?;
         if let Some(&(stamp, depth_db)) = failed.first() {
             let divergence = self.explainer.shallow_null(stamp, depth_db, null.tolerance_db);
             let first = &mut self.kinds[Kind::Mix as usize].first;

@@ -1,22 +1,31 @@
 //! Walks two traces by the order of their events alone, and measures how far apart they lie in time.
 
+use std::time::Duration;
+
 use super::Offsets;
-use super::align::{WINDOW, matching};
+use super::align::{WINDOW, classify, matching};
 use super::scope::Scope;
-use super::side::TraceCursor;
+use super::side::{Filter, TraceCursor};
 use super::substitute::{self, MAX_IN_THEIR_PLACE};
 use super::tally::Tallies;
 use crate::Result;
-use crate::trace::{End, EngineKind, Event, Timing};
+use crate::trace::{End, EngineKind, Event, Kind, Timing};
 
 const LOOKAHEAD: usize = 4 * WINDOW;
 /// How far ahead of the reference a candidate is searched for its next event, since it may be endless
 /// and have none. A console's start-up logo delays a game by about 4 s.
 const MAX_LEAD_SECONDS: u32 = 60;
 
+/// Two runs of one length end at different events if one of them is late. Within this much of the end,
+/// either side may have events that the other lacks. A candidate that is later still must run longer.
+const MAX_OVERHANG: Duration = Duration::from_millis(500);
+const MAX_OVERHANG_FRAMES: i64 = 30;
+
+/// `filter` says from when differences count.
 pub(super) fn walk(
     sides: &mut [TraceCursor; 2],
     scope: &Scope,
+    filter: Filter,
     tallies: &mut Tallies,
 ) -> Result<()> {
     let [reference, candidate] = sides;
@@ -30,8 +39,7 @@ pub(super) fn walk(
         let lead =
             if candidate.header().engine == EngineKind::Native { 0 } else { MAX_LEAD_SECONDS };
         let clock = tallies.explainer.clock.or(scope.rules.timebase.map(|it| it.clock));
-        let lead_cycles =
-            clock.map_or(u64::MAX, |it| it.cycles(std::time::Duration::from_secs(lead.into())));
+        let lead_cycles = clock.map_or(u64::MAX, |it| it.cycles(Duration::from_secs(lead.into())));
         let limit = Some(End {
             t: reached.t.map(|t| t.saturating_add(lead_cycles)),
             frame: reached.frame.map(|frame| frame.saturating_add(60 * lead)),
@@ -53,26 +61,54 @@ pub(super) fn walk(
         }
         let next = reference.upcoming(1, None)?.first().cloned();
         let b = candidate.upcoming(LOOKAHEAD, limit)?;
-        // Two runs of one length end at different events if one of them is late.
-        let past_the_end = match (&next, b.first(), tallies.offsets) {
-            (None, None, _) => return Ok(()),
-            (Some(next), None, Some(offsets)) => Some(shifted(next, offsets.unit, offsets.most)),
-            (None, Some(next), Some(offsets)) => {
-                Some(shifted(next, offsets.unit, 1 - offsets.least))
-            }
-            _ => None,
+        let overhang = |unit| match unit {
+            Timing::Frame => MAX_OVERHANG_FRAMES,
+            Timing::Cycle => clock.map_or(0, |it| it.cycles(MAX_OVERHANG) as i64),
         };
-        if let Some(moment) = past_the_end
-            && reference.stops_before(moment)?
-        {
-            return leave_out_the_rest(reference, tallies);
+        match (&next, b.first(), tallies.offsets) {
+            (None, None, _) => return Ok(()),
+            (Some(next), None, Some(Offsets { unit, most, .. }))
+                if reference.stops_before(shifted(next, unit, most.min(overhang(unit))))? =>
+            {
+                return leave_out_the_rest(reference, tallies);
+            }
+            (None, Some(extra), Some(Offsets { unit, least, .. }))
+                if reference.stops_before(shifted(extra, unit, 1 - least))? =>
+            {
+                if scope.rules.candidate_may_run_on {
+                    return Ok(());
+                } else if !reference.stops_before(shifted(
+                    extra,
+                    unit,
+                    -least.max(0) - overhang(unit),
+                ))? {
+                    candidate.skip(1);
+                    continue;
+                }
+            }
+            _ => {}
         }
+        // A step ends ahead of the substitute's writes, and where differences begin to count.
+        let has_begun = |event: &Event| filter.has_begun(event.frame, event.t);
+        let counts = next.as_ref().is_none_or(has_begun);
         let a = reference.upcoming(LOOKAHEAD, None)?;
-        let a = &a[..(0..a.len()).find(|&index| is_own(&a[index..])).unwrap_or(a.len())];
-        for (a, b) in a.iter().zip(b).take(matching(a, b, tallies.slack)) {
+        let is_boundary = |&index: &usize| is_own(&a[index..]) || has_begun(&a[index]) != counts;
+        let a = &a[..(0..a.len()).find(is_boundary).unwrap_or(a.len())];
+        let matched = matching(a, b, tallies.slack);
+        for (a, b) in a.iter().zip(b).take(matched) {
             tallies.offsets = widened(tallies.offsets, a, b);
         }
-        let (skip_a, skip_b) = tallies.run(a, b);
+        let (skip_a, skip_b) = match (counts, matched) {
+            (true, _) => tallies.run(a, b),
+            (false, 0) => {
+                let (_, skip_a, skip_b) = classify(a, b, tallies.slack);
+                (skip_a, skip_b)
+            }
+            (false, _) => (matched, matched),
+        };
+        let uncounted: Vec<Kind> =
+            a[..skip_a].iter().filter(|_| !counts).map(Event::kind).collect();
+        uncounted.into_iter().for_each(|kind| reference.uncount(kind, 1));
         reference.skip(skip_a);
         candidate.skip(skip_b);
         if next.is_none() {

@@ -33,6 +33,10 @@ impl Default for BrokenSealMixer {
 }
 
 impl Mixer for BrokenSealMixer {
+    fn stores_gains(&self) -> bool {
+        false
+    }
+
     fn mix(&mut self, mut input: MixInput<'_>) -> Result<Mix> {
         self.sums.resize(input.mode.samples_per_frame(), 0);
         CHANNELS.run(&mut input, &mut self.sums)?;

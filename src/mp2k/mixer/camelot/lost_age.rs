@@ -44,6 +44,10 @@ impl Default for LostAgeMixer {
 }
 
 impl Mixer for LostAgeMixer {
+    fn stores_gains(&self) -> bool {
+        false
+    }
+
     fn mix(&mut self, mut input: MixInput<'_>) -> Result<Mix> {
         let samples = input.mode.samples_per_frame();
         if input.segment.len() != 2 * samples {

@@ -91,6 +91,10 @@ impl HqMixer {
 }
 
 impl Mixer for HqMixer {
+    fn stores_gains(&self) -> bool {
+        false
+    }
+
     fn mix(&mut self, input: MixInput<'_>) -> Result<Mix> {
         let MixInput { data, mode, segment, state, ring, quirks, .. } = input;
         if !segment.len().is_multiple_of(UNROLLED) {

@@ -39,7 +39,8 @@ impl Line {
         let times = |time: fn(&PlayedNote) -> Option<f64>| {
             tracks.iter().map(move |sides| {
                 sides.map(|notes| {
-                    let mut times: Vec<f64> = notes.iter().filter_map(time).collect();
+                    let mut times: Vec<f64> =
+                        notes.iter().filter(|it| !it.is_doubled).filter_map(time).collect();
                     times.sort_by(f64::total_cmp);
                     times
                 })

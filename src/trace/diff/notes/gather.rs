@@ -11,6 +11,9 @@ use crate::trace::{Body, End, EngineKind, Event, Kind, NoteEvent, Source, Timing
 /// About 150 MiB. Six hours of busy music have a million notes.
 pub(super) const MAX_NOTES: usize = 1 << 21;
 
+/// How much later than the end of the reference the first note of an endless candidate is waited for.
+const MAX_DELAY_SECONDS: f64 = 60.0;
+
 pub(super) struct PlayedNote {
     pub event: NoteEvent,
     pub stamp: Stamp,
@@ -18,6 +21,15 @@ pub(super) struct PlayedNote {
     /// When its key was next released, and when that key was let go by every note that held it. They
     /// differ where notes of one key overlap, and programs disagree on which is that note's end.
     pub ends: [Option<f64>; 2],
+    /// Whether its key was struck again at the very moment of its start.
+    pub is_doubled: bool,
+}
+
+impl PlayedNote {
+    /// A note of no length never sounds by itself, and some programs drop it.
+    pub fn has_length(&self) -> bool {
+        self.ends.iter().any(|&end| end != Some(self.start))
+    }
 }
 
 pub(super) struct Performance {
@@ -38,7 +50,7 @@ struct HeldKey {
 }
 
 impl Performance {
-    /// Reads `source` up to `reach` seconds, and hands each of its `call` events to `on_call`.
+    /// Reads `source` up to `reach` seconds after its first note, and hands each of its `call` events to `on_call`.
     pub fn gather(
         source: &mut dyn Source,
         rules: &Rules,
@@ -71,13 +83,15 @@ impl Performance {
         };
         let (limit, mut held, mut batch, mut count) =
             (StampLimit::new(clock), HashMap::new(), Vec::new(), 0);
-        while played.seconds <= reach {
+        let mut first_start = None;
+        while played.seconds <= reach + first_start.unwrap_or(MAX_DELAY_SECONDS) {
             let end = source.advance(&mut batch)?;
             for event in batch.drain(..) {
                 limit.check(&event)?;
                 played.seconds = seconds(event.frame, event.t)?;
                 match event.body {
                     Body::Note(note) => {
+                        first_start.get_or_insert(played.seconds);
                         count += usize::from(note.velocity > 0);
                         let track = if keeps_tracks { note.track } else { 0 };
                         played.take(track, note, (event.frame, event.t), &mut held);
@@ -108,7 +122,7 @@ impl Performance {
         stamp: Stamp,
         held: &mut HashMap<(u16, u8), HeldKey>,
     ) {
-        let (now, key) = (self.seconds, held.remove(&(event.track, event.key)));
+        let (now, key) = (self.seconds, held.remove(&(track, event.key)));
         if key.is_none() && event.velocity == 0 {
             return;
         }
@@ -116,17 +130,18 @@ impl Performance {
         let holders = key.as_ref().map_or(0, |key| key.holders);
         if let Some(key) = &key {
             // A key that is struck again ends its earlier note.
-            let [first, last] = &mut notes[key.note].ends;
+            let PlayedNote { start, ends: [first, last], is_doubled, .. } = &mut notes[key.note];
+            *is_doubled = event.velocity > 0 && first.is_none() && *start >= now;
             (*first, *last) =
                 (first.or(Some(now)), (event.velocity > 0 || holders == 1).then_some(now));
         }
         let key = if event.velocity > 0 {
-            notes.push(PlayedNote { event, stamp, start: now, ends: [None; 2] });
+            notes.push(PlayedNote { event, stamp, start: now, ends: [None; 2], is_doubled: false });
             Some(HeldKey { note: notes.len() - 1, holders: holders + 1 })
         } else {
             key.filter(|_| holders > 1).map(|key| HeldKey { holders: holders - 1, ..key })
         };
-        held.extend(key.map(|key| ((event.track, event.key), key)));
+        held.extend(key.map(|key| ((track, event.key), key)));
     }
 
     pub fn notes(&self) -> impl Iterator<Item = &PlayedNote> {

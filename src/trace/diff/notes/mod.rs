@@ -19,8 +19,6 @@ use crate::trace::{Body, Event, Kind, Source};
 
 /// The names that patterns can pick at this level.
 const FIELDS: [&str; 6] = ["track", "key", "velocity", "time", "length", "tempo"];
-/// How much later the candidate may begin.
-const MAX_DELAY_SECONDS: f64 = 10.0;
 /// By how much a time may be off where both sides have exact times. Doom's tick is 7 ms.
 const EXACT_TOLERANCE_SECONDS: f64 = 0.005;
 /// The same in frames, where a side has only those. Each such side rounds by up to half a frame
@@ -53,7 +51,7 @@ pub(super) fn compare(
              that has notes"
         );
     }
-    let reach = a.seconds * (1.0 + MAX_TEMPO_ERROR) + MAX_DELAY_SECONDS;
+    let reach = a.seconds * (1.0 + MAX_TEMPO_ERROR) + 1.0;
     let b = Performance::gather(candidate, rules, keeps_tracks, reach, &mut |_| {})?;
 
     let frame_seconds = a.frame_seconds.or(b.frame_seconds);
@@ -135,20 +133,35 @@ fn groups(mismatches: &[Mismatch]) -> Vec<super::DifferenceGroup> {
 fn divergence(mismatches: &[Mismatch], candidate: &Performance, line: Line) -> Option<Divergence> {
     let first = mismatches.first()?;
     let time = |seconds: f64| format_millis((seconds * 1000.0).round() as u64);
-    let described = |note: &PlayedNote| {
-        let end = note.ends[0].map_or(String::new(), |end| format!(" to {}", time(end)));
+    // The candidate's times are its own, so they are also given as they were compared.
+    let described = |note: &PlayedNote, is_candidates: bool| {
+        let span = |map: &dyn Fn(f64) -> f64| {
+            let end = note.ends[0].map_or(String::new(), |end| format!(" to {}", time(map(end))));
+            format!("from {}{end}", time(map(note.start)))
+        };
+        let (own, compared) = (span(&|it| it), span(&|it| line.back(it)));
+        let span = if is_candidates && own != compared {
+            format!("{compared} ({own} by its own clock)")
+        } else {
+            own
+        };
         let (frame, t) = note.stamp;
         let event = Event { t, frame, body: Body::Note(note.event) };
-        DescribedEvent { text: format!("{}, from {}{end}", note.event, time(note.start)), event }
+        DescribedEvent { text: format!("{}, {span}", note.event), event }
     };
-    let has_stopped = candidate.notes().all(|note| line.back(note.start) < first.seconds);
+    // A candidate that stops also cuts short the notes that it holds.
+    let last_start = candidate.notes().map(|note| line.back(note.start)).fold(0.0, f64::max);
+    let is_cut = |it: &Mismatch| {
+        it.field == Some("length")
+            && it.notes[0].is_some_and(|note| note.ends[0].is_none_or(|end| end > last_start))
+    };
+    let is_lost = |it: &Mismatch| it.difference == Difference::Missing && it.seconds > last_start;
+    let has_stopped = (is_cut(first) || is_lost(first)) && mismatches.iter().any(is_lost);
     let (difference, summary) = match first.difference {
         _ if !candidate.has_notes() => {
             (Difference::Missing, "missing events: the candidate has no note".to_owned())
         }
-        Difference::Missing if has_stopped => {
-            (Difference::EndedEarly, super::explain::ended_early(true))
-        }
+        _ if has_stopped => (Difference::EndedEarly, super::explain::ended_early(true)),
         Difference::Missing => {
             (Difference::Missing, "missing event: the candidate lacks a note".to_owned())
         }
@@ -177,8 +190,8 @@ fn divergence(mismatches: &[Mismatch], candidate: &Performance, line: Line) -> O
         field: first.field.map(|_| first.name()),
         summary,
         seconds: Some(first.seconds.max(0.0)),
-        reference: first.notes[0].map(described),
-        candidate: first.notes[1].map(described),
+        reference: first.notes[0].map(|note| described(note, false)),
+        candidate: first.notes[1].map(|note| described(note, true)),
         afterwards: Afterwards {
             differences: vec![(Kind::Note, mismatches.len() as u64)],
             ..Afterwards::default()

@@ -117,15 +117,13 @@ pub(super) fn mismatches<'a>(
     window: &Window,
 ) -> Vec<Mismatch<'a>> {
     let (mut partners, mut is_taken) = (vec![None; a.len()], vec![false; b.len()]);
-    let has_length = |note: &PlayedNote| note.ends.iter().any(|&end| end != Some(note.start));
     // First the notes that agree, then those with another key, and then those at another time. Notes
-    // of no length never sound, and some programs drop them, so they take no other's partner, and
-    // are not compared.
+    // of no length take no other's partner, and are not compared.
     let rounds =
         [(window.tolerance, true), (window.tolerance, false), (MAX_DISPLACEMENT_SECONDS, true)];
     for (round, (reach, needs_key)) in rounds.into_iter().enumerate() {
-        let with_length = (0..a.len()).filter(|&index| has_length(&a[index]));
-        let without = (0..a.len()).filter(|&index| needs_key && !has_length(&a[index]));
+        let with_length = (0..a.len()).filter(|&index| a[index].has_length());
+        let without = (0..a.len()).filter(|&index| needs_key && !a[index].has_length());
         for index in with_length.chain(without) {
             let note = &a[index];
             if partners[index].is_some() || (round > 0 && note.start >= window.sure_end) {
@@ -137,7 +135,12 @@ pub(super) fn mismatches<'a>(
                 .take_while(|&it| line.back(b[it].start) <= note.start + reach);
             let free = near
                 .filter(|&it| !is_taken[it] && (!needs_key || b[it].event.key == note.event.key));
-            partners[index] = free.min_by_key(|&it| !has_length(&b[it]));
+            partners[index] = free.min_by_key(|&it| {
+                (
+                    b[it].has_length() != note.has_length(),
+                    b[it].event.velocity != note.event.velocity,
+                )
+            });
             partners[index].into_iter().for_each(|it| is_taken[it] = true);
         }
     }
@@ -151,18 +154,21 @@ pub(super) fn mismatches<'a>(
             error,
         };
         match partner {
-            Some(_) if !has_length(note) => {}
+            Some(_) if !note.has_length() => {}
             Some(other) => found.extend(
                 errors(note, &b[other], line, window)
                     .map(|(field, error)| mismatch(Difference::Value, Some(field), Some(error))),
             ),
-            None if note.start < window.sure_end && has_length(note) => {
+            None if note.start < window.sure_end && note.has_length() => {
                 found.push(mismatch(Difference::Missing, None, None))
             }
             None => {}
         }
     }
-    let extras = b.iter().zip(is_taken).filter(|&(note, is_taken)| !is_taken && has_length(note));
+    let extras = b
+        .iter()
+        .zip(is_taken)
+        .filter(|&(note, is_taken)| !is_taken && (note.has_length() || note.is_doubled));
     found.extend(extras.filter_map(|(note, _)| {
         let seconds = line.back(note.start);
         let extra = Mismatch {

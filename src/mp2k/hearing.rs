@@ -30,6 +30,8 @@ struct HeardChannel {
     samples_left: Option<i64>,
     /// Its wave and the samples left of it at the end of the last frame, if it sounded then.
     before: Option<(i64, i64)>,
+    /// Whether the last frame was the first of its note.
+    has_just_begun: bool,
     /// The samples that its note has played.
     played: u64,
 }
@@ -96,14 +98,18 @@ impl Mp2kHearing {
             .zip(left)
             .map(|((_, before), left)| before.abs_diff(left));
         channel.played = speed.map_or(0, |speed| channel.played.saturating_add(speed));
-        let start = left.filter(|_| before.is_none() && !loops);
+        // Where a note began is worked back from its second frame, so that a wrong speed is not also
+        // blamed on its start.
+        let is_second_frame = std::mem::replace(&mut channel.has_just_begun, before.is_none());
+        let start = (before.zip(speed).filter(|_| is_second_frame && !loops))
+            .map(|((_, before), speed)| before.saturating_add_unsigned(speed));
         let progress = [
-            start
-                .map(|left| VoiceField { slack: slack(usual), ..VoiceField::exact("start", left) }),
             speed.map(|speed| VoiceField {
                 slack: slack(speed),
                 ..VoiceField::exact("speed", speed as i64)
             }),
+            start
+                .map(|left| VoiceField { slack: slack(usual), ..VoiceField::exact("start", left) }),
         ];
 
         let level = (self.master_volume.saturating_add(1)).saturating_mul(channel.envelope) >> 4;
@@ -188,7 +194,7 @@ impl Hearing for Mp2kHearing {
     }
 
     fn fields(&self) -> Vec<(Kind, String)> {
-        let progress = ["start", "speed"].map(|name| Some(VoiceField::exact(name, 0)));
+        let progress = ["speed", "start"].map(|name| Some(VoiceField::exact(name, 0)));
         let voice = HeardChannel::default().voice(0, [0; 2], progress, 0);
         voice.field_names().into_iter().chain(self.psg.fields()).collect()
     }

@@ -71,7 +71,7 @@ fn whatever_can_be_heard_of_a_voice_is_a_difference() {
         ("left_gain", 0.9, "pcm.left_gain, in its attack"),
         ("right_gain", 1.1, "pcm.right_gain"),
         ("reverb", 0.5, "pcm.reverb"),
-        ("samples_left", 1.05, "pcm.s"),
+        ("samples_left", 1.05, "pcm.speed"),
         ("status", 0.0, "missing voice"),
     ] {
         write_port(&scratch, |event| {
@@ -84,6 +84,13 @@ fn whatever_can_be_heard_of_a_voice_is_a_difference() {
     }
     scratch.run(&compare("--level audible --only pcm.frequency")).exits(1).says("missing voice");
     scratch.run(&compare("--level audible --ignore pcm")).exits(0).says("left out: mix, pcm");
+    write_port(&scratch, |event| {
+        if let Some(left) = event.pointer_mut("/set/samples_left") {
+            *left = json!(left.as_i64().unwrap() + 100);
+        }
+        true
+    });
+    scratch.run(&compare("--level audible")).exits(1).says("pcm.start");
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub(super) fn length_for_notes(
     }
     let (item, clock) = (entry.game.item(&entry.id, 1)?, entry.game.clock());
     let pass = Duration::from_secs_f64(clock.seconds(item.cycles));
-    let least = if item.looping.is_some() { pass } else { pass + SPARE };
+    let shortest = if item.looping.is_some() { pass } else { pass + SPARE };
     let last = midi::last_start(&mut *trace.start()?)?;
     if last > MAX_TIME.max(MAX_PASSES * pass) {
         bail!(
@@ -37,5 +37,5 @@ pub(super) fn length_for_notes(
         );
     }
     let held = last.mul_f64(1.03) + SPARE;
-    Ok((Length::Cycles(clock.cycles(least.max(held))), Some(least)))
+    Ok((Length::Cycles(clock.cycles(shortest.max(held))), Some(shortest)))
 }

@@ -36,6 +36,10 @@ pub struct Profile {
     pub players: Vec<PlayerSlot>,
     pub song_table: u32,
     pub song_count: u32,
+    /// The bytes that follow the wave channel's volume table, which a loud note reads. They are given only
+    /// if they are not the table of note lengths: GCC may put the library's tables in another order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after_wave_volumes: Option<Vec<u8>>,
     pub code: Routines,
 }
 

@@ -2,11 +2,13 @@
 
 use super::{library, mixer, tables};
 use crate::error::{Error, Result, bail};
+use crate::mp2k::command::LENGTHS;
 use crate::mp2k::data::Data;
 use crate::mp2k::guest::{DMA1_SOURCE, Guest, IDENT, PLAYER_IDENT, SOUND_INFO_POINTER, sound_info};
 use crate::mp2k::layout::{Layout, USUAL_RING_SAMPLES};
 use crate::mp2k::library::LibraryVersion;
 use crate::mp2k::mode::Mode;
+use crate::mp2k::native::WAVE_VOLUMES;
 use crate::mp2k::player::PlayerSlot;
 use crate::mp2k::profile::{Profile, Routines};
 use crate::mp2k::revision::Revision;
@@ -49,6 +51,7 @@ pub fn profile(
         players,
         song_table: code.song_table,
         song_count: 0,
+        after_wave_volumes: after_wave_volumes(data, code.init),
         code,
     };
     profile.check()?;
@@ -57,6 +60,13 @@ pub fn profile(
         profile.library = library::identify(booted, data, &profile);
     }
     Ok(profile)
+}
+
+/// A linker puts constants after code, so among several games the table is the next one from `init`.
+fn after_wave_volumes(data: &Data, init: u32) -> Option<Vec<u8>> {
+    let table = data.find(&WAVE_VOLUMES).find(|&table| table > init)?;
+    let bytes = data.from(table).get(WAVE_VOLUMES.len()..)?.get(..LENGTHS.len())?;
+    (bytes != LENGTHS).then(|| bytes.to_vec())
 }
 
 fn last_write(booted: &Guest, addr: u32) -> Option<u32> {
@@ -102,4 +112,20 @@ fn layout(booted: &Guest, mode: Mode) -> Result<Layout> {
     let mut layouts = sizes.map(|ring_samples| Layout { ring_samples, ..usual });
     let layout = layouts.find(|it| it.check(mode).is_ok() && it.ring_frames(mode) == frames);
     layout.ok_or_else(|| Error::new(format!("the driver's buffers cannot hold {frames} frames")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_follows_this_games_volume_table_is_kept_unless_it_is_the_note_lengths() {
+        const BASE: u32 = 0x0800_0000;
+        let game = |after: &[u8]| [&[0; 4][..], &WAVE_VOLUMES, after, &[0; 3]].concat();
+        let (first, second) = (game(&LENGTHS), game(&[0xD7; 49]));
+        let second_init = BASE + first.len() as u32;
+        let data = Data::at(BASE, [first, second].concat());
+        assert_eq!(after_wave_volumes(&data, BASE), None);
+        assert_eq!(after_wave_volumes(&data, second_init), Some(vec![0xD7; 49]));
+    }
 }

@@ -25,7 +25,7 @@ mod tests;
 
 use std::mem::take;
 
-pub use self::{notes::ResolvedVoice, sequencer::TICK};
+pub use self::{notes::ResolvedVoice, psg::WAVE_VOLUMES, sequencer::TICK};
 
 use self::hardware::Hardware;
 use self::inputs::Inputs;

@@ -21,7 +21,7 @@ const USE_LENGTH: u8 = 0x40;
 /// NRx2: the envelope counts up. With a pace of 0, it holds.
 const UP: u8 = 0x08;
 /// NR32 by level: mute, 25%, 50%, 75%, 100%.
-const WAVE_VOLUMES: [u8; 16] =
+pub const WAVE_VOLUMES: [u8; 16] =
     [0, 0, 0x60, 0x60, 0x60, 0x60, 0x40, 0x40, 0x40, 0x40, 0x80, 0x80, 0x80, 0x80, 0x20, 0x20];
 const SUSTAIN_REFRESH_STEPS: u8 = 7;
 
@@ -47,6 +47,7 @@ struct ChannelUpdate<'a> {
     /// never reads it back, so it carries over from channel to channel.
     pace: &'a mut u8,
     has_stale_pace: bool,
+    after_wave_volumes: &'a [u8],
     adds_volumes_in_a_byte: bool,
     /// Whether the driver has seen the hardware stop the channel.
     has_stopped: bool,
@@ -87,6 +88,8 @@ impl NativeEngine {
                     quirks: self.quirks,
                     pace,
                     has_stale_pace,
+                    after_wave_volumes: (self.profile.after_wave_volumes.as_deref())
+                        .unwrap_or(&LENGTHS),
                     adds_volumes_in_a_byte: self.library.adds_psg_volumes_in_a_byte,
                     has_stopped,
                 }
@@ -314,7 +317,8 @@ impl ChannelUpdate<'_> {
             } else {
                 level.min(15)
             };
-            let Some(&code) = WAVE_VOLUMES.iter().chain(&LENGTHS).nth(level.into()) else {
+            let mut table = WAVE_VOLUMES.iter().chain(self.after_wave_volumes);
+            let Some(&code) = table.nth(level.into()) else {
                 bail!("the wave channel's level is {level}; the original reads far past its table");
             };
             hardware.write8(volume, code);

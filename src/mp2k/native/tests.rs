@@ -150,3 +150,11 @@ fn the_public_driver_gives_the_events_of_the_native_engine() {
         assert_eq!(driver.samples().count() > 0, frame > 0);
     }
 }
+
+#[test]
+fn a_loud_wave_note_reads_what_this_build_has_after_the_volume_table() {
+    let divergence = divergence("psg-peak-overflow", |driver| {
+        driver.profile.after_wave_volumes = Some(vec![0xD7; 49]);
+    });
+    assert!(divergence.field.unwrap().contains("NR32"));
+}

@@ -88,7 +88,7 @@ impl Mp2kHearing {
         }
         let (left, loops) = (channel.samples_left, state.is(Channel::LOOPS));
         channel.before = left.map(|left| (channel.wave, left));
-        let before = before.filter(|&(wave, before)| wave == channel.wave && Some(before) > left);
+        let before = before.filter(|&(wave, before)| wave == channel.wave && Some(before) >= left);
         // Once a wave has gone back to its loop, how far it has moved cannot be told from where it is.
         let usual = channel.usual_speed();
         let is_clear_of_the_end =
@@ -98,18 +98,23 @@ impl Mp2kHearing {
             .zip(left)
             .map(|((_, before), left)| before.abs_diff(left));
         channel.played = speed.map_or(0, |speed| channel.played.saturating_add(speed));
-        // Where a note began is worked back from its second frame, so that a wrong speed is not also
-        // blamed on its start.
+        // Where a note began is known only roughly until its speed is. Otherwise a wrong speed would
+        // also be blamed on its start.
         let is_second_frame = std::mem::replace(&mut channel.has_just_begun, before.is_none());
-        let start = (before.zip(speed).filter(|_| is_second_frame && !loops))
-            .map(|((_, before), speed)| before.saturating_add_unsigned(speed));
+        let start = match (before, speed) {
+            _ if loops => None,
+            (None, _) => left.map(|left| (left, slack(usual) + 2 * usual)),
+            (Some((_, before)), Some(speed)) if is_second_frame => {
+                Some((before.saturating_add_unsigned(speed), slack(usual)))
+            }
+            _ => None,
+        };
         let progress = [
             speed.map(|speed| VoiceField {
                 slack: slack(speed),
                 ..VoiceField::exact("speed", speed as i64)
             }),
-            start
-                .map(|left| VoiceField { slack: slack(usual), ..VoiceField::exact("start", left) }),
+            start.map(|(left, slack)| VoiceField { slack, ..VoiceField::exact("start", left) }),
         ];
 
         let level = (self.master_volume.saturating_add(1)).saturating_mul(channel.envelope) >> 4;

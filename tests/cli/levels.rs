@@ -72,6 +72,7 @@ fn whatever_can_be_heard_of_a_voice_is_a_difference() {
         ("right_gain", 1.1, "pcm.right_gain"),
         ("reverb", 0.5, "pcm.reverb"),
         ("samples_left", 1.05, "pcm.speed"),
+        ("samples_left", 0.0, "pcm.s"),
         ("status", 0.0, "missing voice"),
     ] {
         write_port(&scratch, |event| {

@@ -69,7 +69,7 @@ impl EventNames for RegisterNames {
             .collect()
     }
 
-    fn is_substitutes(&self, write: &Write) -> bool {
+    fn is_from_substitute(&self, write: &Write) -> bool {
         write.pc == Some(SUBSTITUTE_SERVICE_PC)
     }
 

@@ -39,8 +39,8 @@ impl EventNames for Mp2kNames {
         Recorder::new(&[slot; MAX_PLAYERS]).field_names()
     }
 
-    fn is_substitutes(&self, write: &Write) -> bool {
-        RegisterNames.is_substitutes(write)
+    fn is_from_substitute(&self, write: &Write) -> bool {
+        RegisterNames.is_from_substitute(write)
     }
 
     /// Without state, as in a cartridge that is booted normally, only the samples tell what the mixer does.

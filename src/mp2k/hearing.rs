@@ -79,7 +79,7 @@ impl Mp2kHearing {
     }
 
     /// The voice of a channel, unless it is dead or silent.
-    fn end_channels_frame(&mut self, index: usize) -> Option<Voice> {
+    fn voice_at_end_of_frame(&mut self, index: usize) -> Option<Voice> {
         let channel = &mut self.channels[index];
         let (state, before) =
             (Channel { status: channel.status, ..Channel::default() }, channel.before.take());
@@ -98,8 +98,8 @@ impl Mp2kHearing {
             .zip(left)
             .map(|((_, before), left)| before.abs_diff(left));
         channel.played = speed.map_or(0, |speed| channel.played.saturating_add(speed));
-        // Where a note began is known only roughly until its speed is. Otherwise a wrong speed would
-        // also be blamed on its start.
+        // After a note's first frame, its position depends on both its start and its speed. So the start
+        // gets a wide slack there, and is worked out closely in the second frame, when the speed is known.
         let is_second_frame = std::mem::replace(&mut channel.has_just_begun, before.is_none());
         let start = match (before, speed) {
             _ if loops => None,
@@ -206,7 +206,7 @@ impl Hearing for Mp2kHearing {
 
     fn end_frame(&mut self) -> Vec<Voice> {
         let mut voices = self.psg.end_frame();
-        voices.extend((0..PCM_CHANNELS).filter_map(|index| self.end_channels_frame(index)));
+        voices.extend((0..PCM_CHANNELS).filter_map(|index| self.voice_at_end_of_frame(index)));
         self.channels.iter_mut().for_each(|channel| channel.earlier_status = channel.status);
         voices
     }

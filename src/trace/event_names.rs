@@ -25,7 +25,7 @@ pub trait EventNames: Send + Sync {
 
     /// Whether our substitute for the machine's firmware made this write by itself. Someone else's
     /// trace need not have it.
-    fn is_substitutes(&self, _write: &Write) -> bool {
+    fn is_from_substitute(&self, _write: &Write) -> bool {
         false
     }
 

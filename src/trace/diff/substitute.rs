@@ -24,7 +24,8 @@ fn write_of(event: &Event) -> Option<&Write> {
 
 /// How many events at the start of `reference` are the substitute's.
 pub(super) fn run_length(reference: &[Event], event_names: &dyn EventNames) -> usize {
-    let is_own = |event: &&Event| write_of(event).is_some_and(|it| event_names.is_substitutes(it));
+    let is_own =
+        |event: &&Event| write_of(event).is_some_and(|it| event_names.is_from_substitute(it));
     reference.iter().take_while(is_own).count()
 }
 

@@ -44,7 +44,7 @@ pub(super) fn compare(
     let a = Performance::gather(reference, rules, keeps_tracks, f64::INFINITY, &mut |call| {
         candidate.tell(call);
     })?;
-    if !a.has_notes() && !headers[0].kinds.as_ref().is_some_and(|it| it.contains(&Kind::Note)) {
+    if !a.has_notes() && headers[0].lists(Kind::Note) != Some(true) {
         bail!(
             NotComparable,
             "the reference has no `note` events. `record --kinds note` keeps them, for a driver \
@@ -101,9 +101,14 @@ pub(super) fn compare(
     })
 }
 
+/// When the candidate's last note begins, in the reference's seconds.
+fn last_start(candidate: &Performance, line: Line) -> f64 {
+    candidate.notes().map(|note| line.back(note.start)).fold(0.0, f64::max)
+}
+
 /// The reference's seconds that are compared.
 fn window([a, b]: [&Performance; 2], line: Line, tolerance: f64, rules: &Rules) -> Window {
-    let last_start = b.notes().map(|note| line.back(note.start)).fold(0.0, f64::max);
+    let last_start = last_start(b, line);
     let end = match rules.candidate_may_end_after {
         Some(least) => least.as_secs_f64().max(last_start + 2.0 * tolerance).min(a.seconds),
         None => a.seconds,
@@ -150,7 +155,7 @@ fn divergence(mismatches: &[Mismatch], candidate: &Performance, line: Line) -> O
         DescribedEvent { text: format!("{}, {span}", note.event), event }
     };
     // A candidate that stops also cuts short the notes that it holds.
-    let last_start = candidate.notes().map(|note| line.back(note.start)).fold(0.0, f64::max);
+    let last_start = last_start(candidate, line);
     let is_cut = |it: &Mismatch| {
         it.field == Some("length")
             && it.notes[0].is_some_and(|note| note.ends[0].is_none_or(|end| end > last_start))

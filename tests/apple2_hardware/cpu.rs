@@ -1,6 +1,6 @@
 //! Each rule of the bus schedule, and each fault of the crate that the shim corrects.
 
-use earwitness::cpu::mos6502::{Bus, Cpu, Registers, Undocumented, is_documented};
+use earwitness::cpu::mos6502::{Bus, Cpu, Model, Registers, Undocumented, is_nop_only_on_nmos};
 
 /// Flat RAM that notes a read as `1234` and a write as `1234=56`.
 struct Recorder {
@@ -23,16 +23,20 @@ impl Bus for Recorder {
 const START: Registers = Registers { pc: 0x0200, s: 0xF0, a: 0xAA, x: 0x10, y: 0x20, p: 0 };
 
 /// Apart from `code`, every byte holds the low byte of its own address.
-fn cpu(registers: Registers, code: &[u8]) -> Cpu<Recorder> {
+fn cpu(model: Model, registers: Registers, code: &[u8]) -> Cpu<Recorder> {
     let mut ram: Vec<u8> = (0..=u16::MAX).map(|address| address as u8).collect();
     ram[usize::from(registers.pc)..][..code.len()].copy_from_slice(code);
-    let mut cpu = Cpu::new(Recorder { ram, log: Vec::new() });
+    let mut cpu = Cpu::of_model(model, Recorder { ram, log: Vec::new() });
     cpu.set_registers(registers);
     cpu
 }
 
 fn step(registers: Registers, code: &[u8]) -> (Registers, String) {
-    let mut cpu = cpu(registers, code);
+    step_on(Model::Nmos, registers, code)
+}
+
+fn step_on(model: Model, registers: Registers, code: &[u8]) -> (Registers, String) {
+    let mut cpu = cpu(model, registers, code);
     assert_eq!(cpu.step(), Ok(code[0]));
     (cpu.registers(), cpu.bus().log.join(" "))
 }
@@ -134,11 +138,47 @@ fn decimal_flags_come_from_before_the_adjustment() {
 }
 
 #[test]
-fn exactly_the_151_documented_opcodes_execute() {
-    assert_eq!((0..=255).filter(|&opcode| is_documented(opcode)).count(), 151);
-    for opcode in 0..=255 {
-        let refusal = Undocumented { address: START.pc, opcode };
-        let expected = is_documented(opcode).then_some(opcode).ok_or(refusal);
-        assert_eq!(cpu(START, &[opcode]).step(), expected);
+fn only_opcodes_that_jam_or_vary_are_refused() {
+    let jams = [0x02, 0x12, 0x22, 0x32, 0x42, 0x52, 0x62, 0x72, 0x92, 0xB2, 0xD2, 0xF2];
+    let nmos = [&jams[..], &[0x8B, 0x93, 0x9B, 0x9C, 0x9E, 0x9F, 0xAB]].concat();
+    for (model, refused) in [(Model::Nmos, nmos), (Model::Cmos, vec![0x5C])] {
+        for opcode in 0..=255 {
+            let refusal = Undocumented { address: START.pc, opcode };
+            let expected = (!refused.contains(&opcode)).then_some(opcode).ok_or(refusal);
+            assert_eq!(cpu(model, START, &[opcode]).step(), expected);
+            assert_eq!(model.executes(opcode), expected.is_ok());
+        }
     }
+    assert_eq!((0..=255).filter(|&opcode| is_nop_only_on_nmos(opcode)).count(), 17);
+}
+
+#[test]
+fn undocumented_opcodes_have_the_cycles_of_their_documented_kin() {
+    assert_eq!(cycles(&[0x0C, 0x30, 0xC0]), "0200 0201 0202 C030"); // NOP abs
+    assert_eq!(cycles(&[0x1C, 0xF8, 0x12]), "0200 0201 0202 1208 1308"); // NOP abs,X
+    assert_eq!(cycles(&[0xDB, 0x10, 0x12]), "0200 0201 0202 1230 1230 1230=30 1230=2F"); // DCP
+    let (after, _) = step(START, &[0xA7, 0x85]); // LAX $85
+    assert_eq!((after.a, after.x, after.p), (0x85, 0x85, 0x80));
+    // In decimal mode, ISC $08 takes 9 from $20, and ARR adjusts both digits.
+    assert_eq!(step(Registers { a: 0x20, p: 0x09, ..START }, &[0xE7, 0x08]).0.a, 0x11);
+    assert_eq!(step(Registers { a: 0xFF, p: 0x08, ..START }, &[0x6B, 0x99]).0.a, 0xA2);
+}
+
+#[test]
+fn the_65c02_has_its_own_bus_cycles() {
+    for (code, expected) in [
+        (&[0xEE, 0x30, 0xC0][..], "0200 0201 0202 C030 C030 C030=31"), // INC abs
+        (&[0xBD, 0xF8, 0x12], "0200 0201 0202 0202 1308"),             // LDA abs,X
+        (&[0x91, 0x10], "0200 0201 0010 0011 0201 1130=AA"),           // STA (zp),Y
+        (&[0x1E, 0x00, 0x12], "0200 0201 0202 1210 1210 1210=20"),     // ASL abs,X
+        (&[0x6C, 0xFF, 0x12], "0200 0201 0202 12FF 1200 1300"),        // JMP (abs)
+        (&[0x80, 0x00], "0200 0201 0202"),                             // BRA
+        (&[0x8F, 0x01, 0x10], "0200 0201 0001 0001 0202 0203"),        // BBS0
+        (&[0x03], "0200"),
+    ] {
+        assert_eq!(step_on(Model::Cmos, START, code).1, expected);
+    }
+    // Decimal mode takes a cycle more, for flags that are true to the result.
+    let (after, cycles) = step_on(Model::Cmos, Registers { a: 0x99, p: 8, ..START }, &[0x65, 1]);
+    assert_eq!((after.a, after.p, cycles.as_str()), (0, 0x0B, "0200 0201 0001 0001"));
 }

@@ -1,7 +1,7 @@
 //! Loading, calling, stopping and faults.
 
 use earwitness::apple2::{Fault, Machine, NTSC, PAL, Stop};
-use earwitness::cpu::mos6502::is_documented;
+use earwitness::cpu::mos6502::Model;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -77,9 +77,9 @@ fn brk_follows_a_vector_that_was_loaded() {
     assert_eq!(toggles(&mut machine), [10]);
 }
 
-/// Mostly documented opcodes, so that a program lasts, and often the address of a switch.
+/// Mostly opcodes that are executed, so that a program lasts, and often the address of a switch.
 fn fragment() -> impl Strategy<Value = Vec<u8>> {
-    let opcodes: Vec<u8> = (0..=255).filter(|&opcode| is_documented(opcode)).collect();
+    let opcodes: Vec<u8> = (0..=255).filter(|&opcode| Model::Nmos.executes(opcode)).collect();
     let opcode = proptest::sample::select(opcodes);
     prop_oneof![
         1 => any::<u8>().prop_map(|byte| vec![byte]),

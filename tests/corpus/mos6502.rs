@@ -1,6 +1,7 @@
-//! The 6502 against two public test suites.
+//! The 6502 and the 65C02 against two public test suites.
 
-use earwitness::cpu::mos6502::{Bus, Cpu, Registers, is_documented};
+use earwitness::cpu::mos6502::{Bus, Cpu, Model, Registers};
+use serde_json::Value;
 
 /// Address, value, and `r` or `w`.
 type Access = (u16, u8, u8);
@@ -23,22 +24,49 @@ impl Bus for Recorder {
     }
 }
 
-/// `bin_files/6502_functional_test.bin` of Klaus2m5/6502_65C02_functional_tests. It ends in a jump
-/// to itself, whose address tells success from each failure.
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn dormann_functional_test() {
-    const SUCCESS: u16 = 0x3469;
-    let ram = crate::read("6502/6502_functional_test.bin");
-    let mut cpu = Cpu::new(Recorder { ram, log: Vec::new() });
+/// Runs a program from `bin_files/` of Klaus2m5/6502_65C02_functional_tests. It ends in a jump to
+/// itself, whose address tells success from each failure.
+fn dormann_trap(model: Model, name: &str) -> Option<u16> {
+    let mut cpu = Cpu::of_model(model, Recorder { ram: crate::read(name), log: Vec::new() });
     cpu.set_registers(Registers { pc: 0x0400, ..Registers::default() });
-    let trap = (0..40_000_000).find_map(|_| {
+    (0..40_000_000).find_map(|_| {
         let pc = cpu.pc();
         cpu.bus_mut().log.clear();
-        cpu.step().unwrap();
+        if let Err(refused) = cpu.step() {
+            // The 65C02's test runs every NOP, and we refuse this one, which has three bytes.
+            assert_eq!(refused.opcode, 0x5C);
+            cpu.set_registers(Registers { pc: pc + 3, ..cpu.registers() });
+        }
         (cpu.pc() == pc).then_some(pc)
-    });
-    assert_eq!(trap, Some(SUCCESS), "stopped at ${:04X}", cpu.pc());
+    })
+}
+
+#[test]
+#[ignore = "needs EARWITNESS_CORPUS"]
+fn dormann_functional_tests() {
+    for model in [Model::Nmos, Model::Cmos] {
+        assert_eq!(dormann_trap(model, "6502/6502_functional_test.bin"), Some(0x3469));
+    }
+    assert_eq!(dormann_trap(Model::Cmos, "6502/65C02_extended_opcodes_test.bin"), Some(0x24F1));
+}
+
+/// The registers, and the bytes of memory that matter.
+type State = (Registers, Vec<(usize, u8)>);
+
+/// Executes one instruction from `before`, checks that it leads to `after`, and returns its cycles.
+fn step(cpu: &mut Cpu<Recorder>, before: &State, after: &State) -> Vec<Access> {
+    // Bits 5 and 4 exist only on the stack, where the bus log checks them.
+    let stored = |registers: Registers| Registers { p: registers.p & !0x30, ..registers };
+    cpu.set_registers(stored(before.0));
+    before.1.iter().for_each(|&(at, value)| cpu.bus_mut().ram[at] = value);
+    cpu.step().unwrap();
+    assert_eq!(cpu.registers(), stored(after.0), "{before:02X?}");
+    assert!(after.1.iter().all(|&(at, value)| cpu.bus().ram[at] == value), "{before:02X?}");
+    std::mem::take(&mut cpu.bus_mut().log)
+}
+
+fn recorded_cpu(model: Model) -> Cpu<Recorder> {
+    Cpu::of_model(model, Recorder { ram: vec![0; 0x1_0000], log: Vec::new() })
 }
 
 /// The rest of a file of vectors. Its 16-bit fields are big-endian.
@@ -57,12 +85,11 @@ impl Vectors<'_> {
         (0..count).map(|_| parse(self.bytes())).collect()
     }
 
-    fn state(&mut self) -> (Registers, Vec<(usize, u8)>) {
+    fn state(&mut self) -> State {
         let pc = u16::from_be_bytes(self.bytes());
         let [stack, a, x, y, flags] = self.bytes();
         let ram = self.list(|[high, low, value]| (u16::from_be_bytes([high, low]).into(), value));
-        // Bits 5 and 4 exist only on the stack, where the bus log checks them.
-        (Registers { pc, s: stack, a, x, y, p: flags & !0x30 }, ram)
+        (Registers { pc, s: stack, a, x, y, p: flags }, ram)
     }
 
     fn accesses(&mut self) -> Vec<Access> {
@@ -70,30 +97,90 @@ impl Vectors<'_> {
     }
 }
 
-/// SingleStepTests/65x02, in the binary form of `6502/` in jepebe/ProcessorTestsBinaries.
-#[test]
-#[ignore = "needs EARWITNESS_CORPUS"]
-fn single_step_vectors_of_every_documented_opcode() {
-    let mut cpu = Cpu::new(Recorder { ram: vec![0; 0x1_0000], log: Vec::new() });
-    let mut cases = 0;
-    for opcode in (0..=255).filter(|&opcode| is_documented(opcode)) {
-        let file = crate::read(&format!("6502/vectors/{opcode:02x}.bin"));
+/// Whether a vector is of a decimal SBC with a digit above 9. For those, the 2022 edition gives
+/// the 65C02 the 6502's result. The later edition has its own.
+fn subtracts_bad_digits(opcode: u8, before: Registers, cycles: &[Access]) -> bool {
+    let is_decimal_sbc = (opcode & 0xE3 == 0xE1 || opcode == 0xF2) && before.p & 8 != 0;
+    let has_bad_digit = |byte: u8| byte & 15 > 9 || byte >> 4 > 9;
+    is_decimal_sbc && (has_bad_digit(before.a) || has_bad_digit(cycles[cycles.len() - 2].1))
+}
+
+/// Runs the 2022 edition of SingleStepTests/65x02, in the binary form that
+/// jepebe/ProcessorTestsBinaries has. `check` gets the opcode, our cycles and the vector's.
+fn single_steps(model: Model, folder: &str, check: fn(u8, &[Access], &[Access]) -> bool) -> usize {
+    let (mut cpu, mut cases) = (recorded_cpu(model), 0);
+    for opcode in (0..=255).filter(|&opcode| model.executes(opcode)) {
+        let file = crate::read(&format!("6502/{folder}/{opcode:02x}.bin"));
         let mut vectors = Vectors(&file);
         while !vectors.0.is_empty() {
-            let name: [u8; 10] = vectors.bytes();
-            let name = name[..8].escape_ascii();
-            let (registers, ram) = vectors.state();
-            cpu.set_registers(registers);
-            ram.iter().for_each(|&(at, value)| cpu.bus_mut().ram[at] = value);
-            cpu.bus_mut().log.clear();
-
-            assert_eq!(cpu.step(), Ok(opcode), "{name}");
-            let (registers, ram) = vectors.state();
-            assert_eq!(cpu.registers(), registers, "{name}");
-            assert!(ram.iter().all(|&(at, value)| cpu.bus().ram[at] == value), "{name}");
-            assert_eq!(cpu.bus().log, vectors.accesses(), "{name}");
+            let _name: [u8; 10] = vectors.bytes();
+            let (before, after, theirs) = (vectors.state(), vectors.state(), vectors.accesses());
+            if model == Model::Cmos && subtracts_bad_digits(opcode, before.0, &theirs) {
+                continue;
+            }
+            let ours = step(&mut cpu, &before, &after);
+            assert!(check(opcode, &ours, &theirs), "{before:02X?}: {ours:02X?}, {theirs:02X?}");
             cases += 1;
         }
     }
-    assert_eq!(cases, 151 * 10_000);
+    cases
+}
+
+#[test]
+#[ignore = "needs EARWITNESS_CORPUS"]
+fn single_step_vectors_of_the_6502() {
+    let cases = single_steps(Model::Nmos, "vectors", |opcode, ours, theirs| match opcode {
+        // This edition leaves out the last cycle of `NOP abs`, which reads the operand, and that of
+        // `NOP abs,X` across a page.
+        0x0C => ours.len() == 4 && ours[..3] == *theirs,
+        0x1C | 0x3C | 0x5C | 0x7C | 0xDC | 0xFC => ours[..4] == *theirs,
+        _ => ours == theirs,
+    });
+    assert_eq!(cases, 237 * 10_000);
+}
+
+#[test]
+#[ignore = "needs EARWITNESS_CORPUS"]
+fn single_step_vectors_of_the_65c02() {
+    let cases = single_steps(Model::Cmos, "wdc65c02", |opcode, ours, theirs| match opcode {
+        // The later edition corrects the cycles of BBR and BBS, and the address of the last cycle
+        // of a decimal SBC #. The next test checks those.
+        _ if opcode & 15 == 15 => true,
+        0xE9 => ours.len() == theirs.len() && ours[..2] == theirs[..2],
+        _ => ours == theirs,
+    });
+    assert_eq!(255 * 10_000 - cases, 58_179, "the vectors that were left out");
+}
+
+/// The sample of the later edition that rprouse/6502Emu has in `OpcodeData/W65C02S`.
+#[test]
+#[ignore = "needs EARWITNESS_CORPUS"]
+fn later_single_step_vectors_of_the_65c02() {
+    let number = |value: &Value| value.as_u64().unwrap();
+    let state = |state: &Value| -> State {
+        let [s, a, x, y, p] = ["S", "A", "X", "Y", "P"].map(|name| number(&state[name]) as u8);
+        let cell = |cell: &Value| (number(&cell[0]) as usize, number(&cell[1]) as u8);
+        let ram = state["RAM"].as_array().unwrap().iter().map(cell).collect();
+        (Registers { pc: number(&state["PC"]) as u16, s, a, x, y, p }, ram)
+    };
+    let access = |it: &Value| {
+        (number(&it[0]) as u16, number(&it[1]) as u8, it[2].as_str().unwrap().as_bytes()[0])
+    };
+    let mut cpu = recorded_cpu(Model::Cmos);
+    // It leaves out the undocumented NOPs, and WDC's WAI and STP.
+    let is_nop = |opcode: u8| {
+        opcode & 7 == 3
+            || opcode & 0x1F == 2 && opcode != 0xA2
+            || [0x44, 0x54, 0x5C, 0xD4, 0xDC, 0xF4, 0xFC].contains(&opcode)
+    };
+    for opcode in (0..=255).filter(|&opcode| !is_nop(opcode)) {
+        let file = crate::read(&format!("6502/W65C02S/{opcode:02x}.json"));
+        let cases: Vec<Value> = serde_json::from_slice(&file).unwrap();
+        assert!(!cases.is_empty());
+        for case in cases {
+            let theirs: Vec<_> = case["Cycles"].as_array().unwrap().iter().map(access).collect();
+            let ours = step(&mut cpu, &state(&case["Initial"]), &state(&case["Final"]));
+            assert_eq!(ours, theirs, "{}", case["Name"]);
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The NMOS 6502, which reads or writes on every cycle, whether it needs to or not.
+//! The NMOS 6502 and the 65C02, which read or write on every cycle, whether they need to or not.
 //!
 //! The `mos6502` crate decodes and executes. It leaves out the accesses whose results the CPU
 //! discards, yet on the Apple II any of those can move the speaker, so [`Cpu`] supplies them in
@@ -6,8 +6,8 @@
 //! is not used: it is one too high for an indexed read-modify-write across a page. There are no
 //! interrupt lines.
 //!
-//! Evidence: state and bus activity equal the SingleStepTests vectors of all 151 documented
-//! opcodes (`tests/corpus/mos6502.rs`).
+//! Evidence: state and bus activity equal the SingleStepTests vectors of every opcode that
+//! is executed, apart from the faults of the vectors that `tests/corpus/mos6502.rs` names.
 //!
 //! ```
 //! use earwitness::cpu::mos6502::{Bus, Cpu};
@@ -36,7 +36,7 @@ mod decimal;
 mod opcodes;
 mod shim;
 
-pub use opcodes::is_documented;
+pub use opcodes::{Model, is_nop_only_on_nmos};
 pub use shim::Cpu;
 
 /// The address of the stack's page.
@@ -46,6 +46,11 @@ pub const STACK: u16 = 0x0100;
 pub trait Bus {
     /// A read cycle.
     fn read(&mut self, address: u16) -> u8;
+    /// A read cycle whose byte is not data: it is part of an instruction, or the CPU discards it.
+    /// The hardware cannot tell it from any other read.
+    fn fetch(&mut self, address: u16) -> u8 {
+        self.read(address)
+    }
     /// A write cycle.
     fn write(&mut self, address: u16, value: u8);
 }
@@ -67,7 +72,7 @@ pub struct Registers {
     pub p: u8,
 }
 
-/// An opcode outside the 151 that MOS documented. Some jam the part, and some vary between parts.
+/// An undocumented opcode that jams the part, or whose effect varies between parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("undocumented 6502 opcode ${opcode:02X} at ${address:04X}")]
 pub struct Undocumented {

@@ -1,4 +1,16 @@
-driver.bin: driver.s timing.inc driver.cfg
+SONGS = $(patsubst %.s,%.ed,$(wildcard duet/*.s))
+
+all: driver.bin rom.bin boot.bin $(SONGS)
+
+rom.bin: $(wildcard rom/*.s)
+driver.bin: timing.inc
+
+%.bin: %.s %.cfg
 	mkdir -p build
-	ca65 driver.s -o build/driver.o
-	ld65 -C driver.cfg build/driver.o -o $@
+	ca65 $< -o build/$*.o
+	ld65 -C $*.cfg build/$*.o -o $@
+
+duet/%.ed: duet/%.s duet/notation.inc duet/song.cfg
+	mkdir -p build
+	ca65 $< -o build/$*.o
+	ld65 -C duet/song.cfg build/$*.o -o $@

@@ -159,7 +159,7 @@ impl Game for ChimeGame {
                 .with_load(TUNE_ADDRESS, [tune, &[0]].concat());
             let stop =
                 cut.map_or(StopCondition::ReturnedBy(2 * last_cycle), StopCondition::AtCycle);
-            return Ok(Box::new(Emulation::new(header, Machine::new(), vec![call], &[], stop)));
+            return Ok(Box::new(Emulation::new(header, Machine::new(), vec![call], stop)));
         }
         let kept = toggles.into_iter().take_while(move |&t| cut.is_none_or(|cut| t < cut));
         let end = End { t: cut.or(Some(last_cycle)), is_final: cut.is_none(), ..End::default() };

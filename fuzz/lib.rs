@@ -1,5 +1,8 @@
 //! The targets and their seeds, which CI's quick tests share.
 
+#[path = "../tests/cli/disks.rs"]
+#[expect(dead_code, reason = "the command-line tests use the rest")]
+mod disks;
 #[path = "../tests/hostile/seeds.rs"]
 mod seeds;
 #[path = "../tests/hostile/targets.rs"]

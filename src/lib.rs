@@ -20,7 +20,7 @@
 //! | Read or write traces | [`trace::Reader`], [`trace::EventIter`] |
 //! | Add a driver or a platform | [`engine`], and `examples/chime.rs` |
 //! | Hear a song | [`harness::Sound`], and `examples/play_song.rs` |
-//! | Run a native driver by itself | [`mp2k`], [`scumm`], `doom`, `redguard` |
+//! | Run a native driver by itself | [`mp2k`], [`scumm`], [`duet`], `doom`, `redguard` |
 //! | Run code on an emulator | [`gba`], [`apple2`], [`cpu`] |
 //!
 //! With `default-features = false`, the crate has no command line, audio files, reports or OPL
@@ -40,6 +40,7 @@ pub mod cd;
 pub mod cpu;
 #[cfg(feature = "doom")]
 pub mod doom;
+pub mod duet;
 pub mod engine;
 pub mod gba;
 pub mod harness;

@@ -43,11 +43,14 @@ fn each_sort_of_failure_has_its_kind() {
     assert_eq!(kind(song.start(None, Length::Loops(1_000_000))), ErrorKind::Limit);
     assert_eq!(kind(compare(&song, Length::DEFAULT, Some(&[Kind::Mix]))), ErrorKind::NotComparable);
 
-    // JMP $F000, where there is no ROM.
-    let program = Setup::default().with(ProgramOptions { load: Some(0x300), entry: None });
+    // JMP $F000, where the substitute ROM has nothing.
+    let program =
+        Setup::default().with(ProgramOptions { load: vec![0x300], ..ProgramOptions::default() });
     let crashes = open(&[0x4C, 0x00, 0xF0], &program).unwrap();
-    let run = crashes.entry("0").unwrap().start(None, Length::DEFAULT).unwrap();
-    assert_eq!(kind(run.events().collect::<Result<Vec<_>>>()), ErrorKind::Emulation);
+    assert_eq!(
+        kind(crashes.entry("0").unwrap().start(None, Length::DEFAULT)),
+        ErrorKind::Emulation
+    );
 
     assert_eq!(kind(Reader::new("trace", Cursor::new("{"))), ErrorKind::InvalidInput);
     let next_format = Cursor::new(r#"{"earwitness":2}"#);

@@ -9,7 +9,7 @@ use syn::visit::{self, Visit};
 const FLOORS: [(&[&str], bool); 5] = [
     (&["error", "trace", "audio", "cpu", "engine"], true),
     (&["gba", "apple2", "opl", "cd"], false),
-    (&["mp2k", "scumm", "doom", "redguard"], false),
+    (&["mp2k", "scumm", "duet", "doom", "redguard"], false),
     (&["harness", "report"], true),
     (&["cli"], false),
 ];

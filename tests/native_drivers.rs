@@ -1,6 +1,7 @@
 //! The native drivers, driven from bytes, give the same events as the harness does.
 
 use earwitness::doom::{ChannelMessage, DmxPlayer, DmxScore, DmxSettings, Genmidi, read_lump};
+use earwitness::duet::{DuetToggles, Song};
 use earwitness::scumm::{NoiseTable, SoundToggles, TimingTable, parse_hex};
 use earwitness::trace::{Body, End, Event, Reader, for_each_event};
 
@@ -76,4 +77,20 @@ fn sound_toggles_are_those_of_the_emulated_routine() {
     let (events, end) = record("105");
     assert!(toggles.by_ref().eq(events.iter().filter_map(|event| event.t)));
     assert_eq!(Some(toggles.now()), end.t);
+}
+
+#[test]
+fn a_duet_song_may_lack_its_end_mark_and_a_key_ends_it() {
+    let play = |bytes: &[u8], key| {
+        let mut toggles = DuetToggles::new(Song::new(bytes, 0x2000).unwrap(), key);
+        (toggles.by_ref().count(), toggles.now())
+    };
+    let whole = play(&[2, 40, 60, 0, 0, 0], None);
+    assert!(whole.0 > 500);
+    assert_eq!(play(&[2, 40, 60], None), whole);
+    assert_eq!(play(&[2, 40, 60, 0], None), whole);
+    assert!((1_000..1_100).contains(&play(&[2, 40, 60], Some(1_000)).1));
+    for (bytes, address) in [(&[2, 40][..], 0x2000), (&[], 0x2000), (&[2, 40, 60], 0xBFFC)] {
+        assert!(Song::new(bytes, address).is_err());
+    }
 }

@@ -4,9 +4,7 @@ use super::{Machine, Stop};
 use crate::error::{Error, Place, Result, bail};
 use crate::trace::{Action, Body, Cue, End, Event, Header, Source};
 
-const SLICE_CYCLES: u64 = 100_000;
-/// The space bar.
-const KEY: u8 = 0x20;
+pub(super) const SLICE_CYCLES: u64 = 100_000;
 
 /// A call of a 6502 routine, with the memory to set up before it.
 #[derive(Clone, Debug)]
@@ -63,7 +61,8 @@ pub fn silence_cue(t: u64) -> Event {
 /// toggles.
 ///
 /// A driver returns this as its emulated engine. A call that never toggles yields a
-/// [`silence_cue`].
+/// [`silence_cue`]. The header is fixed before the run, and so it is an error to call a routine of
+/// the substitute ROM whose timing is not the real one.
 ///
 /// ```
 /// use earwitness::apple2::{Emulation, Machine, NTSC, RoutineCall, StopCondition};
@@ -74,7 +73,7 @@ pub fn silence_cue(t: u64) -> Event {
 /// let calls = vec![click.clone(), RoutineCall { due: 500, ..click }];
 /// let header = Header { clock: Some(NTSC), ..Header::new("apple2", Timing::Cycle) };
 /// let until = StopCondition::ReturnedBy(1_000);
-/// let mut source = Emulation::new(header, Machine::new(), calls, &[], until);
+/// let mut source = Emulation::new(header, Machine::new(), calls, until);
 ///
 /// let mut cycles = Vec::new();
 /// let end = for_each_event(&mut source, |event| Ok(cycles.extend(event.t)))?;
@@ -91,16 +90,13 @@ pub struct Emulation {
 }
 
 impl Emulation {
-    /// Prepares to make `calls` on `machine`. `keys` are the cycles at which the space bar is
-    /// pressed; for other keys, use [`Machine::press_key`].
+    /// Prepares to make `calls` on `machine`, on which any key presses are already queued.
     pub fn new(
         header: Header,
-        mut machine: Machine,
+        machine: Machine,
         calls: Vec<RoutineCall>,
-        keys: &[u64],
         until: StopCondition,
     ) -> Self {
-        keys.iter().for_each(|&cycle| machine.press_key(cycle, KEY));
         Self { header, machine, calls: calls.into_iter(), until, running: None }
     }
 }
@@ -136,6 +132,13 @@ impl Source for Emulation {
         };
         let stop = self.machine.run(slice_end).map_err(Error::from);
         let stop = stop.at(format_args!("emulated engine, cycle {}", self.machine.now()))?;
+        if let [routine, ..] = self.machine.inexact_routines() {
+            bail!(
+                Emulation,
+                "the routine calls {} in the ROM, whose timing is not known",
+                routine.name
+            );
+        }
         self.machine.take_events(events);
         let has_toggled = self.running == Some(true) || events.len() > first;
         self.running = (stop == Stop::Reached).then_some(has_toggled);

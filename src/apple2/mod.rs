@@ -1,5 +1,6 @@
-//! An emulator of the parts of a 64 KiB Apple II that sound code needs: an NMOS 6502, RAM, the
-//! language card, the keyboard and the speaker. It has no Apple ROM, video or disk drive.
+//! An emulator of the parts of an Apple II that sound code meets: a 6502 or 65C02, the IIe's memory,
+//! the keyboard, the video's timing, a Disk II and the speaker. It makes no picture. Its ROM is the
+//! user's, or a substitute of our own.
 //!
 //! Time is counted in CPU cycles, at [`NTSC`] or [`PAL`] speed. Each access to the speaker is a
 //! `toggle` event. [`Machine`] runs 6502 code, [`Emulation`] presents a list of [`RoutineCall`]s as
@@ -22,7 +23,9 @@
 //! # Ok::<(), earwitness::Error>(())
 //! ```
 
+mod binary;
 mod bus;
+mod directory;
 pub mod disk;
 mod emulation;
 mod fault;
@@ -30,17 +33,29 @@ mod keyboard;
 mod language_card;
 mod listener;
 mod machine;
+mod memory;
 mod platform;
 mod program;
+mod rom;
+mod slots;
 mod speaker;
+mod supervisor;
+mod switches;
+mod video;
 
+pub use binary::Binary;
 pub use emulation::{Emulation, RoutineCall, StopCondition, silence_cue};
 pub use fault::Fault;
+pub(crate) use keyboard::key_code;
 pub use listener::SpeakerNames;
-pub use machine::{Machine, Stop};
+pub use machine::{Halt, Hardware, Machine, Stop};
 pub use platform::{Apple2, Apple2Options};
-pub use program::{AnyProgram, ProgramOptions};
+pub(crate) use program::Script;
+pub use program::{AnyProgram, MachineOptions, ProgramOptions, Register};
+pub use rom::Roms;
+pub use slots::AbsentHardware;
 pub use speaker::Speaker;
+pub use supervisor::InexactRoutine;
 
 use crate::trace::Clock;
 

@@ -5,10 +5,11 @@ use std::path::{PathBuf, is_separator};
 use serde_json::{Value, json};
 
 use super::Status;
-use super::terminal::{Terminal, complain};
+use super::terminal::{Terminal, complain, remark};
 use crate::error::{Result, bail};
 use crate::harness::Output;
 use crate::report::printable;
+use crate::trace::{CutShort, Header};
 
 #[derive(clap::Args)]
 pub struct Destination {
@@ -21,7 +22,28 @@ pub struct Destination {
 }
 
 /// An item's id, its file, and whether that was written.
-pub type Written = (String, PathBuf, Result<()>);
+pub type Written = (String, PathBuf, Result<Shortfalls>);
+
+/// What the user must know of a run whose file was written.
+#[derive(Default)]
+pub struct Shortfalls {
+    caveats: Vec<String>,
+    cut_short: Option<CutShort>,
+}
+
+impl Shortfalls {
+    pub fn of(header: &Header) -> Self {
+        Self { caveats: header.caveats.clone(), cut_short: header.cut_short.clone() }
+    }
+
+    /// Prints them, and gives the exit status.
+    pub fn tell(&self, id: &str) -> Status {
+        self.caveats.iter().for_each(|caveat| remark(&format!("note: item {id}: {caveat}")));
+        let Some(cut) = &self.cut_short else { return Status::Same };
+        complain(&format_args!("item {id}: {cut}; what it played until then was written"));
+        Status::Trouble
+    }
+}
 
 impl Destination {
     /// Whether the path means a folder. `is_file_name` says that its ending names a format.
@@ -41,15 +63,15 @@ impl Destination {
     }
 
     /// Checks the path of one item, and lets `write` fill it. `name` is its name within a folder.
-    pub fn write<T>(
+    pub fn write(
         &self,
         id: &str,
         name: Option<String>,
-        write: impl FnOnce(Output) -> Result<T>,
+        write: impl FnOnce(Output) -> Result<Shortfalls>,
     ) -> Written {
         let path = name.map_or(self.output.clone(), |name| self.output.join(name));
         let result = Output::new(&path, self.force, &[]).and_then(write);
-        (id.to_owned(), path, result.map(drop))
+        (id.to_owned(), path, result)
     }
 }
 
@@ -70,7 +92,14 @@ pub fn report(written: &[Written], terminal: Terminal) -> Result<Status> {
         .filter(|(.., result)| result.is_ok())
         .map(|(_, path, _)| path.display().to_string());
     let item = |(id, path, result): &Written| match result {
-        Ok(()) => json!({ "id": id, "path": path.display().to_string() }),
+        Ok(Shortfalls { caveats, cut_short }) => {
+            let mut item = json!({ "id": id, "path": path.display().to_string() });
+            if !caveats.is_empty() {
+                item["caveats"] = json!(caveats);
+            }
+            cut_short.iter().for_each(|cut| item["cut_short"] = json!(cut));
+            item
+        }
         Err(error) => json!({ "id": id, "error": error.to_string() }),
     };
     written.iter().fold(terminal, |terminal, (_, path, _)| terminal.beside(path)).print(
@@ -79,10 +108,13 @@ pub fn report(written: &[Written], terminal: Terminal) -> Result<Status> {
     )?;
     let mut status = Status::Same;
     for (id, _, result) in written {
-        if let Err(error) = result {
-            complain(&format_args!("item {id}: {error}"));
-            status = Status::Trouble;
-        }
+        status = status.max(result.as_ref().map_or_else(
+            |error| {
+                complain(&format_args!("item {id}: {error}"));
+                Status::Trouble
+            },
+            |shortfalls| shortfalls.tell(id),
+        ));
     }
     Ok(status)
 }

@@ -4,7 +4,7 @@ use std::io::{Write, stdout};
 use std::path::Path;
 
 use super::args::{Engine, Extent, Inputs};
-use super::destination::{Destination, file_name, report};
+use super::destination::{Destination, Shortfalls, file_name, report};
 use super::{Status, Terminal, batch};
 use crate::error::{Place, Result, bail};
 use crate::harness::Entry;
@@ -39,7 +39,8 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         let clock = run.header().clock;
         let source: &mut dyn Source =
             if args.digest { &mut Digested::new(run, clock) } else { run };
-        trace::write(source, args.kinds.as_deref(), encoding, output)
+        trace::write(source, args.kinds.as_deref(), encoding, output)?;
+        Ok(Shortfalls::of(source.header()))
     };
     let destination = &args.destination;
 
@@ -49,7 +50,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         };
         let written =
             start(entry).and_then(|mut it| write(&mut *it, Encoding::Plain, &mut stdout().lock()));
-        return written.at(format_args!("item {}", entry.id)).map(|_| Status::Same);
+        return written.at(format_args!("item {}", entry.id)).map(|it| it.tell(&entry.id));
     }
     let named = Encoding::of(&destination.output);
     let is_folder = destination.is_folder(named.is_some(), entries.len())?;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::args::{Inputs, Listening};
-use super::destination::{Destination, Written, file_name, report};
+use super::destination::{Destination, Shortfalls, Written, file_name, report};
 use super::terminal::remark;
 use super::{Status, Terminal, batch};
 use crate::audio::{AudioFormat, Credit};
@@ -106,6 +106,7 @@ impl Args {
         let (name, mut song) = (is_folder.then(|| file_name(&stem, format.extension())), None);
         let written = self.destination.write(id, name.clone(), |output| {
             let mut sound = sound?;
+            sound.accept_cut_short();
             format.check_length(sound.samples().unwrap_or(0))?;
             let labels = sound.labels().clone();
             let samples = output
@@ -121,7 +122,7 @@ impl Args {
                 title,
                 seconds: samples.div_ceil(labels.rate.into()),
             });
-            Ok(())
+            Ok(Shortfalls::of(sound.header()))
         });
         (written, song)
     }

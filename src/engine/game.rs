@@ -26,6 +26,11 @@ pub trait Game: Send + Sync {
     /// Starts an item. [`header_of`] makes most of the trace's header.
     fn start(&self, id: &str, engine: EngineKind, length: Length) -> Result<Box<dyn Source>>;
 
+    /// Whether [`Self::item`] can find a loop. If not, an item need not be measured to be heard.
+    fn has_loops(&self) -> bool {
+        true
+    }
+
     /// The unit of its cycles.
     fn clock(&self) -> Clock {
         self.platform().clock()

@@ -38,7 +38,7 @@ pub use platform::{Platform, SoundPart};
 pub use registry::Registry;
 pub use scenario::Scenario;
 pub(crate) use scenario::parse_number;
-pub use setup::{OptionTypes, Options, Setup, StandIn, first_given};
+pub use setup::{FromPowerOn, OptionTypes, Options, Setup, StandIn, first_given};
 pub use tags::Tags;
 pub(crate) use tags::{DEFAULT_FADE, MAX_VOLUME, parse_volume};
 

@@ -115,3 +115,13 @@ impl Options for StandIn {
         Some("--stand-in")
     }
 }
+
+/// Starts a cartridge or a disk as its machine does, and takes what it plays, whatever its driver.
+#[derive(Clone, Copy, Debug)]
+pub struct FromPowerOn;
+
+impl Options for FromPowerOn {
+    fn first_given(&self) -> Option<&'static str> {
+        Some("--boot")
+    }
+}

@@ -36,8 +36,8 @@ mod video;
 
 pub use bios::Bios;
 pub(crate) use bios::{SEMITONES, midi_key_to_frequency};
+pub use boot::AnyCartridge;
 pub(crate) use boot::Boot;
-pub use boot::{AnyCartridge, BootCartridge};
 pub use cross_check::Cores;
 pub use fault::Fault;
 pub use gsf::Gsf;

@@ -101,8 +101,18 @@ impl ItemResult {
         if compare_options.with_report_data && is_decisive {
             self.show(ReportData::of(comparison, &outcome));
         }
+        self.add_caveats(&outcome.caveats);
         self.outcomes.push(outcome);
         Ok(())
+    }
+
+    /// Adds a header's caveats to the remarks, each once.
+    pub(super) fn add_caveats<'a>(&mut self, caveats: impl IntoIterator<Item = &'a String>) {
+        for caveat in caveats {
+            if !self.remarks.contains(caveat) {
+                self.remarks.push(caveat.clone());
+            }
+        }
     }
 
     /// Keeps the data for a report. If there is none, the verdict stands, with a remark.

@@ -44,18 +44,23 @@ impl<'a> SoundInput<'a> {
         Ok([Self::Item(entry, Playback { rate, ..playback }), Self::Recording(recording)])
     }
 
-    /// What a match with it proves, and the files behind it.
-    fn basis(&self) -> Result<(Reference, Vec<Input>)> {
-        Ok(match self {
-            Self::Recording(file) => (Reference::Foreign, vec![file.identity()?]),
-            Self::Trace(file, _) => {
-                (open_trace(file.path())?.header().reference, vec![file.identity()?])
+    /// What a match with it proves, the files behind it, and the caveats of its run.
+    fn basis(&self) -> Result<(Reference, Vec<Input>, Vec<String>)> {
+        let (run, inputs) = match self {
+            Self::Recording(file) => {
+                return Ok((Reference::Foreign, vec![file.identity()?], Vec::new()));
             }
+            Self::Trace(file, _) => (open_trace(file.path())?, Some(vec![file.identity()?])),
             Self::Item(entry, playback) => {
-                let run = entry.start(playback.engine, Length::Endless)?;
-                (run.header().reference, run.header().inputs.clone())
+                let cycles = playback.length.map(|it| it.cycles(entry.game.clock())).transpose()?;
+                (
+                    entry.start(playback.engine, cycles.map_or(Length::Endless, Length::Cycles))?,
+                    None,
+                )
             }
-        })
+        };
+        let header = run.header().clone();
+        Ok((header.reference, inputs.unwrap_or(header.inputs), header.caveats))
     }
 }
 
@@ -127,8 +132,9 @@ impl ItemResult {
         }
         let null = null(a, b, tolerance)?;
         let (of_a, of_b) = rayon::join(|| a.basis(), || b.basis());
-        let (reference, inputs) = of_a?;
-        self.basis = Some((reference, [inputs, of_b?.1].concat()));
+        let ((reference, inputs, caveats), (_, more_inputs, more_caveats)) = (of_a?, of_b?);
+        self.basis = Some((reference, [inputs, more_inputs].concat()));
+        self.add_caveats(caveats.iter().chain(&more_caveats));
         if compare_options.with_report_data {
             let (moment, start) = (null.moment(), (null.moment() - EXCERPT[0]).max(0.0));
             let excerpt = null.excerpt(a, b, start..start + EXCERPT[0] + EXCERPT[1]);

@@ -8,9 +8,9 @@ use super::options::Mp2kOptions;
 use super::profile::Profile;
 use super::rips::Rips;
 use super::table::{self, Table};
-use crate::engine::{Driver, File, Game, Platform, Scenario, Setup, StandIn};
+use crate::engine::{Driver, File, FromPowerOn, Game, Platform, Scenario, Setup, StandIn};
 use crate::error::{Place, Result, bail};
-use crate::gba::{Bios, Boot, BootCartridge, Gba, GbaOptions, Gsf, Rom};
+use crate::gba::{Bios, Boot, Gba, GbaOptions, Gsf, Rom};
 use crate::trace::{EventNames, Header};
 
 /// Game Boy Advance cartridges with the MP2K sound driver.
@@ -130,7 +130,7 @@ impl Driver for Mp2k {
 
     fn demo(&self, setup: &Setup) -> Result<Option<Box<dyn Game>>> {
         let (driver, is_booted) =
-            (setup.options::<Mp2kOptions>().driver, setup.get::<BootCartridge>().is_some());
+            (setup.options::<Mp2kOptions>().driver, setup.get::<FromPowerOn>().is_some());
         // The demo's driver is the stand-in, whether or not that is asked for.
         let setup =
             &if driver.is_some() { setup.clone() } else { setup.clone().without::<StandIn>() };

@@ -187,7 +187,12 @@ fn capture_facts(capture: &CaptureFit, seconds: Option<f64>) -> Vec<String> {
 pub(super) fn caveats(item_results: &[ItemResult]) -> Vec<&str> {
     let mut caveats = Vec::new();
     let rests_on = |reference| item_results.iter().any(|it| it.reference() == Some(reference));
-    if rests_on(Reference::StandIn) {
+    // A run in which only some routines were ours has a caveat of its own, which names them.
+    let is_wholly_ours = |it: &ItemResult| it.decisive().is_none_or(|it| it.caveats.is_empty());
+    if item_results
+        .iter()
+        .any(|it| it.reference() == Some(Reference::StandIn) && is_wholly_ours(it))
+    {
         caveats
             .push("a stand-in is a driver of our own, so a match with it says nothing of any game");
     }

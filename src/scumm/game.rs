@@ -8,7 +8,7 @@ use super::resource::{SoundData, SoundResource};
 use super::routine::{self, Routine};
 use super::schedule::SoundSchedule;
 use super::timing::TimingTable;
-use crate::apple2::{Apple2, Emulation, SpeakerNames, StopCondition};
+use crate::apple2::{Apple2, Emulation, SpeakerNames, StopCondition, key_code};
 use crate::engine::{
     Abilities, About, Corrections, File, Game, Item, Length, Platform, Scenario, Tags, header_of,
 };
@@ -72,9 +72,9 @@ impl Sounds {
                     ("start", [id]) => {
                         plan.starts.push((cycle, self.resource(id).at("start")?.clone()));
                     }
-                    ("key", []) => plan.keys.push(cycle),
+                    ("key", _) => plan.keys.push((cycle, key_code(arguments)?)),
                     _ => {
-                        bail!("on the Apple II, a line is `TIME start N`, `TIME key` or `TIME end`")
+                        bail!("on the Apple II, a line is `TIME start N`, `TIME key CHAR` or `TIME end`")
                     }
                 }
                 Ok(())
@@ -261,7 +261,9 @@ impl Game for Sounds {
             .map(|(due, resource)| routine::call(*due, &resource.bytes))
             .collect();
         let until = plan.end.map_or(StopCondition::ReturnedBy(limit), StopCondition::AtCycle);
-        Ok(Box::new(Emulation::new(header, routine.machine.clone(), calls, &plan.keys, until)))
+        let mut machine = routine.machine.clone();
+        plan.keys.iter().for_each(|&(cycle, code)| machine.press_key(cycle, code));
+        Ok(Box::new(Emulation::new(header, machine, calls, until)))
     }
 }
 
@@ -276,7 +278,7 @@ impl Corrections for Sounds {
         if self.choices.scenario.is_some() {
             return Ok(None);
         }
-        let mut first_pass = reference()?;
+        let (mut first_pass, mut second_pass) = (reference()?, reference()?);
         let end = Length::from_options(&first_pass.header().options).cycles();
         let mut compare = |table| {
             let header = self.header(id, EngineKind::Native, Length::Endless)?;
@@ -285,8 +287,16 @@ impl Corrections for Sounds {
                 Rules { candidate_may_run_on: true, has_frames: Some(false), ..Rules::default() };
             diff(&mut *reference()?, &mut SpeakerSource { header, player }, &rules, &SpeakerNames)
         };
-        let passes = |table| compare(table).is_ok_and(|it| it.divergence.is_none());
-        corrections(self.player(plan.clone()), &self.choices.table, &mut *first_pass, passes)
-            .map(Some)
+        let mut passes = |table| compare(table).is_ok_and(|it| it.divergence.is_none());
+        let table = self.choices.table;
+        let found = corrections(self.player(plan.clone()), &table, &mut *first_pass, &mut passes)?;
+        if found.table.is_some() {
+            return Ok(Some(found));
+        }
+        // Muting changes the number of toggles, so that no change of cycles can make up for it.
+        let other = table.with_other_muting();
+        let player = self.player_with(plan.clone(), other);
+        let second = corrections(player, &other, &mut *second_pass, &mut passes)?;
+        Ok(Some(if second.table.is_some() { second } else { found }))
     }
 }

@@ -244,7 +244,8 @@ impl ToggleGenerator {
         while ticks_left > 0 {
             let expired = [0, 1].map(|voice| self.counters[voice] == 1);
             let pulse = if expired[0] { audible[0] } else { expired[1] && audible[1] };
-            if std::mem::replace(&mut is_high, pulse) != pulse {
+            let is_muted = ticks_left <= self.table.get(Cost::VoicesMuted);
+            if std::mem::replace(&mut is_high, pulse) != pulse && !is_muted {
                 self.toggle(observer);
             }
             // Nothing happens between the end of one pulse and the next expiry.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::files::gather;
+use super::files::{gather, with_rooms_of_folders};
 use super::game::{Choices, Sounds};
 use super::timing::TimingTable;
 use crate::apple2::{Apple2, Apple2Options};
@@ -63,8 +63,13 @@ impl Driver for Scumm {
         "Maniac Mansion's Apple II disks, .LFL files or sound resources"
     }
 
+    fn seeks_in_folders(&self) -> Option<&'static str> {
+        Some("00.LFL")
+    }
+
     fn open(&self, files: &[File], setup: &Setup) -> Result<Option<Box<dyn Game>>> {
-        sounds(files, || choices(setup))
+        let Some(files) = with_rooms_of_folders(files)? else { return Ok(None) };
+        sounds(&files, || choices(setup))
     }
 
     fn demo(&self, setup: &Setup) -> Result<Option<Box<dyn Game>>> {

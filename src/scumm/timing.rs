@@ -1,6 +1,6 @@
 //! The cycles that the native player spends on each part of a sound.
 //!
-//! `docs/apple2.md` says where each entry applies, and what the evidence for it is.
+//! `docs/maniac-mansion.md` says where each entry applies, and what the evidence for it is.
 
 use std::fmt;
 
@@ -67,6 +67,7 @@ table! {
     ClicksRepeat  "clicks.repeat"     = 121, 0;
     ClicksEnd     "clicks.end"        = 69, 0;
     VoicesTick    "voices.tick"       = 42, 42;
+    VoicesMuted   "voices.muted_ticks" = 0, 128;
     VoicesChord   "voices.chord"      = 188, 0;
     VoicesStart   "voices.start"      = 164, 0;
     VoicesRepeat  "voices.repeat"     = 80, 0;
@@ -93,7 +94,7 @@ const GAPS: [Cost; 7] = [
 
 /// The cycles that the native player spends on each part of a sound.
 ///
-/// `docs/apple2.md` lists the entries and the evidence for each value.
+/// `docs/maniac-mansion.md` lists the entries and the evidence for each value.
 ///
 /// ```
 /// use earwitness::scumm::TimingTable;
@@ -108,6 +109,14 @@ pub struct TimingTable([u32; Cost::ALL.len()]);
 impl TimingTable {
     pub(super) fn get(&self, cost: Cost) -> u64 {
         self.0[cost as usize].into()
+    }
+
+    /// The same table, with ScummVM's muting at the end of each chord if it has none, and otherwise
+    /// with none.
+    pub(super) fn with_other_muting(mut self) -> Self {
+        let ticks = &mut self.0[Cost::VoicesMuted as usize];
+        *ticks = if *ticks == 0 { Self::SCUMMVM.0[Cost::VoicesMuted as usize] } else { 0 };
+        self
     }
 
     /// The table that `--timing` names: `default`, `scummvm`, or a file of changes to the default.

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use super::{Clock, Kind};
+use crate::{Error, ErrorKind};
 
 /// The format that this release writes, and the newest that it reads.
 pub(super) const VERSION: u32 = 1;
@@ -48,6 +49,12 @@ pub struct Header {
     /// What a native driver must know of the original, in the system's own terms.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub profile: Option<Value>,
+    /// How the run may differ from one on a real machine, in sentences that a verdict repeats.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub caveats: Vec<String>,
+    /// Present if the original failed after it had played.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cut_short: Option<CutShort>,
     /// Whether its events have been replaced by a hash for each frame and kind.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub digest: bool,
@@ -72,6 +79,8 @@ impl Header {
             options: Map::new(),
             inputs: Vec::new(),
             profile: None,
+            caveats: Vec::new(),
+            cut_short: None,
             digest: false,
             sealed: false,
         }
@@ -87,10 +96,30 @@ impl Header {
         self.kinds.iter_mut().filter(|it| !it.contains(&kind)).for_each(|kinds| kinds.push(kind));
     }
 
+    /// Gives the failure as an error, if the run was cut short.
+    pub fn check_whole(&self) -> crate::Result<()> {
+        self.cut_short.as_ref().map_or(Ok(()), |it| Err(Error::of_kind(ErrorKind::Emulation, it)))
+    }
+
     /// The header of a trace with no seal. Nothing then vouches for it, so a verdict must not repeat
     /// its claims.
     pub(super) fn unsealed(self) -> Self {
         Self { sealed: false, engine: EngineKind::Foreign, reference: Reference::Foreign, ..self }
+    }
+}
+
+/// Where and why a run stopped before its end. Its trace holds what was played until then.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CutShort {
+    /// The cycle of the failure.
+    pub t: u64,
+    /// The failure's message.
+    pub cause: String,
+}
+
+impl fmt::Display for CutShort {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cut short at cycle {}: {}", self.t, self.cause)
     }
 }
 
@@ -124,7 +153,7 @@ pub enum EngineKind {
 pub enum Reference {
     /// The game's own code.
     Original,
-    /// Our driver in `roms/`.
+    /// Our driver in `roms/`, or a program whose timing rests on a substitute ROM from there.
     StandIn,
     /// An earlier run of the native engine, which only guards against change.
     OwnRecording,

@@ -53,7 +53,7 @@ pub use event::{
     Write,
 };
 pub use event_names::{EventNames, Origin, Plain, Register, Subject};
-pub use header::{EngineKind, Header, Input, Reference, Timing};
+pub use header::{CutShort, EngineKind, Header, Input, Reference, Timing};
 pub use hearing::{Hearing, Voice, VoiceField};
 pub use iter::{EventIter, Events, IntoEvents};
 pub use notes::{Listener, Note};

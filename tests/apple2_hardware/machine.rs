@@ -46,26 +46,45 @@ fn a_call_starts_at_once_with_a_fresh_stack_and_flags() {
 #[test]
 fn faults_name_their_cause_and_place_and_a_new_call_clears_them() {
     for (code, message) in [
-        (&[0xEA, 0x1A][..], "undocumented 6502 opcode $1A at $0801"),
-        (&[0x20, 0xA8, 0xFC], "execution in empty ROM at $FCA8: no Apple ROM is included"),
-        (&[0x4C, 0x00, 0xC6], "execution in empty ROM at $C600: no Apple ROM is included"),
+        (&[0xEA, 0x02][..], "undocumented 6502 opcode $02 at $0801"),
+        (&[0xB2], "undocumented 6502 opcode $B2 at $0800; it is an instruction of the 65C02"),
+        (
+            &[0x20, 0xA9, 0xFC],
+            "the program needs the routine at $FCA9, which the substitute ROM lacks",
+        ),
+        (&[0xA9, 0x84, 0x20, 0xF6, 0xFD], "the program needs a DOS to give a command to"),
+        (&[0x20, 0xD9, 0x03], "the program calls DOS 3.3 at $03D9"),
+        (&[0x20, 0x00, 0xBF, 0xC8], "the program makes ProDOS call $C8"),
+        (&[0x4C, 0x00, 0xC4], "the program calls $C400, in the ROM of a card"),
         (&[0x4C, 0x30, 0xC0], "execution in I/O space at $C030"),
-        (&[0x00], "BRK at $0800 with no vector at $FFFE"),
+        (&[0x00], "BRK at $0800, with no handler"),
     ] {
         let mut machine = with_code(code);
         let (fault, now) = (machine.run(100).unwrap_err(), machine.now());
-        assert_eq!(fault.to_string(), message);
+        assert!(fault.to_string().starts_with(message), "{fault}");
         assert_eq!((machine.run(200), machine.now()), (Err(fault), now));
         call(&mut machine, &[]);
     }
 }
 
 #[test]
-fn code_copied_to_the_card_runs_until_the_rom_is_switched_in() {
-    // LDA #RTS; STA $E000; JSR $E000; BIT $C082; JSR $E000
-    let code = [0xA9, RTS, 0x8D, 0x00, 0xE0, 0x20, 0x00, 0xE0, 0x2C, 0x82, 0xC0, 0x20, 0x00, 0xE0];
-    let mut machine = with_code(&code);
-    assert_eq!((machine.run(100), machine.now()), (Err(Fault::EmptyRom { address: 0xE000 }), 28));
+fn a_program_ends_when_it_goes_to_dos_prodos_basic_or_the_monitor() {
+    let jumps = [0x03D0, 0x03D3, 0xE000, 0xE003, 0xFF59, 0xFF65, 0xFF69, 0xC600_u16];
+    for address in jumps.map(u16::to_le_bytes) {
+        let mut machine = with_code(&[0x4C, address[0], address[1]]);
+        assert_eq!((machine.run(100), machine.now()), (Ok(Stop::Returned), 3), "{address:02X?}");
+    }
+    let mut machine = with_code(&[0x20, 0x00, 0xBF, 0x65]);
+    assert_eq!((machine.run(100), machine.now()), (Ok(Stop::Returned), 6));
+}
+
+#[test]
+fn code_loaded_into_the_card_runs_until_the_rom_is_switched_in() {
+    // JSR $E100; BIT $C082; JSR $E100
+    let mut machine = with_code(&[0x20, 0x00, 0xE1, 0x2C, 0x82, 0xC0, 0x20, 0x00, 0xE1]);
+    machine.load(0xE100, &[RTS]);
+    let missing = Fault::MissingRoutine { address: 0xE100, name: None };
+    assert_eq!((machine.run(100), machine.now()), (Err(missing), 22));
 }
 
 #[test]

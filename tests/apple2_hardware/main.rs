@@ -3,6 +3,11 @@
 mod cpu;
 mod devices;
 mod disk;
+#[path = "../cli/disks.rs"]
+#[expect(dead_code, reason = "the command-line tests use the rest")]
+mod disks;
+mod drive;
 mod machine;
+mod rom;
 mod speaker;
 mod support;

@@ -13,7 +13,8 @@ pub fn with_code(code: &[u8]) -> Machine {
     machine
 }
 
-fn begin(machine: &mut Machine, code: &[u8]) {
+/// Prepares to run `code` and then an RTS.
+pub fn begin(machine: &mut Machine, code: &[u8]) {
     machine.load(CODE, &[code, &[RTS]].concat());
     machine.begin_call(CODE);
 }

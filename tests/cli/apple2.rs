@@ -1,4 +1,4 @@
-//! Maniac Mansion's sounds on both engines, and any 6502 program.
+//! Maniac Mansion's sounds on both engines.
 
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ pub fn another_build() -> Vec<u8> {
     routine
 }
 
-fn toggles(lines: &[Value]) -> Vec<u64> {
+pub fn toggles(lines: &[Value]) -> Vec<u64> {
     lines
         .iter()
         .filter(|line| line["kind"] == "toggle")
@@ -50,7 +50,7 @@ fn scummvms_formulas_give_their_published_figures() {
         ("-i 39", [856, 642, 636_594, 636_594]),
         ("-i 54", [234, 592, 137_943, 137_943]),
         ("sweep.hex", [24, 0, 7_241, 7_608]),
-        ("voices.hex", [30, 378, 29_820, 32_004]),
+        ("voices.hex", [22, 378, 24_780, 32_004]),
     ];
     for (item, expected) in cases {
         assert_eq!(
@@ -173,30 +173,7 @@ fn a_bad_scenario_is_refused_by_line() {
 }
 
 /// `loop: BIT $C030; LDA $C000; BPL loop; RTS`, which toggles every 11 cycles until a key.
-const UNTIL_KEY: [u8; 9] = [0x2C, 0x30, 0xC0, 0xAD, 0x00, 0xC0, 0x10, 0xF8, 0x60];
-
-#[test]
-fn any_program_is_traced_rendered_and_verified_within_a_bound() {
-    let scratch = Scratch::new();
-    scratch.write("beep.bin", UNTIL_KEY);
-    assert_eq!(toggles(&scratch.record("beep.bin --load 0x300 --cycles 36")), [3, 14, 25]);
-    scratch.run("render beep.bin --load $300 --length 0.5 -o a.wav").exits(0);
-    assert_eq!(scratch.samples("a.wav").len(), 48_000);
-    scratch.run("record beep.bin --load 0x300 --length 0.1 --pal -o goldens").exits(0);
-    scratch.run("verify goldens beep.bin").exits(0);
-    scratch.run("compare beep.bin --load 0x300").fails_with("no native driver");
-    scratch.run("list beep.bin --load 300").fails_with("decimal or hexadecimal");
-    scratch.run("list beep.bin --load 0x300 --entry 0x800").fails_with("outside the 9 bytes");
-}
-
-#[test]
-fn a_key_from_a_scenario_reaches_a_program() {
-    let scratch = Scratch::new();
-    scratch.write("beep.bin", UNTIL_KEY);
-    scratch.write("s.txt", "30t key");
-    let lines = scratch.record("beep.bin --load 0x300 --scenario s.txt");
-    assert_eq!((toggles(&lines), &lines[5]["final"]), (vec![3, 14, 25, 36], &json!(true)));
-}
+pub const UNTIL_KEY: [u8; 9] = [0x2C, 0x30, 0xC0, 0xAD, 0x00, 0xC0, 0x10, 0xF8, 0x60];
 
 #[test]
 fn a_key_from_a_scenario_reaches_the_games_routine() {

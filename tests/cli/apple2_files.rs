@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::apple2::{STAND_IN, another_build, resource};
+use crate::disks::{nib, other_order, two_mg, woz};
 use crate::support::Scratch;
 
 const DOOR: [u8; 6] = [3, 1, 5, 30, 100, 0xFF];
@@ -30,17 +31,6 @@ fn disks() -> [Vec<u8>; 2] {
     disks
 }
 
-fn prodos_order(image: &[u8]) -> Vec<u8> {
-    let place = |n: usize| if matches!(n % 16, 0 | 15) { n } else { n / 16 * 16 + 15 - n % 16 };
-    (0..560).flat_map(|n| image[256 * place(n)..][..256].to_vec()).collect()
-}
-
-fn as_2mg(image: &[u8]) -> Vec<u8> {
-    let words =
-        [64 | 1 << 16, 1, 0, 280, 64, 143_360, 0, 0, 0, 0, 0, 0, 0, 0].map(u32::to_le_bytes);
-    [b"2IMGTEST", words.as_flattened(), image].concat()
-}
-
 fn with_disks([first, second]: [Vec<u8>; 2]) -> Scratch {
     let scratch = Scratch::new();
     scratch.write("a", first);
@@ -58,9 +48,9 @@ fn disks_are_read_in_any_order_of_files_and_sectors() {
     assert_eq!((&expected[0]["id"], &expected[0]["type"]), (&json!("8"), &json!("3 (clicks)")));
     assert_eq!((&expected[1]["name"], expected[1]["seconds"].is_f64()), (&json!("Doorbell"), true));
     assert!(expected[2]["error"].as_str().unwrap().starts_with("room 2, offset 254"));
-    let prodos = disks().map(|image| prodos_order(&image));
+    let prodos = disks().map(|image| other_order(&image));
     assert_eq!(items(&with_disks(prodos.clone()), "b a"), expected);
-    assert_eq!(items(&with_disks([disks()[0].clone(), as_2mg(&prodos[1])]), "a b"), expected);
+    assert_eq!(items(&with_disks([disks()[0].clone(), two_mg(1, &prodos[1])]), "a b"), expected);
 }
 
 #[test]
@@ -71,8 +61,19 @@ fn a_missing_or_foreign_disk_is_named() {
     scratch.run("list a a").fails_with("given twice");
     scratch.write("blank.dsk", vec![0; 143_360]);
     scratch.run("list blank.dsk").fails_with("blank.dsk: this Apple II disk is neither");
-    scratch.write("a.woz", b"WOZ2\xFF\n\r\n and so on");
-    scratch.run("list a.woz").fails_with("cp2");
+    scratch.write("a.d64", vec![0; 174_848]);
+    scratch.run("list a.d64").fails_with("a.d64: this is a Commodore 64's disk");
+}
+
+#[test]
+fn preservation_copies_give_the_same_sounds_and_their_damage_is_named() {
+    let ([first, second], expected) = (disks(), items(&with_disks(disks()), "a b"));
+    assert_eq!(items(&with_disks([woz(2, &first, 35), nib(&second)]), "a b"), expected);
+    let mut damaged = nib(&second);
+    damaged[3 * 6656..4 * 6656].fill(0xFF);
+    let items = items(&with_disks([woz(1, &first, 35), damaged]), "a b");
+    assert_eq!(items[0], expected[0]);
+    assert!(items[1]["error"].as_str().unwrap().contains("16 sectors cannot be read"));
 }
 
 #[test]
@@ -85,7 +86,10 @@ fn extracted_files_give_the_same_sounds() {
     scratch.write("02.LFL", scrambled(&second[ROOM..ROOM + 300]));
     let (extracted, whole) = (items(&scratch, "02.LFL 00.LFL 01.lfl"), items(&scratch, "a b"));
     assert_eq!((&extracted[0], &extracted[1]), (&whole[0], &whole[1]));
+    assert_eq!(items(&scratch, "."), extracted);
     scratch.run("list 01.lfl").fails_with("00.LFL was not given");
+    scratch.write("00.LFL", scrambled(&[&[0x32, 1], &first[142_082..142_080 + 1188]].concat()));
+    scratch.run("list .").fails_with("00.LFL: this is the index of the Commodore 64's version");
 }
 
 #[test]
@@ -113,7 +117,7 @@ fn a_routine_on_the_disk_is_found_whichever_way_its_sectors_run() {
         for (page, sector) in routine.chunks(256).zip(sectors) {
             disks[0][(10 * 16 + sector) * 256..][..256].copy_from_slice(page);
         }
-        let scratch = with_disks(disks.map(|image| prodos_order(&image)));
+        let scratch = with_disks(disks.map(|image| other_order(&image)));
         scratch.run("compare a b -i 8 -i 39").exits(0).says("against original");
     }
 }
@@ -153,6 +157,15 @@ fn hex_reads_alike_however_it_was_pasted() {
             "54",
         ),
         ("54 $09 $00 $00 $14 $02 $01 $64 $8C $FF # click", "54"),
+        ("*4000.4008\r\n\r\n4000- 09 00 00 14 02 01 64 8C\r\n4008- FF\r\n*", "0"),
+        ("4006- 09 00\n4008- 00 14 02 01 64 8C FF 55", "0"),
+        ("00/4000:09 00 00 14 02 01 64 8C-......d.\n00/4008:FF-.", "0"),
+        ("; A click\nclick:\n\t.byte $09,$00,$00,$14 ; header\n\t.BYTE 2, %1, 100, 0x8C, 255", "0"),
+        ("* MERLIN\nCLICK DW 9\n DFB $00,$14\n HEX 0201648CFF", "0"),
+        (
+            "4000: 09 00 00  1 CLICK DB $09,$00,$00,$14\n4003: 14\n4004: 02 01 64  2  DB 2,1,100,140,255",
+            "0",
+        ),
         ("54 Face 09 00 00 14 02\n01 64 8C FF", "54"),
     ];
     for (text, id) in pastes {
@@ -163,6 +176,24 @@ fn hex_reads_alike_however_it_was_pasted() {
             (&json!(id), &expected, &Value::Null),
             "{text}"
         );
+    }
+}
+
+#[test]
+fn a_listing_may_hold_several_sounds_and_its_faults_are_named() {
+    let scratch = Scratch::new();
+    let click = "$09,0,0,$14,2,1,$64,$8C,$FF";
+    scratch.write("a.s", format!("left: .byte {click}\nright: .byte {click}"));
+    let items = items(&scratch, "a.s");
+    assert_eq!([&items[0]["name"], &items[1]["name"]], ["left", "right"]);
+    for (text, cause) in [
+        (".byte 9,0,0,$14,2,1\n.byte PITCH,$8C,$FF", "line 2: `PITCH` is no plain number"),
+        ("4000- 09 00 00 14 02 01 64 8C\n4010- FF", "line 1: the sound should be 9 bytes long"),
+        ("4000- 09 00 00 14 02 01 6G 8C\n4008- FF", "line 1: `6G` is no hexadecimal byte"),
+        ("4000- 06 00 00 07 06 01\n06 00 00 07 06 01", "line 2: these bytes have no address"),
+    ] {
+        scratch.write("a.txt", text);
+        scratch.run("list a.txt").fails_with(&format!("a.txt: {cause}"));
     }
 }
 

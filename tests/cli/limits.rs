@@ -3,6 +3,7 @@
 
 use std::fmt::Write as _;
 
+use crate::disks::{bootable, prodos, woz};
 use crate::doom_driver::{bank, mus};
 use crate::support::{DEMO, Scratch};
 use crate::wad::{Wad, longs};
@@ -37,6 +38,28 @@ fn files() {
     scratch.write("long.cue", "FILE huge BINARY\nTRACK 01 AUDIO\nINDEX 01 00:00:00\n");
     sparse(&scratch, "huge", b"", 2352 << 23);
     refuses(&scratch, "list long.cue", "1000 minutes");
+}
+
+#[test]
+fn apple_ii_disks() {
+    let scratch = Scratch::new();
+    sparse(&scratch, "huge.woz", b"WOZ2\xFF\n\r\n", 8 << 30);
+    refuses(&scratch, "list huge.woz", "limit of 33 MiB");
+    let mut long_track = woz(2, &bootable(&[0x60]), 1);
+    long_track[260..264].fill(0xFF);
+    scratch.write("long.woz", long_track);
+    refuses(&scratch, "list long.woz --boot", "limit of 262144 bits");
+    // A chain of directory blocks, whose entries all name the same large file.
+    let mut volume = prodos(&[("A", 6, 0, &vec![1; 60_000])], 65_535);
+    let entries = volume[1024 + 4 + 2 * 39..][..39].repeat(13);
+    for block in [2].into_iter().chain(200..65_535) {
+        volume[512 * block + 2..][..2].copy_from_slice(&(block as u16 + 1).max(200).to_le_bytes());
+        if block > 2 {
+            volume[512 * block + 4..][..entries.len()].copy_from_slice(&entries);
+        }
+    }
+    scratch.write("many.po", volume);
+    refuses(&scratch, "list many.po", "limit of 1024 binary files");
 }
 
 #[test]

@@ -1,13 +1,16 @@
 //! The command line, as users call it.
 
 mod apple2;
+mod apple2_boot;
 mod apple2_files;
+mod apple2_programs;
 mod bad_input;
 mod boot;
 #[cfg(unix)]
 mod c_header;
 mod damage;
 mod detection;
+mod disks;
 mod doom_captures;
 mod doom_changers;
 mod doom_driver;

@@ -30,7 +30,7 @@ fn sides(samples: &[i16]) -> Sides {
 }
 
 fn boot(name: &str) -> Sides {
-    let setup = Setup::default().with(earwitness::gba::BootCartridge);
+    let setup = Setup::default().with(earwitness::engine::FromPowerOn);
     let library = Library::open(&[File::open(&path(name)).unwrap()], &setup).unwrap();
     let length = Some(Span::Time(Duration::from_secs(21)));
     let playback = Playback { length, ..Playback::default() };

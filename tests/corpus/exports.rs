@@ -1,7 +1,7 @@
 //! Real games' songs as MIDI, SoundFont, GSF and cartridges.
 
+use earwitness::engine::FromPowerOn;
 use earwitness::engine::{Export, ExportedFile, File, Length, Setup};
-use earwitness::gba::BootCartridge;
 use earwitness::harness::{Entry, Library};
 use earwitness::trace::{Body, EngineKind, Event, Mix, Write};
 
@@ -75,7 +75,7 @@ fn output(entry: &Entry) -> (Vec<Write>, [Vec<u8>; 2]) {
 
 fn check_cartridge(entry: &Entry) {
     let (name, image) = export(std::slice::from_ref(entry), Export::Rom).remove(0);
-    let setup = Setup::default().with(BootCartridge);
+    let setup = Setup::default().with(FromPowerOn);
     let booted = Library::open(&[File::new(&name, image)], &setup).unwrap();
     let ((writes, samples), (own_writes, own_samples)) =
         (output(&booted.entries()[0]), output(entry));

@@ -2,12 +2,14 @@
 //! `EARWITNESS_CORPUS`; `docs/testing.md` lists what it must hold.
 
 mod alyosha;
+mod apple2;
 mod boot;
 mod camelot;
 mod cartridge;
 mod cores;
 mod doom;
 mod doom_logic;
+mod duet;
 mod exports;
 mod gba;
 mod mgba_suite;

@@ -158,10 +158,11 @@ fn single_step_vectors_of_the_65c02() {
 fn later_single_step_vectors_of_the_65c02() {
     let number = |value: &Value| value.as_u64().unwrap();
     let state = |state: &Value| -> State {
-        let [s, a, x, y, p] = ["S", "A", "X", "Y", "P"].map(|name| number(&state[name]) as u8);
+        let [stack, a, x, y, flags] =
+            ["S", "A", "X", "Y", "P"].map(|name| number(&state[name]) as u8);
         let cell = |cell: &Value| (number(&cell[0]) as usize, number(&cell[1]) as u8);
         let ram = state["RAM"].as_array().unwrap().iter().map(cell).collect();
-        (Registers { pc: number(&state["PC"]) as u16, s, a, x, y, p }, ram)
+        (Registers { pc: number(&state["PC"]) as u16, s: stack, a, x, y, p: flags }, ram)
     };
     let access = |it: &Value| {
         (number(&it[0]) as u16, number(&it[1]) as u8, it[2].as_str().unwrap().as_bytes()[0])

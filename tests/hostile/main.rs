@@ -1,6 +1,9 @@
 //! Every parser, CPU and driver on damaged input: a quick seeded run of what the fuzzers do at
 //! length, and the inputs with which they found faults.
 
+#[path = "../cli/disks.rs"]
+#[expect(dead_code, reason = "the command-line tests use the rest")]
+mod disks;
 mod findings;
 mod seeds;
 mod targets;

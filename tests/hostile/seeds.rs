@@ -7,6 +7,7 @@ use earwitness::engine::{File, Length, Setup};
 use earwitness::harness::{Library, vgm};
 use earwitness::trace::{self, Digested, Encoding, Source};
 
+use crate::disks::{self, TONE};
 use crate::targets::{self, BANK_HEADER, DEMO_WAD, RANDOM_SONGS, SEPARATOR, psf};
 use crate::wad::{Form, Nodes, Thing, Wad};
 
@@ -24,9 +25,27 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: [Target; 18] = targets!(
-    cartridge, gsf, disk, resource, wad, map, musinfo, dmapinfo, song, recording, cue, capture,
-    scenario, rules, trace, arm, mos6502, mp2k
+pub const TARGETS: [Target; 20] = targets!(
+    cartridge,
+    gsf,
+    disk,
+    resource,
+    wad,
+    map,
+    musinfo,
+    dmapinfo,
+    song,
+    recording,
+    cue,
+    capture,
+    scenario,
+    rules,
+    trace,
+    arm,
+    mos6502,
+    apple2_file,
+    duet,
+    mp2k
 );
 
 fn texts(texts: &[&str]) -> Vec<Vec<u8>> {
@@ -245,6 +264,32 @@ fn arm() -> Vec<Vec<u8>> {
 
 fn mos6502() -> Vec<Vec<u8>> {
     vec![b"\xA2\x10\xAD\x30\xC0\x2C\x83\xC0\xAD\x00\xC0\xF8\x69\x19\xCA\xD0\xF1\x60".into()]
+}
+
+fn apple2_file() -> Vec<Vec<u8>> {
+    let files = [("A", 6, 0x300, &TONE[..]), ("DIR/B", 0xFF, 0, &[0x60; 600])];
+    let bootable = disks::bootable(&TONE);
+    // Its one track is both the first and the catalog's, and holds a file in sector 2.
+    let mut dos33 = disks::dos33(&files[..1]);
+    let mut track = dos33[17 * 4096..][..4096].to_vec();
+    track[0xF0B..0xF0D].copy_from_slice(&[17, 1]);
+    track[0x10C..0x10E].copy_from_slice(&[17, 2]);
+    track[0x200..0x300].copy_from_slice(disks::sector(&mut dos33, 1, 14));
+    vec![
+        disks::apple_single(6, 0x300, &TONE),
+        [&[0, 3, 14, 0], &TONE[..]].concat(),
+        disks::woz(1, &bootable, 1),
+        disks::woz(2, &bootable, 1),
+        disks::prodos(&files, 12),
+        disks::two_mg(1, &disks::prodos(&files, 12)),
+        [&disks::two_mg(0, &bootable)[..64], &track].join(SEPARATOR),
+        [&[][..], &bootable[..256]].join(SEPARATOR),
+        [&[][..], &[], &disks::nib(&bootable)[..6656].repeat(2)].join(SEPARATOR),
+    ]
+}
+
+fn duet() -> Vec<Vec<u8>> {
+    vec![[&[0xFE, 0x20, 200], &include_bytes!("../../roms/apple2/duet/widths.ed")[..]].concat()]
 }
 
 fn mp2k() -> Vec<Vec<u8>> {

@@ -6,14 +6,16 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use earwitness::Result;
-use earwitness::apple2::ProgramOptions;
+use earwitness::apple2::{MachineOptions, ProgramOptions};
 use earwitness::audio::Decoder;
 use earwitness::cd::{SECTOR_BYTES, Sector};
 use earwitness::cpu::arm::CoreKind;
+use earwitness::cpu::mos6502::Model;
 use earwitness::doom::DoomOptions;
+use earwitness::duet;
 use earwitness::engine::{
-    Driver, Export, File, Game, Length, Overviews, Platform, Registry, Scenario, Setup, Span,
-    StandIn,
+    Driver, Export, File, FromPowerOn, Game, Length, Overviews, Platform, Registry, Scenario,
+    Setup, Span, StandIn,
 };
 use earwitness::gba::{FRAME_CYCLES, Gba, Machine, Rom};
 use earwitness::harness::{Library, Playback, Sound};
@@ -345,13 +347,42 @@ pub fn arm(data: &[u8]) -> Result<()> {
     Ok(())
 }
 
+/// Memory from $0000, on each processor.
 pub fn mos6502(data: &[u8]) -> Result<()> {
-    open(
-        &[File::new("a.bin", data)],
-        &Setup::default().with(ProgramOptions { load: Some(0), entry: None }),
-        HEARD / 10,
-    )
-    .map(drop)
+    [Model::Nmos, Model::Cmos].into_iter().try_for_each(|cpu| {
+        let setup = Setup::default()
+            .with(ProgramOptions { load: vec![0], ..ProgramOptions::default() })
+            .with(MachineOptions { cpu: Some(cpu), roms: Vec::new() });
+        open(&[File::new("a.bin", data)], &setup, HEARD / 10).map(drop)
+    })
+}
+
+/// A file in any container, such as WOZ, 2MG or AppleSingle. A second part goes to the start of a
+/// flat image and to its catalog track, and a third to the start of a .nib.
+pub fn apple2_file(data: &[u8]) -> Result<()> {
+    let [container, sectors, nibbles] = parts(data);
+    let mut file = container.to_vec();
+    if !sectors.is_empty() {
+        let mut image = sectors.to_vec();
+        image.resize(17 * 4096, 0);
+        image.extend(sectors);
+        image.resize(143_360, 0);
+        file.extend(image);
+    } else if !nibbles.is_empty() {
+        file.extend(nibbles.iter().chain(std::iter::repeat(&0xFF)).take(232_960));
+    }
+    let files = [File::new("a.dsk", file)];
+    let booted = open(&files, &Setup::default().with(FromPowerOn), 3 * HEARD);
+    open(&files, &Setup::default(), HEARD / 10).or(booted).map(drop)
+}
+
+/// A song on the native Electric Duet player, after its address and the cycle of a key.
+pub fn duet(data: &[u8]) -> Result<()> {
+    let [low, high, key, song @ ..] = data else { return Ok(()) };
+    let song = duet::Song::new(song, u16::from_le_bytes([*low, *high]))?;
+    let key = Some(u64::from(*key) << 12);
+    assert!(duet::DuetToggles::new(song, key).is_sorted());
+    Ok(())
 }
 
 /// Songs, voices and samples on each revision of the native MP2K driver.

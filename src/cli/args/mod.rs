@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+mod apple2;
 mod criteria;
 mod inputs;
 mod options;

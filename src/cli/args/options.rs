@@ -5,16 +5,15 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
+use super::apple2::Apple2Args;
 use super::positive_time;
-use crate::apple2::{Apple2Options, ProgramOptions};
 use crate::cpu::arm::CoreKind;
 use crate::doom::DoomOptions;
-use crate::engine::{File, Scenario, Setup, Span, StandIn, parse_number};
+use crate::engine::{File, FromPowerOn, Scenario, Setup, Span, StandIn, parse_number};
 use crate::error::{Result, bail};
-use crate::gba::{BootCartridge, Cores, GbaOptions};
+use crate::gba::{Cores, GbaOptions};
 use crate::mp2k::Mp2kOptions;
 use crate::redguard::RedguardOptions;
-use crate::scumm::ScummOptions;
 
 #[derive(clap::Args)]
 pub struct GameArgs {
@@ -24,6 +23,9 @@ pub struct GameArgs {
     /// Run our own driver in place of the game's; the verdict says so
     #[arg(long)]
     stand_in: bool,
+    /// Start the GBA cartridge or Apple II disk as its machine does, and take what it plays
+    #[arg(long)]
+    boot: bool,
     /// Play our bundled songs on this cartridge's driver
     #[arg(long, value_name = "GAME.gba", help_heading = "GBA")]
     driver: Option<PathBuf>,
@@ -36,26 +38,13 @@ pub struct GameArgs {
     /// Assume that the game has this mixer, such as stereo or pokemon; the verdict says so
     #[arg(long, value_name = "NAME", help_heading = "GBA")]
     revision: Option<String>,
-    /// Start the cartridge as a console does and take what it plays, whatever its driver
-    #[arg(long, help_heading = "GBA")]
-    boot: bool,
     /// Run the GBA on this BIOS [default: a built-in substitute]
     #[arg(long, value_name = "FILE", help_heading = "GBA")]
     bios: Option<PathBuf>,
     #[command(flatten)]
     cores: ArmCores,
-    /// The native player's timings: default, scummvm, or a file of corrections
-    #[arg(long, value_name = "TABLE", help_heading = "Apple II")]
-    timing: Option<PathBuf>,
-    /// Use the European clock
-    #[arg(long, help_heading = "Apple II")]
-    pal: bool,
-    /// Take the file as a 6502 program or memory dump, loaded here [default with --entry: 0]
-    #[arg(long, value_name = "0xADDRESS", value_parser = address_6502, help_heading = "Apple II")]
-    load: Option<u16>,
-    /// Where the program begins [default: where it is loaded]
-    #[arg(long, value_name = "0xADDRESS", value_parser = address_6502, help_heading = "Apple II")]
-    entry: Option<u16>,
+    #[command(flatten)]
+    apple2: Apple2Args,
     /// Drive an OPL3: 18 voices, in stereo [default: an OPL2]
     #[arg(long, help_heading = "Doom")]
     opl3: bool,
@@ -79,10 +68,12 @@ pub struct GameArgs {
 impl GameArgs {
     pub fn setup(&self) -> Result<Setup> {
         let read = |path: &Option<PathBuf>| path.as_deref().map(File::open).transpose();
-        let Self { opl3, music_volume, skill, load, entry, raw, halve_volume, .. } = *self;
+        let Self { opl3, music_volume, skill, raw, halve_volume, .. } = *self;
         let (driver, symbols) = (read(&self.driver)?, read(&self.symbols)?);
         let check_period = self.check_period.map(Span::Time);
-        Ok(Setup::default()
+        Ok(self
+            .apple2
+            .setup()?
             .with_some(read(&self.scenario)?.as_ref().map(Scenario::new).transpose()?)
             .with_some(self.stand_in.then_some(StandIn))
             .with(Mp2kOptions {
@@ -91,18 +82,15 @@ impl GameArgs {
                 addresses: self.address.clone(),
                 revision: self.revision.clone(),
             })
-            .with_some(self.boot.then_some(BootCartridge))
+            .with_some(self.boot.then_some(FromPowerOn))
             .with(GbaOptions { bios: read(&self.bios)?, ..self.cores.options() })
-            .with(ScummOptions { timing: self.timing.clone() })
-            .with(Apple2Options { pal: self.pal })
-            .with(ProgramOptions { load, entry })
             .with(DoomOptions { opl3, music_volume, skill })
             .with(RedguardOptions { raw, hashes: false, halve_volume, check_period }))
     }
 
     /// Whether the file is a 6502 program, whatever it looks like.
     pub fn is_program(&self) -> bool {
-        self.load.or(self.entry).is_some()
+        self.apple2.is_program()
     }
 }
 
@@ -133,14 +121,6 @@ impl ArmCores {
         };
         GbaOptions { cores, ..GbaOptions::default() }
     }
-}
-
-fn address_6502(text: &str) -> Result<u16> {
-    // Apple II people write hexadecimal without a prefix, so 300 could mean either.
-    if text.trim() != "0" && text.trim().bytes().all(|byte| byte.is_ascii_digit()) {
-        bail!("`{text}` could be decimal or hexadecimal; write it in hexadecimal, with 0x");
-    }
-    Ok(parse_number(text, 0..=0xFFFF)? as u16)
 }
 
 fn named_number(text: &str) -> Result<(String, u32)> {

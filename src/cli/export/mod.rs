@@ -10,7 +10,7 @@ use clap::ValueEnum;
 
 use self::format::Format;
 use super::args::{Engine, Extent, Inputs};
-use super::destination::{Destination, Written, file_name, report};
+use super::destination::{Destination, Shortfalls, Written, file_name, report};
 use super::{Status, Terminal, batch};
 use crate::engine::{Export, ExportedFile, Game, Length, parse_time};
 use crate::error::{Place, Result, bail};
@@ -81,10 +81,9 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Status> {
         })
     };
     if args.is_standard_output() {
-        return written
-            .into_iter()
-            .try_for_each(|(id, _, result)| result.at(format_args!("item {id}")))
-            .map(|()| Status::Same);
+        return written.into_iter().try_fold(Status::Same, |status, (id, _, result)| {
+            Ok(status.max(result.at(format_args!("item {id}"))?.tell(&id)))
+        });
     }
     report(&written, terminal)
 }
@@ -183,7 +182,12 @@ impl Args {
         Ok(format)
     }
 
-    fn run_entry(&self, format: Format, entry: &Entry, output: &mut dyn Write) -> Result<()> {
+    fn run_entry(
+        &self,
+        format: Format,
+        entry: &Entry,
+        output: &mut dyn Write,
+    ) -> Result<Shortfalls> {
         // A log has a loop point, so by default it needs only one pass.
         let is_looped = format.of_traces().is_none() && !self.extent.is_given();
         let length = if is_looped { Length::Loops(1) } else { self.extent.of(entry)? };
@@ -201,7 +205,8 @@ impl Args {
         source: &mut dyn Source,
         of: Option<(&Entry, bool)>,
         output: &mut dyn Write,
-    ) -> Result<()> {
+    ) -> Result<Shortfalls> {
+        let shortfalls = Shortfalls::of(source.header());
         let Some(text) = format.of_traces() else {
             let item = of
                 .filter(|&(_, is_looped)| is_looped)
@@ -209,12 +214,9 @@ impl Args {
                 .transpose()?;
             let credits =
                 of.map(|(entry, _)| entry.game.tags(&entry.id).credits).unwrap_or_default();
-            return Ok(output.write_all(&vgm(
-                source,
-                item.and_then(|it| it.looping),
-                &credits,
-                format == Format::Vgz,
-            )?)?);
+            let looping = item.and_then(|it| it.looping);
+            output.write_all(&vgm(source, looping, &credits, format == Format::Vgz)?)?;
+            return Ok(shortfalls);
         };
         let time = self.from.unwrap_or_default()..self.until.unwrap_or(Duration::MAX);
         text.write(
@@ -226,7 +228,8 @@ impl Args {
                 time,
             },
             output,
-        )
+        )?;
+        Ok(shortfalls)
     }
 }
 
@@ -254,7 +257,10 @@ impl<'a> Job<'a> {
 
     fn write_file(&self, ExportedFile { id, stem, extension, bytes }: ExportedFile) -> Written {
         match bytes {
-            Ok(bytes) => self.write(&id, &stem, extension, |output| Ok(output.write_all(&bytes)?)),
+            Ok(bytes) => self.write(&id, &stem, extension, |output| {
+                output.write_all(&bytes)?;
+                Ok(Shortfalls::default())
+            }),
             Err(error) => (id, PathBuf::new(), Err(error)),
         }
     }
@@ -264,14 +270,14 @@ impl<'a> Job<'a> {
         id: &str,
         stem: &str,
         extension: &str,
-        fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+        fill: impl FnOnce(&mut dyn Write) -> Result<Shortfalls>,
     ) -> Written {
         if self.args.is_standard_output() {
             let mut output = BufWriter::new(stdout().lock());
             return (
                 id.to_owned(),
                 "-".into(),
-                fill(&mut output).and_then(|()| Ok(output.flush()?)),
+                fill(&mut output).and_then(|it| Ok(output.flush().map(|()| it)?)),
             );
         }
         let name = self.is_folder.then(|| file_name(stem, extension));

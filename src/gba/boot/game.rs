@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::run::Run;
 use crate::cpu::arm::CoreKind;
 use crate::engine::{
-    About, DEFAULT_FADE, File, Game, Item, Length, Options, Platform, Setup, Tags,
+    About, DEFAULT_FADE, File, FromPowerOn, Game, Item, Length, Platform, Setup, Tags,
 };
 use crate::error::{Error, ErrorKind, Place, Result, bail};
 use crate::gba::{Bios, CLOCK, Cores, Gba, GbaOptions, Gsf, Image, Rom};
@@ -18,18 +18,8 @@ const DEFAULT_LENGTH: Duration = Duration::from_secs(150);
 /// In a header's `options`: what was booted.
 const BOOT_OPTION: &str = "boot";
 
-/// Starts a cartridge as a console does, and looks for no driver in it.
-#[derive(Clone, Copy, Debug)]
-pub struct BootCartridge;
-
-impl Options for BootCartridge {
-    fn first_given(&self) -> Option<&'static str> {
-        Some("--boot")
-    }
-}
-
 /// The options that apply to a [`Boot`].
-type BootOptions = (BootCartridge, GbaOptions);
+type BootOptions = (FromPowerOn, GbaOptions);
 
 /// Programs that start their own sound, whatever their driver.
 pub struct Boot {

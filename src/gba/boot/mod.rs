@@ -5,4 +5,4 @@ mod game;
 mod run;
 
 pub use driver::AnyCartridge;
-pub use game::{Boot, BootCartridge};
+pub use game::Boot;

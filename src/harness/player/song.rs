@@ -66,7 +66,7 @@ impl<'a> Song<'a> {
     pub(super) fn measure(&self) {
         self.seconds.get_or_init(|| match &self.origin {
             SongInput::Item(entry) => {
-                Some(entry.game.clock().seconds(self.playback.plan(entry).ok()?.cycles))
+                Some(entry.game.clock().seconds(self.playback.cycles(entry).ok()?))
             }
             SongInput::Trace(open) => {
                 let sound = open().ok()?;

@@ -50,14 +50,15 @@ pub struct Sound {
     samples_read: u64,
     volume: f32,
     labels: Labels,
+    /// Whether the end of a run that was cut short is an error.
+    must_be_whole: bool,
 }
 
 impl Sound {
     /// Sounds an item of a game.
     pub fn of_entry(entry: &Entry, playback: &Playback) -> Result<Self> {
         let (clock, tags) = (entry.game.clock(), entry.game.tags(&entry.id));
-        let Plan { cycles, is_cut, fade, looping } = playback.plan(entry)?;
-        let end = is_cut.then_some(cycles);
+        let Plan { end, fade, looping } = playback.plan(entry)?;
         let length = end.map_or(Length::Loops(playback.loops), Length::Cycles);
         let playback = Playback { fade, volume: playback.volume.or(tags.volume), ..*playback };
         let recorded = entry.game.abilities().recorded_music;
@@ -76,6 +77,7 @@ impl Sound {
                 && Some(it.end) <= sound.samples()
         });
         let mut credits = tags.credits;
+        credits.extend(sound.labels.credits.iter().cloned());
         if credits.iter().all(|(credit, _)| *credit != Credit::Title) {
             credits.insert(0, (Credit::Title, tags.name.unwrap_or(format!("Item {}", entry.id))));
         }
@@ -135,6 +137,12 @@ impl Sound {
         }
         let clock = platform.clock_of(source.header())?;
         let rate = rate.unwrap_or(platform.rate());
+        let cut_short = source.header().cut_short.as_ref();
+        let end = end.map(|end| cut_short.map_or(end, |cut| cut.t.min(end)));
+        let comments =
+            cut_short.map(ToString::to_string).into_iter().chain(source.header().caveats.clone());
+        let comment = comments.reduce(|first, second| format!("{first}. {second}"));
+        let credits = comment.map(|text| (Credit::Comment, text)).into_iter().collect();
         let last = end.unwrap_or(0);
         let fade_start = last.saturating_sub(clock.cycles(fade.unwrap_or_default()));
         Ok(Self {
@@ -153,8 +161,20 @@ impl Sound {
             end,
             samples_read: 0,
             volume: volume.unwrap_or(1.0),
-            labels: Labels { rate, ..Labels::default() },
+            labels: Labels { rate, credits, looping: None },
+            must_be_whole: true,
         })
+    }
+
+    /// The header of the trace that is heard.
+    pub fn header(&self) -> &Header {
+        self.source.header()
+    }
+
+    /// Lets a run that was [cut short](Header::cut_short) end like any other. Otherwise
+    /// [`Self::read`] gives its failure as an error, after the last samples.
+    pub fn accept_cut_short(&mut self) {
+        self.must_be_whole = false;
     }
 
     /// The number of samples, where it is known ahead.
@@ -180,6 +200,11 @@ impl Sound {
 
     /// Appends the next samples. Returns false with the last of them.
     pub fn read(&mut self, pcm: &mut Vec<Stereo>) -> Result<bool> {
+        let failure = self.header().check_whole().err().filter(|_| self.must_be_whole);
+        let will_fail = failure.is_some();
+        if let Some(failure) = failure.filter(|_| Some(self.rendered) == self.end) {
+            return Err(failure);
+        }
         if self.rendered == 0 && self.overheard.is_none() {
             self.source.keep_only(&AUDIBLE);
         }
@@ -201,7 +226,7 @@ impl Sound {
             self.source.abandon()?;
         }
         self.apply_gain(&mut pcm[start..]);
-        Ok(more)
+        Ok(more || will_fail)
     }
 
     /// Returns how many events it fed.

@@ -34,10 +34,8 @@ impl Default for Playback {
 
 /// What a [`Playback`] comes to for one item.
 pub(crate) struct Plan {
-    /// With the fade.
-    pub cycles: u64,
-    /// Whether the sound stops there, rather than when it has died away.
-    pub is_cut: bool,
+    /// The cycle at which the sound stops, after the fade. `None` if it goes on until it has died away.
+    pub end: Option<u64>,
     pub fade: Option<Duration>,
     pub looping: Option<Loop>,
 }
@@ -54,21 +52,30 @@ impl Playback {
     }
 
     pub(crate) fn plan(&self, entry: &Entry) -> Result<Plan> {
-        let clock = entry.game.clock();
+        let (game, clock) = (entry.game, entry.game.clock());
         if let Some(length) = self.length {
             // An item that cannot be measured can still be heard for a given time.
-            let looping = entry.game.item(&entry.id, 1).ok().and_then(|item| item.looping);
-            return Ok(Plan {
-                cycles: length.cycles(clock)?,
-                is_cut: true,
-                fade: self.fade,
-                looping,
-            });
+            let item = game.has_loops().then(|| game.item(&entry.id, 1).ok()).flatten();
+            let looping = item.and_then(|item| item.looping);
+            return Ok(Plan { end: Some(length.cycles(clock)?), fade: self.fade, looping });
         }
-        let item = entry.game.item(&entry.id, self.loops)?;
-        let own_fade = entry.game.tags(&entry.id).fade.or(item.looping.map(|_| DEFAULT_FADE));
-        let fade = own_fade.map(|own| self.fade.unwrap_or(own));
-        let cycles = item.cycles + clock.cycles(fade.unwrap_or_default());
-        Ok(Plan { cycles, is_cut: fade.is_some(), fade, looping: item.looping })
+        let own_fade = game.tags(&entry.id).fade;
+        if own_fade.is_none() && !game.has_loops() {
+            return Ok(Plan { end: None, fade: None, looping: None });
+        }
+        let item = game.item(&entry.id, self.loops)?;
+        let fade =
+            own_fade.or(item.looping.map(|_| DEFAULT_FADE)).map(|own| self.fade.unwrap_or(own));
+        Ok(Plan {
+            end: fade.map(|fade| item.cycles + clock.cycles(fade)),
+            fade,
+            looping: item.looping,
+        })
+    }
+
+    /// How long the item is heard, with its fade. One that has no fade may ring on beyond that.
+    pub(crate) fn cycles(&self, entry: &Entry) -> Result<u64> {
+        let end = self.plan(entry)?.end;
+        end.map_or_else(|| Ok(entry.game.item(&entry.id, self.loops)?.cycles), Ok)
     }
 }

@@ -5,7 +5,7 @@ use crate::engine::content_lines;
 use crate::error::{Place, Result};
 use crate::scumm::resource::{HEADER_BYTES, MAX_BYTES, SoundResource, declared_length};
 
-/// A sound that [`parse_hex`] has read.
+/// A sound that [`parse_hex`](crate::scumm::parse_hex) has read.
 #[derive(Clone, Debug)]
 pub struct HexSound {
     /// The sound's number, if its line begins with one.
@@ -57,11 +57,8 @@ impl PartialSound<'_> {
     }
 }
 
-/// Parses sound resources that are written in hexadecimal, such as `39 Doorbell 0C 00 00 D2 …`.
-///
-/// Each resource begins on a new line, may wrap, and may follow its number and name. The result is
-/// empty if the text has no sequence of bytes as long as a resource's header.
-pub fn parse_hex(text: &str) -> Result<Vec<HexSound>> {
+/// The result is empty if the text has no sequence of bytes as long as a resource's header.
+pub(super) fn parse(text: &str) -> Result<Vec<HexSound>> {
     let mut rows: Vec<PartialSound> = Vec::new();
     for (line, content) in content_lines(text) {
         let words = content.split(|c: char| c.is_whitespace() || ",|;\"".contains(c));

@@ -3,7 +3,9 @@
 //! The disks have no file system. ScummVM's extractor copies the index to `00.LFL` and each room
 //! to `NN.LFL`, XORed with FF. Untried on a real disk: the offsets are those that ScummVM reads.
 
-use crate::apple2::disk::{self, PHYSICAL_SECTORS, SectorOrder};
+use std::path::Path;
+
+use crate::apple2::disk::{self, PHYSICAL_SECTORS, SectorOrder, Sectors};
 use crate::engine::File;
 use crate::error::{Error, Place, Result, bail};
 use crate::scumm::resource::SoundResource;
@@ -15,6 +17,8 @@ const INDEX_BYTES: usize = 1188;
 const INDEX_POSITION: usize = 142_080;
 /// For each disk, the offset and the value of the bytes that identify it.
 const SIGNATURES: [(usize, [u8; 2]); 2] = [(INDEX_POSITION, [0x31, 0x0A]), (143_104, [0x32, 0x00])];
+/// How the extractor begins the index of the Commodore 64's version. The Apple II's has 32 00.
+const C64_INDEX: [u8; 2] = [0x32, 0x01];
 const ROOM_DISKS: usize = 0x102;
 const ROOM_PLACES: usize = 0x139;
 const SOUND_ROOMS: usize = 0x3D2;
@@ -58,10 +62,10 @@ pub fn orderings(image: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<IndexedSounds> {
+pub fn on_disks(disks: &[(&File, Sectors)]) -> Result<IndexedSounds> {
     // For each disk, the orders under which it has its signature.
     let mut sides: [Vec<Vec<u8>>; 2] = Default::default();
-    for (file, image) in disks {
+    for (file, Sectors { bytes: image, unreadable }) in disks {
         let signed = |&(at, signature): &(usize, [u8; 2])| {
             both_orders(image)
                 .into_iter()
@@ -72,10 +76,19 @@ pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<IndexedSounds> {
             SIGNATURES.iter().map(signed).enumerate().find(|(_, orders)| !orders.is_empty());
         let Some((side, orders)) = found else {
             bail!(
-                "{}: this Apple II disk is neither of Maniac Mansion's two",
-                file.path().display()
+                "{}: this Apple II disk is neither of Maniac Mansion's two, and has no binary file \
+                 in a DOS 3.3 or ProDOS catalog{}; --boot starts it",
+                file.path().display(),
+                damage(unreadable.len())
             );
         };
+        if side == 0
+            && unreadable
+                .iter()
+                .any(|&(track, sector)| 256 * (16 * track + sector) >= INDEX_POSITION)
+        {
+            bail!("{}: a sector of the index, on track 34, cannot be read", file.path().display());
+        }
         if !std::mem::replace(&mut sides[side], orders).is_empty() {
             bail!("{}: disk {} was given twice", file.path().display(), side + 1);
         }
@@ -84,6 +97,7 @@ pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<IndexedSounds> {
         bail!(Unsupported, "disk 1, which holds the index, was not given")
     };
     let index = &first[INDEX_POSITION..][..INDEX_BYTES];
+    let damage = damage(disks.iter().map(|(_, sectors)| sectors.unreadable.len()).sum());
     let read = |second: Option<&Vec<u8>>| -> IndexedSounds {
         let sound = |(number, room, offset): (usize, usize, usize)| {
             let [sector, track] =
@@ -92,7 +106,7 @@ pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<IndexedSounds> {
             let image = image.ok_or_else(|| Error::new("it is on disk 2, which was not given"));
             let resource =
                 image.and_then(|image| resource_at(image, (16 * track + sector) * 256 + offset));
-            (number, resource.at(format_args!("room {room}, offset {offset}")))
+            (number, resource.at(format_args!("room {room}, offset {offset}{damage}")))
         };
         entries(index).map(sound).collect()
     };
@@ -103,10 +117,15 @@ pub fn on_disks(disks: &[(&File, &[u8])]) -> Result<IndexedSounds> {
     Ok(best.unwrap_or_else(|| read(None)))
 }
 
+/// What to add to a message about disks on which this many sectors cannot be read.
+fn damage(sectors: usize) -> String {
+    if sectors == 0 { String::new() } else { format!(" ({sectors} sectors cannot be read)") }
+}
+
 /// The room number in the name of an extracted file. The file's contents do not say which room it
 /// is.
-pub fn room_number(file: &File) -> Option<usize> {
-    file.path().file_name()?.to_str()?.to_uppercase().strip_suffix(".LFL")?.parse().ok()
+pub fn room_number(path: &Path) -> Option<usize> {
+    path.file_name()?.to_str()?.to_uppercase().strip_suffix(".LFL")?.parse().ok()
 }
 
 pub fn in_rooms(rooms: &[(usize, &File)]) -> Result<IndexedSounds> {
@@ -117,6 +136,12 @@ pub fn in_rooms(rooms: &[(usize, &File)]) -> Result<IndexedSounds> {
         Ok(file.bytes()?.iter().map(|byte| !byte).collect::<Vec<u8>>())
     };
     let index = room(0).at("the index is missing")?;
+    if index.starts_with(&C64_INDEX) {
+        bail!(
+            Unsupported,
+            "00.LFL: this is the index of the Commodore 64's version; only the Apple II's is read"
+        );
+    }
     if index.len() != INDEX_BYTES || !matches!(index[0], 0x31 | 0x32) {
         bail!(
             "00.LFL: this is not the index of Maniac Mansion for the Apple II, which has {INDEX_BYTES} bytes"

@@ -2,19 +2,22 @@
 
 mod hex;
 mod index;
+mod listing;
 
 use std::collections::BTreeMap;
 
-pub use self::hex::{HexSound, parse_hex};
+pub use self::hex::HexSound;
 use super::resource::{self, SoundResource};
 use super::routine::{self, Routine};
 use super::titles::title;
-use crate::apple2::disk;
-use crate::engine::File;
+use crate::apple2::disk::DiskImage;
+use crate::engine::{File, folder};
 use crate::error::{Place, Result, bail};
 
 /// 64 KiB, or twice that with auxiliary memory, and some room for a container.
 const MAX_DUMP_BYTES: usize = 0x30000;
+/// The size of a .d64 image.
+const C64_DISK_BYTES: usize = 174_848;
 
 pub struct NamedSound {
     pub name: Option<String>,
@@ -32,6 +35,35 @@ pub struct FoundSounds {
     pub is_game: bool,
 }
 
+/// Parses sound resources that are written in hexadecimal, such as `39 Doorbell 0C 00 00 D2 …`.
+///
+/// Each resource begins on a new line, may wrap, and may follow its number and name. The text may
+/// also be a dump by the Apple II's Monitor, or assembler source. The result is empty if the text
+/// has no sequence of bytes as long as a resource's header.
+pub fn parse_hex(text: &str) -> Result<Vec<HexSound>> {
+    listing::parse(text)?.map_or_else(|| hex::parse(text), Ok)
+}
+
+/// `files`, with each folder replaced by the index and the rooms in it. `None` if a folder has no
+/// index.
+pub fn with_rooms_of_folders(files: &[File]) -> Result<Option<Vec<File>>> {
+    let mut found = Vec::new();
+    for file in files {
+        if !file.is_folder() {
+            found.push(file.clone());
+            continue;
+        }
+        let names = folder::names_in(file.path()).at(file.path().display())?;
+        let paths = names.iter().map(|name| file.path().join(name));
+        let rooms: Vec<_> = paths.filter(|path| index::room_number(path).is_some()).collect();
+        if !rooms.iter().any(|path| index::room_number(path) == Some(0)) {
+            return Ok(None);
+        }
+        found.extend(rooms.iter().map(|path| File::open(path)).collect::<Result<Vec<_>>>()?);
+    }
+    Ok(Some(found))
+}
+
 /// Reads the sounds and the routine in `files`. Returns `None` if the first file is not recognised.
 pub fn gather(files: &[File]) -> Result<Option<FoundSounds>> {
     let mut contents = FoundSounds::default();
@@ -39,9 +71,17 @@ pub fn gather(files: &[File]) -> Result<Option<FoundSounds>> {
     let mut bare = Vec::new();
     for (position, file) in files.iter().enumerate() {
         let (bytes, name) = (&file.bytes()?[..], file.path().display());
-        if let Some(image) = disk::image(bytes).at(&name)? {
-            disks.push((file, image));
-        } else if let Some(number) = index::room_number(file) {
+        if let Some(image) = DiskImage::open(file)? {
+            let Some(sectors) = image.sectors() else {
+                bail!("{name}: this ProDOS volume has no binary file")
+            };
+            disks.push((file, sectors.clone()));
+        } else if bytes.len() == C64_DISK_BYTES {
+            bail!(
+                Unsupported,
+                "{name}: this is a Commodore 64's disk; only the Apple II's version is read"
+            );
+        } else if let Some(number) = index::room_number(file.path()) {
             rooms.push((number, file));
         } else if resource::declared_length(bytes) == Some(bytes.len()) {
             let resource = SoundResource::parse(bytes).at(&name)?;
@@ -84,7 +124,7 @@ pub fn gather(files: &[File]) -> Result<Option<FoundSounds>> {
             bail!("two sounds have the number {id}");
         }
     }
-    let on_disks = disks.iter().filter_map(|(_, image)| Routine::on_disk(index::orderings(image)));
+    let on_disks = disks.iter().filter_map(|(_, it)| Routine::on_disk(index::orderings(&it.bytes)));
     contents.routine = Routine::best(dumps.into_iter().chain(on_disks));
     Ok(Some(contents))
 }

@@ -149,9 +149,17 @@ fn start(rules: &Rules, framing: Framing) -> Result<End> {
     Ok(End { t: Some(t), frame, ..End::default() })
 }
 
-/// Refuses traces of different systems or clocks. Notes are compared in seconds, so they may have any
+/// Refuses traces that were cut short, or are of different systems or clocks. Notes are compared in seconds, so they may have any
 /// clock, and may come from a MIDI file.
 fn check_comparable([reference, candidate]: [&Header; 2], level: Level) -> Result<()> {
+    for (side, header) in [("reference", reference), ("candidate", candidate)] {
+        if let Some(cut) = &header.cut_short {
+            bail!(
+                NotComparable,
+                "the {side} was {cut}; to compare what it played, run it for fewer --cycles"
+            );
+        }
+    }
     let has_midi = [reference, candidate].iter().any(|it| it.system == midi::SYSTEM);
     if has_midi && level != Level::Notes {
         bail!(NotComparable, "a MIDI file can be compared only at the level `notes`");

@@ -1,6 +1,6 @@
 //! What a comparison found, decoded and ready to report.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -57,6 +57,9 @@ pub struct Outcome {
     pub mix_null: Option<MixNull>,
     /// The files behind the reference.
     pub inputs: Vec<Input>,
+    /// What the headers say of how the runs may differ from those on a real machine.
+    #[serde(skip)]
+    pub caveats: BTreeSet<String>,
     /// Where the traces first differ. `None` is the verdict "same".
     pub divergence: Option<Divergence>,
     /// Every distinct difference, with the likeliest causes first, if that was asked for.
@@ -88,6 +91,7 @@ impl Outcome {
             note_fit: None,
             mix_null: None,
             inputs: reference.inputs.clone(),
+            caveats: reference.caveats.iter().chain(&candidate.caveats).cloned().collect(),
             divergence: None,
             differences: None,
         }

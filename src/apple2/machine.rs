@@ -25,15 +25,6 @@ pub enum Stop {
     Reached,
 }
 
-/// A loop that the program can never leave.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Halt {
-    /// An instruction jumps to itself.
-    Spinning,
-    /// It waits for a key, and no press is left.
-    WaitingForKey,
-}
-
 /// What a [`Machine`] is built from.
 #[derive(Clone, Debug, Default)]
 pub struct Hardware {
@@ -60,7 +51,7 @@ pub struct Hardware {
 /// ```
 #[derive(Clone)]
 pub struct Machine {
-    cpu: Cpu<SystemBus>,
+    pub(super) cpu: Cpu<SystemBus>,
     supervisor: Supervisor,
     /// How the call ended. Every later `run` returns this again.
     outcome: Option<Result<Stop, Fault>>,
@@ -121,8 +112,9 @@ impl Machine {
     }
 
     /// Copies `bytes` into memory, taking no time. Bytes that fall in $C000-$CFFF or past $FFFF are
-    /// ignored. Bytes from $D000 up go to the language card, which is then switched in. A block
-    /// that covers all of it also replaces the substitute ROM, because a dump may be of either.
+    /// ignored. Bytes from $D000 up go to the language card, which is then switched in, unless they
+    /// are only the zeros at the end of a dump. If they fill the card and hold a Monitor, they also
+    /// replace the substitute ROM, because a dump may be of either.
     pub fn load(&mut self, address: u16, bytes: &[u8]) {
         self.cpu.bus_mut().memory.load(address, bytes);
     }
@@ -232,38 +224,6 @@ impl Machine {
     /// Whether a disk drive is switched on.
     pub fn is_drive_running(&self) -> bool {
         self.cpu.bus().controller.as_ref().is_some_and(Controller::is_running)
-    }
-
-    /// How many cycles ago the program last read the keyboard, if no press is left for it.
-    pub fn vain_poll_age(&self) -> Option<u64> {
-        let keyboard = &self.cpu.bus().keyboard;
-        (keyboard.polls > 0 && keyboard.is_finished()).then(|| self.now() - keyboard.last_poll)
-    }
-
-    /// Whether the CPU is in one of the usual loops that nothing can end.
-    pub fn halt(&self) -> Option<Halt> {
-        const JMP: u8 = 0x4C;
-        let pc = self.cpu.pc();
-        let code = |from: u16| [0, 1, 2, 3, 4].map(|offset| self.peek(from.wrapping_add(offset)));
-        // LDA or BIT $C000, and a BPL back to it.
-        let is_key_loop = |from| matches!(code(from), [0xAD | 0x2C, 0x00, 0xC0, 0x10, 0xFB]);
-        let is_in_key_loop = self.supervisor.region == Some(Region::SubstituteRom)
-            || is_key_loop(pc)
-            || is_key_loop(pc.wrapping_sub(3));
-        if is_in_key_loop && self.vain_poll_age().is_some_and(|age| age < 20) {
-            return self.is_still_waiting().then_some(Halt::WaitingForKey);
-        }
-        let [opcode, low, high, ..] = code(pc);
-        (opcode == JMP && u16::from_le_bytes([low, high]) == pc).then_some(Halt::Spinning)
-    }
-
-    /// A routine may have just read the last key, or been called just after the keyboard was read.
-    fn is_still_waiting(&self) -> bool {
-        let mut later = self.clone();
-        later.run(self.now() + 1_000) == Ok(Stop::Reached)
-            && later.cpu.bus().keyboard.polls > self.cpu.bus().keyboard.polls + 40
-            && later.cpu.pc().abs_diff(self.cpu.pc()) < 12
-            && later.cpu.bus().toggles.len() == self.cpu.bus().toggles.len()
     }
 
     fn execute(&mut self, until_cycle: u64) -> Result<Stop, Fault> {

@@ -147,20 +147,21 @@ impl Memory {
         self.map_all();
     }
 
-    /// Copies `bytes` to `address`, apart from $C000-$CFFF. What goes into the language card is
-    /// switched in. If it holds the vectors too, it may be a dump of either RAM or ROM, and so it
-    /// also replaces the substitute.
+    /// See [`Machine::load`](super::Machine::load).
     pub fn load(&mut self, address: u16, bytes: &[u8]) {
-        let end = usize::from(address) + bytes.len();
-        if end > usize::from(CARD_RAM) && !bytes.is_empty() {
+        let in_card =
+            bytes.get(usize::from(CARD_RAM.saturating_sub(address))..).unwrap_or_default();
+        let is_dump = address < CARD_RAM;
+        if in_card.iter().any(|&byte| byte != 0 || !is_dump) {
             (self.card.reads_ram, self.card.writes_ram) = (true, true);
             self.map_card();
         }
         for (address, &value) in (address..=u16::MAX).zip(bytes) {
             self.cell(address).into_iter().for_each(|cell| *cell = value);
         }
-        if address <= CARD_RAM && end > 0xFFFF && self.rom == Region::SubstituteRom {
-            let dump = &bytes[usize::from(CARD_RAM - address)..][..0x3000];
+        let whole_card = in_card.first_chunk().filter(|_| address <= CARD_RAM);
+        if let Some(dump) = whole_card.filter(|it| self.rom != Region::Rom && rom::has_monitor(it))
+        {
             self.bytes[BOOT_ROM - dump.len()..BOOT_ROM].copy_from_slice(dump);
             self.rom = Region::Rom;
         }

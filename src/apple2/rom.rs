@@ -83,6 +83,12 @@ impl Roms {
     }
 }
 
+/// Whether a dump of $D000-$FFFF holds a Monitor, and not only a program's own use of the language
+/// card. Every Monitor has an RTS at $FF58, and a reset vector that leads into it.
+pub(super) fn has_monitor(dump: &[u8; II_PLUS_BYTES]) -> bool {
+    dump[0x2F58] == 0x60 && dump[0x2FFD] >= 0xF8
+}
+
 /// Emulators' files end at $FFFF. Those of 20 KiB are of a II+, and those of 32 KiB of a IIe, each
 /// after some padding.
 fn main_rom(file: &File) -> Result<(Vec<u8>, bool)> {

@@ -64,8 +64,7 @@ fn store(machine: &mut Machine, page: u8, value: u8) {
 
 #[test]
 fn each_switch_selects_rom_or_a_bank_and_only_d000_is_banked() {
-    let mut machine = Machine::new();
-    machine.load(0xD000, &[9; 0x3000]);
+    let mut machine = ii_plus();
     store(&mut machine, 0xD0, 2);
     store(&mut machine, 0xE0, 3);
     switch(&mut machine, &[(LDA, 0x8B)]);
@@ -111,7 +110,8 @@ fn read_at(machine: &mut Machine, cycle: u64, address: u16) -> u8 {
 }
 
 fn ii_plus() -> Machine {
-    let roms = Roms::from_files(&[File::new("rom", vec![0xF8; 0x3000])]).unwrap();
+    let roms =
+        Roms::from_files(&[File::new("rom", [vec![9; 0x2FFD], vec![0xF8; 3]].concat())]).unwrap();
     Machine::with(&Hardware { roms, ..Hardware::default() })
 }
 

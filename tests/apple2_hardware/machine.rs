@@ -141,3 +141,17 @@ proptest! {
         prop_assert_eq!(run(1), run(CYCLES as usize));
     }
 }
+
+#[test]
+fn a_dump_replaces_the_substitute_rom_only_if_it_holds_a_monitor() {
+    // What $FBB3 reads after the load, and with the ROM switched in. The substitute has 6 there.
+    for (fill, expected) in [(0x00, [6, 6]), (0xF9, [0xF9, 6]), (0xFA, [0xFA, 0xFA])] {
+        let mut dump = [vec![0; 0xD000], vec![fill; 0x3000]].concat();
+        dump[0xFF58] = if fill == 0xFA { RTS } else { fill };
+        let mut machine = Machine::new();
+        machine.load(0, &dump);
+        let loaded = machine.peek(0xFBB3);
+        call(&mut machine, &[0x2C, 0x82, 0xC0]);
+        assert_eq!([loaded, machine.peek(0xFBB3)], expected);
+    }
+}

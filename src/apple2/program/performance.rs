@@ -111,7 +111,9 @@ fn cause_of_silence(machine: &Machine, ending: &Ending) -> Option<String> {
     let waits = match ending {
         Ending::Failed(_) => return None,
         Ending::Halted(halt) => *halt == Halt::WaitingForKey,
-        Ending::Reached => machine.vain_poll_age().is_some_and(|age| age < RECENT_POLL_CYCLES),
+        Ending::Reached => {
+            machine.cycles_since_vain_poll().is_some_and(|age| age < RECENT_POLL_CYCLES)
+        }
         Ending::Returned => false,
     };
     let key = "the program is reading the keyboard, and a --scenario with a line such as `1 key return` presses a key";

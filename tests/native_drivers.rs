@@ -90,7 +90,9 @@ fn a_duet_song_may_lack_its_end_mark_and_a_key_ends_it() {
     assert_eq!(play(&[2, 40, 60], None), whole);
     assert_eq!(play(&[2, 40, 60, 0], None), whole);
     assert!((1_000..1_100).contains(&play(&[2, 40, 60], Some(1_000)).1));
-    for (bytes, address) in [(&[2, 40][..], 0x2000), (&[], 0x2000), (&[2, 40, 60], 0xBFFC)] {
+    for (bytes, address) in
+        [(&[2, 40][..], 0x2000), (&[], 0x2000), (b"A text", 0x2000), (&[2, 40, 60], 0xBFFC)]
+    {
         assert!(Song::new(bytes, address).is_err());
     }
 }

@@ -187,9 +187,10 @@ impl SystemBus {
 }
 
 /// Whether programs read `address` to learn which card is in a slot: its signature, the timers of a
-/// Mockingboard, and the last bytes, which ProDOS reads. The substitutes answer as their cards do.
+/// Mockingboard, and the last bytes, which ProDOS reads. The drivers of the No-Slot Clock seek it at
+/// $C800. The substitutes answer as their cards do.
 fn identifies_card(address: u16) -> bool {
-    address < 0xC800 && matches!(address as u8, 0..=0x0F | 0x84 | 0xFA..)
+    address <= 0xC804 && matches!(address as u8, 0..=0x0F | 0x84 | 0xFA..)
 }
 
 impl Bus for SystemBus {

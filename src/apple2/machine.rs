@@ -4,7 +4,7 @@ use super::bus::SystemBus;
 use super::disk::{Controller, Surface};
 use super::memory::{Memory, Region};
 use super::supervisor::{Executed, MONITOR, PROMPTS, RETURN_ADDRESS, Supervisor};
-use super::{AbsentHardware, Fault, InexactRoutine, Roms};
+use super::{AbsentHardware, Fault, InexactRoutine, Roms, video};
 use crate::cpu::mos6502::{Cpu, Model, Registers, STACK};
 use crate::trace::{Body, Event};
 
@@ -209,6 +209,18 @@ impl Machine {
     /// The routines of the substitute ROMs that have run with other timing than the real ones.
     pub fn inexact_routines(&self) -> &[InexactRoutine] {
         &self.supervisor.inexact
+    }
+
+    /// Forgets the toggles, opcodes and slots that the system has used so far, so that what is
+    /// reported from now on is a program's own doing.
+    pub(super) fn forget_start_up(&mut self) {
+        self.supervisor.forget_start_up(self.cpu.model());
+        self.cpu.bus_mut().slots.used = None;
+    }
+
+    /// The lines of the first text page that are not blank, if that is shown in 40 columns.
+    pub fn screen_text(&self) -> Vec<String> {
+        video::text(&self.cpu.bus().memory)
     }
 
     /// The most telling use that the program has made of hardware that is not emulated.

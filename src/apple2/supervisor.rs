@@ -82,6 +82,13 @@ impl Supervisor {
         }
     }
 
+    /// The inexact routines stay listed, as having run before any toggle.
+    pub fn forget_start_up(&mut self, model: Model) {
+        (self.notable, self.cmos_lookalike) = (Self::new(model).notable, None);
+        self.has_toggled = false;
+        self.inexact.iter_mut().for_each(|routine| routine.first_after_toggle = None);
+    }
+
     /// Looks at the state after `last`. Returns true if the program has ended.
     pub fn check(
         &mut self,

@@ -4,6 +4,7 @@
 //! Cycle 0 begins the horizontal blanking before the first visible line. Evidence: the counters and
 //! the address bits are as in Sather, "Understanding the Apple IIe", chapters 3 and 5.
 
+use super::memory::Memory;
 use super::switches::{Switch, Switches};
 
 const LINE_CYCLES: u64 = 65;
@@ -46,4 +47,23 @@ impl Scanner {
             page << 10 | in_page | u16::from(!is_iie && horizontal < FIRST_VISIBLE) << 12
         }
     }
+}
+
+/// See [`Machine::screen_text`](super::Machine::screen_text).
+pub(super) fn text(memory: &Memory) -> Vec<String> {
+    let is_on = |switch| memory.switches().is_on(switch);
+    if !is_on(Switch::Text) || is_on(Switch::Columns80) || is_on(Switch::Page2) {
+        return Vec::new();
+    }
+    // Below $80 are the inverse and flashing forms of 64 characters.
+    let character = |byte: u8| match byte & if byte < 0x80 { 0x3F } else { 0x7F } {
+        letter @ ..0x20 => char::from(letter | 0x40),
+        code => char::from(code.min(b'~')),
+    };
+    let line = |row: u16| {
+        let cells =
+            (0..40).map(|column| memory.main(0x400 + row % 8 * 0x80 + row / 8 * 40 + column));
+        cells.map(character).collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    (0..24).map(line).filter(|line| !line.is_empty()).collect()
 }

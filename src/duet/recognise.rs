@@ -91,7 +91,9 @@ impl Driver for Duet {
         let mut notes = Vec::new();
         if songs.is_empty() {
             // A program that has the player within it also has songs of its own to play.
-            if !programs.is_empty() || !holder.binary.is_ok_and(|it| Player::fills(it.bytes.len()))
+            if holder.is_on_disk
+                || !programs.is_empty()
+                || !holder.binary.is_ok_and(|it| Player::fills(it.bytes.len()))
             {
                 return Ok(None);
             }
@@ -101,7 +103,7 @@ impl Driver for Duet {
         if !programs.is_empty() {
             let names = short_list(programs.iter().map(|it| &it.name), 5);
             notes.push(format!(
-                "--programs runs the files that are no Electric Duet songs: {names}"
+                "--programs runs the files that do not look like Electric Duet songs: {names}"
             ));
         }
         if let Some((_, twice)) = songs.iter().enumerate().find(|&(index, song)| {

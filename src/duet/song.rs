@@ -25,7 +25,7 @@ impl Song {
     pub fn new(bytes: &[u8], address: u16) -> Result<Self> {
         let Some(length) = length(bytes) else {
             bail!(
-                "this is no Electric Duet song: it has no end mark, and is no whole number of three-byte commands"
+                "this is no Electric Duet song: it has no end mark, and is text or no whole number of three-byte commands"
             )
         };
         if usize::from(address) + length > RAM_END {
@@ -38,15 +38,30 @@ impl Song {
 
 /// The bytes that the song takes in memory, with its end mark.
 pub(super) fn length(bytes: &[u8]) -> Option<usize> {
-    let unmarked = (!bytes.is_empty() && bytes.len().is_multiple_of(3)).then_some(bytes.len() / 3);
+    let is_text = bytes.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    let unmarked = (!is_text && bytes.len().is_multiple_of(3)).then_some(bytes.len() / 3);
     Some(3 * (bytes.iter().step_by(3).position(|&byte| byte == 0).or(unmarked)? + 1))
 }
 
 /// Whether a file among many others is a song. There is no signature, but a song has a note, and
-/// it ends with the file, or nearly so.
+/// takes up most of its file. The editor saves a name after it. In code, a 0 soon ends the "song".
 pub(super) fn is_song(bytes: &[u8]) -> bool {
     length(bytes).is_some_and(|length| {
         let has_note = bytes[..length - 3].iter().step_by(3).any(|&first| first > 1);
-        has_note && (bytes.len() <= length + 3 || bytes[length..].iter().all(|&byte| byte == 0))
+        has_note && (bytes.len() <= 2 * length || bytes[length..].iter().all(|&byte| byte == 0))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_song_with_its_name_after_it_is_told_from_code() {
+        let song = [&[8, 54, 108].repeat(20)[..], &[0; 3]].concat();
+        assert!(is_song(&song));
+        assert!(is_song(&[song, vec![0xA0; 40]].concat()));
+        assert!(!is_song(include_bytes!("../../roms/apple2/driver.bin")));
+        assert!(!is_song(&[1, 2, 2, 0, 0, 0]));
+    }
 }

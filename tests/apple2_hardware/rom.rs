@@ -209,6 +209,8 @@ fn only_what_the_real_rom_would_give_can_be_read() {
     let read = |address, routine| Err(Fault::RomAsData { address, instruction: 0x800, routine });
     for (code, expected) in [
         (&b"\xAD\xB3\xFB\xAD\xF9\xF6\xAD\xFF\xCF\xAD\x05\xC3"[..], Ok(Stop::Returned)),
+        // The machine's name, the test for a Macintosh, the No-Slot Clock, and a boot sector's shifts.
+        (b"\xAD\x10\xFB\xAD\xDD\xFB\xAD\x00\xC3\xAD\x04\xC8\x20\x7B\xF8", Ok(Stop::Returned)),
         (b"\xAD\xA9\xFC", read(0xFCA9, None)),
         (b"\x6C\x00\xD0", read(0xD000, None)),
         // A BIT that skips `LDA #$E0`, and one whose flags are used.

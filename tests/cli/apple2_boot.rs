@@ -44,7 +44,8 @@ fn a_scenario_changes_the_disk_and_presses_a_key() {
 #[test]
 fn prodos_is_loaded_for_a_boot_sector_that_copies_the_boot_rom() {
     let scratch = Scratch::new();
-    let system = [&b"\xA5\x43\xC9\x60\xD0\xFE"[..], &TONE[..13], b"\x4C\x69\xFF"].concat();
+    let pause = b"\xA9\xFF\x20\xA8\xFC";
+    let system = [&b"\xA5\x43\xC9\x60\xD0\xFE"[..], pause, &TONE[..13], b"\x4C\x69\xFF"].concat();
     for (name, status) in [("PRODOS", 0), ("OTHER", 2)] {
         let mut image = prodos(&[(name, 0xFF, 0, &system)], 280);
         image[..4].copy_from_slice(b"\x01\xAD\x63\xC6");
@@ -60,6 +61,35 @@ fn prodos_is_loaded_for_a_boot_sector_that_copies_the_boot_rom() {
     scratch.write("card", include_bytes!("../../roms/apple2/boot.bin"));
     scratch.write("a.dsk", bootable(&[b"\xAD\x63\xC6", &TONE[..13], b"\x4C\x69\xFF"].concat()));
     assert_eq!(gaps(&scratch, "a.dsk --boot --rom card"), [510; 9]);
+}
+
+#[test]
+fn the_click_of_prodos_does_not_count_as_the_programs_sound() {
+    // Clicks, tests for a 65C02, and clears the screen.
+    let start = b"\x2C\x30\xC0\x2C\x30\xC0\x1A\x20\x58\xFC";
+    let pause = b"\xA9\xFF\x20\xA8\xFC";
+    let install = [&pause[..], b"\xA9\x4C\x8D\x00\xBF", pause].concat();
+    let show_no = b"\xA9\xCE\x8D\x00\x04\xA9\x0F\x8D\x01\x04";
+    let to_monitor = b"\x4C\x69\xFF";
+    let boot = |parts: &[&[u8]]| {
+        let (scratch, system) = (Scratch::new(), [start, &parts.concat()[..]].concat());
+        let mut image = prodos(&[("PRODOS", 0xFF, 0, &system)], 280);
+        image[..4].copy_from_slice(b"\x01\xAD\x63\xC6");
+        scratch.write("a.po", image);
+        scratch.run("record a.po --boot -o -")
+    };
+    let played = boot(&[&install, &TONE[..13], to_monitor]).exits(0).says("\"original\"");
+    assert!(
+        played.out.contains("\"events\":12") && !played.err.contains("65c02"),
+        "{}",
+        played.err
+    );
+    boot(&[&install, to_monitor]).exits(0).complains("the program made no sound");
+    boot(&[&install, b"\x20\x0C\xFD"]).fails_with("reading the keyboard");
+    boot(&[b"\xB8\x50\xFE"]).fails_with("the boot stopped");
+    boot(&[show_no, to_monitor])
+        .complains("the boot stopped")
+        .fails_with("the screen ends with \"NO\"");
 }
 
 #[test]

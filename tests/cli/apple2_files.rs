@@ -166,6 +166,11 @@ fn hex_reads_alike_however_it_was_pasted() {
             "4000: 09 00 00  1 CLICK DB $09,$00,$00,$14\n4003: 14\n4004: 02 01 64  2  DB 2,1,100,140,255",
             "0",
         ),
+        ("00/4000:09 00 00 14 02 01 64 8C  ... ..d.\n00/4008:FF  .", "0"),
+        ("00000000: 0900 0014 0201 648c ff                   ......d..", "0"),
+        ("4000- 09 00 00 14 02 01 64 8C\n4008- FF 00 00 00 00 00 00 00\n4010- 00 00 00", "0"),
+        ("CLICK DA 9\n DS 1\n HEX 140201648CFF", "0"),
+        ("1000 CLICK .HS 09.00.00.14.02.01.64.8C.FF", "0"),
         ("54 Face 09 00 00 14 02\n01 64 8C FF", "54"),
     ];
     for (text, id) in pastes {
@@ -183,12 +188,13 @@ fn hex_reads_alike_however_it_was_pasted() {
 fn a_listing_may_hold_several_sounds_and_its_faults_are_named() {
     let scratch = Scratch::new();
     let click = "$09,0,0,$14,2,1,$64,$8C,$FF";
-    scratch.write("a.s", format!("left: .byte {click}\nright: .byte {click}"));
+    scratch.write("a.s", format!("left: .byte {click}\nleft_end:\nface: .byte {click}\n00000Br 1   bell:\n00000Br 1  09 00 00 FF  .byte {click}"));
     let items = items(&scratch, "a.s");
-    assert_eq!([&items[0]["name"], &items[1]["name"]], ["left", "right"]);
+    assert_eq!([0, 1, 2].map(|index| &items[index]["name"]), ["left", "face", "bell"]);
     for (text, cause) in [
         (".byte 9,0,0,$14,2,1\n.byte PITCH,$8C,$FF", "line 2: `PITCH` is no plain number"),
         ("4000- 09 00 00 14 02 01 64 8C\n4010- FF", "line 1: the sound should be 9 bytes long"),
+        ("4000- 06 00 00 07 06 01 09 00\n4010- 64 8C FF", "line 2, after a jump in the addresses"),
         ("4000- 09 00 00 14 02 01 6G 8C\n4008- FF", "line 1: `6G` is no hexadecimal byte"),
         ("4000- 06 00 00 07 06 01\n06 00 00 07 06 01", "line 2: these bytes have no address"),
     ] {

@@ -137,7 +137,7 @@ fn the_processor_can_be_chosen_and_a_likely_mistake_is_noted() {
 #[test]
 fn inexact_routines_are_named_in_the_header_and_the_verdict() {
     for (parts, reference, caveat) in [
-        ([HOME, BEEP, &TONE], "original", "before the first toggle"),
+        ([HOME, BEEP, &TONE], "original", "before the program's first toggle"),
         ([BEEP, HOME, &TONE], "stand-in", "our substitutes for HOME ran between toggles"),
     ] {
         let scratch = with_program(&parts);

@@ -64,10 +64,14 @@ fn typing(text: &str, from_seconds: f64) -> Scenario {
 fn prodos_boots_to_its_menu_and_starts_what_is_chosen() {
     let setup = Setup::default().with(FromPowerOn).with(typing("\r", 15.0));
     let library = Library::open(&[file("disks/ProDOS_2_4_2.dsk")], &setup).unwrap();
-    let run = library.entries()[0].start(None, Length::Cycles(40_000_000)).unwrap();
-    // ProDOS clicks as it starts. The first file is in BASIC, so the menu loads BASIC.SYSTEM.
-    let failure = run.header().cut_short.clone().unwrap();
-    assert!(failure.t > 15_000_000 && failure.cause.contains("--rom FILE"), "{failure}");
+    // The first file is in BASIC, so the menu loads BASIC.SYSTEM, which needs the real ROM.
+    let failure =
+        library.entries()[0].start(None, Length::Cycles(40_000_000)).err().unwrap().to_string();
+    let cycle = failure.strip_prefix("emulated engine, cycle ").and_then(|it| it.split(':').next());
+    assert!(
+        cycle.unwrap().parse::<u64>().unwrap() > 15_000_000 && failure.contains("--rom FILE"),
+        "{failure}"
+    );
 }
 
 #[test]

@@ -110,7 +110,11 @@ fn resource() -> Vec<Vec<u8>> {
     ];
     sounds
         .into_iter()
-        .chain([&include_bytes!("../../roms/apple2/sounds.hex")[..]])
+        .chain([
+            &include_bytes!("../../roms/apple2/sounds.hex")[..],
+            b"*4000.4008\n00/4000:09 00 00 14 02 01 64 8C-......d.\n4008- FF 00  ..",
+            b"click: .word 9 ; size\n .res 1\nA DB $14,%10,1\n HEX 648CFF",
+        ])
         .map(Vec::from)
         .collect()
 }

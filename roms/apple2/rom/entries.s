@@ -78,7 +78,17 @@ colours:
         stub $F85F, "NEXTCOL", next_colour
         stub $F864, "SETCOL", set_colour
         stub $F871, "SCRN", read_block
-        stub $F879, "SCRN2", pick_nibble
+; Gives the high half of A if carry is set, and otherwise the low half. Boot sectors call the shifts.
+        entry $F879, "SCRN2"
+pick_nibble:
+        bcc low_nibble
+        entry $F87B, "the shifts of SCRN2"
+        .repeat 4
+        lsr
+        .endrepeat
+low_nibble:
+        and #$0F
+        rts
         entry $F940, "PRNTYX"
         tya
         stub $F941, "PRNTAX", print_a_and_x
@@ -91,6 +101,12 @@ monitor_break = $FA59
         record monitor_break, MISSING, "the Monitor's handler of BRK"
         stub $FA62, "RESET", reset
         stub $FAA6, "PWRUP", reset
+; ProDOS, up to version 2.0.3, starts only on a machine that has this name.
+        .res $FB09 - *
+        readable $FB09, 8
+        .repeat 8, letter
+        .byte .strat("APPLE ][", letter) | $80
+        .endrepeat
         stub $FB1E, "PREAD", read_paddle
         stub $FB2F, "INIT", init_screen
         stub $FB36, "TEXT", first_text_page
@@ -111,6 +127,8 @@ bell_if_asked:
         cmp #$87
         bne bell_done
         entry $FBDD, "BELL", EXACT
+; Programs read this opcode to tell a IIe from the Macintosh's IIe card.
+        readable $FBDD, 1
         lda #$40
         jsr wait
         entry $FBE2, "BELL1.2", EXACT

@@ -85,11 +85,4 @@ read_block:
         jsr find_plot_base
         plp
         lda (plot_base),y
-; Gives the high half of A if carry is set, and otherwise the low half.
-pick_nibble:
-        bcc @low
-        .repeat 4
-        lsr
-        .endrepeat
-@low:   and #$0F
-        rts
+        jmp pick_nibble

@@ -104,7 +104,8 @@ impl DiskImage {
         if let Contents::Floppy { surface, .. } = &self.0 { Some(surface) } else { None }
     }
 
-    /// The binary files in its DOS 3.3 or ProDOS catalog. ProDOS's system programs are among them.
+    /// The binary files in its DOS 3.3 or ProDOS catalog. ProDOS's system programs are among them,
+    /// and so are its files of music, which have no address.
     pub fn binaries(&self) -> Result<Vec<CatalogEntry>> {
         let mut catalog = Catalog::default();
         match &self.0 {

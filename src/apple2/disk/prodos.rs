@@ -22,6 +22,9 @@ const INDEXED_TWICE: u8 = 3;
 const FOLDER: u8 = 0xD;
 const VOLUME_HEADER: u8 = 0xF;
 
+/// The type of a file of music, such as a song for Electric Duet. It has no address.
+const MUSIC: u8 = 0xD5;
+
 /// Reads a block by its number.
 pub(super) type Blocks<'a> = &'a dyn Fn(usize) -> Result<Vec<u8>>;
 
@@ -58,7 +61,9 @@ fn add_folder(
             let name = format!("{path}{}", name_of(&entry[1..=usize::from(entry[0] & 15)]));
             match (entry[0] >> 4, prodos_address(entry[0x10], word(entry, 0x1F) as u16)) {
                 (FOLDER, _) => add_folder(blocks, &(name + "/"), word(entry, 0x11), seen, catalog)?,
-                (ONE_BLOCK..=INDEXED_TWICE, address @ Some(_)) => {
+                (ONE_BLOCK..=INDEXED_TWICE, address)
+                    if address.is_some() || entry[0x10] == MUSIC =>
+                {
                     catalog.add(
                         &name,
                         contents(blocks, entry).map(|bytes| Binary { address, bytes }),

@@ -9,6 +9,9 @@ use crate::engine::{Driver, File, FromPowerOn, Game, Options, Platform, Scenario
 use crate::error::{Error, ErrorKind, Place, Result, bail};
 use crate::trace::Header;
 
+/// The file that holds ProDOS itself, which is no program to be run alone.
+const PRODOS: &str = "PRODOS";
+
 /// Opens 6502 programs, the binary files on a disk, and with [`FromPowerOn`] any 5.25-inch disk.
 pub struct AnyProgram;
 
@@ -22,7 +25,7 @@ impl Driver for AnyProgram {
     }
 
     fn advice(&self, file: &File) -> Option<String> {
-        let advice = "this is an Apple II binary, but another file does not say where it belongs; give --load for each such file";
+        let advice = "this is an Apple II binary, but it holds no sound driver that we know, and another file does not say where it belongs; give --load for each such file";
         Binary::is_labelled(file).then(|| advice.to_owned())
     }
 
@@ -87,7 +90,10 @@ fn open(files: &[File], mut choices: Choices, is_boot: bool) -> Result<Option<Bo
             vec![(only_id, Ok(Start::Call(launch)))]
         }
         Some((file, disk)) => {
-            let catalog = disk.binaries().at(file.path().display())?;
+            let mut catalog = disk.binaries().at(file.path().display())?;
+            catalog.retain(|it| {
+                it.name != PRODOS && !matches!(it.binary, Ok(Binary { address: None, .. }))
+            });
             if catalog.is_empty() && !is_asked {
                 return Ok(None);
             }
@@ -125,7 +131,7 @@ fn boot(file: &File, disk: &DiskImage, others: &[&File]) -> Result<Start> {
     if sectors.bytes[1..256].iter().all(|&byte| byte == 0) {
         bail!("{name}: the boot sector is empty, so this disk does not boot");
     }
-    let prodos = disk.binaries().unwrap_or_default().into_iter().find(|it| it.name == "PRODOS");
+    let prodos = disk.binaries().unwrap_or_default().into_iter().find(|it| it.name == PRODOS);
     Ok(Start::Boot(prodos.and_then(|it| it.binary.ok())))
 }
 

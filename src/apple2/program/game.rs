@@ -4,6 +4,7 @@ use super::launch::{Launch, begin_boot};
 use super::options::{MachineOptions, ProgramOptions};
 use super::performance::Performance;
 use super::script::Script;
+use super::start_up::Stage;
 use crate::apple2::disk::Surface;
 use crate::apple2::{Apple2, Binary, Hardware, Machine, PAL, Roms};
 use crate::engine::{About, File, Game, Item, Length, Platform, Scenario, Tags, header_of};
@@ -77,11 +78,17 @@ impl Programs {
         let header =
             Header { options, ..header_of(self, id, EngineKind::Emulated, &kinds, inputs)? };
         let mut machine = self.machine.clone();
-        match self.start_of(id)? {
-            Start::Call(launch) => launch.begin(&mut machine),
-            Start::Boot(prodos) => begin_boot(&mut machine, prodos.as_ref()),
-        }
-        Performance::new(header, machine, *clock, length.cycles().or(self.script.end))
+        let stage = match self.start_of(id)? {
+            Start::Call(launch) => {
+                launch.begin(&mut machine);
+                Stage::Program
+            }
+            Start::Boot(prodos) => {
+                begin_boot(&mut machine, prodos.as_ref());
+                Stage::Reset { has_prodos: prodos.is_some() }
+            }
+        };
+        Performance::new(header, machine, stage, *clock, length.cycles().or(self.script.end))
     }
 }
 

@@ -77,9 +77,10 @@ pub fn on_disks(disks: &[(&File, Sectors)]) -> Result<IndexedSounds> {
         let Some((side, orders)) = found else {
             bail!(
                 "{}: this Apple II disk is neither of Maniac Mansion's two, and has no binary file \
-                 in a DOS 3.3 or ProDOS catalog{}; --boot starts it",
+                 in a DOS 3.3 or ProDOS catalog{}{}",
                 file.path().display(),
-                damage(unreadable.len())
+                damage(unreadable.len()),
+                if unreadable.contains(&(0, 0)) { "" } else { "; --boot starts it" }
             );
         };
         if side == 0

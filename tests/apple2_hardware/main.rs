@@ -7,6 +7,7 @@ mod disk;
 #[expect(dead_code, reason = "the command-line tests use the rest")]
 mod disks;
 mod drive;
+mod long_runs;
 mod machine;
 mod rom;
 mod speaker;

@@ -263,14 +263,3 @@ fn any_key_can_be_pressed() {
     scratch.write("s.txt", "0.1 key run");
     scratch.run("list a#060300 --scenario s.txt").fails_with("s.txt: line 1: `run` is no key");
 }
-
-#[test]
-fn a_run_with_more_toggles_than_are_kept_loses_none() {
-    let scratch = with_program(&[&UNTIL_KEY]);
-    scratch.write("s.txt", "25000001t key");
-    let whole = scratch.record("a#060300 --scenario s.txt --digest");
-    let cut = scratch.record("a#060300 --cycles 25000011 --digest");
-    assert!(whole[1..whole.len() - 1] == cut[1..cut.len() - 1]);
-    scratch.run("record a#060300 --scenario s.txt -o a.jsonl.zst").exits(0);
-    scratch.run("verify a.jsonl.zst a#060300").exits(0).says("2272728 events");
-}

@@ -115,7 +115,7 @@ pub type Stored<'a> = (&'a str, u8, u16, &'a [u8]);
 pub fn dos33(files: &[Stored]) -> Vec<u8> {
     let mut image = vec![0; BYTES];
     let vtoc = sector(&mut image, 17, 0);
-    (vtoc[1], vtoc[2], vtoc[0x27]) = (17, 15, 122);
+    (vtoc[1], vtoc[2], vtoc[0x27], vtoc[0x35]) = (17, 15, 122, 16);
     (2..16).for_each(|it| sector(&mut image, 17, it)[1..3].copy_from_slice(&[17, it as u8 - 1]));
     for (index, &(name, kind, address, bytes)) in files.iter().enumerate() {
         let track = index + 1;

@@ -33,7 +33,8 @@ fn chain(sectors: &Sectors, first: [u8; 2]) -> impl Iterator<Item = Result<&Sect
 
 /// The catalog's sectors, as far as they can be read. There are none on a disk of another kind.
 pub(super) fn catalog_sectors(sectors: &Sectors) -> impl Iterator<Item = &Sector> {
-    let is_vtoc = |it: &&Sector| it[0x27] == 122 || it[0x34..0x36] == [35, 16];
+    // The sectors of a track, and either the pairs in a list of sectors or the tracks of the disk.
+    let is_vtoc = |it: &&Sector| it[0x35] == 16 && (it[0x27] == 122 || it[0x34] == 35);
     let first = sectors.get(VTOC_TRACK, 0).ok().filter(is_vtoc).map_or([0; 2], |it| [it[1], it[2]]);
     chain(sectors, first).map_while(Result::ok)
 }

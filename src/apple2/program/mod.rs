@@ -8,6 +8,7 @@ mod options;
 mod performance;
 mod script;
 mod start_up;
+mod toggle_log;
 
 pub use driver::AnyProgram;
 pub use options::{MachineOptions, ProgramOptions, Register};

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::diagnosis::{Ending, add_caveats, cause_of_silence};
 use super::start_up::{Stage, StartUp};
+use super::toggle_log::ToggleLog;
 use crate::apple2::emulation::SLICE_CYCLES;
 use crate::apple2::{Machine, Stop, silence_cue};
 use crate::error::{Error, ErrorKind, Result};
@@ -15,13 +16,11 @@ use crate::trace::{Body, Clock, CutShort, End, Event, Header, Source};
 
 /// How long a program with no length given may run without ending.
 const PATIENCE: Duration = Duration::from_mins(5);
-/// 16 MiB, which is over two minutes of two-voice music.
-const KEPT_TOGGLES: usize = 1 << 21;
 const BATCH_EVENTS: usize = 4096;
 
 pub(super) struct Performance {
     header: Header,
-    kept: std::vec::IntoIter<u64>,
+    kept: ToggleLog,
     /// The machine just after the last kept toggle, if more followed.
     rest: Option<Machine>,
     last_toggle: Option<u64>,
@@ -41,7 +40,7 @@ impl Performance {
         length: Option<u64>,
     ) -> Result<Self> {
         let limit = length.unwrap_or(clock.cycles(PATIENCE));
-        let (mut kept, mut rest, mut last_toggle) = (Vec::new(), None, None);
+        let (mut kept, mut rest, mut last_toggle) = (ToggleLog::default(), None, None);
         let mut start_up = StartUp::new(stage);
         let mut ending = loop {
             let stop = machine.run(limit.min(machine.now() + SLICE_CYCLES));
@@ -49,8 +48,8 @@ impl Performance {
             last_toggle = toggles.last().copied().or(last_toggle);
             start_up.follow(&mut machine, toggles.len() as u64);
             if rest.is_none() {
-                kept.extend(toggles);
-                rest = (kept.len() >= KEPT_TOGGLES).then(|| machine.clone());
+                toggles.into_iter().for_each(|cycle| kept.push(cycle));
+                rest = kept.is_too_full_for(SLICE_CYCLES).then(|| machine.clone());
             }
             match stop {
                 _ if machine.now() > limit => break Ending::Reached,
@@ -88,7 +87,7 @@ impl Performance {
         }
         let silent_end =
             Some(stopped).filter(|&t| has_ended && last_toggle.is_none() && length != Some(t));
-        Ok(Self { header, kept: kept.into_iter(), rest, last_toggle, silent_end, end })
+        Ok(Self { header, kept, rest, last_toggle, silent_end, end })
     }
 
     /// The length of the run, in cycles.
@@ -104,8 +103,9 @@ impl Source for Performance {
 
     fn advance(&mut self, events: &mut Vec<Event>) -> Result<Option<End>> {
         let toggle = |t| Event::at(t, Body::Toggle);
-        if self.kept.len() > 0 {
-            events.extend(self.kept.by_ref().take(BATCH_EVENTS).map(toggle));
+        let first = events.len();
+        events.extend(self.kept.by_ref().take(BATCH_EVENTS).map(toggle));
+        if events.len() > first {
             return Ok(None);
         }
         let last = self.last_toggle.unwrap_or(0);

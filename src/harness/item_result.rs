@@ -1,5 +1,6 @@
 //! The verdict on one item.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -108,11 +109,8 @@ impl ItemResult {
 
     /// Adds a header's caveats to the remarks, each once.
     pub(super) fn add_caveats<'a>(&mut self, caveats: impl IntoIterator<Item = &'a String>) {
-        for caveat in caveats {
-            if !self.remarks.contains(caveat) {
-                self.remarks.push(caveat.clone());
-            }
-        }
+        let mut known: BTreeSet<String> = self.remarks.iter().cloned().collect();
+        self.remarks.extend(caveats.into_iter().filter(|&it| known.insert(it.clone())).cloned());
     }
 
     /// Keeps the data for a report. If there is none, the verdict stands, with a remark.

@@ -195,6 +195,7 @@ fn a_listing_may_hold_several_sounds_and_its_faults_are_named() {
         (".byte 9,0,0,$14,2,1\n.byte PITCH,$8C,$FF", "line 2: `PITCH` is no plain number"),
         ("4000- 09 00 00 14 02 01 64 8C\n4010- FF", "line 1: the sound should be 9 bytes long"),
         ("4000- 06 00 00 07 06 01 09 00\n4010- 64 8C FF", "line 2, after a jump in the addresses"),
+        (".byte 6,0,0,7,6,1\n06 00 00 07 06 01", "line 2: these bytes have no directive"),
         ("4000- 09 00 00 14 02 01 6G 8C\n4008- FF", "line 1: `6G` is no hexadecimal byte"),
         ("4000- 06 00 00 07 06 01\n06 00 00 07 06 01", "line 2: these bytes have no address"),
     ] {

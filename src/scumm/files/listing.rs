@@ -8,6 +8,8 @@ use crate::scumm::resource::{HEADER_BYTES, SoundResource};
 
 /// The Monitor prints this many bytes in a row, so a dump may go on for less than that after a sound.
 const ROW_BYTES: usize = 8;
+/// A listing goes on with a directive's bytes on further lines: a line number, and at most four bytes.
+const LISTED_BYTES: usize = 5;
 /// A lower number before a colon is that of a sound. No resource lies in the first two pages.
 const FIRST_ADDRESS: usize = 0x0200;
 
@@ -97,13 +99,7 @@ fn dump_rows(text: &str) -> Result<Vec<Row<'_>>> {
         let bytes = dumped_bytes(rest).at(format_args!("line {line}"))?;
         rows.push(Row { line, address: Some(address), label: None, bytes });
     }
-    match stray.filter(|_| !rows.is_empty()) {
-        Some(line) => bail!(
-            "line {line}: these bytes have no address, and those on line {} have",
-            rows[0].line
-        ),
-        None => Ok(rows),
-    }
+    without_stray(rows, stray, "address")
 }
 
 /// The bytes of a row. The IIgs and emulators print them again as characters, after a dash or a wider gap.
@@ -141,7 +137,7 @@ fn is_word(text: &str) -> bool {
 }
 
 fn source_rows(text: &str) -> Result<Vec<Row<'_>>> {
-    let (mut rows, mut label) = (Vec::new(), None);
+    let (mut rows, mut label, mut stray) = (Vec::new(), None, None);
     for (line, content) in content_lines(text).filter(|(_, it)| !it.starts_with('*')) {
         let code = content.split(';').next().unwrap_or_default();
         let words: Vec<&str> = code
@@ -166,9 +162,23 @@ fn source_rows(text: &str) -> Result<Vec<Row<'_>>> {
         if let Some((place, directive)) = found {
             let bytes = assemble(directive, &words[place + 1..]).at(format_args!("line {line}"))?;
             rows.push(Row { line, address: None, label: label.take(), bytes });
+        } else if words.iter().filter(|it| it.len() == 2 && hex::decode(it).is_ok()).count()
+            > LISTED_BYTES
+        {
+            stray = stray.or(Some(line));
         }
     }
-    Ok(rows)
+    without_stray(rows, stray, "directive")
+}
+
+/// Refuses a line of bare bytes among `rows`, whose sound would be dropped without a word.
+fn without_stray<'a>(rows: Vec<Row<'a>>, stray: Option<usize>, mark: &str) -> Result<Vec<Row<'a>>> {
+    match stray.zip(rows.first()) {
+        Some((line, row)) => {
+            bail!("line {line}: these bytes have no {mark}, and those on line {} have", row.line)
+        }
+        None => Ok(rows),
+    }
 }
 
 /// The directive with which `words` begin. `DB` and `DA` are also bytes, and `hex` and `ds` may be

@@ -149,8 +149,8 @@ fn start(rules: &Rules, framing: Framing) -> Result<End> {
     Ok(End { t: Some(t), frame, ..End::default() })
 }
 
-/// Refuses traces that were cut short, or are of different systems or clocks. Notes are compared in seconds, so they may have any
-/// clock, and may come from a MIDI file.
+/// Refuses traces that were cut short, or are of different systems or clocks. Notes are compared in
+/// seconds, so they may have any clock, and may come from a MIDI file.
 fn check_comparable([reference, candidate]: [&Header; 2], level: Level) -> Result<()> {
     for (side, header) in [("reference", reference), ("candidate", candidate)] {
         if let Some(cut) = &header.cut_short {

@@ -6,6 +6,7 @@ use super::Entry;
 use crate::audio::Codec;
 use crate::engine::{Driver, File, Game, Registry, Scenario, Setup};
 use crate::error::{Result, bail};
+use crate::text::short_list;
 
 /// One game, or all the bundled demos.
 pub struct Library {
@@ -100,13 +101,18 @@ impl Library {
             .collect()
     }
 
-    /// The item with this id. Letter case and leading zeros do not matter.
+    /// The item with this id or, if there is none, with this name. Letter case and leading zeros do
+    /// not matter.
     pub fn entry(&self, id: &str) -> Result<Entry<'_>> {
         let wanted = id.trim().parse::<u32>().map_or(id.trim().to_owned(), |n| n.to_string());
         let mut entries = self.entries();
         let find =
             |id: &str| entries.iter().position(|it| it.id.to_uppercase() == id.to_uppercase());
-        let Some(index) = find(id).or_else(|| find(&wanted)) else {
+        let index = match find(id).or_else(|| find(&wanted)) {
+            None => named(&entries, id.trim())?,
+            found => found,
+        };
+        let Some(index) = index else {
             let example =
                 entries.first().map(|it| format!(", such as {}", it.id)).unwrap_or_default();
             bail!(
@@ -118,7 +124,7 @@ impl Library {
         Ok(entries.swap_remove(index))
     }
 
-    /// The items with these ids, each once; with no ids, all.
+    /// The items with these ids or names, each once; with no ids, all.
     pub fn select(&self, ids: &[String]) -> Result<Vec<Entry<'_>>> {
         let mut entries = if ids.is_empty() { self.entries() } else { Vec::new() };
         for id in ids {
@@ -132,4 +138,17 @@ impl Library {
         }
         Ok(entries)
     }
+}
+
+/// The index of the one entry that has this name.
+fn named(entries: &[Entry], name: &str) -> Result<Option<usize>> {
+    let (wanted, all) = (name.to_uppercase(), 0..entries.len());
+    let has_name =
+        |&index: &usize| entries[index].name().is_some_and(|it| it.to_uppercase() == wanted);
+    let found: Vec<usize> = all.filter(has_name).collect();
+    if found.len() > 1 {
+        let ids = short_list(found.iter().map(|&index| &entries[index].id), 5);
+        bail!(Usage, "{} items have the name `{name}`; give an id: {ids}", found.len());
+    }
+    Ok(found.first().copied())
 }

@@ -12,6 +12,7 @@ use super::revision::Revision;
 use super::run::{EngineSource, FrameEngine, Until, frame_start};
 use super::script::{self, Script};
 use super::survey::{SongForm, survey};
+use super::symbols::Symbols;
 use super::table::{Table, split_id};
 use crate::engine::{
     Abilities, About, Export, ExportedFile, Exports, File, Game, Item, Length, ModelGap,
@@ -35,6 +36,8 @@ pub struct Cartridge {
     /// What detection has to say.
     pub notes: Vec<String>,
     pub cores: Cores,
+    /// They name the game's own songs.
+    pub symbols: Symbols,
 }
 
 pub(super) fn driver_name(rom: &Rom, profile: &Profile) -> String {
@@ -77,7 +80,8 @@ impl Cartridge {
         scenario: Option<Scenario>,
     ) -> Result<Self> {
         let (file, notes, cores) = (file.cloned(), Vec::new(), Cores::default());
-        let game = Self { file, bank, tables, scenario, left_out: Vec::new(), notes, cores };
+        let (left_out, symbols) = (Vec::new(), Symbols::default());
+        let game = Self { file, bank, tables, scenario, left_out, notes, cores, symbols };
         if game.scenario.is_some() {
             game.script(Scenario::ID)?;
         }
@@ -119,7 +123,10 @@ impl Cartridge {
     }
 
     fn name(&self, id: &str) -> Option<String> {
-        self.bank.as_ref()?.name(self.rom(), id.parse().ok()?)
+        match &self.bank {
+            Some(bank) => bank.name(self.rom(), id.parse().ok()?),
+            None => self.symbols.name(self.table(id).ok()?.header_address(id)?).map(str::to_owned),
+        }
     }
 
     fn script(&self, id: &str) -> Result<Script> {

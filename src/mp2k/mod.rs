@@ -56,6 +56,7 @@ mod script;
 mod song_table;
 mod state;
 mod survey;
+mod symbols;
 mod table;
 mod unknown_mixer;
 

@@ -7,6 +7,7 @@ use super::game::Cartridge;
 use super::options::Mp2kOptions;
 use super::profile::Profile;
 use super::rips::Rips;
+use super::symbols::Symbols;
 use super::table::{self, Table};
 use crate::engine::{Driver, File, FromPowerOn, Game, Platform, Scenario, Setup, StandIn};
 use crate::error::{Place, Result, bail};
@@ -23,7 +24,9 @@ fn demo_cartridge() -> File {
 }
 
 fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn Game>> {
-    let overrides = Overrides::new(&setup.options())?;
+    let options: Mp2kOptions = setup.options();
+    let symbols = options.symbols.as_ref().map(Symbols::new).transpose()?.unwrap_or_default();
+    let overrides = Overrides::new(&options, &symbols)?;
     let GbaOptions { bios, cores, .. } = setup.options();
     let bank = bank.map(|file| SongBank::new(file).at(file.path().display())).transpose()?;
     let name = cartridge.path().display();
@@ -49,7 +52,7 @@ fn open(cartridge: &File, bank: Option<&File>, setup: &Setup) -> Result<Box<dyn 
     } else {
         game.leave_out_unplayable_songs();
     }
-    game.cores = cores;
+    (game.cores, game.symbols) = (cores, symbols);
     Ok(Box::new(game))
 }
 
@@ -86,7 +89,7 @@ fn open_rips(files: &[File], setup: &Setup) -> Result<Box<dyn Game>> {
         files,
         &setup.clone().with(Mp2kOptions { revision: None, ..options.clone() }),
     )?;
-    Ok(Box::new(Rips::new(boot, Overrides::new(&options)?.revision)))
+    Ok(Box::new(Rips::new(boot, Overrides::new(&options, &Symbols::default())?.revision)))
 }
 
 impl Driver for Mp2k {

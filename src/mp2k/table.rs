@@ -94,6 +94,14 @@ impl Table {
         Ok((number, script::song(&self.data, &self.profile, number)?))
     }
 
+    /// Where the entry with this id points, whether or not a song is there.
+    pub fn header_address(&self, id: &str) -> Option<u32> {
+        let number =
+            split_id(id).1.parse().ok().filter(|&it: &u32| it < self.profile.song_count)?;
+        let entry = self.data.from(self.profile.song_table + 8 * number);
+        entry.first_chunk().copied().map(u32::from_le_bytes)
+    }
+
     /// What detection found, as names and values for `list`.
     pub fn details(&self) -> Vec<(&'static str, String)> {
         let Profile { code, song_table, .. } = &self.profile;

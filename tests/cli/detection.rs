@@ -57,7 +57,7 @@ fn a_wrong_address_is_refused_and_not_replaced_by_detection() {
 }
 
 /// An ELF file that holds one absolute symbol.
-fn elf(name: &str, value: u32) -> Vec<u8> {
+fn elf(names: &[(&str, u32)]) -> Vec<u8> {
     let words =
         |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
     let header = [
@@ -65,10 +65,36 @@ fn elf(name: &str, value: u32) -> Vec<u8> {
         &words(&[2 | 40 << 16, 1, 0, 0, 52, 0, 52, 40 << 16, 3 | 2 << 16]),
     ]
     .concat();
-    let symbols = words(&[0, 2, 0, 0, 172, 32, 2, 1, 4, 16]);
-    let strings = words(&[0, 3, 0, 0, 204, name.len() as u32 + 2, 0, 0, 1, 0]);
-    let entries = words(&[0, 0, 0, 0, 1, value, 0, 0xFFF1_0010]);
-    [header, vec![0; 40], symbols, strings, entries, format!("\0{name}\0").into()].concat()
+    let (mut entries, mut text) = (vec![0; 16], vec![0]);
+    for (name, value) in names {
+        entries.extend(words(&[text.len() as u32, *value, 0, 0xFFF1_0010]));
+        text.extend(name.bytes().chain([0]));
+    }
+    let size = entries.len() as u32;
+    let symbols = words(&[0, 2, 0, 0, 172, size, 2, 1, 4, 16]);
+    let strings = words(&[0, 3, 0, 0, 172 + size, text.len() as u32, 0, 0, 1, 0]);
+    [header, vec![0; 40], symbols, strings, entries, text].concat()
+}
+
+#[test]
+fn symbols_name_the_songs_and_a_name_picks_its_item() {
+    let scratch = Scratch::new();
+    let table = scratch.profile()["song_table"].as_u64().unwrap() as u32;
+    let mut image = DEMO.to_vec();
+    let at = (table - ROM_BASE) as usize;
+    image.copy_within(at..at + 8, at + 16);
+    let [first, second] =
+        [at, at + 8].map(|at| u32::from_le_bytes(*image[at..].first_chunk().unwrap()));
+    scratch.write("game.gba", image);
+    scratch.write(
+        "game.elf",
+        elf(&[("gSongTable", table), ("$d", second), ("mus_one", second), ("mus_twice", first)]),
+    );
+    let run = |arguments: &str| scratch.run(&format!("{arguments} game.gba --symbols game.elf"));
+    run("compare --length 0.2 -i MUS_ONE").exits(0).says("1 (mus_one)");
+    run("list -i mus_twice").fails_with("2 items have the name `mus_twice`; give an id: 0, 2");
+    run("list -i mus_none").fails_with("there is no item `mus_none`");
+    assert_eq!(scratch.record("-i doorbell")[0]["item"], "39");
 }
 
 #[test]
@@ -76,9 +102,9 @@ fn symbols_override_detection() {
     let scratch = Scratch::new();
     scratch.write("game.gba", DEMO);
     let second_entry = scratch.profile()["song_table"].as_u64().unwrap() as u32 + 8;
-    scratch.write("game.elf", elf("gSongTable", second_entry));
+    scratch.write("game.elf", elf(&[("gSongTable", second_entry)]));
     scratch.run("list game.gba --symbols game.elf").exits(0).says("2 items");
-    scratch.write("other.elf", elf("main", ROM_BASE));
+    scratch.write("other.elf", elf(&[("main", ROM_BASE)]));
     scratch.run("list game.gba --symbols other.elf").fails_with("none of MP2K's symbols");
 }
 

@@ -14,7 +14,7 @@ use crate::trace::EngineKind;
 pub struct Inputs {
     /// The game's files, recognised by content [default: the bundled demos]
     pub files: Vec<PathBuf>,
-    /// A song or sound, by the id that `list` prints; may be repeated [default: all]
+    /// A song or sound, by the id or the name that `list` prints; may be repeated [default: all]
     #[arg(short = 'i', long = "item", value_name = "ITEM")]
     pub items: Vec<String>,
     #[command(flatten)]

@@ -29,7 +29,7 @@ pub struct GameArgs {
     /// Play our bundled songs on this cartridge's driver
     #[arg(long, value_name = "GAME.gba", help_heading = "GBA")]
     driver: Option<PathBuf>,
-    /// Take the driver's addresses from this ELF file
+    /// Take the driver's addresses and the songs' names from this ELF file
     #[arg(long, value_name = "ELF", help_heading = "GBA")]
     symbols: Option<PathBuf>,
     /// Give addresses by hand: init, song-start, vsync, main, player-table, song-table; or songs=COUNT

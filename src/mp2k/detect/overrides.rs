@@ -1,13 +1,11 @@
 //! Addresses that the user supplies, directly or through an ELF file's symbols.
 
-use object::{Object, ObjectSymbol};
-
-use crate::engine::File;
-use crate::error::{Error, Place, Result, bail};
+use crate::error::{Place, Result, bail};
 use crate::gba::{ROM_BASE, ROM_LIMIT};
 use crate::mp2k::named::Named;
 use crate::mp2k::options::Mp2kOptions;
 use crate::mp2k::revision::Revision;
+use crate::mp2k::symbols::Symbols;
 
 /// Each name that `--address` takes, and the symbols that decompilations use for it.
 const NAMES: [(&str, &[&str]); 7] = [
@@ -36,9 +34,10 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    pub fn new(options: &Mp2kOptions) -> Result<Self> {
+    /// `symbols` are those of the file in `options`.
+    pub fn new(options: &Mp2kOptions, symbols: &Symbols) -> Result<Self> {
         let mut values = match &options.symbols {
-            Some(file) => symbols(file).at(file.path().display())?,
+            Some(file) => addresses_in(symbols).at(file.path().display())?,
             None => Default::default(),
         };
         for (name, value) in &options.addresses {
@@ -85,10 +84,8 @@ fn revision(name: &str) -> Result<Revision> {
     Ok(revision)
 }
 
-fn symbols(file: &File) -> Result<[Option<u32>; NAMES.len()]> {
-    let elf = object::File::parse(&file.bytes()?[..]).map_err(Error::new).at("not an ELF file")?;
-    let address = |name: &&str| Some(elf.symbol_by_name(name)?.address() as u32);
-    let values = NAMES.map(|(_, symbols)| symbols.iter().find_map(address));
+fn addresses_in(symbols: &Symbols) -> Result<[Option<u32>; NAMES.len()]> {
+    let values = NAMES.map(|(_, names)| names.iter().find_map(|name| symbols.address(name)));
     if values.iter().all(Option::is_none) {
         bail!("it has none of MP2K's symbols, such as m4aSoundInit or gSongTable");
     }

@@ -1,7 +1,7 @@
 //! The errors that stop 6502 code.
 
 use super::AbsentHardware;
-use crate::cpu::mos6502::{Model, Undocumented};
+use crate::cpu::mos6502::Undocumented;
 
 /// Why a [`Machine`](super::Machine) cannot continue. You can still begin a new call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -79,8 +79,7 @@ const START_DISK: &str = "start its disk with --boot";
 
 fn cmos_hint(Undocumented { opcode, .. }: Undocumented) -> &'static str {
     // (zp) operands, STZ abs and the bit branches. The other jams are NOPs on the 65C02.
-    let is_instruction = opcode & 0x1F == 0x12 || matches!(opcode, 0x9C | 0x9E | 0x9F);
-    if is_instruction && !Model::Nmos.executes(opcode) {
+    if opcode & 0x1F == 0x12 || matches!(opcode, 0x9C | 0x9E | 0x9F) {
         "; it is an instruction of the 65C02, which --cpu 65c02 selects"
     } else {
         ""

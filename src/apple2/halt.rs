@@ -14,7 +14,7 @@ pub enum Halt {
 
 impl Machine {
     /// How many cycles ago the program last read the keyboard, if no press is left for it.
-    pub fn cycles_since_vain_poll(&self) -> Option<u64> {
+    pub fn cycles_since_unanswered_key_poll(&self) -> Option<u64> {
         let keyboard = &self.cpu.bus().keyboard;
         (keyboard.polls > 0 && keyboard.is_finished()).then(|| self.now() - keyboard.last_poll)
     }
@@ -29,7 +29,7 @@ impl Machine {
         let is_in_key_loop = self.cpu.bus().memory.region(pc) == Region::SubstituteRom
             || is_key_loop(pc)
             || is_key_loop(pc.wrapping_sub(3));
-        if is_in_key_loop && self.cycles_since_vain_poll().is_some_and(|age| age < 20) {
+        if is_in_key_loop && self.cycles_since_unanswered_key_poll().is_some_and(|age| age < 20) {
             return self.is_still_waiting().then_some(Halt::WaitingForKey);
         }
         let [opcode, low, high, ..] = code(pc);

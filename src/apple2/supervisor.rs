@@ -14,12 +14,13 @@ pub(super) const RETURN_ADDRESS: u16 = 0xC04F;
 pub(super) const MONITOR: [u16; 3] = [0xFF59, 0xFF65, 0xFF69];
 /// Those, BASIC's cold and warm starts, and three ways to restart the machine.
 pub(super) const PROMPTS: [u16; 8] =
-    [0xFF59, 0xFF65, 0xFF69, 0xE000, 0xE003, 0xFA62, 0xFAA6, 0xC600];
+    [MONITOR[0], MONITOR[1], MONITOR[2], 0xE000, 0xE003, 0xFA62, 0xFAA6, 0xC600];
 
 const DOS_STARTS: [u16; 2] = [0x03D0, 0x03D3];
 /// The file manager, RWTS, and the routines that find their parameters.
 const DOS_SERVICES: [u16; 4] = [0x03D6, 0x03D9, 0x03DC, 0x03E3];
-const PRODOS: u16 = 0xBF00;
+/// Where a program calls ProDOS.
+pub(super) const PRODOS_ENTRY: u16 = 0xBF00;
 const PRODOS_QUIT: u8 = 0x65;
 const BOOT_ENTRIES: [u16; 2] = [0xC600, 0xC65C];
 const BOOT_ROM: Routine = Routine { name: "the disk's boot ROM", is_exact: false };
@@ -44,7 +45,7 @@ pub struct InexactRoutine {
 }
 
 /// The last instruction that was executed.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Executed {
     pub address: u16,
     pub opcode: u8,
@@ -123,7 +124,7 @@ impl Supervisor {
             return Ok(());
         }
         // On each call, ProDOS notes this byte only to learn which bank to switch back in.
-        if address == CARD_RAM && last.address >> 8 == PRODOS >> 8 {
+        if address == CARD_RAM && last.address >> 8 == PRODOS_ENTRY >> 8 {
             return Ok(());
         }
         let routine = self.routine.filter(|_| self.region == Some(Region::SubstituteRom));
@@ -151,7 +152,7 @@ impl Supervisor {
             Ok(true)
         } else if DOS_SERVICES.contains(&address) {
             Err(Fault::NeedsDos { address })
-        } else if address == PRODOS {
+        } else if address == PRODOS_ENTRY {
             // The number of the call follows the JSR, whose address lies under the BRK's 3 bytes.
             let pushed =
                 |depth: u8| bus.peek(STACK + u16::from(cpu.registers().s.wrapping_add(depth)));

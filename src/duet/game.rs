@@ -46,14 +46,20 @@ impl Songs {
         DuetToggles::new(song.clone(), self.script.keys.first().map(|&(cycle, _)| cycle))
     }
 
-    /// The length of a song that is not cut, by the native player.
-    fn measure(&self, song: &Song) -> Result<u64> {
-        // A unit of duration takes at least this long, so most songs that are too long need not be played.
+    /// Refuses a song that is not cut, if its notes' durations alone are past the limit of a run.
+    fn check_length(&self, song: &Song) -> Result<()> {
+        /// A unit of duration takes at least this long.
         const UNIT_CYCLES: u64 = 256 * TICK;
         let units: u64 = song.commands.iter().map(|it| u64::from(it[0])).filter(|&it| it > 1).sum();
         if self.script.keys.is_empty() && units * UNIT_CYCLES > self.clock.cycles(MAX_RUN) {
             return Err(too_long("without --length, the song"));
         }
+        Ok(())
+    }
+
+    /// The length of a song that is not cut, by the native player.
+    fn measure(&self, song: &Song) -> Result<u64> {
+        self.check_length(song)?;
         let mut toggles = self.native(song);
         toggles.by_ref().for_each(drop);
         Ok(toggles.now())
@@ -115,13 +121,12 @@ impl Game for Songs {
         let (file, song) = self.named(id)?;
         let cut = length.cycles().or(self.script.end);
         if cut.is_none() {
-            self.measure(song)?;
+            self.check_length(song)?;
         }
         let mut header = header_of(self, id, engine, &[Kind::Cue, Kind::Toggle], [file])?;
         header.inputs.insert(0, self.player_file.clone());
         header.inputs.dedup();
-        header.options = length.to_options();
-        header.options.remove("loops");
+        header.options = length.to_options_without_loops();
         header.options.insert(PLAYER_OPTION.to_owned(), self.player_address.into());
         header.options.insert(SONG_OPTION.to_owned(), song.address.into());
         header.options.extend(self.scenario.as_ref().map(Scenario::to_option));

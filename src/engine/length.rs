@@ -37,6 +37,11 @@ impl Length {
         entry.into_iter().collect()
     }
 
+    /// The same for a game whose items have no loops, where a count of loops means nothing.
+    pub(crate) fn to_options_without_loops(self) -> Map<String, Value> {
+        if let Self::Loops(_) = self { Map::new() } else { self.to_options() }
+    }
+
     /// The inverse of [`Self::to_options`], with the default where they give no length.
     pub fn from_options(options: &Map<String, Value>) -> Self {
         let number = |name| options.get(name)?.as_u64();

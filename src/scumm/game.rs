@@ -131,8 +131,7 @@ impl Sounds {
             Some(routine) if routine.is_stand_in => Reference::StandIn,
             _ => Reference::Original,
         };
-        let mut options = length.to_options();
-        options.remove("loops");
+        let mut options = length.to_options_without_loops();
         let Choices { table, stand_in, scenario, .. } = &self.choices;
         options.extend(stand_in.then(|| ("stand_in".to_owned(), true.into())));
         options.extend(

@@ -38,9 +38,8 @@ impl DiskImage {
     /// it is ProDOS order if the name ends in .po, and otherwise DOS order.
     pub fn open(file: &File) -> Result<Option<Self>> {
         let (head, size) = (file.head(), file.size());
-        let is_volume = head.get(VOLUME_BLOCK * BLOCK_BYTES..).is_some_and(prodos::is_volume_block);
         let is_sized = [BYTES, NIB_BYTES].contains(&(size as usize));
-        if !(is_sized || is_volume || woz::recognises(head) || two_mg::recognises(head)) {
+        if !(is_sized || is_volume(head) || woz::recognises(head) || two_mg::recognises(head)) {
             return Ok(None);
         }
         let name = file.path().display();
@@ -76,9 +75,7 @@ impl DiskImage {
                 let surface = encoding::encode(&sectors, volume.unwrap_or(DEFAULT_VOLUME));
                 Self(Contents::Floppy { sectors, surface })
             }
-            _ if data.get(VOLUME_BLOCK * BLOCK_BYTES..).is_some_and(prodos::is_volume_block) => {
-                Self(Contents::Volume(data.to_vec()))
-            }
+            _ if is_volume(data) => Self(Contents::Volume(data.to_vec())),
             (_, length) => bail!(
                 "the 2MG header gives {length} bytes of data, which are no ProDOS volume; \
                  a 5.25-inch disk has {BYTES}"
@@ -125,6 +122,11 @@ impl DiskImage {
     }
 }
 
+/// Whether `blocks` begin as a ProDOS volume does.
+fn is_volume(blocks: &[u8]) -> bool {
+    blocks.get(VOLUME_BLOCK * BLOCK_BYTES..).is_some_and(prodos::is_volume_block)
+}
+
 /// Many images are misnamed, so a catalog counts for more than the `stated` order.
 fn in_likeliest_order(image: &[u8], stated: SectorOrder) -> Sectors {
     let evidence = |sectors: &Sectors| {
@@ -135,5 +137,9 @@ fn in_likeliest_order(image: &[u8], stated: SectorOrder) -> Sectors {
     let [stated, other] = [stated, other].map(|order| Sectors::of_flat(image, order));
     // In the wrong order a catalog's chain still has its first sector, and one more.
     let (is_prodos, length) = evidence(&other);
-    if (is_prodos || length > 2) && evidence(&other) > evidence(&stated) { other } else { stated }
+    if (is_prodos || length > 2) && (is_prodos, length) > evidence(&stated) {
+        other
+    } else {
+        stated
+    }
 }

@@ -32,7 +32,7 @@ pub(super) fn cause_of_silence(
         Ending::Failed(_) => return None,
         Ending::Halted(halt) => *halt == Halt::WaitingForKey,
         Ending::Reached => {
-            machine.cycles_since_vain_poll().is_some_and(|age| age < RECENT_POLL_CYCLES)
+            machine.cycles_since_unanswered_key_poll().is_some_and(|age| age < RECENT_POLL_CYCLES)
         }
         Ending::Returned => false,
     };

@@ -8,7 +8,7 @@ use super::start_up::Stage;
 use crate::apple2::disk::Surface;
 use crate::apple2::{Apple2, Binary, Hardware, Machine, PAL, Roms};
 use crate::engine::{About, File, Game, Item, Length, Platform, Scenario, Tags, header_of};
-use crate::error::{Error, ErrorKind, Place, Result, bail};
+use crate::error::{Error, Place, Result, bail};
 use crate::trace::{Clock, EngineKind, Header, Kind, Source};
 
 pub(super) const PROGRAM: &str = "6502 program";
@@ -69,8 +69,7 @@ impl Programs {
 
     fn perform(&self, id: &str, length: Length) -> Result<Performance> {
         let Choices { program, machine, scenario, clock } = &self.choices;
-        let mut options = length.to_options();
-        options.remove("loops");
+        let mut options = length.to_options_without_loops();
         program.record(&mut options);
         machine.record(&mut options);
         options.extend(scenario.as_ref().map(Scenario::to_option));
@@ -147,9 +146,10 @@ impl Game for Programs {
 
     fn check_engine(&self, engine: EngineKind) -> Result<()> {
         if engine != EngineKind::Emulated {
-            let cause =
-                "there is no native driver for an arbitrary program; give --against a trace";
-            return Err(Error::of_kind(ErrorKind::Unsupported, cause));
+            bail!(
+                Unsupported,
+                "there is no native driver for an arbitrary program; give --against a trace"
+            );
         }
         Ok(())
     }

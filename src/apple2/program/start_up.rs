@@ -4,12 +4,13 @@
 //! they must not count as the program's sound, or a boot that got nowhere would seem to have played.
 
 use crate::apple2::Machine;
+use crate::apple2::supervisor::PRODOS_ENTRY;
 
 /// By this time, about half a second, any ROM has beeped.
 const RESET_CYCLES: u64 = 500_000;
 const PRODOS_TOGGLES: u64 = 2;
 /// Once ProDOS has installed itself, its entry holds a JMP.
-const PRODOS_ENTRY: (u16, u8) = (0xBF00, 0x4C);
+const JMP: u8 = 0x4C;
 
 /// What is running.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +46,7 @@ impl StartUp {
                     self.stage = Stage::Program;
                     return;
                 }
-                Stage::ProDos if machine.peek(PRODOS_ENTRY.0) == PRODOS_ENTRY.1 => Stage::Program,
+                Stage::ProDos if machine.peek(PRODOS_ENTRY) == JMP => Stage::Program,
                 _ => return,
             };
         *self = Self::new(next);

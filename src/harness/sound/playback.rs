@@ -74,6 +74,7 @@ impl Playback {
     }
 
     /// How long the item is heard, with its fade. One that has no fade may ring on beyond that.
+    #[cfg(feature = "sdl")]
     pub(crate) fn cycles(&self, entry: &Entry) -> Result<u64> {
         let end = self.plan(entry)?.end;
         end.map_or_else(|| Ok(entry.game.item(&entry.id, self.loops)?.cycles), Ok)
